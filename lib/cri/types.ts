@@ -1,0 +1,74 @@
+export interface CriPod {
+  namespace: string;
+  name: string;
+  uid: string;
+}
+
+/** A call from the kubelet, with the pod and container that its ids stand for. */
+export interface CriCall {
+  /** Counts up, and joins a call's beginning to its end. */
+  id: number;
+  /** Such as `StopPodSandbox`, whichever version of the CRI carried it. */
+  method: string;
+  pod?: CriPod;
+  sandboxId?: string;
+  /** The container's name in its pod. */
+  container?: string;
+  containerId?: string;
+  image?: string;
+  /** The grace of a `StopContainer`, or the limit of an `ExecSync`. */
+  timeoutSeconds?: number;
+  /** The command of an `ExecSync`. */
+  command?: string[];
+  /** The rule that caught it. */
+  rule?: string;
+}
+
+export interface CriOutcome {
+  /** gRPC's name for the status: `OK`, `NotFound`, `Canceled` when the kubelet hung up, and so on. */
+  code: string;
+  error?: string;
+  /** The state that a status call reported, such as `CONTAINER_EXITED` or `SANDBOX_READY`. */
+  state?: string;
+  exitCode?: number;
+}
+
+export type CriAction =
+  | { type: 'fail'; code: 'Unknown' | 'NotFound' | 'Unavailable' | 'DeadlineExceeded'; message: string }
+  | { type: 'delay'; ms: number }
+  /** Waits, before it reaches the runtime, until the rule is removed. */
+  | { type: 'hold' };
+
+/** Catches the calls that match all that it names. The oldest matching rule wins. */
+export interface CriRule {
+  id: string;
+  methods: string[];
+  /** The pod's name, as the runtime knows it. */
+  pod?: string;
+  container?: string;
+  /** Catch this many calls at most. */
+  times?: number;
+  action: CriAction;
+}
+
+export interface CriSandbox {
+  id: string;
+  pod: CriPod;
+  ready: boolean;
+}
+
+export interface CriContainer {
+  id: string;
+  sandboxId: string;
+  name: string;
+  /** From the labels that the kubelet sets, so that it is known even when the sandbox is gone. */
+  pod: CriPod;
+  imageRef: string;
+  state: 'created' | 'running' | 'exited' | 'unknown';
+}
+
+export interface CriImage {
+  id: string;
+  tags: string[];
+  pinned: boolean;
+}

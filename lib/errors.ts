@@ -1,0 +1,10 @@
+/** Bad usage or input, or a machine that cannot do what was asked. Its message alone is printed, and the exit code is 2. */
+export class UsageError extends Error {}
+
+/** No judgement is possible: the cluster did not come up, or the fault did not land. */
+export class Inconclusive extends Error {}
+
+/** The text of whatever was thrown. */
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,112 @@
+import { z } from 'zod';
+
+export const SCHEMA_VERSION = 1;
+
+const verdict = z.enum(['pass', 'fail', 'known', 'inconclusive', 'skipped']);
+const comparison = z.enum(['better', 'same', 'worse', 'undetermined']);
+const samples = z.record(z.string(), z.array(z.number()));
+
+/** A program as it describes itself, with its file's checksum. Both are absent if it never ran. */
+const program = z.looseObject({
+  name: z.string(),
+  /** The version or path that was asked for. */
+  asked: z.string(),
+  version: z.string().optional(),
+  sha256: z.string().optional(),
+});
+
+const agent = z.looseObject({
+  /** Such as `kubelet 1.34.3 on containerd 1.7.24`. */
+  label: z.string(),
+  kubelet: program,
+  runtime: program,
+  controlPlane: z.string().optional(),
+});
+
+const check = z.looseObject({
+  id: z.string(),
+  verdict: z.enum(['pass', 'fail', 'inconclusive']),
+  /** Expected and seen, in one sentence. */
+  message: z.string(),
+  expected: z.string(),
+  seen: z.string(),
+});
+
+/** One run of a spec's body on one cluster. */
+const round = z.looseObject({
+  side: z.enum(['agent', 'reference']),
+  verdict,
+  durationMs: z.number(),
+  /** From the cluster's start to its first running pod. */
+  firstPodMs: z.number().optional(),
+  /** Paths within the run's folder, with forward slashes. */
+  recording: z.string().optional(),
+  logs: z.array(z.string()),
+});
+
+const result = z.looseObject({
+  spec: z.string(),
+  title: z.string(),
+  /** The bug, in about two sentences. */
+  story: z.string(),
+  /** `owner/repository#number` on GitHub. */
+  upstream: z.string(),
+  remedy: z.string(),
+  verdict,
+  /** Why it is inconclusive or skipped. It may run to many lines, as when it ends with a log. */
+  reason: z.string().optional(),
+  comparison: comparison.optional(),
+  durationMs: z.number(),
+  checks: z.array(check),
+  samples,
+  referenceSamples: samples.optional(),
+  /** What the spec changed in the agent's configuration, as `kubelet.imageMinimumGCAge` → `1s`. */
+  settings: z.record(z.string(), z.string()),
+  /** Facts that the spec saw and the reader should know. */
+  notes: z.array(z.string()),
+  faults: z.array(z.looseObject({ name: z.string(), landed: z.boolean(), evidence: z.string().optional() })),
+  rounds: z.array(round),
+  /** The command that runs this spec again on this agent. */
+  reproduce: z.string(),
+  /** Under `prove`, where a spec has a result for each side of its proof, each with its own agent. */
+  proof: z
+    .looseObject({
+      role: z.enum(['affected', 'fixed', 'injected', 'control']),
+      agent,
+      /** Such as `fail pod-returns`, or `pass`. */
+      expects: z.string(),
+      /** Absent when this side was skipped. */
+      holds: z.boolean().optional(),
+    })
+    .optional(),
+});
+
+export const runSchema = z.looseObject({
+  schemaVersion: z.literal(SCHEMA_VERSION),
+  command: z.enum(['run', 'prove']),
+  provider: z.string(),
+  /** Null under `prove`. */
+  agent: agent.nullable(),
+  reference: agent.nullable(),
+  startedAt: z.iso.datetime(),
+  durationMs: z.number(),
+  interrupted: z.boolean(),
+  results: z.array(result),
+});
+
+/** `looseObject` keeps the fields of later releases when parsing; the types leave them out, so that a misspelt one is caught. */
+type Closed<T> = T extends readonly (infer Item)[]
+  ? Closed<Item>[]
+  : T extends object
+    ? { [Key in keyof T as string extends Key ? (unknown extends T[Key] ? never : Key) : Key]: Closed<T[Key]> }
+    : T;
+
+export type Verdict = z.infer<typeof verdict>;
+export type Comparison = z.infer<typeof comparison>;
+export type Samples = z.infer<typeof samples>;
+export type ProgramReport = Closed<z.infer<typeof program>>;
+export type AgentReport = Closed<z.infer<typeof agent>>;
+export type CheckResult = Closed<z.infer<typeof check>>;
+export type Round = Closed<z.infer<typeof round>>;
+export type SpecResult = Closed<z.infer<typeof result>>;
+export type Run = Closed<z.infer<typeof runSchema>>;
