@@ -91,6 +91,8 @@ export const runSchema = z.looseObject({
   startedAt: z.iso.datetime(),
   durationMs: z.number(),
   interrupted: z.boolean(),
+  /** `--strict`: a `known` counts as a `fail`. */
+  strict: z.boolean().optional(),
   results: z.array(result),
 });
 

@@ -1,0 +1,33 @@
+import { mkdir, mkdtemp, readFile, rm } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { basename, dirname, join, resolve } from 'node:path';
+import { execaNode } from 'execa';
+
+const ALLURE_CLI = join(dirname(createRequire(import.meta.url).resolve('allure')), '../cli.js');
+const GENERATE_TIMEOUT_MS = 120_000;
+
+/** The single-file report holds its code, fonts and data inline or as data: URLs, and needs no more than that. */
+const POLICY = "default-src 'unsafe-inline' 'unsafe-eval' data: blob:; form-action 'none'";
+
+/** The tag that loads Google Tag Manager, and the script that feeds it. No setting of Allure's leaves them out. */
+const ANALYTICS = /<script async src="https:\/\/www\.googletagmanager\.com\/[^"]*"><\/script>\s*<script>[^<]*<\/script>/;
+
+/** Renders Allure's results as one page that opens from file:// and loads nothing. It works within `resultsDir` alone. */
+export async function allureReport(resultsDir: string): Promise<string> {
+  await mkdir(resultsDir, { recursive: true });
+  const output = await mkdtemp(resolve(resultsDir, 'report-'));
+  try {
+    // From there and with no environment, Allure finds none of the user's own Allure settings, or of their CI's.
+    await execaNode(ALLURE_CLI, ['awesome', '--single-file', '--report-name', 'podproof', '--output', basename(output), '.'], {
+      cwd: resultsDir,
+      extendEnv: false,
+      env: {},
+      nodeOptions: [],
+      timeout: GENERATE_TIMEOUT_MS,
+    });
+    const page = await readFile(join(output, 'index.html'), 'utf8');
+    return page.replace(ANALYTICS, '').replace('<head>', `<head>\n<meta http-equiv="Content-Security-Policy" content="${POLICY}">`);
+  } finally {
+    await rm(output, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,10 @@
+/** Where each report goes within a run's folder. */
+export const REPORT_FILES = {
+  results: 'results.json',
+  junit: 'junit.xml',
+  html: 'index.html',
+  allure: 'allure/index.html',
+} as const;
+
+/** The harness puts recordings and logs under `specs/<spec>/<round>/`. */
+export const SPECS_FOLDER = 'specs';

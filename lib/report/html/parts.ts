@@ -1,0 +1,44 @@
+import { outcomeOf } from '../../results/outcome.ts';
+import type { AgentReport, ProgramReport, SpecResult, Verdict } from '../../results/schema.ts';
+import { printableLine } from '../printable.ts';
+import { outcomeLabel, SYMBOLS } from '../wording.ts';
+import { type Content, html, type Markup } from './markup.ts';
+
+export function badge(verdict: Verdict, label: string = verdict): Markup {
+  return html`<span class="badge ${verdict}"><span aria-hidden="true">${SYMBOLS[verdict]}</span> ${label}</span>`;
+}
+
+export function outcomeBadge(result: SpecResult): Markup {
+  return badge(outcomeOf(result), outcomeLabel(result));
+}
+
+/** Encoding each name keeps any path a relative link, with no scheme, host, query or fragment. */
+export function fileLink(path: string, text: string = path.slice(path.lastIndexOf('/') + 1)): Markup {
+  return html`<a href="./${printableLine(path).split('/').map(encodeURIComponent).join('/')}">${text}</a>`;
+}
+
+/** Each cell carries its column's name, which the narrow layout shows in place of the head. Nothing, if there are no rows. */
+export function table(columns: string[], rows: Content[][]): Content {
+  const row = (cells: Content[]): Markup =>
+    html`<tr>${cells.map((cell, index) => html`<td data-column="${columns[index]}"><div>${cell}</div></td>`)}</tr>`;
+  const head = columns.map((column) => html`<th scope="col">${column}</th>`);
+  return rows.length > 0 && html`<table><thead><tr>${head}</tr></thead><tbody>${rows.map(row)}</tbody></table>`;
+}
+
+export function agentCard(heading: string, agent: AgentReport): Markup {
+  return html`<div class="agent">
+    <p><span class="quiet">${heading}</span> <strong>${agent.label}</strong></p>
+    <dl>
+      ${program(agent.kubelet)}${program(agent.runtime)}
+      ${agent.controlPlane && html`<dt>control plane</dt><dd>${agent.controlPlane}</dd>`}
+    </dl>
+  </div>`;
+}
+
+function program({ name, asked, version, sha256 }: ProgramReport): Markup {
+  return html`<dt>${name}</dt>
+    <dd>
+      ${version ?? 'never ran'} ${version?.replace(/^v/, '') !== asked && html`<span class="quiet">(asked for ${asked})</span>`}
+      ${sha256 && html`<code class="checksum">SHA-256 ${sha256}</code>`}
+    </dd>`;
+}

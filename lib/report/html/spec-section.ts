@@ -1,0 +1,88 @@
+import { outcomeOf } from '../../results/outcome.ts';
+import type { SpecResult } from '../../results/schema.ts';
+import { duration, isWantedFailure, summaryOf, upstreamUrl } from '../wording.ts';
+import { type Content, html, type Markup } from './markup.ts';
+import { agentCard, badge, fileLink, outcomeBadge, table } from './parts.ts';
+
+/** The parts of a spec's section, in order. One that has nothing to say is left out, with its heading. */
+const PARTS: Record<string, (result: SpecResult) => Content> = {
+  Reason: ({ reason }) => reason && html`<pre>${reason}</pre>`,
+  Checks: checks,
+  Remedy: ({ remedy, verdict }) => remedy && html`<p class="${isFailure(verdict) ? 'remedy' : 'quiet'}">${remedy}</p>`,
+  Timings: timings,
+  Faults: faults,
+  'Settings changed': settings,
+  Notes: ({ notes }) => notes.length > 0 && html`<ul>${notes.map((note) => html`<li>${note}</li>`)}</ul>`,
+  Reproduce: ({ reproduce }) => reproduce && html`<pre class="command">${reproduce}</pre>`,
+  'Recordings and logs': rounds,
+};
+
+export function specSection(result: SpecResult, anchor: string): Markup {
+  const { spec, title, story, upstream, proof } = result;
+  const url = upstreamUrl(upstream);
+  const parts = Object.entries(PARTS).map(([heading, part]) => {
+    const content = part(result);
+    return content && html`<h3>${heading}</h3>${content}`;
+  });
+  return html`<section class="spec ${outcomeOf(result)}" id="${anchor}">
+    <h2>${outcomeBadge(result)} ${title}</h2>
+    <p class="quiet">
+      <code>${spec}</code> · ${url ? html`<a href="${url}" rel="noreferrer">${upstream}</a>` : upstream}
+      ${result.verdict !== 'skipped' && html`· ${duration(result.durationMs)}`}
+    </p>
+    <p>${story}</p>
+    ${(proof !== undefined || result.verdict === 'known') && !result.reason && html`<p><strong>${summaryOf(result)}</strong></p>`}
+    ${proof && agentCard(`The ${proof.role} side`, proof.agent)}
+    ${parts}
+  </section>`;
+}
+
+function isFailure(verdict: SpecResult['verdict']): boolean {
+  return verdict === 'fail' || verdict === 'known';
+}
+
+function checks(result: SpecResult): Content {
+  const rows = result.checks.map((check) => [
+    html`<code>${check.id}</code>`,
+    isWantedFailure(result, check) ? badge('pass', 'fails as expected') : badge(check.verdict),
+    check.expected,
+    check.seen,
+  ]);
+  return table(['Check', 'Verdict', 'Expected', 'Seen'], rows);
+}
+
+function timings({ comparison, samples, referenceSamples }: SpecResult): Content {
+  const list = (name: string, values: number[] = []): string =>
+    values.map((value) => (name.endsWith('Ms') ? duration(value) : value)).join(', ') || '–';
+  const rows = Object.keys({ ...samples, ...referenceSamples }).map((name) => [
+    html`<code>${name}</code>`,
+    list(name, samples[name]),
+    ...(referenceSamples ? [list(name, referenceSamples[name])] : []),
+  ]);
+  const measures = table(['Measure', 'Agent', ...(referenceSamples ? ['Reference'] : [])], rows);
+  return comparison ? html`<p>Against the reference: <strong>${comparison}</strong></p>${measures}` : measures;
+}
+
+function faults(result: SpecResult): Content {
+  const rows = result.faults.map(({ name, landed, evidence }) => [
+    name,
+    landed ? 'yes' : badge('inconclusive', 'no'),
+    evidence ?? '–',
+  ]);
+  return table(['Fault', 'Landed', 'Evidence'], rows);
+}
+
+function settings(result: SpecResult): Content {
+  const rows = Object.entries(result.settings).map((pair) => pair.map((text) => html`<code>${text}</code>`));
+  return table(['Setting', 'Value'], rows);
+}
+
+function rounds(result: SpecResult): Content {
+  const rows = result.rounds.map(({ side, verdict, durationMs, recording, logs }, index) => [
+    `${index + 1}, ${side}`,
+    verdict,
+    duration(durationMs),
+    html`<span class="files">${[...(recording ? [recording] : []), ...logs].map((path) => fileLink(path))}</span>`,
+  ]);
+  return table(['Round', 'Verdict', 'Time', 'Files'], rows);
+}

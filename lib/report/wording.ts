@@ -1,0 +1,77 @@
+import prettyMilliseconds from 'pretty-ms';
+import { outcomeOf } from '../results/outcome.ts';
+import type { CheckResult, SpecResult, Verdict } from '../results/schema.ts';
+
+/** So that colour never carries a verdict alone. */
+export const SYMBOLS: Record<Verdict, string> = { pass: '✓', fail: '✗', known: '!', inconclusive: '?', skipped: '–' };
+
+export function duration(milliseconds: number): string {
+  return prettyMilliseconds(Math.round(milliseconds));
+}
+
+/** Tells the sides of a proof apart. */
+export function nameOf({ spec, proof }: SpecResult): string {
+  return proof ? `${spec} (${proof.role}: ${proof.agent.label})` : spec;
+}
+
+/** The verdict, or under `prove` whether the side did as it should. */
+export function outcomeLabel(result: SpecResult): string {
+  if (!result.proof) return result.verdict;
+  const outcome = outcomeOf(result);
+  if (outcome === 'pass') return 'holds';
+  return outcome === 'fail' ? 'does not hold' : outcome;
+}
+
+/** What a side of a proof gave, in the form of its `expects`: `fail pod-returns`, or `pass`. */
+export function verdictWithChecks({ verdict, checks }: SpecResult): string {
+  const failed = checks.filter((check) => check.verdict === 'fail').map(({ id }) => id);
+  return `${verdict} ${failed.join(', ')}`.trim();
+}
+
+export function unmetChecks({ checks }: SpecResult): CheckResult[] {
+  return checks.filter(({ verdict }) => verdict !== 'pass');
+}
+
+/** Whether this is the very failure that a side of a proof should give. */
+export function isWantedFailure({ proof }: SpecResult, { id, verdict }: CheckResult): boolean {
+  return proof?.holds === true && verdict === 'fail' && proof.expects.split(/[ ,]+/).includes(id);
+}
+
+/** One line, for where a report has room for no more. */
+export function summaryOf(result: SpecResult): string {
+  const { verdict, proof, reason } = result;
+  if (proof && (proof.holds || outcomeOf(result) === 'fail')) {
+    return `The proof ${outcomeLabel(result)}: expected "${proof.expects}", and got "${verdictWithChecks(result)}".`;
+  }
+  if (verdict === 'pass') return 'Every check held.';
+  if (reason && (verdict === 'skipped' || verdict === 'inconclusive')) return reason.trim().split('\n', 1).join('');
+
+  const failed = result.checks.filter((check) => check.verdict === 'fail');
+  const messages = (failed.length > 0 ? failed : unmetChecks(result)).map(({ id, message }) => `${id}: ${message}`).join('; ');
+  return verdict === 'known' ? `Known failure, which the reference has too. ${messages}` : messages || verdict;
+}
+
+/** Undefined unless `upstream` is `owner/repository#number`. GitHub sends an issue's address on to a pull request. */
+export function upstreamUrl(upstream: string): string | undefined {
+  const match = /^([\w-]+\/[\w.-]+)#(\d+)$/.exec(upstream);
+  return match ? `https://github.com/${match[1]}/issues/${match[2]}` : undefined;
+}
+
+/** The facts behind an outcome, as labels and texts. The texts are not yet `printable`. */
+export function explanationOf(result: SpecResult): [label: string, text: string][] {
+  const facts: [string, string][] = [];
+  if (result.proof && outcomeOf(result) === 'fail') facts.push(['proof', summaryOf(result)]);
+  if (result.reason) facts.push(['reason', result.reason.trimEnd()]);
+  for (const { id, verdict, expected, seen } of unmetChecks(result)) {
+    facts.push(['check', `${id} (${verdict})`], ['expected', expected], ['seen', seen]);
+  }
+  if (result.verdict === 'fail' || result.verdict === 'known') {
+    facts.push(['upstream', upstreamUrl(result.upstream) ?? result.upstream], ['remedy', result.remedy]);
+  }
+  if (result.verdict !== 'skipped') facts.push(['reproduce', result.reproduce]);
+  return facts;
+}
+
+export function explanationText(result: SpecResult): string {
+  return explanationOf(result).map(([label, text]) => `${label}: ${text}`).join('\n');
+}

@@ -1,0 +1,75 @@
+import type { Run, SpecResult, Verdict } from './schema.ts';
+
+/** What most needs the reader's attention comes first. */
+export const VERDICTS_WORST_FIRST: readonly Verdict[] = ['fail', 'inconclusive', 'known', 'skipped', 'pass'];
+
+export interface ExitOptions {
+  /** The specs that were asked for by id or through `core`. */
+  required: string[];
+  allowSkips: boolean;
+  strict: boolean;
+}
+
+/** What a result counts as. Under `prove`, the failure that a side should give is a pass, and a pass in its place is a fail. */
+export function outcomeOf({ verdict, proof }: SpecResult, strict = false): Verdict {
+  if (!proof) return verdict === 'known' && strict ? 'fail' : verdict;
+  if (proof.holds) return 'pass';
+  return verdict === 'skipped' || verdict === 'inconclusive' ? verdict : 'fail';
+}
+
+export function exitCodeOf(run: Run, { required, allowSkips, strict }: ExitOptions): 0 | 1 | 3 {
+  const outcomes = new Set(run.results.map((result) => outcomeOf(result, strict)));
+  if (outcomes.has('fail')) return 1;
+
+  const specsThatRan = new Set(run.results.filter(ran).map(({ spec }) => spec));
+  const missesRequired = !allowSkips && required.some((spec) => !specsThatRan.has(spec));
+  return run.interrupted || outcomes.has('inconclusive') || specsThatRan.size === 0 || missesRequired ? 3 : 0;
+}
+
+export function headlineOf(run: Run): string {
+  const headline = run.command === 'prove' ? proofHeadline(run.results) : runHeadline(run.results);
+  return run.interrupted ? `Interrupted. ${headline}` : headline;
+}
+
+function ran({ verdict }: SpecResult): boolean {
+  return verdict !== 'skipped';
+}
+
+function runHeadline(results: SpecResult[]): string {
+  const verdicts = results.map(({ verdict }) => verdict);
+  return `${results.filter(ran).length} of ${specs(results.length)} ran${tally(verdicts, VERDICTS_WORST_FIRST)}.`;
+}
+
+const PROOF_STATES = ['not holding', 'inconclusive', 'partly proven', 'skipped'] as const;
+
+function proofHeadline(results: SpecResult[]): string {
+  const sidesBySpec = new Map<string, SpecResult[]>();
+  for (const result of results) sidesBySpec.set(result.spec, [...(sidesBySpec.get(result.spec) ?? []), result]);
+  const states = [...sidesBySpec.values()].map(proofStateOf);
+  const proven = states.filter((state) => state === 'proven').length;
+  const headline = `${proven} of ${specs(states.length)} proven${tally(states, PROOF_STATES)}.`;
+
+  const skipped = results.filter((result) => !ran(result)).map(({ spec, proof }) => (proof ? `${spec} (${proof.role})` : spec));
+  return skipped.length > 0 ? `${headline} Sides skipped: ${skipped.join(', ')}.` : headline;
+}
+
+/** A proof has two halves: the spec fails with the bug, and passes without it. A bug that is still open has only the first. */
+function proofStateOf(sides: SpecResult[]): 'proven' | (typeof PROOF_STATES)[number] {
+  const outcomes = sides.map((side) => outcomeOf(side));
+  if (outcomes.includes('fail')) return 'not holding';
+  if (outcomes.includes('inconclusive')) return 'inconclusive';
+  if (!outcomes.includes('pass')) return 'skipped';
+
+  const hasBug = ({ proof }: SpecResult): boolean => proof?.role === 'affected' || proof?.role === 'injected';
+  const withoutBug = sides.filter((side) => !hasBug(side));
+  return sides.filter(hasBug).some(ran) && (withoutBug.length === 0 || withoutBug.some(ran)) ? 'proven' : 'partly proven';
+}
+
+function tally(words: string[], order: readonly string[]): string {
+  const counts = order.filter((word) => words.includes(word)).map((word) => `${words.filter((each) => each === word).length} ${word}`);
+  return counts.length > 0 ? `: ${counts.join(', ')}` : '';
+}
+
+function specs(count: number): string {
+  return `${count} ${count === 1 ? 'spec' : 'specs'}`;
+}
