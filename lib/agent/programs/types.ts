@@ -1,6 +1,6 @@
 /**
  * What each package puts in its `binDir`, under upstream's names:
- * - kubernetes: kubelet, kubeadm, kubectl, kube-apiserver, kube-controller-manager, kube-scheduler, kube-proxy
+ * - kubernetes: kubelet, kubeadm, kube-apiserver, kube-controller-manager, kube-scheduler, kube-proxy, and kubectl if its source has it
  * - containerd: containerd, ctr and its shims
  * - docker: dockerd, docker, docker-init, docker-proxy
  * - cni-plugins: ptp, host-local, loopback and the other reference plugins
@@ -30,7 +30,8 @@ export interface PackageRequest {
 export interface Release {
   name: PackageName;
   version: string;
-  source: 'conda-forge' | 'debian' | 'official';
+  /** `machine` is this machine's own copy, for what no publisher offers with a checksum. */
+  source: 'conda-forge' | 'debian' | 'official' | 'machine';
   /** Disk space that installing it takes, download included; 0 once it is in the cache. */
   neededBytes: number;
 }
@@ -57,6 +58,8 @@ export interface ProgramOptions {
   architecture?: Architecture;
   onProgress?: (progress: FetchProgress) => void;
   signal?: AbortSignal;
+  /** Where PATH and the PODPROOF_ settings are read. Default: this process's environment. */
+  env?: NodeJS.ProcessEnv;
 }
 
 export interface Programs {

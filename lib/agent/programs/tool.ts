@@ -1,0 +1,39 @@
+import { basename } from 'node:path';
+import { execa } from 'execa';
+import which from 'which';
+import type { SourceContext } from './source.ts';
+
+export type ToolContext = Pick<SourceContext, 'env' | 'signal'>;
+
+/** A stalled package manager must end some day, and a slow line must still get a Kubernetes release through. */
+const TOOL_TIMEOUT_MS = 30 * 60_000;
+
+export async function findTool(name: string, { env }: ToolContext): Promise<string | undefined> {
+  return (env.PATH && (await which(name, { path: env.PATH, nothrow: true }))) || undefined;
+}
+
+/** The tool's output. Its failure carries the end of what it said. */
+export async function runTool(
+  tool: string,
+  args: string[],
+  { env, signal, cwd }: ToolContext & { cwd?: string },
+): Promise<string> {
+  const result = await execa(tool, args, {
+    cwd,
+    env: { ...env, LC_ALL: 'C' },
+    extendEnv: false,
+    stdin: 'ignore',
+    cancelSignal: signal,
+    timeout: TOOL_TIMEOUT_MS,
+    reject: false,
+  });
+  signal?.throwIfAborted();
+  if (!result.failed) return result.stdout;
+  const said = (result.stderr || result.shortMessage || '').trim().split('\n').slice(-6).join(' ');
+  throw new Error(`${basename(tool)} failed: ${withoutCredentials(said).slice(-600)}`);
+}
+
+/** A private mirror's address may hold a password, or conda's `/t/TOKEN/`. */
+export function withoutCredentials(text: string): string {
+  return text.replace(/:\/\/[^\s/]*@/g, '://').replace(/\/t\/[\w-]+\//g, '/');
+}
