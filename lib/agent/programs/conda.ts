@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
@@ -49,13 +50,15 @@ function buildsByVersion(name: PackageName, builds: Build[]): Map<string, Build[
   return versions;
 }
 
+/** micromamba fails when it is pointed at a settings file that is missing. */
+const userFile = (name: string): string | undefined => [join(homedir(), name)].find(existsSync);
+
 export function condaSource(context: SourceContext): Source {
   async function micromamba(args: string[], home: string): Promise<string> {
     const tool = await findTool('micromamba', context);
     if (!tool) throw new Unavailable('micromamba is not on PATH');
     // In a home of its own, micromamba leaves the user's packages and list of environments alone. Their settings still apply.
-    const settings = { CONDARC: join(homedir(), '.condarc'), MAMBARC: join(homedir(), '.mambarc') };
-    const env = { ...settings, ...context.env, HOME: home, CONDA_PKGS_DIRS: join(home, 'pkgs') };
+    const env = { CONDARC: userFile('.condarc'), MAMBARC: userFile('.mambarc'), ...context.env, HOME: home, CONDA_PKGS_DIRS: join(home, 'pkgs') };
     return runTool(tool, args, { env, signal: context.signal });
   }
 
