@@ -1,0 +1,84 @@
+import tQuantile from '@stdlib/stats-base-dists-t-quantile';
+import type { Comparison } from '../results/schema.ts';
+
+export const MAX_ROUNDS = 5;
+
+const MIN_MARGIN_MS = 1000;
+const MARGIN_SHARE = 0.25;
+const ROUNDS_TO_DIFFER = 3;
+const ROUNDS_TO_AGREE = 2;
+
+/**
+ * The kubelet learns of changes by listing its containers once a second, so each time has a phase spread evenly over that
+ * second, whose deviation this is. A few rounds that happen to agree must not claim less.
+ */
+const MIN_DEVIATION_MS = 1000 / Math.sqrt(12);
+
+/** `same` fails nothing, so it may come cheaply. */
+const CONFIDENCE_TO_AGREE = 0.8;
+
+/**
+ * The first look is the strictest. A time that either catches or misses the kubelet's 2 s housekeeping puts three rounds
+ * all on one side, and the other agent's three all on the other, in one run of 64.
+ */
+function confidenceToDiffer(rounds: number): number {
+  return rounds <= ROUNDS_TO_DIFFER ? 0.998 : 0.98;
+}
+
+export interface Compared {
+  comparison: Comparison;
+  /** False if another round on each side could still decide it. */
+  settled: boolean;
+  /** The agent's mean less the reference's, so positive is slower. */
+  differenceMs?: number;
+  /** The confidence interval of the difference that the comparison rests on. */
+  intervalMs?: [number, number];
+  /** A difference smaller than this does not matter. */
+  marginMs?: number;
+}
+
+/** Compares two agents' times. Each number is the mean of one round, in milliseconds. */
+export function compare(agent: number[], reference: number[]): Compared {
+  const invalid = [...agent, ...reference].find((ms) => !Number.isFinite(ms));
+  if (invalid !== undefined) throw new RangeError(`A round's time must be a finite number of milliseconds, not ${invalid}.`);
+  const rounds = Math.min(agent.length, reference.length);
+  if (rounds === 0) return { comparison: 'undetermined', settled: true };
+
+  const differenceMs = mean(agent) - mean(reference);
+  const marginMs = Math.max(MIN_MARGIN_MS, MARGIN_SHARE * mean(reference));
+  if (rounds < ROUNDS_TO_AGREE) return { comparison: 'undetermined', settled: false, differenceMs, marginMs };
+
+  const result = (comparison: Comparison, intervalMs: [number, number]): Compared => {
+    return { comparison, settled: comparison !== 'undetermined' || rounds >= MAX_ROUNDS, differenceMs, intervalMs, marginMs };
+  };
+  const strict = welchInterval(agent, reference, confidenceToDiffer(rounds));
+  if (rounds >= ROUNDS_TO_DIFFER && strict[0] > marginMs) return result('worse', strict);
+  if (rounds >= ROUNDS_TO_DIFFER && strict[1] < -marginMs) return result('better', strict);
+
+  // An interval wholly below the margin is on its way to `better`, and is worth another round.
+  const loose = welchInterval(agent, reference, CONFIDENCE_TO_AGREE);
+  return Math.abs(loose[1]) <= marginMs ? result('same', loose) : result('undetermined', strict);
+}
+
+/** Two-sided, for the mean of `a` less that of `b`, which may have different variances. */
+function welchInterval(a: number[], b: number[], confidence: number): [number, number] {
+  const [varianceA, varianceB] = [varianceOfMean(a), varianceOfMean(b)];
+  const freedom = (varianceA + varianceB) ** 2 / (varianceA ** 2 / (a.length - 1) + varianceB ** 2 / (b.length - 1));
+  const reach = tQuantile((1 + confidence) / 2, freedom) * Math.sqrt(varianceA + varianceB);
+  const difference = mean(a) - mean(b);
+  return [difference - reach, difference + reach];
+}
+
+function varianceOfMean(values: number[]): number {
+  const centre = mean(values);
+  const variance = sum(values.map((value) => (value - centre) ** 2)) / (values.length - 1);
+  return Math.max(variance, MIN_DEVIATION_MS ** 2) / values.length;
+}
+
+function mean(values: number[]): number {
+  return sum(values) / values.length;
+}
+
+function sum(values: number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
