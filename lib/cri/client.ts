@@ -1,3 +1,4 @@
+import { messageOf } from '../errors.ts';
 import { Channel } from './channel.ts';
 import { podOfLabels, type Codec, type ContainerState } from './codec.ts';
 import { formatTimeout, frame, outcomeOf, payloadOf } from './grpc.ts';
@@ -108,7 +109,8 @@ export function connectCri(codec: Codec, socket: string, { deadlineMs = DEADLINE
         return ['RuntimeReady', 'NetworkReady'].every((wanted) => conditions.some(({ type, status }) => type === wanted && status));
       } catch (error) {
         // containerd listens before it has recovered its state, and says so with no code of its own.
-        if (error instanceof CriError && (error.code === 'Unavailable' || error.message.includes('not initialized yet'))) return false;
+        const starting = messageOf(error).includes('not initialized yet');
+        if (starting || (error instanceof CriError && error.code === 'Unavailable')) return false;
         throw error;
       }
     },

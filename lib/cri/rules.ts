@@ -12,7 +12,9 @@ export class Rules {
   readonly #active = new Map<string, ActiveRule>();
 
   add(rule: CriRule): void {
-    if (this.#active.has(rule.id)) throw new Error(`The CRI proxy already has a rule "${rule.id}". Remove it first, or use another id.`);
+    if (this.#active.has(rule.id)) {
+      throw new Error(`The CRI proxy already has a rule "${rule.id}". Remove it first, or use another id.`);
+    }
     this.#active.set(rule.id, { rule, caught: 0, waiting: new Set() });
   }
 

@@ -47,7 +47,9 @@ export async function buildImage({ busybox, architecture, role, command }: Image
 
 /** In the format of `docker save`, which is the one that both `ctr images import` and Docker 20.10 read. */
 export async function archiveOf(image: Image, name: string): Promise<Buffer> {
-  if (!/^[^\s@]+:\w[\w.-]*$/.test(name)) throw new Error(`An image archive needs a name with a tag, as in localhost/app:1, not "${name}".`);
+  if (!/^[^\s@]+:\w[\w.-]*$/.test(name)) {
+    throw new Error(`An image archive needs a name with a tag, as in localhost/app:1, not "${name}".`);
+  }
   const fileOf = (digest: string): string => digest.replace(':', '-');
   const index = [{ Config: fileOf(image.id), RepoTags: [name], Layers: image.layers.map(fileOf) }];
   return tarOf([

@@ -44,7 +44,11 @@ export async function startRegistry(options: RegistryOptions): Promise<Registry>
     const [path = ''] = (request.url ?? '').split('?');
     const { status, headers, body } = replyTo(request.method, path);
     options.onRequest(path, status);
-    response.writeHead(status, { ...headers, 'content-length': Buffer.byteLength(body), 'docker-distribution-api-version': 'registry/2.0' });
+    response.writeHead(status, {
+      ...headers,
+      'content-length': Buffer.byteLength(body),
+      'docker-distribution-api-version': 'registry/2.0',
+    });
     response.end(body);
   });
   await once(server.listen(options.port, '127.0.0.1'), 'listening');
