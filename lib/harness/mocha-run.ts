@@ -32,10 +32,11 @@ export async function runAsMochaTests(tests: PendingTest[], options: MochaRunOpt
   const { folder, allureResultsDir, parameters, strict } = options;
   // Mocha runs one test at a time, and allure-mocha writes each before the next begins.
   let currentFields: Partial<TestResult> = {};
-  const reporterOptions: ReporterConfig = {
-    resultsDir: allureResultsDir,
-    listeners: [{ beforeTestResultWrite: (written) => Object.assign(written, currentFields) }],
+  const beforeTestResultWrite = (written: TestResult): void => {
+    // The steps that it has by now hold the attachments.
+    Object.assign(written, currentFields, { steps: [...(currentFields.steps ?? []), ...written.steps] });
   };
+  const reporterOptions: ReporterConfig = { resultsDir: allureResultsDir, listeners: [{ beforeTestResultWrite }] };
   // allure-mocha's types describe its CommonJS build, whose default export lies one level down.
   const reporter = AllureMochaReporter as unknown as Mocha.ReporterConstructor;
   const mocha = new Mocha({ reporter, reporterOptions, timeout: 0 });

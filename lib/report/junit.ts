@@ -26,7 +26,9 @@ export function junitXml(run: Run): string {
     properties(run),
     ...cases,
   );
-  return `<?xml version="1.0" encoding="UTF-8"?>\n${toXml(element('testsuites', { name: 'podproof', ...totals }, suite))}\n`;
+  // The library never escapes `>`, which XML forbids after `]]`.
+  const xml = toXml(element('testsuites', { name: 'podproof', ...totals }, suite)).replaceAll(']]>', ']]&gt;');
+  return `<?xml version="1.0" encoding="UTF-8"?>\n${xml}\n`;
 }
 
 function testCase(run: Run, result: SpecResult): Element {

@@ -6,7 +6,9 @@ import type { CheckResult, SpecResult, Verdict } from '../results/schema.ts';
 export const SYMBOLS: Record<Verdict, string> = { pass: '✓', fail: '✗', known: '!', inconclusive: '?', skipped: '–' };
 
 export function duration(milliseconds: number): string {
-  return prettyMilliseconds(Math.round(milliseconds));
+  // The library cuts tenths of a second off where checks round them, and the two would disagree.
+  const unit = milliseconds < 1000 ? 1 : 100;
+  return prettyMilliseconds(Math.round(milliseconds / unit) * unit);
 }
 
 /** Tells the sides of a proof apart. */
