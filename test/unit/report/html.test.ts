@@ -23,7 +23,7 @@ describe('index.html', () => {
       settings: { 'kubelet.imageMinimumGCAge': '1s' },
       notes: ['A note.'],
       faults: [{ name: 'prune', landed: true, evidence: 'The image is gone.' }],
-      rounds: [{ side: 'agent', verdict: 'fail', durationMs: 1, recording: 'specs/a/1/recording.jsonl', logs: ['specs/a/1/a #1.log'] }],
+      rounds: [{ side: 'agent', verdict: 'fail', durationMs: 1, recording: 'specs/a/recording.jsonl', logs: ['specs/a/a #1.log'] }],
     });
     const page = htmlReport(run([failure]));
     const { story, remedy, reproduce, checks } = failure;
@@ -33,8 +33,8 @@ describe('index.html', () => {
     }
     expect(captures(page, /href="([^"]*)"/g)).to.include.members([
       './allure/index.html',
-      './specs/a/1/recording.jsonl',
-      './specs/a/1/a%20%231.log',
+      './specs/a/recording.jsonl',
+      './specs/a/a%20%231.log',
       'https://github.com/example/project/issues/123',
     ]);
   });

@@ -131,7 +131,9 @@ describe('OutputFolder', () => {
 
   it('takes only paths within the folder', () =>
     withFolder(async (folder) => {
-      for (const path of ['../x', '/x', 'a/../../x', 'a//b', '']) expect((await errorOf(folder.claim(path))).message).to.match(/not a path/);
+      for (const path of ['../x', '/x', 'a/../../x', 'a//b', '']) {
+        expect((await errorOf(folder.claim(path))).message).to.match(/not a path/);
+      }
     }));
 
   it('lets the last of overlapping writes win, and waits for them on close', async () => {

@@ -48,6 +48,7 @@ describe('the verdict table', () => {
 
   it('cuts the middle out of a very long reason', () => {
     const text = plain(run([result('inconclusive', { reason: `start${'x'.repeat(5e6)}end` })]));
-    expect(text).to.include('startx').and.include('xend').and.include('characters left out').and.have.length.below(2 * MAX_TEXT_LENGTH);
+    expect(text).to.include('startx').and.include('xend').and.include('characters left out');
+    expect(text).to.have.length.below(2 * MAX_TEXT_LENGTH);
   });
 });

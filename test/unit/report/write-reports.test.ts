@@ -34,7 +34,8 @@ describe('a run reported through mocha and Allure', () => {
       all: true,
     }));
     const files = readdirSync(join(root, 'results [1]')).filter((name) => name.endsWith('-result.json'));
-    tests = Object.fromEntries(files.map((name) => JSON.parse(read('results [1]', name))).map((test) => [test.name.split(' ')[0], test]));
+    const written = files.map((name) => JSON.parse(read('results [1]', name)));
+    tests = Object.fromEntries(written.map((test) => [test.name.split(' ')[0], test]));
   });
   after(() => rmSync(root, { recursive: true }));
 

@@ -65,7 +65,8 @@ describe('the exit code and headline of prove', () => {
 
   it('counts an open bug, and an injected proof in place of a skipped release, as proven', () => {
     const injected = [side('b', 'affected', 'skipped'), side('b', 'injected', 'fail'), side('b', 'control', 'pass')];
-    expect(headlineOf(run([side('a', 'affected', 'fail'), ...injected]))).to.equal('2 of 2 specs proven. Sides skipped: b (affected).');
+    const sides = [side('a', 'affected', 'fail'), ...injected];
+    expect(headlineOf(run(sides))).to.equal('2 of 2 specs proven. Sides skipped: b (affected).');
   });
 });
 
