@@ -36,15 +36,19 @@ const buildSchema = z.object({
   size: z.number(),
 });
 const searchSchema = z.object({ result: z.object({ pkgs: z.array(buildSchema) }) });
+const logSchema = z.object({ log_history: z.array(z.object({ message: z.string() })) });
 type Build = z.infer<typeof buildSchema>;
 
 /** The builds that make up each version. A version that lacks a required part, or its checksum, is not to be had. */
 function buildsByVersion(name: PackageName, builds: Build[]): Map<string, Build[]> {
   const { required = [], optional = [] } = PACKAGES[name] ?? {};
-  const usable = builds.filter((build) => build.sha256 && isRelease(build.version)).sort((a, b) => b.build_number - a.build_number);
+  const usable = builds
+    .filter((build) => build.sha256 && isRelease(build.version))
+    .sort((a, b) => b.build_number - a.build_number);
   const versions = new Map<string, Build[]>();
   for (const version of new Set(usable.map((build) => build.version))) {
-    const latest = (part: string): Build[] => usable.filter((build) => build.name === part && build.version === version).slice(0, 1);
+    const latest = (part: string): Build[] =>
+      usable.filter((build) => build.name === part && build.version === version).slice(0, 1);
     if (required.every((part) => latest(part).length > 0)) versions.set(version, [...required, ...optional].flatMap(latest));
   }
   return versions;
@@ -53,13 +57,22 @@ function buildsByVersion(name: PackageName, builds: Build[]): Map<string, Build[
 /** micromamba fails when it is pointed at a settings file that is missing. */
 const userFile = (name: string): string | undefined => [join(homedir(), name)].find(existsSync);
 
+/** Under `--json`, micromamba's errors are in its output. */
+function complaintIn(stdout: string): string | undefined {
+  try {
+    return logSchema.parse(JSON.parse(stdout)).log_history.at(-1)?.message;
+  } catch {
+    return undefined;
+  }
+}
+
 export function condaSource(context: SourceContext): Source {
   async function micromamba(args: string[], home: string): Promise<string> {
     const tool = await findTool('micromamba', context);
     if (!tool) throw new Unavailable('micromamba is not on PATH');
     // In a home of its own, micromamba leaves the user's packages and list of environments alone. Their settings still apply.
     const env = { CONDARC: userFile('.condarc'), MAMBARC: userFile('.mambarc'), ...context.env, HOME: home, CONDA_PKGS_DIRS: join(home, 'pkgs') };
-    return runTool(tool, args, { env, signal: context.signal });
+    return runTool(tool, args, { env, signal: context.signal, complaintIn });
   }
 
   function subdirOf(name: PackageName): string {
@@ -74,7 +87,8 @@ export function condaSource(context: SourceContext): Source {
     const args = ['search', ...CHANNEL, '--platform', subdir, '--json', 'kubernetes-*'];
     return searchSchema.parse(JSON.parse(await withLock(home, context, () => micromamba(args, home)))).result.pkgs;
   });
-  const available = async (name: PackageName): Promise<Map<string, Build[]>> => buildsByVersion(name, await search(subdirOf(name)));
+  const available = async (name: PackageName): Promise<Map<string, Build[]>> =>
+    buildsByVersion(name, await search(subdirOf(name)));
 
   return {
     id: 'conda-forge',

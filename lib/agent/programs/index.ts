@@ -69,14 +69,14 @@ export function openPrograms(options: ProgramOptions = {}): Programs {
 
     if (!cached) await requireWritableCache();
     const inquiry = new Inquiry(name, sources, signal);
-    const found = await inquiry.find(wanted);
+    const found = await inquiry.first((source) => source.find(name, wanted));
     if (cached && !(found && semver.gt(found.offer.version, cached.version))) {
       if (found) await refreshRecord(cached.dir, { ...cached.record, newestOfLine: true });
       return cached;
     }
     if (found) return found;
-    const own = version === undefined ? await inquiry.ownCopy() : undefined;
-    if (own && standsIn(own.offer.version)) return own;
+    const standIn = version === undefined && (await inquiry.first((source) => source.standIn?.(name)));
+    if (standIn) return standIn;
     throw await inquiry.notFound(wanted, await cachedVersions(name));
   }
 

@@ -28,20 +28,13 @@ export class Inquiry {
     this.sources = sources.filter((source) => source.carries(name));
   }
 
-  /** From the first source that has it. */
-  async find(wanted: string): Promise<Found | undefined> {
+  /** The answer of the first source that makes an offer. */
+  async first(question: (source: Source) => Promise<Offer | undefined> | undefined): Promise<Found | undefined> {
     for (const source of this.sources) {
-      const offer = await this.ask(source, () => source.find(this.name, wanted));
+      const offer = await this.ask(source, async () => question(source));
       if (offer) return { source: source.id, offer };
     }
     return undefined;
-  }
-
-  /** The machine's own copy, whatever its version. */
-  async ownCopy(): Promise<Found | undefined> {
-    const machine = this.sources.find((source) => source.id === 'machine');
-    const offer = machine && (await this.ask(machine, async () => machine.find(this.name, (await machine.versions(this.name))[0] ?? '')));
-    return offer && { source: 'machine', offer };
   }
 
   async versions(cached: string[]): Promise<string[]> {

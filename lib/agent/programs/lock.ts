@@ -1,11 +1,15 @@
 import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import lockfile from 'proper-lockfile';
 
 /** A holder renews its lock every second, so one that has been silent for this long was killed. */
 const STALE_MS = 10_000;
 const POLL_MS = 100;
+
+/** Taking over a stale lock is not atomic, and callers in one process would reach it in step. */
+const oneAtATime = pLimit(1);
 
 type Unlock = () => Promise<void>;
 
@@ -14,13 +18,9 @@ export async function tryLock(path: string): Promise<Unlock | undefined> {
   await mkdir(dirname(path), { recursive: true });
   let lost = false;
   try {
-    const unlock = await lockfile.lock(path, {
-      realpath: false,
-      stale: STALE_MS,
-      update: 1000,
-      // The default ends the process. Work is staged privately and moved atomically, so a lost lock spoils nothing.
-      onCompromised: () => (lost = true),
-    });
+    // The default ends the process. Work is staged privately and moved atomically, so a lost lock spoils nothing.
+    const onCompromised = (): boolean => (lost = true);
+    const unlock = await oneAtATime(() => lockfile.lock(path, { realpath: false, stale: STALE_MS, update: 1000, onCompromised }));
     return async () => (lost ? undefined : unlock());
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ELOCKED') return undefined;

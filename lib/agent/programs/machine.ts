@@ -59,6 +59,10 @@ export function machineSource(context: SourceContext): Source {
     id: 'machine',
     carries: (name) => name in PROGRAMS,
     versions: async (name) => [(await ownCopy(name)).version],
+    async standIn(name) {
+      const offer = await ownCopy(name);
+      return standsInForPin(name, offer.version) ? offer : undefined;
+    },
     async find(name, wanted) {
       const offer = await ownCopy(name);
       return covers(wanted, offer.version) ? offer : undefined;

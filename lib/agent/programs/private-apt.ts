@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { withLock } from './lock.ts';
@@ -110,8 +110,9 @@ export class PrivateApt {
       const { stateDir, mirror, keyring, suite, architecture } = this.options;
       for (const folder of ['lists/partial', 'archives/partial']) await mkdir(join(stateDir, folder), { recursive: true });
       const line = `deb [arch=${architecture} target=Packages signed-by=${keyring}] ${mirror} ${suite} main\n`;
-      // The mirror's address may hold a password.
-      await writeFile(join(stateDir, 'sources.list'), line, { mode: 0o600 });
+      // Moved into place, since another run may be reading it. The mirror's address may hold a password.
+      await writeFile(join(stateDir, 'sources.draft'), line, { mode: 0o600 });
+      await rename(join(stateDir, 'sources.draft'), join(stateDir, 'sources.list'));
       await runTool('apt-get', [...this.flags(), '-qq', 'update'], this.options);
     }),
   );

@@ -24,13 +24,15 @@ export interface Offer {
   fetch: (staging: Staging) => Promise<void>;
 }
 
-/** Both methods throw when the source does not answer, and fetch nothing large. */
+/** Its questions throw when the source does not answer, and fetch nothing large. */
 export interface Source {
   readonly id: Release['source'];
   carries(name: PackageName): boolean;
   /** `wanted` is a version or a line. */
   find(name: PackageName, wanted: string): Promise<Offer | undefined>;
   versions(name: PackageName): Promise<string[]>;
+  /** For a request with no version that no source could meet: a version that does as well as the pinned one. */
+  standIn?(name: PackageName): Promise<Offer | undefined>;
 }
 
 /** This machine lacks the tool or the setting that a source needs, so the source was not asked. */

@@ -12,11 +12,11 @@ export async function findTool(name: string, { env }: ToolContext): Promise<stri
   return (env.PATH && (await which(name, { path: env.PATH, nothrow: true }))) || undefined;
 }
 
-/** The tool's output. Its failure carries the end of what it said. */
+/** The tool's output. Its failure carries the end of what it said, on stderr or as `complaintIn` finds in its output. */
 export async function runTool(
   tool: string,
   args: string[],
-  { env, signal, cwd }: ToolContext & { cwd?: string },
+  { env, signal, cwd, complaintIn }: ToolContext & { cwd?: string; complaintIn?: (stdout: string) => string | undefined },
 ): Promise<string> {
   const result = await execa(tool, args, {
     cwd,
@@ -29,8 +29,8 @@ export async function runTool(
   });
   signal?.throwIfAborted();
   if (!result.failed) return result.stdout;
-  const said = (result.stderr || result.shortMessage || '').trim().split('\n').slice(-6).join(' ');
-  throw new Error(`${basename(tool)} failed: ${withoutCredentials(said).slice(-600)}`);
+  const said = (result.stderr || complaintIn?.(result.stdout) || result.shortMessage || '').trim();
+  throw new Error(`${basename(tool)} failed: ${withoutCredentials(said).slice(-600).replace(/\s+/g, ' ')}`);
 }
 
 /** A private mirror's address may hold a password, or conda's `/t/TOKEN/`. */
