@@ -71,7 +71,8 @@ export function condaSource(context: SourceContext): Source {
     const tool = await findTool('micromamba', context);
     if (!tool) throw new Unavailable('micromamba is not on PATH');
     // In a home of its own, micromamba leaves the user's packages and list of environments alone. Their settings still apply.
-    const env = { CONDARC: userFile('.condarc'), MAMBARC: userFile('.mambarc'), ...context.env, HOME: home, CONDA_PKGS_DIRS: join(home, 'pkgs') };
+    const settings = { CONDARC: userFile('.condarc'), MAMBARC: userFile('.mambarc') };
+    const env = { ...settings, ...context.env, HOME: home, CONDA_PKGS_DIRS: join(home, 'pkgs') };
     return runTool(tool, args, { env, signal: context.signal, complaintIn });
   }
 

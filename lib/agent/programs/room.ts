@@ -19,7 +19,7 @@ export async function checkRoom({ cacheDir }: Pick<Programs, 'cacheDir'>, releas
   const { bavail, bsize } = await statfs(existing);
   if (bavail * bsize >= needed) return;
   throw new UsageError(
-    `Fetching ${[...missing.keys()].join(', ')} needs ${megabytes(needed)} in ${cacheDir}, and ${megabytes(bavail * bsize)} is free. ` +
-      'Free some space, or set PODPROOF_CACHE to a folder on a larger disk.',
+    `Fetching ${[...missing.keys()].join(', ')} needs ${megabytes(needed)} in ${cacheDir}, ` +
+      `and ${megabytes(bavail * bsize)} is free. Free some space, or set PODPROOF_CACHE to a folder on a larger disk.`,
   );
 }

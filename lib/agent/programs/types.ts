@@ -1,6 +1,7 @@
 /**
  * What each package puts in its `binDir`, under upstream's names:
- * - kubernetes: kubelet, kubeadm, kube-apiserver, kube-controller-manager, kube-scheduler, kube-proxy, and kubectl if its source has it
+ * - kubernetes: kubelet, kubeadm, kube-apiserver, kube-controller-manager, kube-scheduler, kube-proxy,
+ *   and kubectl if its source has it
  * - containerd: containerd, ctr and its shims
  * - docker: dockerd, docker, docker-init, docker-proxy
  * - cni-plugins: ptp, host-local, loopback and the other reference plugins

@@ -51,7 +51,8 @@ describe('conda-forge', () => {
   it('does not offer a version that lacks its kubelet', async () => {
     mockMicromamba({ result: { pkgs } });
     expect(await world.open().versions('kubernetes')).to.eql(['1.20.1', '1.20.3', '1.33.4']);
-    expect(await usageError(world.fetch('kubernetes', '1.33.2'))).to.include('1.20.3, 1.33.4').and.include('conda-forge does not have it');
+    const message = await usageError(world.fetch('kubernetes', '1.33.2'));
+    expect(message).to.include('1.20.3, 1.33.4').and.include('conda-forge does not have it');
   });
 
   it("passes on micromamba's complaint without its credentials", async () => {

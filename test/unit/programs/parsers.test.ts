@@ -83,7 +83,8 @@ describe("the mirror in apt's settings", () => {
   const vendor = target('file:/vendor/', 'bookworm') + target('file:/browser/', 'stable');
 
   it("is told from a vendor's archive, with empty lists too", () => {
-    expect(pickMirror(vendor + target('file:/debian/', 'bookworm') + target('file:/debian/', 'bookworm-updates'))).to.equal('file:/debian/');
+    const debian = target('file:/debian/', 'bookworm') + target('file:/debian/', 'bookworm-updates');
+    expect(pickMirror(vendor + debian)).to.equal('file:/debian/');
     expect(pickMirror(vendor + target('file:/debian/', 'sid', 'Sourcesentry: /etc/apt/sources.list:1\n'))).to.equal('file:/debian/');
     expect(pickMirror(vendor + target('file:/debian/', 'trixie', 'Origin: Debian\n'))).to.equal('file:/debian/');
   });
