@@ -29,6 +29,8 @@ export type Happening =
   /** The end of any CRI call. */
   | { kind: 'cri'; call: CriCall; outcome: CriOutcome; durationMs: number }
   | { kind: 'fault'; name: string; stage: 'applied' | 'landed' | 'undone'; evidence?: string }
+  /** A fault took this sandbox from the runtime, so nothing will tear down its network and mounts. */
+  | { kind: 'sandbox-forgotten'; id: string }
   | { kind: 'start'; service: Service }
   /** `asked` is true when podproof stopped or killed it. */
   | { kind: 'exit'; service: Service; asked: boolean; status: string }

@@ -11,7 +11,7 @@ const COLOUR_OF = { pass: 'green', fail: 'red', known: 'yellow', inconclusive: '
 const LABEL_WIDTH = 'reproduce'.length;
 
 const BORDERS = 'top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid';
-const PLAIN_TABLE = {
+export const PLAIN_TABLE = {
   chars: { ...Object.fromEntries(BORDERS.split(' ').map((border) => [border, ''])), middle: '  ' },
   style: { head: [], border: [], 'padding-left': 0, 'padding-right': 0 },
 };

@@ -1,0 +1,47 @@
+import { execa } from 'execa';
+import semver from 'semver';
+import { UsageError } from '../errors.ts';
+
+const ANSWER_LIMIT_MS = 10_000;
+
+/** The version that an executable gives for `--version`, if it gives one. It chooses flags, never a verdict. */
+export async function versionOfExecutable(path: string): Promise<string | undefined> {
+  const { stdout } = await execa(path, ['--version'], {
+    reject: false,
+    stdin: 'ignore',
+    timeout: ANSWER_LIMIT_MS,
+    killSignal: 'SIGKILL',
+    maxBuffer: 64 * 1024,
+  });
+  const version = /(?<![\d.])\d+\.\d+\.\d+/.exec(stdout ?? '')?.[0];
+  // A build without version stamps calls itself 0.0.0.
+  return version?.startsWith('0.') ? undefined : (semver.valid(version) ?? undefined);
+}
+
+export function minorOf(version: string): number {
+  return semver.coerce(version)!.minor;
+}
+
+/** The release to pair a self-built kubelet with: the newest of its minor, else of the nearest minor, the later one first. */
+export function nearestRelease(version: string, releases: string[]): string {
+  const distance = (release: string): number => Math.abs(minorOf(release) - minorOf(version));
+  const nearest = releases.includes(version) ? version : releases.toSorted((a, b) => distance(a) - distance(b) || semver.rcompare(a, b))[0];
+  if (!nearest) throw new UsageError(`No control plane is to be had for kubelet ${version}. See docs/programs.md for the sources.`);
+  return nearest;
+}
+
+/** Why a kubelet cannot talk to a runtime at all, or undefined if it can. */
+export function incompatibility(kubelet: string, runtime: { name: string; version: string }): string | undefined {
+  const minor = minorOf(kubelet);
+  const within = (range: string): boolean => runtime.name === 'containerd' && semver.satisfies(semver.coerce(runtime.version)!, range);
+  if (runtime.name === 'docker' && minor >= 24) {
+    return `Kubelet ${kubelet} cannot use Docker: dockershim left in 1.24. Choose kubelet 1.23 or older, or containerd.`;
+  }
+  if (minor >= 26 && within('<1.6')) {
+    return `Kubelet ${kubelet} speaks only CRI v1, which containerd ${runtime.version} lacks. Choose containerd 1.6 or later.`;
+  }
+  if (minor < 23 && within('>=2')) {
+    return `Kubelet ${kubelet} speaks only CRI v1alpha2, which containerd ${runtime.version} has dropped. Choose containerd 1.7 or older.`;
+  }
+  return undefined;
+}

@@ -1,0 +1,33 @@
+import type { Entry } from '../recording/entry.ts';
+import { type Moment, timeOf } from '../recording/moment.ts';
+import { seconds } from './explain.ts';
+import type { Finding } from './finding.ts';
+import { overloadBetween } from './overload.ts';
+
+export interface Deadline {
+  ms: number;
+  /** The grace period and the kubelet's periods that add up to it. */
+  why: string;
+  /** Go on watching for this long, so that a miss is measured. It does not move the deadline. */
+  watchMs?: number;
+}
+
+/** Judges moments that have been watched for until they came, or until the deadline's watch ran out. */
+export function judgeDeadline(entries: readonly Entry[], moments: Moment[], { ms, why, watchMs = ms }: Deadline): Finding {
+  const limit = `within ${seconds(ms)} (${why})`;
+  const timed = moments.map((moment) => ({ moment, tookMs: (timeOf(moment, entries) ?? Infinity) - moment.since }));
+  const slowest = timed.reduce((worst, next) => (next.tookMs > worst.tookMs ? next : worst));
+  const late = timed.filter(({ tookMs }) => tookMs > ms);
+
+  const { moment, tookMs } = slowest;
+  const account = Number.isFinite(tookMs)
+    ? `${moment.what} after ${seconds(tookMs)}`
+    : [`not so after ${seconds(watchMs)}: ${moment.what}`, moment.explain && `(${moment.explain(entries)})`].filter(Boolean).join(' ');
+  if (late.length === 0) return { verdict: 'pass', limit, seen: moments.length > 1 ? `slowest of ${moments.length}: ${account}` : account };
+
+  const seen = moments.length > 1 ? `${late.length} of ${moments.length} late; ${account}` : account;
+  const excuses = late.map(({ moment: { since } }) => overloadBetween(entries, since, since + ms));
+  return excuses.every(Boolean)
+    ? { verdict: 'inconclusive', limit, seen: `${seen}, but the machine was overloaded: ${excuses[0]}` }
+    : { verdict: 'fail', limit, seen };
+}

@@ -1,0 +1,36 @@
+import type { V1ContainerStatus, V1Pod } from '@kubernetes/client-node';
+import type { Entry } from '../recording/entry.ts';
+import { firstEntry, type Moment } from '../recording/moment.ts';
+import { explainPod } from './explain.ts';
+
+/** `holds` gets the pod after each change, or undefined once it is gone. */
+export function podMoment(name: string, what: string, since: number, holds: (pod: V1Pod | undefined) => boolean): Moment {
+  return {
+    what: `pod ${name} ${what}`,
+    since,
+    track: () => (entry) =>
+      entry.kind === 'pod' && entry.pod.metadata?.name === name ? holds(entry.event === 'DELETED' ? undefined : entry.pod) : undefined,
+    explain: (entries) => explainPod(entries, name, since),
+  };
+}
+
+export function podGone(name: string, since: number): Moment {
+  return podMoment(name, 'is gone', since, (pod) => pod === undefined);
+}
+
+export function podTerminating(name: string, since: number): Moment {
+  return podMoment(name, 'is terminating', since, (pod) => Boolean(pod?.metadata?.deletionTimestamp));
+}
+
+/** The API shows all its containers running, and none of them is among `formerIds`. */
+export function podRunning(name: string, since: number, formerIds: string[] = []): Moment {
+  const runsAnew = ({ state, containerID }: V1ContainerStatus): boolean => Boolean(state?.running) && !formerIds.includes(containerID ?? '');
+  return podMoment(name, 'runs', since, (pod) => pod?.status?.phase === 'Running' && (pod.status.containerStatuses?.every(runsAnew) ?? false));
+}
+
+/** The runtime has answered OK to a call for the pod. */
+export function callSucceeded(name: string, method: string, what: string, since: number): Moment {
+  const matches = (entry: Entry): boolean =>
+    entry.kind === 'cri' && entry.call.method === method && entry.call.pod?.name === name && entry.outcome.code === 'OK';
+  return { ...firstEntry(`pod ${name} ${what}`, since, matches), explain: (entries) => explainPod(entries, name, since) };
+}

@@ -1,0 +1,24 @@
+import { CommanderError } from 'commander';
+import { UsageError } from '../errors.ts';
+import { printable } from '../report/printable.ts';
+import { buildProgram } from './program.ts';
+import { Interrupted } from './interruption.ts';
+
+const BAD_USAGE = 2;
+const NO_JUDGEMENT = 3;
+
+/** Node's own code for a crash is 1, which would read as a failed spec. */
+function exitCodeFor(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_USAGE;
+  const expected = error instanceof UsageError || error instanceof Interrupted;
+  console.error(expected ? `podproof: ${printable(error.message)}` : error);
+  return error instanceof UsageError ? BAD_USAGE : NO_JUDGEMENT;
+}
+
+process.on('uncaughtException', (error) => process.exit(exitCodeFor(error)));
+// A reader that went away, as in `podproof list | head`.
+process.stdout.on('error', () => {});
+
+await buildProgram()
+  .parseAsync()
+  .catch((error: unknown) => (process.exitCode = exitCodeFor(error)));

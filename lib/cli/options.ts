@@ -1,0 +1,48 @@
+import { join as shellJoin } from 'shlex';
+import { type Agent, parseKubelet, parseRuntime, versionIn } from '../agent/agent.ts';
+import { loadProfile } from '../agent/profile.ts';
+import type { FaultKind } from '../faults/fault.ts';
+
+export interface ProviderOptions {
+  provider: 'auto' | 'native';
+}
+
+export interface AgentOptions extends ProviderOptions {
+  kubelet?: string;
+  runtime?: string;
+  agent?: string;
+  reference?: string;
+}
+
+export interface ProveOptions extends ProviderOptions {
+  out: string;
+  skip?: string[];
+  allowSkips?: boolean;
+  jobs?: number;
+  keep?: boolean;
+  withoutFault?: FaultKind | 'all';
+}
+
+export type RunOptions = AgentOptions & ProveOptions;
+
+export function agentFrom({ agent, kubelet, runtime }: AgentOptions): Agent {
+  return {
+    ...(agent !== undefined && loadProfile(agent)),
+    ...(kubelet !== undefined && { kubelet: parseKubelet(kubelet) }),
+    ...(runtime !== undefined && { runtime: parseRuntime(runtime) }),
+  };
+}
+
+/** Undefined for `none`. An agent that names nothing is the provider's default reference. */
+export function referenceFrom({ reference }: AgentOptions): Agent | undefined {
+  if (reference === undefined) return {};
+  if (reference === 'none') return undefined;
+  return versionIn(reference) ? { kubelet: parseKubelet(reference) } : loadProfile(reference);
+}
+
+/** The command that runs one spec again as this run did. */
+export function reproduceCommand(command: 'run' | 'prove', spec: string, provider: string, options: Partial<RunOptions>): string {
+  const { agent, kubelet, runtime, reference, withoutFault } = options;
+  const flags = Object.entries({ provider, agent, kubelet, runtime, reference, 'without-fault': withoutFault });
+  return shellJoin(['podproof', command, spec, ...flags.flatMap(([name, value]) => (value === undefined ? [] : [`--${name}`, value]))]);
+}

@@ -1,0 +1,76 @@
+import { kubeletText, runtimeText } from '../agent/agent.ts';
+import { UsageError } from '../errors.ts';
+import { loadCatalogue, selectSpecs } from '../harness/catalogue.ts';
+import { type ProofSide, proofSides, withProof } from '../harness/prove.ts';
+import { absoluteResult, emptyResult, skipReason } from '../harness/result.ts';
+import type { Plan, Provider, Site } from '../node/provider.ts';
+import { OutputFolder } from '../report/output-folder.ts';
+import type { AgentReport } from '../results/schema.ts';
+import { type ProveOptions, reproduceCommand } from './options.ts';
+import { type Job, runAndReport, UNFINISHED } from './reporting.ts';
+import { onWorkbench, prepareAll } from './workbench.ts';
+
+export async function prove(names: string[], options: ProveOptions): Promise<number> {
+  const { specs, required } = selectSpecs(await loadCatalogue(), names, options.skip);
+  // A side with the bug waits out a deadline, so those start first.
+  const waitsLong = ({ role }: ProofSide): number => Number(role === 'affected' || role === 'injected');
+  const sides = specs.flatMap(proofSides);
+
+  return onWorkbench(async (bench) => {
+    const { provider, progress } = bench;
+    await provider.checkMachine();
+    const plans = await Promise.all(sides.map((side) => planOrRefusal(provider, side)));
+    const folder = await OutputFolder.open(options.out);
+    try {
+      progress.line(`Provider: ${provider.name}`);
+      const accepted = plans.filter((plan) => typeof plan !== 'string');
+      const sites = await prepareAll(bench, accepted);
+      const jobs = plans.map((plan, index) => {
+        const side = sides[index]!;
+        const reproduce = reproduceCommand('prove', side.spec.id, provider.name, options);
+        const job = typeof plan === 'string' ? skippedJob(side, reproduce, plan) : jobFor(side, reproduce, sites[accepted.indexOf(plan)]!, provider);
+        return { ...job, priority: waitsLong(side) };
+      });
+      return await runAndReport(bench, folder, { command: 'prove', jobs, required, agents: () => ({ agent: null, reference: null }) }, options);
+    } finally {
+      await folder.close();
+    }
+  });
+}
+
+/** A release that cannot run here, as kubelet 1.17 on cgroup v2, skips its side of the proof with the reason. */
+export function planOrRefusal(provider: Provider, { agent }: ProofSide): Promise<Plan | string> {
+  return provider.plan(agent).catch((error: unknown) => {
+    if (error instanceof UsageError) return error.message;
+    throw error;
+  });
+}
+
+function jobFor(side: ProofSide, reproduce: string, site: Site, provider: Provider): Job {
+  const { spec, role, defect } = side;
+  const skip = skipReason(defect ? { ...spec, needs: [...spec.needs, 'cri-faults'] } : spec, site, provider.name);
+  if (skip !== undefined) return skippedJob(side, reproduce, skip, site.agent);
+  return {
+    placeholder: withProof(emptyResult(spec, reproduce, 'inconclusive', UNFINISHED), side, site.agent),
+    async run(pool) {
+      const outcome = await pool.play({ spec, site, defect, side: 'agent', path: `specs/${spec.id}/${role}` });
+      return withProof(absoluteResult(spec, reproduce, [outcome]), side, outcome.agent);
+    },
+  };
+}
+
+function skippedJob(side: ProofSide, reproduce: string, reason: string, agent = agentAsAsked(side)): Job {
+  const skipped = withProof(emptyResult(side.spec, reproduce, 'skipped', reason), side, agent);
+  return { placeholder: skipped, run: () => Promise.resolve(skipped) };
+}
+
+function agentAsAsked({ agent: { kubelet, runtime } }: ProofSide): AgentReport {
+  if (!kubelet || !runtime) {
+    return { label: 'the reference agent', kubelet: { name: 'kubelet', asked: 'reference' }, runtime: { name: 'containerd', asked: 'reference' } };
+  }
+  return {
+    label: `kubelet ${kubeletText(kubelet)} on ${runtimeText(runtime).replace('@', ' ')}`,
+    kubelet: { name: 'kubelet', asked: kubeletText(kubelet) },
+    runtime: { name: runtime.name, asked: runtimeText(runtime) },
+  };
+}

@@ -1,0 +1,35 @@
+import { nodeCondition } from '../checks/node-moments.ts';
+import { EVICTION_CHECK, STATUS_SYNC, WORK } from '../checks/periods.ts';
+import { imageName } from '../node/images.ts';
+import { awaitMoment } from '../recording/scene.ts';
+import type { Fault } from './fault.ts';
+import { imageGone } from './images.ts';
+
+/** Anything larger is not the filesystem that a provider made for this. */
+const MAX_FILLED_BYTES = 2 * 1024 ** 3;
+const SHARE_LEFT_FREE = 0.05;
+/** Two checks, since the first may find the decoy too young to collect. */
+const PATIENCE_MS = 2 * EVICTION_CHECK + STATUS_SYNC + WORK;
+
+/** Fills the image filesystem to 95%. It has landed when the kubelet reports pressure and collects the unused `decoy` image. */
+export function diskPressure(decoy: string): Fault {
+  const ballast = (imageStore: string): string => `${imageStore}/podproof-ballast`;
+  return {
+    kind: 'disk-pressure',
+    target: 'the image filesystem',
+    async apply({ node }) {
+      const { imageStore } = node.paths;
+      const [type, blockSize, blocks, free] = (await node.run(['stat', '--file-system', '--format=%T %S %b %a', imageStore])).split(' ');
+      const size = Number(blockSize) * Number(blocks);
+      if (type !== 'tmpfs' || !(size <= MAX_FILLED_BYTES)) throw new Error(`${imageStore} is not on a small filesystem of its own.`);
+      const bytes = Math.floor(Number(blockSize) * Number(free) - size * SHARE_LEFT_FREE);
+      await node.run(['fallocate', '--length', String(bytes), ballast(imageStore)]);
+    },
+    async evidence(scene, since) {
+      const signs = [nodeCondition('DiskPressure', 'True', since), imageGone(imageName(decoy), since)];
+      for (const sign of signs) if ((await awaitMoment(scene, sign, PATIENCE_MS)) === undefined) return undefined;
+      return 'the node reported DiskPressure, and the kubelet collected the unused decoy image';
+    },
+    undo: ({ node }) => node.removeFile(ballast(node.paths.imageStore)),
+  };
+}

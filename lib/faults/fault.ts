@@ -1,0 +1,34 @@
+import type { Scene } from '../recording/scene.ts';
+
+export const FAULT_KINDS = [
+  'prune-image',
+  'refuse-image',
+  'disk-pressure',
+  'remove-manifest',
+  'remove-sandbox',
+  'stop-service',
+  'kill-service',
+  'fail-cri',
+  'delay-cri',
+  'hold-cri',
+] as const;
+
+export type FaultKind = (typeof FAULT_KINDS)[number];
+
+export interface Fault {
+  kind: FaultKind;
+  /** What it is aimed at, such as a pod's or an image's name. */
+  target: string;
+  apply(scene: Scene): Promise<void>;
+  /**
+   * Waits for proof that it landed, and describes it, or gives undefined. The proof comes from the node or the recording,
+   * never from `apply`, so it is missing when the fault is switched off.
+   */
+  evidence(scene: Scene, since: number): Promise<string | undefined>;
+  undo(scene: Scene): Promise<void>;
+}
+
+/** A pod, by the name that the API server and the runtime both know. */
+export interface NamedPod {
+  readonly name: string;
+}

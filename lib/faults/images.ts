@@ -1,0 +1,50 @@
+import { inventoryShows } from '../checks/node-moments.ts';
+import { WORK } from '../checks/periods.ts';
+import { messageOf } from '../errors.ts';
+import { imageName } from '../node/images.ts';
+import type { Inventory } from '../recording/entry.ts';
+import type { Moment } from '../recording/moment.ts';
+import { awaitMoment, recordInventory } from '../recording/scene.ts';
+import type { Fault } from './fault.ts';
+
+export function imageIn({ images }: Inventory, name: string): Inventory['images'][number] | undefined {
+  return images.find(({ tags }) => tags.includes(name));
+}
+
+export function imageGone(name: string, since: number): Moment {
+  return inventoryShows(`the runtime no longer has ${name}`, since, (inventory) => !imageIn(inventory, name));
+}
+
+/** Removes an image by its id, through the runtime, as a prune job does. */
+export function prunedImage(role: string): Fault {
+  const name = imageName(role);
+  return {
+    kind: 'prune-image',
+    target: name,
+    async apply(scene) {
+      const image = imageIn(await recordInventory(scene), name);
+      if (!image) throw new Error(`The runtime has no image ${name} to prune.`);
+      await scene.node.runtime.removeImage(image.id);
+    },
+    async evidence(scene, since) {
+      const gone = imageGone(name, since);
+      return (await awaitMoment(scene, gone, WORK)) === undefined ? undefined : gone.what;
+    },
+    undo: ({ node }) => node.runtime.loadImage(role),
+  };
+}
+
+/** The registry answers 401, as one does to a runtime that pulls without the kubelet's credentials. */
+export function refusedImage(name: string): Fault {
+  return {
+    kind: 'refuse-image',
+    target: name,
+    apply: ({ node }) => node.registry.refuse(name),
+    async evidence({ node, recording }, since) {
+      const error = await node.runtime.pullImage(name).then(() => undefined, messageOf);
+      const refused = recording.entries.some((entry) => entry.kind === 'registry' && entry.t >= since && entry.status === 401);
+      return error !== undefined && refused ? 'a trial pull through the runtime got 401 from the registry' : undefined;
+    },
+    undo: ({ node }) => node.registry.allow(name),
+  };
+}

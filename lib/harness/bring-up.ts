@@ -1,0 +1,72 @@
+import { availableParallelism } from 'node:os';
+import { CoreV1Api } from '@kubernetes/client-node';
+import pLimit from 'p-limit';
+import { seconds } from '../checks/explain.ts';
+import { nodeCondition } from '../checks/node-moments.ts';
+import { Inconclusive } from '../errors.ts';
+import type { Cluster, ClusterAccess } from '../node/provider.ts';
+import type { Service } from '../recording/entry.ts';
+import { recordApi } from '../recording/record-api.ts';
+import type { Recording } from '../recording/recording.ts';
+import type { AgentReport } from '../results/schema.ts';
+import { runCanary } from './canary.ts';
+
+const NODE_READY_MS = 60_000;
+/** A kubelet may lose a race with what it needs once or twice; its supervisor is there for that. */
+const KUBELET_ATTEMPTS = 3;
+
+/** The end of this service's log belongs to the reason. */
+export class ServiceTrouble extends Inconclusive {
+  constructor(
+    readonly service: Service,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** An API server takes a whole core while it starts. More at once would only slow the specs that are being timed. */
+const booting = pLimit(availableParallelism());
+
+export function inBootTurn<T>(boot: () => Promise<T>): Promise<T> {
+  return booting(boot);
+}
+
+/** Starts the cluster, and records it from then on. */
+export async function startCluster(cluster: Cluster, recording: Recording): Promise<ClusterAccess> {
+  endOnTrouble(recording);
+  const access = await cluster.start();
+  await recordApi(access, recording);
+  void runCanary(access.kubeConfig, recording);
+  return access;
+}
+
+export async function untilNodeReady(recording: Recording): Promise<void> {
+  const at = await recording.until(nodeCondition('Ready', 'True', recording.now()), NODE_READY_MS);
+  if (at === undefined) throw new ServiceTrouble('kubelet', `The kubelet did not come up: the node was not Ready within ${seconds(NODE_READY_MS)}.`);
+}
+
+/** Only a kubelet that has been up is judged for its exits. Without any other service, there is no cluster to judge on. */
+function endOnTrouble(recording: Recording): void {
+  let beenReady = false;
+  let failedStarts = 0;
+  recording.subscribe((entry) => {
+    if (entry.kind === 'node' && entry.conditions.Ready === 'True') beenReady = true;
+    if (entry.kind !== 'exit' || entry.asked) return;
+    const { service, status } = entry;
+    if (service !== 'kubelet') recording.end(new ServiceTrouble(service, `The cluster's ${service} ended unasked (${status}).`));
+    else if (!beenReady && ++failedStarts >= KUBELET_ATTEMPTS) {
+      recording.end(new ServiceTrouble(service, `The kubelet did not come up: it ended ${failedStarts} times (${status}).`));
+    }
+  });
+}
+
+/** The agent with the versions that its running programs report. */
+export async function reportedAgent({ kubeConfig, node }: ClusterAccess, agent: AgentReport): Promise<AgentReport> {
+  const info = (await kubeConfig.makeApiClient(CoreV1Api).readNode({ name: node.name })).status?.nodeInfo;
+  return {
+    ...agent,
+    kubelet: { ...agent.kubelet, version: info?.kubeletVersion.replace(/^v/, '') },
+    runtime: { ...agent.runtime, version: info?.containerRuntimeVersion.replace(/^\w+:\/\/v?/, '') },
+  };
+}

@@ -1,0 +1,42 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { KubeConfig } from '@kubernetes/client-node';
+import { Inconclusive, messageOf } from '../errors.ts';
+import { apiGet } from '../node/api.ts';
+import type { Recording } from '../recording/recording.ts';
+
+const EVERY_MS = 1000;
+/** Longer than a scheduler's time slice, or a waking process would always find a core. */
+const WORK_MS = 15;
+const API_LIMIT_MS = 30_000;
+
+let last = { at: -Infinity, slowdown: 1 };
+
+/** How much longer a slice of pure computation takes than the CPU time that it gets. All rounds share a reading. */
+function slowdown(): number {
+  const began = performance.now();
+  if (began - last.at < EVERY_MS) return last.slowdown;
+  const usageBefore = process.cpuUsage();
+  let workedMs = 0;
+  while (workedMs < WORK_MS) {
+    const { user, system } = process.cpuUsage(usageBefore);
+    workedMs = (user + system) / 1000;
+  }
+  last = { at: began, slowdown: Math.max(1, Math.round(((performance.now() - began) / workedMs) * 10) / 10) };
+  return last.slowdown;
+}
+
+/** Records the machine's load until the recording ends. Nothing here passes through the agent, which could excuse itself. */
+export async function runCanary(kubeConfig: KubeConfig, recording: Recording): Promise<void> {
+  const { signal } = recording;
+  try {
+    for (;;) {
+      const due = recording.now() + EVERY_MS;
+      await sleep(EVERY_MS, undefined, { signal });
+      await apiGet(kubeConfig, '/api/v1/namespaces?limit=1', AbortSignal.timeout(API_LIMIT_MS));
+      const stalledMs = Math.max(0, Math.round(recording.now() - due));
+      recording.add({ kind: 'load', stalledMs, slowdown: slowdown() });
+    }
+  } catch (error) {
+    recording.end(new Inconclusive(`The API server stopped answering: ${messageOf(error)}`));
+  }
+}

@@ -1,0 +1,34 @@
+import type { Node } from '../node/node.ts';
+import type { Entry, Inventory } from '../recording/entry.ts';
+import type { Moment } from '../recording/moment.ts';
+import type { Assert } from './checker.ts';
+import type { Deployments } from './deployments.ts';
+import type { Injector } from './injector.ts';
+import type { Pods } from './pods.ts';
+import type { StaticPods } from './static-pods.ts';
+
+/** What a spec works with. It holds no clean-up code: the harness undoes its faults and removes its pods. */
+export interface SpecContext<Check extends string = string> {
+  node: Node;
+  pods: Pick<Pods, 'create' | 'start'>;
+  staticPods: Pick<StaticPods, 'start'>;
+  deployments: Pick<Deployments, 'start'>;
+  faults: Pick<Injector, 'apply' | 'inject'>;
+  /** The recording so far. */
+  entries: readonly Entry[];
+  now: () => number;
+  /** What the runtime holds at present. */
+  inventory: () => Promise<Inventory>;
+  /** Waits for a premise, and gives its time. If it does not come, the spec is inconclusive. */
+  given: (moment: Moment, patienceMs?: number) => Promise<number>;
+  /** Lets a set time pass, where the length of a fault is part of the bug's story. */
+  letPass: (ms: number) => Promise<void>;
+  /** Returns when the kubelet's next container garbage collection is at least this far off. */
+  untilGcIsAtLeast: (ms: number) => Promise<void>;
+  /** Runs a named check, and tells whether it held. */
+  check: (id: Check, assert: Assert) => Promise<boolean>;
+  /** Times these moments for the report, and for the comparison with the reference. */
+  sample: (name: string, moments: Moment | Moment[]) => void;
+  /** Adds a fact to the report. */
+  note: (text: string) => void;
+}

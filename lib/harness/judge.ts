@@ -1,0 +1,74 @@
+import { MAX_ROUNDS } from '../checks/comparison.ts';
+import type { Round, SpecResult } from '../results/schema.ts';
+import { compareTimes, relativeCheck } from './against-reference.ts';
+import { absoluteResult, pooledSamples } from './result.ts';
+import type { RoundOutcome } from './round.ts';
+import type { Spec } from './spec.ts';
+
+export type ReferenceUse =
+  /** `--reference none`, or one that cannot run this spec. */
+  | { kind: 'none'; note?: string }
+  /** The default reference is trusted: where it fails, the machine or the spec is in doubt. A user's own may well fail. */
+  | { kind: 'identical' | 'other'; trusted: boolean };
+
+export type PlayRound = (side: Round['side'], number: number) => Promise<RoundOutcome>;
+
+/** Runs a spec on the agent, and on the reference for as many rounds as the comparison of their times needs. */
+export async function judgeSpec(spec: Spec, reproduce: string, use: ReferenceUse, play: PlayRound): Promise<SpecResult> {
+  if (use.kind !== 'other') return aloneResult(spec, reproduce, use, await play('agent', 1));
+
+  const agent: RoundOutcome[] = [];
+  const reference: RoundOutcome[] = [];
+  const spoilt = (): boolean =>
+    [...agent, ...reference].some(({ round }) => round.verdict === 'inconclusive') ||
+    (use.trusted && reference.some(({ round }) => round.verdict === 'fail'));
+  do {
+    // Side by side, so that both meet the same load.
+    const number = agent.length + 1;
+    const [ours, theirs] = await Promise.all([play('agent', number), play('reference', number)]);
+    agent.push(ours);
+    reference.push(theirs);
+  } while (agent.length < MAX_ROUNDS && !spoilt() && !compareTimes(agent, reference).settled);
+  return comparedResult(spec, reproduce, use.trusted, agent, reference);
+}
+
+function aloneResult(spec: Spec, reproduce: string, use: ReferenceUse, outcome: RoundOutcome): SpecResult {
+  const result = absoluteResult(spec, reproduce, [outcome]);
+  if (use.kind === 'none') return { ...result, notes: [...result.notes, ...(use.note ? [use.note] : [])] };
+  if (result.verdict === 'fail' && use.trusted) return { ...result, verdict: 'inconclusive', reason: referenceFailed(outcome) };
+  const notes = [...result.notes, 'The agent is the reference, so the spec ran once and nothing was compared.'];
+  return { ...result, notes, ...(result.verdict === 'pass' && { comparison: 'same' }) };
+}
+
+function comparedResult(spec: Spec, reproduce: string, trusted: boolean, agent: RoundOutcome[], reference: RoundOutcome[]): SpecResult {
+  const absolute = absoluteResult(spec, reproduce, agent);
+  const judged = (rounds: RoundOutcome[]): RoundOutcome[] => rounds.filter(({ round }) => round.verdict !== 'inconclusive');
+  const { comparison, check } = compareTimes(judged(agent), judged(reference));
+  const relative = (spec.relative ?? []).flatMap((id) => relativeCheck(id, judged(agent), judged(reference)) ?? []);
+  const result: SpecResult = {
+    ...absolute,
+    comparison,
+    checks: absolute.verdict === 'inconclusive' ? absolute.checks : [...absolute.checks, ...relative, check],
+    referenceSamples: pooledSamples(reference),
+    rounds: [...absolute.rounds, ...reference.map(({ round }) => round)],
+  };
+  if (absolute.verdict === 'inconclusive') return result;
+
+  const failed = reference.find(({ round }) => round.verdict === 'fail');
+  if (failed && trusted) return { ...result, verdict: 'inconclusive', reason: referenceFailed(failed) };
+  if (failed) result.notes.push(`The reference fails this spec. ${failures(failed)}`);
+  if (absolute.verdict === 'fail' || [...relative, check].some(({ verdict }) => verdict === 'fail')) return { ...result, verdict: 'fail' };
+  const doubtful = reference.find(({ round }) => round.verdict === 'inconclusive');
+  return doubtful ? { ...result, verdict: 'inconclusive', reason: `The agent passed, but the reference could not be run. ${doubtful.reason}` } : result;
+}
+
+function failures({ checks }: RoundOutcome): string {
+  return checks
+    .filter(({ verdict }) => verdict === 'fail')
+    .map(({ id, message }) => `${id}: ${message}`)
+    .join(' ');
+}
+
+function referenceFailed(outcome: RoundOutcome): string {
+  return `The default reference failed where it should pass, so this machine cannot judge the spec. ${failures(outcome)}`;
+}

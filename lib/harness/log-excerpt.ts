@@ -1,0 +1,31 @@
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { text } from 'node:stream/consumers';
+
+const READ_BYTES = 4 * 1024 * 1024;
+const TAIL_LINES = 15;
+const LINE_CHARS = 400;
+
+async function lastLines(path: string): Promise<string[]> {
+  const start = Math.max(0, (await stat(path)).size - READ_BYTES);
+  const lines = (await text(createReadStream(path, { start }))).trimEnd().split('\n');
+  return lines.map((line) => line.slice(0, LINE_CHARS));
+}
+
+/** klog's fatal line, Go's panic, or the error that the kubelet's command prints as it gives up. */
+function saysWhyItDied(line: string): boolean {
+  return /^(F\d{4} |panic: |Error: )|Failed to start ContainerManager|"command failed"|"Failed to run kubelet"/.test(line);
+}
+
+/** The last line in which a Go program said why it was dying. */
+export async function lastWords(path: string): Promise<string | undefined> {
+  return (await lastLines(path)).findLast(saysWhyItDied);
+}
+
+/** The end of a log, after its last words if a stack dump or a usage text has pushed those out of it. */
+export async function logEnd(path: string): Promise<string> {
+  const lines = await lastLines(path);
+  const tail = lines.slice(-TAIL_LINES);
+  const words = lines.findLast(saysWhyItDied);
+  return (words === undefined || tail.includes(words) ? tail : [words, '…', ...tail]).join('\n') || '(It is empty.)';
+}

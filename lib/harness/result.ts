@@ -1,0 +1,63 @@
+import { ABILITIES } from '../node/node.ts';
+import type { Site } from '../node/provider.ts';
+import type { Samples, SpecResult } from '../results/schema.ts';
+import type { RoundOutcome } from './round.ts';
+import type { Spec } from './spec.ts';
+
+/** A result with no round behind it. */
+export function emptyResult(spec: Spec, reproduce: string, verdict: 'skipped' | 'inconclusive', reason: string): SpecResult {
+  const { id, title, story, upstream, remedy } = spec;
+  const settings = Object.entries(spec.setup?.kubelet ?? {}).map(([key, value]): [string, string] => [
+    `kubelet.${key}`,
+    typeof value === 'string' ? value : JSON.stringify(value),
+  ]);
+  return {
+    spec: id,
+    title,
+    story,
+    upstream,
+    remedy,
+    verdict,
+    reason,
+    durationMs: 0,
+    checks: [],
+    samples: {},
+    settings: Object.fromEntries(settings),
+    notes: [],
+    faults: [],
+    rounds: [],
+    reproduce,
+  };
+}
+
+/** Why the spec cannot run on this site, or undefined if it can. */
+export function skipReason({ needs }: Spec, { abilities, agent }: Site, provider: string): string | undefined {
+  const missing = needs.filter((ability) => !abilities.has(ability));
+  if (missing.length === 0) return undefined;
+  const inability = missing.map((ability) => ABILITIES[ability]).join(', or ');
+  return `It needs ${missing.join(' and ')}: with ${agent.label}, the ${provider} provider cannot ${inability}.`;
+}
+
+/** The result of the agent's rounds by the absolute checks alone. The worst round speaks for them. */
+export function absoluteResult(spec: Spec, reproduce: string, rounds: RoundOutcome[]): SpecResult {
+  const withVerdict = (verdict: string): RoundOutcome | undefined => rounds.find(({ round }) => round.verdict === verdict);
+  const { round, reason, checks, notes, faults } = withVerdict('fail') ?? withVerdict('inconclusive') ?? rounds[0]!;
+  const kept = rounds.flatMap((each) => (each.kept ? [`The cluster is still up. Enter it with: podproof shell ${each.kept}`] : []));
+  return {
+    ...emptyResult(spec, reproduce, 'inconclusive', ''),
+    verdict: round.verdict,
+    reason,
+    durationMs: rounds.reduce((sum, each) => sum + each.round.durationMs, 0),
+    checks: checks.filter(({ id }) => !spec.relative?.includes(id)),
+    samples: pooledSamples(rounds),
+    notes: [...notes, ...kept],
+    faults,
+    rounds: rounds.map((each) => each.round),
+  };
+}
+
+export function pooledSamples(rounds: RoundOutcome[]): Samples {
+  const pooled: Samples = {};
+  for (const [name, values] of rounds.flatMap(({ samples }) => Object.entries(samples))) (pooled[name] ??= []).push(...values);
+  return pooled;
+}

@@ -1,0 +1,153 @@
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { Inconclusive, messageOf } from '../errors.ts';
+import type { Defect } from '../faults/defects.ts';
+import type { FaultKind } from '../faults/fault.ts';
+import type { Cluster, ClusterAccess, Site } from '../node/provider.ts';
+import { streamRecording } from '../recording/file.ts';
+import { entriesOf, Recording } from '../recording/recording.ts';
+import type { OutputFolder } from '../report/output-folder.ts';
+import type { AgentReport, Round } from '../results/schema.ts';
+import { inBootTurn, reportedAgent, ServiceTrouble, startCluster, untilNodeReady } from './bring-up.ts';
+import { lastWords, logEnd } from './log-excerpt.ts';
+import { type Observations, Replay } from './replay.ts';
+import type { Spec } from './spec.ts';
+import { roundVerdict } from './verdict.ts';
+
+export interface RoundRequest {
+  spec: Spec;
+  site: Site;
+  side: Round['side'];
+  /** Its folder within the run's. */
+  path: string;
+  defect?: Defect;
+}
+
+export interface RoundOptions {
+  folder: OutputFolder;
+  /** Aborted when the user interrupts the run. */
+  signal: AbortSignal;
+  switchedOff: readonly FaultKind[];
+  /** Leave the cluster up if the agent does not pass. */
+  keep: boolean;
+  onStage: (stage: string) => void;
+}
+
+export interface RoundOutcome extends Observations {
+  round: Round;
+  reason?: string;
+  agent: AgentReport;
+  /** The name of the cluster, if it was left up. */
+  kept?: string;
+}
+
+const NOTHING_OBSERVED: Observations = { checks: [], samples: {}, partialSamples: [], notes: [], faults: [] };
+
+/** Runs a spec once, on a cluster of its own, and saves the recording and the logs. It never rejects. */
+export async function runRound(request: RoundRequest, options: RoundOptions): Promise<RoundOutcome> {
+  const live = new LiveRound(request, options);
+  const trouble = await live.play().then(
+    () => undefined,
+    (error: unknown) => error,
+  );
+  return live.conclude(trouble);
+}
+
+class LiveRound {
+  private recording?: Recording;
+  private cluster?: Cluster;
+  private replay?: Replay;
+  private finishRecording?: () => Promise<void>;
+  private agent: AgentReport;
+  private readonly logs: string[] = [];
+  private readonly interrupt = (): void => this.recording?.end(new Inconclusive('The run was interrupted.'));
+
+  constructor(
+    private readonly request: RoundRequest,
+    private readonly options: RoundOptions,
+  ) {
+    this.agent = request.site.agent;
+  }
+
+  async play(): Promise<void> {
+    const { spec, defect } = this.request;
+    const access = await inBootTurn(() => this.boot());
+    const recording = this.recording!;
+    await untilNodeReady(recording);
+    this.agent = await reportedAgent(access, this.agent);
+
+    this.options.onStage('replaying the bug');
+    const scene = { node: defect?.afflict(access.node) ?? access.node, recording };
+    this.replay = new Replay(spec, scene, access, this.options.switchedOff);
+    // A call to a cluster that has died may never return.
+    await Promise.race([this.replay.play(), once(recording.signal, 'abort')]);
+    recording.signal.throwIfAborted();
+  }
+
+  private async boot(): Promise<ClusterAccess> {
+    const { spec, site, path } = this.request;
+    const { folder, signal, onStage } = this.options;
+    if (signal.aborted) throw new Inconclusive('The run was interrupted before this spec began.');
+    onStage('starting a cluster');
+    const recording = (this.recording = new Recording());
+    signal.addEventListener('abort', this.interrupt);
+    this.finishRecording = streamRecording(recording, await folder.claim(`${path}/recording.jsonl`));
+    this.cluster = site.cluster(spec.setup ?? {}, recording);
+    return startCluster(this.cluster, recording);
+  }
+
+  async conclude(thrown: unknown): Promise<RoundOutcome> {
+    const { recording, request } = this;
+    // When the recording ended first, its reason is the cause, and whatever was thrown only followed from it.
+    const lostCluster = recording?.signal.aborted ?? false;
+    const trouble: unknown = lostCluster ? recording?.signal.reason : thrown;
+    const durationMs = Math.round(recording?.now() ?? 0);
+    recording?.end(new Inconclusive('The round is over.'));
+    this.options.signal.removeEventListener('abort', this.interrupt);
+
+    const observations = this.replay?.observations() ?? NOTHING_OBSERVED;
+    const notes = [...observations.notes];
+    const { verdict, reason } = roundVerdict(observations, request.spec.relative ?? [], trouble === undefined ? undefined : messageOf(trouble));
+    const attempt = <T>(what: string, step: () => Promise<T> | undefined): Promise<T | undefined> =>
+      Promise.resolve(step()).catch((error: unknown) => void notes.push(`Could not ${what}: ${messageOf(error)}`));
+
+    await attempt('save the recording', () => this.finishRecording?.());
+    await attempt('save the logs', () => this.cluster?.saveLogs((name) => this.placeLog(name)));
+    const keep = this.options.keep && verdict !== 'pass' && request.side === 'agent' && !this.options.signal.aborted;
+    const kept = keep ? await attempt('keep the cluster', () => this.cluster?.keep()) : undefined;
+    if (kept === undefined) await attempt('remove the cluster (podproof clean will)', () => this.cluster?.remove());
+
+    const end = trouble instanceof ServiceTrouble ? await attempt('read the log', () => logEnd(this.logFile(trouble.service))) : undefined;
+    if (observations.checks.some(({ id, verdict }) => id === 'kubelet-stays-up' && verdict === 'fail')) {
+      const words = await attempt('read the log', () => lastWords(this.logFile('kubelet')));
+      if (words) notes.push(`As it died, the kubelet logged: ${words}`);
+    }
+    const firstPod = entriesOf(recording?.entries ?? [], 'pod').find(({ pod }) => pod.status?.phase === 'Running');
+    return {
+      ...observations,
+      notes,
+      agent: this.agent,
+      kept,
+      reason: reason && end ? `${reason} The end of its log:\n${end}` : reason,
+      round: {
+        side: request.side,
+        verdict,
+        durationMs,
+        firstPodMs: firstPod && Math.round(firstPod.t),
+        recording: this.finishRecording && `${request.path}/recording.jsonl`,
+        logs: this.logs,
+      },
+    };
+  }
+
+  private async placeLog(name: string): Promise<string> {
+    const path = `${this.request.path}/${name}`;
+    const file = await this.options.folder.claim(path);
+    this.logs.push(path);
+    return file;
+  }
+
+  private logFile(service: string): string {
+    return join(this.options.folder.dir, this.request.path, `${service}.log`);
+  }
+}

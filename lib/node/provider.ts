@@ -1,0 +1,59 @@
+import type { KubeConfig } from '@kubernetes/client-node';
+import type { Agent } from '../agent/agent.ts';
+import type { Release } from '../agent/programs/types.ts';
+import type { Recording } from '../recording/recording.ts';
+import type { AgentReport } from '../results/schema.ts';
+import type { Ability, Node } from './node.ts';
+
+/** What a spec needs in place before the kubelet starts. */
+export interface Setup {
+  /** Fields of the KubeletConfiguration. */
+  kubelet?: Record<string, unknown>;
+  /** Roles of images to load, besides the workload and the pause image. */
+  images?: string[];
+}
+
+export interface ClusterAccess {
+  node: Node;
+  kubeConfig: KubeConfig;
+  namespace: string;
+}
+
+/** Nothing runs until `start`. The other methods also work when `start` failed half-way. */
+export interface Cluster {
+  /** Resolves once the API server answers and the kubelet's process has been started. */
+  start(): Promise<ClusterAccess>;
+  /** `place` gives the path at which to write a log such as `kubelet.log`. */
+  saveLogs(place: (name: string) => Promise<string>): Promise<void>;
+  /** Lets the cluster outlive this process, in place of `remove`, and gives its name. */
+  keep(): Promise<string>;
+  remove(): Promise<void>;
+}
+
+/** An agent with all its programs at hand. */
+export interface Site {
+  readonly agent: AgentReport;
+  /** Equal for two sites that run the same programs with the same configuration. */
+  readonly identity: string;
+  readonly abilities: ReadonlySet<Ability>;
+  cluster(setup: Setup, recording: Recording): Cluster;
+}
+
+/** An agent that the provider has agreed to run, before anything large is fetched. */
+export interface Plan {
+  readonly label: string;
+  readonly releases: Release[];
+  prepare(): Promise<Site>;
+}
+
+export interface Provider {
+  readonly name: string;
+  /** How many clusters this machine takes at once. */
+  readonly defaultJobs: number;
+  /** Throws a UsageError if this machine cannot host the provider's clusters. */
+  checkMachine(): Promise<void>;
+  /** Throws a UsageError if the agent is not to be had, or cannot run here. */
+  plan(agent: Agent): Promise<Plan>;
+  /** Removes what the provider holds between clusters. */
+  close(): Promise<void>;
+}

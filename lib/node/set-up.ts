@@ -1,0 +1,14 @@
+import pRetry from 'p-retry';
+import { Inconclusive, messageOf } from '../errors.ts';
+
+const INTERVAL_MS = 50;
+
+/** Repeats a set-up step until it works. Checks never go through here. */
+export async function untilSetUp<T>(what: string, limitMs: number, signal: AbortSignal, step: () => Promise<T>): Promise<T> {
+  try {
+    return await pRetry(step, { retries: Infinity, factor: 1, minTimeout: INTERVAL_MS, maxRetryTime: limitMs, signal });
+  } catch (error) {
+    signal.throwIfAborted();
+    throw new Inconclusive(`Waited ${limitMs / 1000} s in vain for ${what}: ${messageOf(error)}`);
+  }
+}

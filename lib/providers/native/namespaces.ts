@@ -1,0 +1,34 @@
+import type { StateFolder } from '../state.ts';
+import { shippedPath } from '../shipped.ts';
+import type { CgroupLayout } from './cgroups.ts';
+
+export const SYSTEM_PATH = ['/usr/local/sbin', '/usr/local/bin', '/usr/sbin', '/usr/bin', '/sbin', '/bin'];
+
+export const UNSHARE = ['unshare', '--mount', '--net', '--pid', '--uts', '--ipc', '--kill-child', '--mount-proc', '--propagation=private'];
+
+export interface Isolation {
+  state: StateFolder;
+  cgroups: CgroupLayout;
+  /** Paths that must stay reachable, wherever they lie. */
+  visible: string[];
+  /** Folders that start empty, each with the size of its filesystem. */
+  empty: Record<string, string>;
+}
+
+/** The command and environment that run a script of `clusters/` as the first process of new namespaces. */
+export function inNamespaces(script: string, args: string[], isolation: Isolation): { command: string[]; env: Record<string, string> } {
+  const { state, cgroups, visible, empty } = isolation;
+  return {
+    command: [...UNSHARE, 'sh', shippedPath('native/enter.sh'), 'sh', shippedPath(script), ...args],
+    env: {
+      STATE: state.dir,
+      CGROUPS: state.label.cgroups.join('\n'),
+      CGROUP_VERSION: String(cgroups.version),
+      CGROUP_HIERARCHIES: cgroups.hierarchies.join(' '),
+      VISIBLE: [...new Set([state.dir, shippedPath('.'), ...visible])].join('\n'),
+      EMPTY: Object.entries(empty)
+        .map(([folder, size]) => `${folder}:${size}`)
+        .join(' '),
+    },
+  };
+}

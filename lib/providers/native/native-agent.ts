@@ -1,0 +1,42 @@
+import { dirname, join } from 'node:path';
+import type { SandboxImageLoad } from '../../agent/agent.ts';
+import type { PackageName, Programs, Release } from '../../agent/programs/types.ts';
+import type { ResolvedAgent } from '../../agent/resolve.ts';
+
+/** An agent's files on this machine, with those of the programs around it. */
+export interface NativeAgent {
+  kubelet: { path: string; version: string };
+  runtime: { name: 'containerd' | 'docker'; path: string };
+  controlPlane: { apiserver: string; version: string };
+  sandboxImageLoad: SandboxImageLoad;
+  busybox: string;
+  cniPlugins: string;
+  /** Folders for the node's PATH. */
+  binDirs: string[];
+}
+
+/** Docker 20.10 was released beside this containerd. */
+const DOCKERS_CONTAINERD = '1.6';
+
+export async function releasesFor({ kubelet, runtime }: ResolvedAgent, programs: Programs): Promise<Release[]> {
+  const around: PackageName[] = ['etcd', 'runc', 'cni-plugins', 'busybox', 'iptables'];
+  const requests = [...around.map((name) => ({ name })), ...(runtime.name === 'docker' ? [{ name: 'containerd' as const, version: DOCKERS_CONTAINERD }] : [])];
+  return [kubelet.release, runtime.release, ...(await Promise.all(requests.map((request) => programs.resolve(request))))];
+}
+
+export async function installAgent(agent: ResolvedAgent, releases: Release[], programs: Programs): Promise<NativeAgent> {
+  const installed = await Promise.all(releases.map((release) => programs.install(release)));
+  const binDir = (name: PackageName): string => installed.find((candidate) => candidate.name === name)!.binDir;
+  const { kubelet, runtime, sandboxImageLoad } = agent;
+  const onPath = installed.filter(({ name }) => name !== 'cni-plugins').map((program) => program.binDir);
+  return {
+    kubelet: { path: kubelet.path ?? join(binDir('kubernetes'), 'kubelet'), version: kubelet.version },
+    runtime: { name: runtime.name, path: runtime.path ?? join(binDir(runtime.name), runtime.name === 'docker' ? 'dockerd' : 'containerd') },
+    controlPlane: { apiserver: join(binDir('kubernetes'), 'kube-apiserver'), version: kubelet.release.version },
+    sandboxImageLoad,
+    busybox: join(binDir('busybox'), 'busybox'),
+    cniPlugins: binDir('cni-plugins'),
+    // The shims and ctr that lie beside a user's containerd belong to it.
+    binDirs: runtime.path ? [dirname(runtime.path), ...onPath] : onPath,
+  };
+}

@@ -1,0 +1,63 @@
+import { availableParallelism } from 'node:os';
+import type { Agent } from '../../agent/agent.ts';
+import { sha256Of } from '../../agent/programs/index.ts';
+import type { Programs } from '../../agent/programs/types.ts';
+import { resolveAgent, type ResolvedAgent } from '../../agent/resolve.ts';
+import { minorOf } from '../../agent/versions.ts';
+import { UsageError } from '../../errors.ts';
+import type { Ability } from '../../node/node.ts';
+import type { Plan, Provider, Site } from '../../node/provider.ts';
+import { imageMaker } from '../node-images.ts';
+import { cgroupVersion } from './cgroups.ts';
+import { NativeCluster } from './cluster.ts';
+import { CLUSTER_MEMORY_BYTES, requireCgroups, requireLinux, requireNamespaces, requireRoom, requireRoot } from './machine.ts';
+import { installAgent, type NativeAgent, releasesFor } from './native-agent.ts';
+
+const ON_ANY_RUNTIME: Ability[] = ['static-pods', 'services', 'images', 'disk-pressure', 'registry'];
+const ON_CONTAINERD: Ability[] = [...ON_ANY_RUNTIME, 'cri-faults', 'sandbox-removal'];
+
+/** A cluster that is up mostly waits. */
+const CLUSTERS_PER_CORE = 2.5;
+
+export function nativeProvider(programs: Programs): Provider {
+  return {
+    name: 'native',
+    defaultJobs: Math.max(1, Math.floor(Math.min(availableParallelism() * CLUSTERS_PER_CORE, process.availableMemory() / CLUSTER_MEMORY_BYTES))),
+
+    async checkMachine() {
+      requireLinux();
+      requireRoot();
+      await requireNamespaces();
+      await requireCgroups();
+      await requireRoom();
+    },
+
+    async plan(asked: Agent): Promise<Plan> {
+      const agent = await resolveAgent(asked, programs);
+      if (cgroupVersion() === 2 && minorOf(agent.kubelet.version) < 19) {
+        throw new UsageError(`Kubelet ${agent.kubelet.version} cannot run on cgroup v2, which this machine has. Choose 1.19 or later.`);
+      }
+      const releases = await releasesFor(agent, programs);
+      return { label: agent.label, releases, prepare: async () => siteOf(agent, await installAgent(agent, releases, programs)) };
+    },
+
+    close: () => Promise.resolve(),
+  };
+}
+
+async function siteOf({ label, kubelet, runtime }: ResolvedAgent, agent: NativeAgent): Promise<Site> {
+  const abilities = new Set(runtime.name === 'containerd' ? ON_CONTAINERD : ON_ANY_RUNTIME);
+  const images = imageMaker(agent.busybox, process.arch === 'arm64' ? 'arm64' : 'amd64');
+  const [cgroups, kubeletSum, runtimeSum] = await Promise.all([requireCgroups(), sha256Of(agent.kubelet.path), sha256Of(agent.runtime.path)]);
+  return {
+    agent: {
+      label,
+      kubelet: { name: 'kubelet', asked: kubelet.path ?? kubelet.version, sha256: kubeletSum },
+      runtime: { name: runtime.name, asked: runtime.path ?? runtime.version, sha256: runtimeSum },
+      controlPlane: agent.controlPlane.version,
+    },
+    identity: JSON.stringify(agent),
+    abilities,
+    cluster: (setup, recording) => new NativeCluster({ agent, abilities, images, cgroups }, setup, recording),
+  };
+}

@@ -1,0 +1,95 @@
+import { parse as parseToml, stringify as toToml, type TomlTable } from 'smol-toml';
+import { parse as parseYaml } from 'yaml';
+import { minorOf } from '../../agent/versions.ts';
+import { imageName } from '../../node/images.ts';
+import type { Setup } from '../../node/provider.ts';
+import type { Service } from '../../recording/entry.ts';
+import { PROXY_SOCKET } from '../outpost-node.ts';
+import { shippedText } from '../shipped.ts';
+import { type Credentials, kubeConfigFor } from './credentials.ts';
+import type { NativeAgent } from './native-agent.ts';
+
+export const NODE_NAME = 'node';
+export const NODE_ADDRESS = '10.200.0.1';
+export const API_PORT = 6443;
+export const ADMIN_KUBECONFIG = '/run/podproof/admin.conf';
+
+const DIR = '/run/podproof';
+const ETCD = 'http://127.0.0.1:2379';
+
+type Flags = Record<string, string | number | boolean>;
+
+const command = (program: string, flags: Flags): string[] => [program, ...Object.entries(flags).map(([name, value]) => `--${name}=${value}`)];
+
+/** Every file that the four services read, by its path on the node. */
+export async function configFiles(agent: NativeAgent, setup: Setup, credentials: Credentials): Promise<Record<string, string>> {
+  const { certificate, key, adminToken, kubeletToken } = credentials;
+  const containerd = parseToml(await shippedText('native/containerd.toml')) as { plugins: Record<string, TomlTable> };
+  containerd.plugins['io.containerd.grpc.v1.cri']!.sandbox_image = imageName('pause');
+  return {
+    [`${DIR}/pki/server.crt`]: certificate,
+    [`${DIR}/pki/server.key`]: key,
+    [`${DIR}/pki/tokens.csv`]: `${adminToken},admin,admin,system:masters\n${kubeletToken},system:node:${NODE_NAME},kubelet,system:nodes\n`,
+    [ADMIN_KUBECONFIG]: kubeConfigFor(API_PORT, certificate, adminToken).exportConfig(),
+    [`${DIR}/kubelet.conf`]: kubeConfigFor(API_PORT, certificate, kubeletToken).exportConfig(),
+    [`${DIR}/kubelet.yaml`]: JSON.stringify({ ...(parseYaml(await shippedText('native/kubelet.yaml')) as object), ...setup.kubelet }),
+    '/etc/cni/net.d/10-podproof.conflist': await shippedText('pod-network.json'),
+    ...(agent.runtime.name === 'containerd'
+      ? { [`${DIR}/containerd.toml`]: toToml(containerd) }
+      : {
+          [`${DIR}/docker.json`]: await shippedText('native/docker.json'),
+          [`${DIR}/runc-without-oom-bonus`]: await shippedText('native/runc-without-oom-bonus.sh'),
+        }),
+  };
+}
+
+export function serviceCommands(agent: NativeAgent): Record<Service, string[]> {
+  return {
+    etcd: command('etcd', {
+      'data-dir': `${DIR}/etcd`,
+      'listen-client-urls': ETCD,
+      'advertise-client-urls': ETCD,
+      // A lone member still waits out one election.
+      'heartbeat-interval': 10,
+      'election-timeout': 100,
+    }),
+    apiserver: command(agent.controlPlane.apiserver, apiserverFlags(minorOf(agent.controlPlane.version))),
+    runtime: command(agent.runtime.path, agent.runtime.name === 'containerd' ? { config: `${DIR}/containerd.toml` } : { 'config-file': `${DIR}/docker.json` }),
+    kubelet: command(agent.kubelet.path, kubeletFlags(minorOf(agent.kubelet.version), agent.runtime.name)),
+  };
+}
+
+function apiserverFlags(minor: number): Flags {
+  return {
+    'etcd-servers': ETCD,
+    'bind-address': '127.0.0.1',
+    'secure-port': API_PORT,
+    'advertise-address': NODE_ADDRESS,
+    'tls-cert-file': `${DIR}/pki/server.crt`,
+    'tls-private-key-file': `${DIR}/pki/server.key`,
+    'token-auth-file': `${DIR}/pki/tokens.csv`,
+    'anonymous-auth': false,
+    'authorization-mode': 'Node,RBAC',
+    'service-account-key-file': `${DIR}/pki/server.key`,
+    'service-cluster-ip-range': '10.202.0.0/24',
+    // Both wait on controllers, which do not run here.
+    'disable-admission-plugins': 'ServiceAccount,TaintNodesByCondition',
+    ...(minor < 20
+      ? { 'insecure-port': 0 }
+      : { 'service-account-signing-key-file': `${DIR}/pki/server.key`, 'service-account-issuer': 'https://kubernetes.default.svc' }),
+  };
+}
+
+function kubeletFlags(minor: number, runtime: NativeAgent['runtime']['name']): Flags {
+  return {
+    config: `${DIR}/kubelet.yaml`,
+    kubeconfig: `${DIR}/kubelet.conf`,
+    'node-ip': NODE_ADDRESS,
+    v: 4,
+    // As kubeadm passes it. It shields the image from collection before 1.29, is ignored since, and is gone in 1.35.
+    ...(minor < 35 && { 'pod-infra-container-image': imageName('pause') }),
+    ...(runtime === 'docker'
+      ? { 'container-runtime': 'docker', 'network-plugin': 'cni', 'cni-bin-dir': `${DIR}/cni` }
+      : { 'container-runtime-endpoint': `unix://${PROXY_SOCKET}`, ...(minor < 27 && { 'container-runtime': 'remote' }) }),
+  };
+}

@@ -1,0 +1,101 @@
+import { readFile } from 'node:fs/promises';
+import type { SandboxImageLoad } from '../agent/agent.ts';
+import { archiveOf } from '../images/build.ts';
+import { imageName, REGISTRY_PORT } from '../node/images.ts';
+import type { Ability, Node } from '../node/node.ts';
+import type { Setup } from '../node/provider.ts';
+import { untilSetUp } from '../node/set-up.ts';
+import type { Recording } from '../recording/recording.ts';
+import { type ImageMaker, splitImageName } from './node-images.ts';
+import type { Outpost } from './outpost/connect.ts';
+import type { RuntimeTools } from './runtimes/tools.ts';
+
+export const PROXY_SOCKET = '/run/podproof/cri.sock';
+export const STATIC_PODS = '/etc/kubernetes/manifests';
+
+/** Small, so that real disk pressure is quick to make. */
+export const IMAGE_STORE_SIZE = '256m';
+
+const RUNTIME_START_MS = 60_000;
+
+export interface NodeParts {
+  name: string;
+  abilities: ReadonlySet<Ability>;
+  sandboxImage: { name: string; load: SandboxImageLoad };
+  outpost: Outpost;
+  tools: RuntimeTools;
+  images: ImageMaker;
+  recording: Recording;
+}
+
+/** Starts the runtime, the CRI proxy and the registry, and loads the images. The kubelet is left for the provider to start. */
+export async function furnishNode(parts: NodeParts, setup: Setup): Promise<Node> {
+  const { outpost, tools } = parts;
+  const node = nodeOver(parts);
+  await outpost.connectRuntime(await readFile(new URL('../cri/cri.proto', import.meta.url), 'utf8'), tools.criSocket);
+  await outpost.startRegistry(REGISTRY_PORT);
+  if (parts.abilities.has('cri-faults')) await outpost.startProxy(PROXY_SOCKET, tools.criSocket);
+  await node.start('runtime');
+  await loadSandboxImage(parts);
+  for (const role of ['workload', ...(setup.images ?? [])]) await node.runtime.loadImage(role);
+  return node;
+}
+
+function nodeOver(parts: NodeParts): Node {
+  const { name, abilities, sandboxImage, outpost, tools, recording } = parts;
+  const node: Node = {
+    name,
+    abilities,
+    sandboxImage,
+    paths: { staticPods: STATIC_PODS, imageStore: tools.imageStore },
+    run: (command) => outpost.run(command),
+    readFile: (path) => outpost.readFile(path),
+    writeFile: (path, data) => outpost.writeFile(path, data),
+    removeFile: (path) => outpost.removeFile(path),
+    stop: (service, signal) => outpost.stop(service, signal),
+    async start(service) {
+      await outpost.start(service);
+      if (service === 'runtime') await untilSetUp('the runtime', RUNTIME_START_MS, recording.signal, () => tools.ping(outpost));
+    },
+    runtime: {
+      inventory: () => outpost.inventory(),
+      async loadImage(role) {
+        await serve(parts, role, imageName(role));
+        await importImage(parts, role, imageName(role));
+      },
+      pullImage: async (image) => void (await outpost.pullImage(image)),
+      removeImage: (id) => tools.removeImage(outpost, id),
+      async removeSandboxAlone(id) {
+        await tools.forgetSandbox?.(outpost, id);
+        await node.stop('runtime', 'SIGTERM');
+        await node.start('runtime');
+      },
+      removeContainer: async (id) => void (await outpost.removeContainer(id)),
+    },
+    proxy: { addRule: (rule) => outpost.addRule(rule), removeRule: (id) => outpost.removeRule(id) },
+    registry: {
+      refuse: (image) => outpost.refuseImage(splitImageName(image).repository),
+      allow: (image) => outpost.allowImage(splitImageName(image).repository),
+    },
+  };
+  return node;
+}
+
+async function serve({ outpost, images }: NodeParts, role: string, name: string): Promise<void> {
+  const { repository, tag } = splitImageName(name);
+  await outpost.serveImage(repository, tag, await images(role));
+}
+
+async function importImage({ outpost, tools, images }: NodeParts, role: string, name: string): Promise<void> {
+  await tools.importImage(outpost, await archiveOf(await images(role), name), name);
+}
+
+/** Whether containerd pins the pause image depends on the route, so the agent's own is followed and nothing is pinned here. */
+async function loadSandboxImage(parts: NodeParts): Promise<void> {
+  const { name, load } = parts.sandboxImage;
+  const { repository, tag } = splitImageName(name);
+  await serve(parts, 'pause', name);
+  if (load === 'import') await importImage(parts, 'pause', name);
+  if (load === 'ctr-pull') await parts.tools.pullImage(parts.outpost, `127.0.0.1:${REGISTRY_PORT}/${repository}:${tag}`, name);
+  if (load === 'cri-pull') await parts.outpost.pullImage(name);
+}

@@ -1,0 +1,95 @@
+import { once } from 'node:events';
+import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { connect } from 'node:net';
+import { basename, dirname, join } from 'node:path';
+import { execa } from 'execa';
+import { connectCri, type CriClient } from '../../cri/client.ts';
+import { type Codec, loadCodec } from '../../cri/codec.ts';
+import { type CriProxy, startCriProxy } from '../../cri/proxy.ts';
+import type { CriRule } from '../../cri/types.ts';
+import type { Image } from '../../images/image.ts';
+import { type Registry, startRegistry } from '../../images/registry.ts';
+import type { Happening, Inventory, Service } from '../../recording/entry.ts';
+import { relayTo } from '../relay.ts';
+import { takeInventory } from './inventory.ts';
+import { type ManagedService, type ServiceDefinition, supervise } from './supervisor.ts';
+
+const COMMAND_LIMIT_MS = 60_000;
+
+export interface HarnessFunctions {
+  /** `clock` is the outpost's own. */
+  record(happening: Happening, clock: number): void;
+}
+
+export type OutpostFunctions = ReturnType<typeof outpostFunctions>;
+
+interface Host {
+  record: (happening: Happening) => void;
+  keep: () => void;
+}
+
+// eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- the object is the definition of its type
+export function outpostFunctions({ record, keep }: Host) {
+  const services = new Map<Service, ManagedService>();
+  let codec: Codec;
+  let cri: CriClient;
+  let proxy: CriProxy;
+  let registry: Registry;
+
+  return {
+    clock: (): number => performance.now(),
+    keep,
+
+    async run([file, ...args]: string[], input?: Buffer): Promise<string> {
+      return (await execa(file!, args, { input: input ?? '', timeout: COMMAND_LIMIT_MS, killSignal: 'SIGKILL' })).stdout;
+    },
+    readFile: (path: string): Promise<string | undefined> =>
+      readFile(path, 'utf8').catch((error: NodeJS.ErrnoException) => (error.code === 'ENOENT' ? undefined : Promise.reject(error))),
+    async writeFile(path: string, data: string | Buffer, mode = 0o600): Promise<void> {
+      // The kubelet ignores a manifest whose name begins with a dot.
+      const draft = join(dirname(path), `.${basename(path)}.draft`);
+      await mkdir(dirname(path), { recursive: true });
+      await writeFile(draft, data, { mode });
+      await rename(draft, path);
+    },
+    removeFile: (path: string): Promise<void> => rm(path, { force: true }),
+
+    supervise: (service: Service, definition: ServiceDefinition): void => void services.set(service, supervise(service, definition, record)),
+    start: (service: Service): Promise<void> => services.get(service)!.start(),
+    stop: (service: Service, signal: NodeJS.Signals): Promise<void> => services.get(service)!.stop(signal),
+
+    /** Lets the harness reach a port of the node's loopback through a socket file. */
+    async relay(socket: string, port: number): Promise<void> {
+      await once(relayTo(() => connect(port, '127.0.0.1')).listen(socket), 'listening');
+    },
+
+    connectRuntime(protoText: string, socket: string): void {
+      codec = loadCodec(protoText);
+      cri = connectCri(codec, socket);
+    },
+    runtimeReady: (): Promise<boolean> => cri.ready(),
+    inventory: (): Promise<Inventory> => takeInventory(cri),
+    pullImage: (name: string): Promise<unknown> => cri.pullImage(name),
+    removeImage: (id: string): Promise<unknown> => cri.removeImage(id),
+    removeContainer: (id: string): Promise<unknown> => cri.removeContainer(id),
+
+    async startProxy(listen: string, upstream: string): Promise<void> {
+      proxy = await startCriProxy({
+        codec,
+        listen,
+        upstream,
+        onBegin: (call) => record({ kind: 'cri-begin', call }),
+        onEnd: (call, outcome, durationMs) => record({ kind: 'cri', call, outcome, durationMs }),
+      });
+    },
+    addRule: (rule: CriRule): void => proxy.addRule(rule),
+    removeRule: (id: string): void => proxy.removeRule(id),
+
+    async startRegistry(port: number): Promise<void> {
+      registry = await startRegistry({ port, onRequest: (path, status) => record({ kind: 'registry', path, status }) });
+    },
+    serveImage: (repository: string, tag: string, image: Image): void => registry.serve(repository, tag, image),
+    refuseImage: (repository: string): void => registry.refuse(repository),
+    allowImage: (repository: string): void => registry.allow(repository),
+  };
+}

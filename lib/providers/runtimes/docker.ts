@@ -1,0 +1,24 @@
+import type { RuntimeTools } from './tools.ts';
+
+export const dockerTools: RuntimeTools = {
+  // The kubelet serves this socket itself.
+  criSocket: '/var/run/dockershim.sock',
+  imageStore: '/var/lib/docker',
+
+  async ping(outpost) {
+    await outpost.run(['docker', 'version']);
+  },
+
+  async importImage(outpost, archive) {
+    await outpost.run(['docker', 'load', '--quiet'], archive);
+  },
+
+  async pullImage(outpost, source, name) {
+    await outpost.run(['docker', 'pull', source]);
+    await outpost.run(['docker', 'tag', source, name]);
+  },
+
+  async removeImage(outpost, id) {
+    await outpost.run(['docker', 'rmi', '--force', id]);
+  },
+};

@@ -1,0 +1,16 @@
+import type { Outpost } from '../outpost/connect.ts';
+
+/** What differs between runtimes, done with each one's own client. */
+export interface RuntimeTools {
+  readonly criSocket: string;
+  /** The folder that holds its images, which the provider puts on a small filesystem. */
+  readonly imageStore: string;
+  /** Rejects until it takes commands. */
+  ping(outpost: Outpost): Promise<void>;
+  importImage(outpost: Outpost, archive: Buffer, name: string): Promise<void>;
+  /** Pulls with the runtime's client, which the CRI knows nothing of. */
+  pullImage(outpost: Outpost, source: string, name: string): Promise<void>;
+  removeImage(outpost: Outpost, id: string): Promise<void>;
+  /** Takes effect when the runtime next starts. */
+  forgetSandbox?(outpost: Outpost, id: string): Promise<void>;
+}

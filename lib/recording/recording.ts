@@ -1,0 +1,70 @@
+import { setMaxListeners } from 'node:events';
+import { Inconclusive } from '../errors.ts';
+import type { Entry, EntryOf, Happening } from './entry.ts';
+import { type Moment, MomentFinder } from './moment.ts';
+
+/** A spec makes some thousands; a kubelet in a hot loop must not exhaust the harness's memory. */
+export const MAX_ENTRIES = 500_000;
+
+/** What happens on one cluster, on one monotonic clock. */
+export class Recording {
+  readonly entries: Entry[] = [];
+  /** Aborted, with the reason, once there is nothing more to learn from the cluster. */
+  readonly signal: AbortSignal;
+  private readonly ending = new AbortController();
+  private readonly listeners = new Set<(entry: Entry) => void>();
+  private readonly origin = performance.now();
+
+  constructor() {
+    this.signal = this.ending.signal;
+    setMaxListeners(0, this.signal);
+  }
+
+  now(): number {
+    return Math.round((performance.now() - this.origin) * 10) / 10;
+  }
+
+  add(happening: Happening, t: number = this.now()): void {
+    if (this.signal.aborted) return;
+    const entry = { t, ...happening };
+    this.entries.push(entry);
+    for (const listener of this.listeners) listener(entry);
+    if (this.entries.length >= MAX_ENTRIES) this.end(new Inconclusive(`The recording reached its limit of ${MAX_ENTRIES} entries.`));
+  }
+
+  /** Every wait rejects with `reason`. The first reason stands. */
+  end(reason: Error): void {
+    this.ending.abort(reason);
+  }
+
+  /** Gives the function that unsubscribes. */
+  subscribe(listener: (entry: Entry) => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  /** When the moment came, or undefined if it has not come `patienceMs` after its `since`. */
+  async until(moment: Moment, patienceMs: number): Promise<number | undefined> {
+    this.signal.throwIfAborted();
+    const finder = new MomentFinder(moment);
+    return (
+      finder.find(this.entries) ??
+      new Promise((resolve, reject) => {
+        const settle = (): void => {
+          clearTimeout(timer);
+          unsubscribe();
+          this.signal.removeEventListener('abort', settle);
+          if (this.signal.aborted) reject(this.signal.reason as Error);
+          else resolve(finder.find(this.entries));
+        };
+        const timer = setTimeout(settle, Math.max(0, moment.since + patienceMs - this.now()));
+        const unsubscribe = this.subscribe(() => finder.find(this.entries) !== undefined && settle());
+        this.signal.addEventListener('abort', settle);
+      })
+    );
+  }
+}
+
+export function entriesOf<Kind extends Entry['kind']>(entries: readonly Entry[], kind: Kind): EntryOf<Kind>[] {
+  return entries.filter((entry): entry is EntryOf<Kind> => entry.kind === kind);
+}

@@ -1,0 +1,50 @@
+import { expect } from 'chai';
+import { diskPressure, imageIn, nodeCondition, politePod, refusedImage, RELIST, spec, STATUS_SYNC, WORK } from '../../lib/index.ts';
+
+const POD_START = { ms: RELIST + STATUS_SYNC + WORK, why: 'a relist, a status sync, and 10 s of work' };
+
+export default spec(
+  {
+    id: 'pause-image-gc',
+    title: 'The pause image survives image garbage collection',
+    story:
+      "From 1.29 only the runtime's pinned flag protects the pause image, and older containerd does not set it. Disk " +
+      "pressure took the image, and the runtime, which pulls without the kubelet's credentials, got 401: no pod could start.",
+    upstream: 'awslabs/amazon-eks-ami#1740',
+    remedy:
+      'Upgrade containerd to 1.6.29, 1.7.14 or later, and load the image under the very name in sandbox_image. From 1.6.22 and ' +
+      '1.7.3 it also serves to label it: ctr -n k8s.io images label IMAGE io.cri-containerd.pinned=pinned',
+    tags: ['core', 'images'],
+    needs: ['images', 'registry', 'disk-pressure'],
+    setup: {
+      images: ['decoy'],
+      // Periodic collection comes every 5 minutes; the eviction manager runs the same collector within 10 s.
+      kubelet: { evictionHard: { 'imagefs.available': '15%' }, imageMinimumGCAge: '1s', evictionPressureTransitionPeriod: '1s' },
+    },
+    checks: {
+      'pause-image-kept': 'The pause image is still there after disk pressure',
+      'new-pod-runs': 'A new pod runs once the pressure is over',
+    },
+    proof: {
+      affected: { kubelet: '1.29.4', runtime: 'containerd@1.6.20' },
+      fixed: { kubelet: '1.29.4', runtime: 'containerd@1.7.24' },
+      fails: 'pause-image-kept',
+    },
+  },
+  async ({ node, pods, faults, inventory, given, check, sample, note }) => {
+    const pause = node.sandboxImage;
+    await pods.start(politePod('earlier'));
+    note(`The pause image ${pause.name} arrived by ${pause.load}, with pinned=${imageIn(await inventory(), pause.name)?.pinned}.`);
+
+    await faults.inject(refusedImage(pause.name));
+    const pressure = await faults.inject(diskPressure('decoy'));
+    await given(nodeCondition('DiskPressure', 'False', await pressure.undo()));
+
+    const kept = (await inventory()).images.flatMap(({ tags }) => tags);
+    await check('pause-image-kept', () => expect(kept, 'images on the node').to.include(pause.name));
+
+    const later = await pods.create(politePod('later'));
+    sample('recoveryMs', later.running());
+    await check('new-pod-runs', () => expect(later.running()).to.happenWithin(POD_START));
+  },
+);

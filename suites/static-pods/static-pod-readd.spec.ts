@@ -1,0 +1,56 @@
+import { expect } from 'chai';
+import { failingCalls, HOUSEKEEPING, politePod, RELIST, removedManifest, spec, STATUS_SYNC, SYNC_BACKOFF, WORK } from '../../lib/index.ts';
+
+// The first fix covered only NotFound.
+const CODES = ['NotFound', 'Unknown'] as const;
+
+// The relist could use up a single failure before the pod's own worker meets it.
+const ERROR_WINDOW = 3 * RELIST;
+
+const RETURN = {
+  ms: 1.5 * SYNC_BACKOFF + 2 * HOUSEKEEPING + WORK,
+  why: 'the back-off after a failed sync, two housekeeping passes, and 10 s of work',
+};
+const MIRROR = { ms: RETURN.ms + RELIST + STATUS_SYNC, why: 'the same, then a relist and a status sync' };
+
+export default spec(
+  {
+    id: 'static-pod-readd',
+    title: 'A static pod returns when its manifest is put back',
+    story:
+      "One runtime error while a removed static pod terminated left the pod's worker terminating for ever. The restored " +
+      'manifest has the same UID, so it waited behind that worker, and the pod never ran again.',
+    upstream: 'kubernetes/kubernetes#107483',
+    remedy: 'Restart the kubelet, and the pod will start. Upgrade it to 1.29.4 or later.',
+    tags: ['core', 'static-pods'],
+    needs: ['static-pods', 'cri-faults'],
+    checks: {
+      'pod-returns': 'Each pod has a new container after its manifest is put back',
+      'mirror-pod-returns': 'Its mirror pod shows the new container running',
+    },
+    proof: {
+      affected: { kubelet: '1.22.4', runtime: 'containerd@1.6.20' },
+      fixed: { kubelet: '1.29.4', runtime: 'containerd@1.6.20' },
+      fails: 'pod-returns',
+    },
+  },
+  async ({ staticPods, faults, letPass, check, sample }) => {
+    const started = await Promise.all(CODES.map(async (code) => ({ code, pod: await staticPods.start(politePod(code.toLowerCase())) })));
+
+    const restored = await Promise.all(
+      started.map(async ({ code, pod }) => {
+        const errors = await faults.apply(failingCalls({ method: 'PodSandboxStatus', pod, landsAfter: 'StopContainer' }, code));
+        const removal = await faults.inject(removedManifest(pod));
+        await errors.landed();
+        await letPass(ERROR_WINDOW);
+        await errors.undo();
+        return { pod, at: await removal.undo() };
+      }),
+    );
+
+    const containers = restored.map(({ pod, at }) => pod.newContainerStarted(at));
+    sample('recoveryMs', containers);
+    if (!(await check('pod-returns', () => expect(containers).to.happenWithin(RETURN)))) return;
+    await check('mirror-pod-returns', () => expect(restored.map(({ pod, at }) => pod.mirrorShowsNewContainer(at))).to.happenWithin(MIRROR));
+  },
+);
