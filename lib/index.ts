@@ -3,7 +3,7 @@ export type { Deadline } from './checks/deadline.ts';
 export { leftAsStatusUnknown } from './checks/exit-status.ts';
 export { inventoryShows, nodeCondition } from './checks/node-moments.ts';
 export * from './checks/periods.ts';
-export { delayedCalls, failingCalls, heldCalls } from './faults/cri.ts';
+export { delayedCalls, failingCalls, heldCalls, vanishedContainer } from './faults/cri.ts';
 export { statusNeedsImage } from './faults/defects.ts';
 export { diskPressure } from './faults/disk.ts';
 export { imageIn, prunedImage, refusedImage } from './faults/images.ts';

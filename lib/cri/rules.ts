@@ -3,6 +3,7 @@ import type { CriCall, CriRule } from './types.ts';
 export interface ActiveRule {
   rule: CriRule;
   caught: number;
+  armed: boolean;
   /** Each lets one held or delayed call go on. */
   waiting: Set<() => void>;
 }
@@ -15,7 +16,7 @@ export class Rules {
     if (this.#active.has(rule.id)) {
       throw new Error(`The CRI proxy already has a rule "${rule.id}". Remove it first, or use another id.`);
     }
-    this.#active.set(rule.id, { rule, caught: 0, waiting: new Set() });
+    this.#active.set(rule.id, { rule, caught: 0, armed: rule.after === undefined, waiting: new Set() });
   }
 
   /** Releases its calls in the order that they came. An unknown id is ignored, so that an undo can run twice. */
@@ -28,9 +29,13 @@ export class Rules {
   /** Finds the rule that catches a call, and counts the call against it. */
   catch(call: CriCall): ActiveRule | undefined {
     for (const active of this.#active.values()) {
-      const { methods, pod, container, times = Infinity } = active.rule;
-      if (active.caught >= times || !methods.includes(call.method)) continue;
+      const { methods, pod, container, after, times = Infinity } = active.rule;
       if (pod !== undefined && pod !== call.pod?.name) continue;
+      if (!active.armed) {
+        active.armed = call.method === after;
+        continue;
+      }
+      if (active.caught >= times || !methods.includes(call.method)) continue;
       if (container !== undefined && container !== call.container) continue;
       active.caught++;
       return active;

@@ -46,6 +46,8 @@ export interface CriRule {
   /** The pod's name, as the runtime knows it. */
   pod?: string;
   container?: string;
+  /** Catch nothing until a call of this method has arrived for the same pod. */
+  after?: string;
   /** Catch this many calls at most. */
   times?: number;
   action: CriAction;

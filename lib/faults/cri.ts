@@ -1,15 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { SYNC_BACKOFF, WORK } from '../checks/periods.ts';
 import type { CriAction } from '../cri/types.ts';
-import type { Entry } from '../recording/entry.ts';
+import { firstEntry } from '../recording/moment.ts';
+import { recordInventory } from '../recording/scene.ts';
 import type { Fault, FaultKind, NamedPod } from './fault.ts';
 
 export interface CallSelector {
   method: string;
   pod?: NamedPod;
   container?: string;
-  /** It has landed only when it catches a call that follows one of this method for the pod, such as `StopPodSandbox`. */
-  landsAfter?: string;
+  /** Catch only calls that follow one of this method for the pod, such as `StopPodSandbox`. */
+  after?: string;
 }
 
 export function failingCalls(selector: CallSelector, code: Extract<CriAction, { type: 'fail' }>['code']): Fault {
@@ -25,24 +26,33 @@ export function heldCalls(selector: CallSelector): Fault {
   return proxyFault('hold-cri', selector, { type: 'hold' }, 'held');
 }
 
-function proxyFault(kind: FaultKind, { method, pod, container, landsAfter }: CallSelector, action: CriAction, effect: string): Fault {
+/**
+ * A container that is collected between the kubelet's listing it and asking for its status: the call fails with NotFound.
+ * Undoing it makes that true, or the kubelet would meet a container that it was told is gone.
+ */
+export function vanishedContainer(pod: NamedPod, after: string): Fault {
+  const errors = failingCalls({ method: 'ContainerStatus', pod, after }, 'NotFound');
+  return {
+    ...errors,
+    async undo(scene) {
+      const exited = (await recordInventory(scene)).containers.filter((each) => each.pod.name === pod.name && each.state === 'exited');
+      for (const { id } of exited) await scene.node.runtime.removeContainer(id);
+      await errors.undo(scene);
+    },
+  };
+}
+
+function proxyFault(kind: FaultKind, { method, pod, container, after }: CallSelector, action: CriAction, effect: string): Fault {
   const id = randomUUID();
   const target = [method, container && `of container ${container}`, pod && `of pod ${pod.name}`].filter(Boolean).join(' ');
   return {
     kind,
     target,
-    apply: ({ node }) => node.proxy.addRule({ id, methods: [method], pod: pod?.name, container, action }),
+    apply: ({ node }) => node.proxy.addRule({ id, methods: [method], pod: pod?.name, container, after, action }),
     async evidence({ recording }, since) {
-      const what = `a ${target} was ${effect}${landsAfter ? `, after ${landsAfter}` : ''}`;
-      const track = (): ((entry: Entry) => boolean) => {
-        let armed = landsAfter === undefined;
-        return (entry) => {
-          if (entry.kind === 'cri' && entry.t >= since && entry.call.method === landsAfter && entry.call.pod?.name === pod?.name) armed = true;
-          return armed && entry.kind === 'cri-begin' && entry.call.rule === id;
-        };
-      };
-      const patience = recording.now() - since + 2 * SYNC_BACKOFF + WORK;
-      return (await recording.until({ what, since, track }, patience)) === undefined ? undefined : what;
+      const what = `a ${target} was ${effect}${after ? `, after ${after}` : ''}`;
+      const caught = firstEntry(what, since, (entry) => entry.kind === 'cri-begin' && entry.call.rule === id);
+      return (await recording.until(caught, recording.now() - since + 2 * SYNC_BACKOFF + WORK)) === undefined ? undefined : what;
     },
     undo: ({ node }) => node.proxy.removeRule(id),
   };

@@ -12,6 +12,7 @@ function podOf(name: string, container: V1Container, spec: Partial<V1PodSpec>): 
     metadata: { name },
     spec: {
       automountServiceAccountToken: false,
+      dnsPolicy: 'Default',
       // In place of the service account's volume, so that there is a mount to clean up.
       volumes: [{ name: 'scratch', emptyDir: { medium: 'Memory' } }],
       containers: [{ ...container, volumeMounts: [{ name: 'scratch', mountPath: '/scratch' }] }],

@@ -66,7 +66,7 @@ function nodeOver(parts: NodeParts): Node {
       pullImage: async (image) => void (await outpost.pullImage(image)),
       removeImage: (id) => tools.removeImage(outpost, id),
       async removeSandboxAlone(id) {
-        await tools.forgetSandbox?.(outpost, id);
+        await tools.forgetSandbox?.(outpost, id, recording.signal);
         await node.stop('runtime', 'SIGTERM');
         await node.start('runtime');
       },

@@ -1,11 +1,10 @@
 import { expect } from 'chai';
-import { failingCalls, HOUSEKEEPING, politePod, RELIST, removedManifest, spec, STATUS_SYNC, SYNC_BACKOFF, WORK } from '../../lib/index.ts';
-
-// The first fix covered only NotFound.
-const CODES = ['NotFound', 'Unknown'] as const;
+import { failingCalls, HOUSEKEEPING, politePod, RELIST, removedManifest, spec, STATUS_SYNC, SYNC_BACKOFF, vanishedContainer, WORK } from '../../lib/index.ts';
 
 // The relist could use up a single failure before the pod's own worker meets it.
 const ERROR_WINDOW = 3 * RELIST;
+// The worker's one retry is dropped only if the manifest is still away when it falls due.
+const ABSENCE = 1.5 * SYNC_BACKOFF;
 
 const RETURN = {
   ms: 1.5 * SYNC_BACKOFF + 2 * HOUSEKEEPING + WORK,
@@ -35,15 +34,21 @@ export default spec(
     },
   },
   async ({ staticPods, faults, letPass, check, sample }) => {
-    const started = await Promise.all(CODES.map(async (code) => ({ code, pod: await staticPods.start(politePod(code.toLowerCase())) })));
+    const [first, second] = await Promise.all([staticPods.start(politePod('not-found')), staticPods.start(politePod('unknown'))]);
+    // The first fix covered only NotFound.
+    const cases = [
+      { pod: first, error: vanishedContainer(first, 'StopPodSandbox') },
+      { pod: second, error: failingCalls({ method: 'PodSandboxStatus', pod: second, after: 'StopPodSandbox' }, 'Unknown') },
+    ];
 
     const restored = await Promise.all(
-      started.map(async ({ code, pod }) => {
-        const errors = await faults.apply(failingCalls({ method: 'PodSandboxStatus', pod, landsAfter: 'StopContainer' }, code));
+      cases.map(async ({ pod, error }) => {
+        const errors = await faults.apply(error);
         const removal = await faults.inject(removedManifest(pod));
         await errors.landed();
         await letPass(ERROR_WINDOW);
         await errors.undo();
+        await letPass(ABSENCE);
         return { pod, at: await removal.undo() };
       }),
     );

@@ -12,5 +12,5 @@ export interface RuntimeTools {
   pullImage(outpost: Outpost, source: string, name: string): Promise<void>;
   removeImage(outpost: Outpost, id: string): Promise<void>;
   /** Takes effect when the runtime next starts. */
-  forgetSandbox?(outpost: Outpost, id: string): Promise<void>;
+  forgetSandbox?(outpost: Outpost, id: string, signal: AbortSignal): Promise<void>;
 }
