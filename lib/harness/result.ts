@@ -7,10 +7,12 @@ import type { Spec } from './spec.ts';
 /** A result with no round behind it. */
 export function emptyResult(spec: Spec, reproduce: string, verdict: 'skipped' | 'inconclusive', reason: string): SpecResult {
   const { id, title, story, upstream, remedy } = spec;
-  const settings = Object.entries(spec.setup?.kubelet ?? {}).map(([key, value]): [string, string] => [
-    `kubelet.${key}`,
-    typeof value === 'string' ? value : JSON.stringify(value),
-  ]);
+  const settings = (['kubelet', 'containerd'] as const).flatMap((program) =>
+    Object.entries(spec.setup?.[program] ?? {}).map(([key, value]): [string, string] => [
+      `${program}.${key}`,
+      typeof value === 'string' ? value : JSON.stringify(value),
+    ]),
+  );
   return {
     spec: id,
     title,

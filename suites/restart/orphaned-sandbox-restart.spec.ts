@@ -23,6 +23,8 @@ export default spec(
     remedy: 'Remove the orphaned container (crictl rm --force ID), and the kubelet will start. Upgrade it to 1.25.3 or later.',
     tags: ['core', 'restart'],
     needs: ['services', 'sandbox-removal'],
+    // With NRI on, containerd 2.1 itself panics on removing an orphaned container: another bug, containerd/containerd#13683.
+    setup: { containerd: { 'io.containerd.nri.v1.nri': { disable: true } } },
     checks: {
       'new-pod-runs': 'A new pod runs after the restart',
       'node-ready': 'The node is Ready',

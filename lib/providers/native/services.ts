@@ -1,10 +1,11 @@
-import { parse as parseToml, stringify as toToml, type TomlTable } from 'smol-toml';
+import { parse as parseToml, stringify as toToml } from 'smol-toml';
 import { parse as parseYaml } from 'yaml';
 import { minorOf } from '../../agent/versions.ts';
 import { imageName } from '../../node/images.ts';
 import type { Setup } from '../../node/provider.ts';
 import type { Service } from '../../recording/entry.ts';
 import { PROXY_SOCKET } from '../outpost-node.ts';
+import { changePlugins } from '../runtimes/containerd-config.ts';
 import { shippedText } from '../shipped.ts';
 import { type Credentials, kubeConfigFor } from './credentials.ts';
 import type { NativeAgent } from './native-agent.ts';
@@ -24,8 +25,9 @@ const command = (program: string, flags: Flags): string[] => [program, ...Object
 /** Every file that the four services read, by its path on the node. */
 export async function configFiles(agent: NativeAgent, setup: Setup, credentials: Credentials): Promise<Record<string, string>> {
   const { certificate, key, adminToken, kubeletToken } = credentials;
-  const containerd = parseToml(await shippedText('native/containerd.toml')) as { plugins: Record<string, TomlTable> };
-  containerd.plugins['io.containerd.grpc.v1.cri']!.sandbox_image = imageName('pause');
+  const containerd = parseToml(await shippedText('native/containerd.toml'));
+  changePlugins(containerd, { 'io.containerd.grpc.v1.cri': { sandbox_image: imageName('pause') } });
+  changePlugins(containerd, setup.containerd ?? {});
   return {
     [`${DIR}/pki/server.crt`]: certificate,
     [`${DIR}/pki/server.key`]: key,
