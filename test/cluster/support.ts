@@ -1,0 +1,59 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { execa } from 'execa';
+import { openPrograms } from '../../lib/agent/programs/index.ts';
+import { nativeProvider } from '../../lib/providers/native/provider.ts';
+
+const BIN = fileURLToPath(new URL('../../bin/podproof.js', import.meta.url));
+
+/** Declares a suite that starts native clusters, which is skipped on a machine that cannot host them. */
+export function describeNative(title, body) {
+  describe(title, function () {
+    // The first test may have to fetch the programs.
+    this.timeout(10 * 60_000);
+    before(async function () {
+      await nativeProvider(openPrograms())
+        .checkMachine()
+        .catch((error) => {
+          console.log(`    Skipped: ${error.message}`);
+          this.skip();
+        });
+    });
+    body();
+  });
+}
+
+/** A folder for each test, removed after it. */
+export function scratchFolder(parent = tmpdir()) {
+  const scratch = { dir: '' };
+  beforeEach(() => (scratch.dir = mkdtempSync(join(parent, 'cluster-test-'))));
+  afterEach(() => rmSync(scratch.dir, { recursive: true, force: true }));
+  return scratch;
+}
+
+/** With `dir` as its TMPDIR, so that all that it leaves behind is in there. */
+export function podproof(dir, args) {
+  return execa(process.execPath, [BIN, ...args], { cwd: dir, env: { TMPDIR: dir }, reject: false, all: true });
+}
+
+export function resultsIn(dir) {
+  return JSON.parse(readFileSync(join(dir, 'results.json'), 'utf8'));
+}
+
+export function script(path, lines) {
+  writeFileSync(path, ['#!/bin/sh', ...lines, ''].join('\n'), { mode: 0o755 });
+  return path;
+}
+
+export async function referenceKubelet() {
+  const programs = openPrograms();
+  return join((await programs.install(await programs.resolve({ name: 'kubernetes' }))).binDir, 'kubelet');
+}
+
+/** Mocha's own timeout ends a wait that is in vain. */
+export async function until(condition) {
+  while (!(await condition())) await sleep(100);
+}
