@@ -1,0 +1,28 @@
+import { readFileSync } from 'node:fs';
+import semver from 'semver';
+import { parse } from 'yaml';
+import { z } from 'zod';
+import { covers } from '../../agent/programs/versions.ts';
+
+export interface StockImage {
+  /** Of Kubernetes, such as `1.33.4`. */
+  version: string;
+  /** Such as `kindest/node:v1.33.4@sha256:…`. */
+  image: string;
+}
+
+const PINNED = /^kindest\/node:v(\d+\.\d+\.\d+)@sha256:[0-9a-f]{64}$/;
+
+/** The images that kind's makers published, oldest version first. */
+export function stockImages(): StockImage[] {
+  const text = readFileSync(new URL('../../../clusters/kind/node-images.yaml', import.meta.url), 'utf8');
+  return Object.values(z.record(z.string(), z.array(z.string().regex(PINNED))).parse(parse(text)))
+    .flat()
+    .map((image) => ({ version: image.replace(PINNED, '$1'), image }))
+    .sort((a, b) => semver.compare(a.version, b.version));
+}
+
+/** The image of exactly `1.33.4`, or the newest of the line `1.33`. */
+export function stockImageFor(version: string): StockImage | undefined {
+  return stockImages().findLast((stock) => covers(version.replace(/^v/, ''), stock.version));
+}
