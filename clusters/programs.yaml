@@ -23,8 +23,14 @@ cni-plugins:
 busybox:
   version: 1.35.0
   debian: { bookworm: '1.35' }
+  # Taken through the container engine where no other source has one. The image's default variant is not static.
+  image: { version: 1.37.0, reference: 'docker.io/library/busybox:1.37.0-musl' }
 iptables:
   version: 1.8.9
   debian: { bookworm: '1.8' }
 kind:
   version: 0.31.0
+node:
+  version: 20.20.2
+actionlint:
+  version: 1.7.12

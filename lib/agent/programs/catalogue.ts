@@ -23,12 +23,20 @@ export const CONTENTS: Record<PackageName, { required: string[]; optional?: stri
   busybox: { required: ['busybox'] },
   iptables: { required: ['iptables', 'ip6tables'].flatMap((name) => [name, `${name}-save`, `${name}-restore`]) },
   kind: { required: ['kind'] },
+  node: { required: ['node'] },
+  actionlint: { required: ['actionlint'] },
 };
 
 export const PACKAGE_NAMES = Object.keys(CONTENTS) as PackageName[];
 
+const pinSchema = z.strictObject({
+  version: z.string(),
+  debian: z.record(z.string(), z.string()).default({}),
+  image: z.strictObject({ version: z.string(), reference: z.string() }).optional(),
+});
+
 export const PINS = z
-  .record(z.enum(PACKAGE_NAMES), z.strictObject({ version: z.string(), debian: z.record(z.string(), z.string()).default({}) }))
+  .record(z.enum(PACKAGE_NAMES), pinSchema)
   .parse(parse(readFileSync(new URL('../../../clusters/programs.yaml', import.meta.url), 'utf8')));
 
 export function executablesOf(name: PackageName): string[] {
@@ -41,7 +49,7 @@ export type Platform = `${string}-${string}`;
 export const HOST_ARCHITECTURE = (process.arch === 'x64' ? 'amd64' : process.arch) as Architecture;
 export const HOST_PLATFORM: Platform = `${process.platform}-${HOST_ARCHITECTURE}`;
 
-/** kind drives the container engine from outside, and all else runs on the node. */
+/** kind drives the container engine from outside, and actionlint reads this checkout. All else runs on the node. */
 export function platformOf(name: PackageName, architecture: Architecture): Platform {
-  return name === 'kind' ? HOST_PLATFORM : `linux-${architecture}`;
+  return name === 'kind' || name === 'actionlint' ? HOST_PLATFORM : `linux-${architecture}`;
 }

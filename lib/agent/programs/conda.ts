@@ -11,9 +11,11 @@ import { findTool, runTool } from './tool.ts';
 import type { PackageName } from './types.ts';
 import { isRelease, lineOf, newest } from './versions.ts';
 
-const PACKAGES: Partial<Record<PackageName, { required: string[]; optional: string[] }>> = {
-  kubernetes: { required: ['kubernetes-server', 'kubernetes-node'], optional: ['kubernetes-client'] },
-  kind: { required: ['kubernetes-kind'], optional: [] },
+/** One search for `pattern` finds all the parts. */
+const PACKAGES: Partial<Record<PackageName, { pattern: string; required: string[]; optional: string[] }>> = {
+  kubernetes: { pattern: 'kubernetes-*', required: ['kubernetes-server', 'kubernetes-node'], optional: ['kubernetes-client'] },
+  kind: { pattern: 'kubernetes-*', required: ['kubernetes-kind'], optional: [] },
+  actionlint: { pattern: 'actionlint', required: ['actionlint'], optional: [] },
 };
 
 const SUBDIRS: Record<string, string> = {
@@ -83,13 +85,14 @@ export function condaSource(context: SourceContext): Source {
     return subdir;
   }
 
-  const search = once(async (subdir) => {
+  const search = once(async (subdirAndPattern) => {
+    const [subdir = '', pattern = ''] = subdirAndPattern.split(' ');
     const home = join(context.indexDir, 'conda');
-    const args = ['search', ...CHANNEL, '--platform', subdir, '--json', 'kubernetes-*'];
+    const args = ['search', ...CHANNEL, '--platform', subdir, '--json', pattern];
     return searchSchema.parse(JSON.parse(await withLock(home, context, () => micromamba(args, home)))).result.pkgs;
   });
   const available = async (name: PackageName): Promise<Map<string, Build[]>> =>
-    buildsByVersion(name, await search(subdirOf(name)));
+    buildsByVersion(name, await search(`${subdirOf(name)} ${PACKAGES[name]?.pattern}`));
 
   return {
     id: 'conda-forge',

@@ -7,6 +7,7 @@ import { Cache, type Entry } from './cache.ts';
 import { HOST_ARCHITECTURE, PACKAGE_NAMES, PINS } from './catalogue.ts';
 import { condaSource } from './conda.ts';
 import { debianSource } from './debian.ts';
+import { imageSource } from './image.ts';
 import { type Found, Inquiry } from './inquiry.ts';
 import { machineSource, standsInForPin } from './machine.ts';
 import { officialSource } from './official.ts';
@@ -31,14 +32,14 @@ function checkName(name: PackageName): void {
 }
 
 export function openPrograms(options: ProgramOptions = {}): Programs {
-  const { env = process.env, architecture = HOST_ARCHITECTURE, signal, onProgress } = options;
+  const { env = process.env, architecture = HOST_ARCHITECTURE, signal, onProgress, docker } = options;
   if (architecture !== 'amd64' && architecture !== 'arm64') {
     throw new UsageError(`podproof has programs for amd64 and arm64, and none for ${String(architecture)}.`);
   }
   const cacheDir = resolvePath(options.cacheDir ?? defaultCacheDir(env));
   const cache = new Cache(cacheDir, architecture, signal);
-  const context = { architecture, env, signal, indexDir: join(cacheDir, 'index') };
-  const sources = [condaSource, debianSource, officialSource, machineSource].map((open) => open(context));
+  const context = { architecture, env, signal, docker, indexDir: join(cacheDir, 'index') };
+  const sources = [condaSource, debianSource, officialSource, machineSource, imageSource].map((open) => open(context));
   /** What `resolve` found, so that `install` need not ask again. */
   const resolved = new Map<string, Found>();
 
@@ -64,8 +65,8 @@ export function openPrograms(options: ProgramOptions = {}): Programs {
     const cached = entries.at(-1);
     // Having fetched 1.20.1 by name does not make it the newest of 1.20.
     if (cached && (!isLine(wanted) || entries.some((entry) => entry.record.newestOfLine))) return cached;
-    const ownCopy = (await cache.entries(name, standsIn)).findLast((entry) => entry.record.source === 'machine');
-    if (ownCopy) return ownCopy;
+    const cachedStandIn = (await cache.entries(name, standsIn)).findLast(({ record }) => ['machine', 'image'].includes(record.source));
+    if (cachedStandIn) return cachedStandIn;
 
     if (!cached) await requireWritableCache();
     const inquiry = new Inquiry(name, sources, signal);

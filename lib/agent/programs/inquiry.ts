@@ -13,6 +13,7 @@ const TITLES: Record<Release['source'], string> = {
   debian: 'Debian',
   official: 'the official download',
   machine: "this machine's own copy",
+  image: 'the official image',
 };
 
 /** One round of questions about a package. It remembers which sources failed, to spare them and to name them. */

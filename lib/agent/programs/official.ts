@@ -23,14 +23,14 @@ export function checksumFor(file: string, text: string): string | undefined {
 }
 
 /** Only plain files are taken, and under names of our own, so an archive cannot write outside `binDir`. */
-async function unpack(archive: string, programs: string[], binDir: string, signal?: AbortSignal): Promise<void> {
+async function unpack(archive: string, isWanted: (path: string) => boolean, binDir: string, signal?: AbortSignal): Promise<void> {
   const entries = tar.extract();
   async function keep(): Promise<void> {
     let bytes = 0;
     for await (const entry of entries) {
       if ((bytes += entry.header.size ?? 0) > MAX_FILE_BYTES) throw new Error('the archive unpacks to more than 1 GiB');
       const program = posix.basename(entry.header.name);
-      if (entry.header.type !== 'file' || !programs.includes(program)) entry.resume();
+      if (entry.header.type !== 'file' || !isWanted(entry.header.name)) entry.resume();
       else await pipeline(entry, createWriteStream(join(binDir, program), { mode: 0o755 }));
     }
   }
@@ -69,7 +69,7 @@ export function officialSource(context: SourceContext): Source {
           const binDir = join(entryDir, 'bin');
           let [finished, reported] = [0, 0];
           report({ stage: 'downloading', bytes: 0, totalBytes });
-          for (const { address, sha256, size, program } of assets) {
+          for (const { address, sha256, size, program, folder } of assets) {
             const path = program ? join(binDir, program) : join(workDir, 'archive');
             await downloader.save(address, sha256, path, (bytes) => {
               if (finished + bytes < reported + PROGRESS_STEP_BYTES && bytes !== size) return;
@@ -79,7 +79,9 @@ export function officialSource(context: SourceContext): Source {
             finished = reported;
             if (program) continue;
             report({ stage: 'unpacking' });
-            await unpack(path, executablesOf(name), binDir, context.signal);
+            const isWanted = (file: string): boolean =>
+              executablesOf(name).includes(posix.basename(file)) && (folder === undefined || posix.dirname(file) === folder);
+            await unpack(path, isWanted, binDir, context.signal);
           }
         },
       };

@@ -10,6 +10,8 @@ export interface Asset {
   checksums: string;
   /** The name that a bare executable gets. Without it, the asset is a gzipped tar. */
   program?: string;
+  /** The folder of the archive that holds the programs, where others may hold files of the same names. */
+  folder?: string;
 }
 
 export interface Publisher {
@@ -71,6 +73,24 @@ function onGitHub(
   };
 }
 
+const nodeIndexSchema = z.array(z.object({ version: z.string() }));
+
+const node: Publisher = {
+  assets(version, platform) {
+    const [release, name] = [`nodejs.org/dist/v${version}`, `node-v${version}-${platform.replace('amd64', 'x64')}`];
+    return [{ address: `${release}/${name}.tar.gz`, checksums: `${release}/SHASUMS256.txt`, folder: `${name}/bin` }];
+  },
+  async versions(downloader) {
+    const address = 'nodejs.org/dist/index.json';
+    const text = (await downloader.text(address)) ?? '[]';
+    try {
+      return nodeIndexSchema.parse(JSON.parse(text)).map(({ version }) => version.slice(1)).filter(isRelease);
+    } catch (cause) {
+      throw new Error(`${address} is not a list of releases`, { cause });
+    }
+  },
+};
+
 /** Docker's static builds are left out, since they are published with no checksum. */
 export const PUBLISHERS: Partial<Record<PackageName, Publisher>> = {
   kubernetes,
@@ -95,5 +115,10 @@ export const PUBLISHERS: Partial<Record<PackageName, Publisher>> = {
     file: `kind-${platform}`,
     checksums: (file) => `${file}.sha256sum`,
     program: 'kind',
+  })),
+  node,
+  actionlint: onGitHub('rhysd/actionlint', (version, platform) => ({
+    file: `actionlint_${version}_${platform.replace('-', '_')}.tar.gz`,
+    checksums: () => `actionlint_${version}_checksums.txt`,
   })),
 };

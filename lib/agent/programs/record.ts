@@ -10,7 +10,7 @@ const FILE_DATE = new Date('2000-01-01T00:00:00Z');
 
 const fileSchema = z.object({ size: z.number(), sha256: z.string(), executable: z.boolean(), stamp: z.string() });
 const recordSchema = z.object({
-  source: z.enum(['conda-forge', 'debian', 'official', 'machine']),
+  source: z.enum(['conda-forge', 'debian', 'official', 'machine', 'image']),
   newestOfLine: z.boolean(),
   files: z.record(z.string(), fileSchema).refine((files) => Object.keys(files).length > 0),
 });

@@ -1,4 +1,4 @@
-import type { Architecture, FetchProgress, PackageName, Release } from './types.ts';
+import type { Architecture, FetchProgress, PackageName, ProgramOptions, Release } from './types.ts';
 
 export interface SourceContext {
   architecture: Architecture;
@@ -6,6 +6,7 @@ export interface SourceContext {
   indexDir: string;
   env: NodeJS.ProcessEnv;
   signal?: AbortSignal;
+  docker?: ProgramOptions['docker'];
 }
 
 export interface Staging {

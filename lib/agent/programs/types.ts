@@ -6,7 +6,7 @@
  * - docker: dockerd, docker, docker-init, docker-proxy
  * - cni-plugins: ptp, host-local, loopback and the other reference plugins
  * - iptables: iptables and ip6tables with their -save and -restore, able to run wherever the cache is
- * - etcd, runc, kind, and a static busybox: the program of that name
+ * - etcd, runc, kind, node (Node.js), actionlint, and a static busybox: the program of that name
  */
 export type PackageName =
   | 'kubernetes'
@@ -17,7 +17,9 @@ export type PackageName =
   | 'cni-plugins'
   | 'busybox'
   | 'iptables'
-  | 'kind';
+  | 'kind'
+  | 'node'
+  | 'actionlint';
 
 export type Architecture = 'amd64' | 'arm64';
 
@@ -31,8 +33,8 @@ export interface PackageRequest {
 export interface Release {
   name: PackageName;
   version: string;
-  /** `machine` is this machine's own copy, for what no publisher offers with a checksum. */
-  source: 'conda-forge' | 'debian' | 'official' | 'machine';
+  /** For what no publisher offers with a checksum, `machine` is this machine's own copy, and `image` one from an official image. */
+  source: 'conda-forge' | 'debian' | 'official' | 'machine' | 'image';
   /** Disk space that installing it takes, download included; 0 once it is in the cache. */
   neededBytes: number;
 }
@@ -55,8 +57,10 @@ export interface FetchProgress {
 export interface ProgramOptions {
   /** Default: $PODPROOF_CACHE, else `podproof` in the user's cache folder. */
   cacheDir?: string;
-  /** Default: this machine's. Programs are built for Linux, except `kind`, which is for this machine. */
+  /** Default: this machine's. Programs are built for Linux, except `kind` and `actionlint`, which are for this machine. */
   architecture?: Architecture;
+  /** Runs the container engine's client, gives its output, and throws if it fails. With it, busybox can come from its image. */
+  docker?: (args: string[]) => Promise<string>;
   onProgress?: (progress: FetchProgress) => void;
   signal?: AbortSignal;
   /** Where PATH and the PODPROOF_ settings are read. Default: this process's environment. */

@@ -2,7 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { executablesOf, HOST_PLATFORM } from '../../../lib/agent/programs/catalogue.ts';
+import { execa } from 'execa';
+import { executablesOf, HOST_PLATFORM, PINS } from '../../../lib/agent/programs/catalogue.ts';
 import { script, sha256, tarball, usageError, useWorld } from './fixtures.ts';
 
 const run = (binDir, program) => execFileSync(join(binDir, program), { encoding: 'utf8' }).trim();
@@ -77,6 +78,40 @@ describe('official downloads', () => {
     expect(readdirSync((await world.fetch('etcd', '3.5')).binDir)).to.eql(['etcd']);
     expect(run((await world.fetch('cni-plugins', '1.1.1')).binDir, 'ptp')).to.equal('ptp');
     expect(run((await world.fetch('kind', '0.31.0', { architecture: 'arm64' })).binDir, 'kind')).to.equal('kind');
+  });
+
+  it('takes bin/node alone from a Node.js release, for the architecture asked', async () => {
+    const sums: string[] = [];
+    for (const name of ['node-v20.19.0-linux-x64', 'node-v20.19.0-linux-arm64']) {
+      const archive = await tarball({ [`${name}/bin/node`]: script(name), [`${name}/bin/npm`]: 'x', [`${name}/lib/shims/node`]: 'x' });
+      world.files.set(`nodejs.org/dist/v20.19.0/${name}.tar.gz`, archive);
+      sums.push(`${sha256(name)}  ${name}.tar.xz`, `${sha256(archive)}  ${name}.tar.gz`);
+    }
+    world.files.set('nodejs.org/dist/v20.19.0/SHASUMS256.txt', sums.join('\n'));
+    world.files.set('nodejs.org/dist/index.json', JSON.stringify(['v22.0.0', 'v20.19.0', 'v20.19.0-rc.1'].map((version) => ({ version }))));
+
+    const amd = await world.fetch('node', '20.19');
+    expect(readdirSync(amd.binDir)).to.eql(['node']);
+    expect(run(amd.binDir, 'node')).to.equal('node-v20.19.0-linux-x64');
+    expect(run((await world.fetch('node', '20.19.0', { architecture: 'arm64' })).binDir, 'node')).to.equal('node-v20.19.0-linux-arm64');
+  });
+
+  it('takes actionlint for this machine', async () => {
+    const archive = await tarball({ actionlint: script('lint'), 'docs/usage.md': 'x' });
+    const file = `actionlint_1.7.12_${HOST_PLATFORM.replace('-', '_')}.tar.gz`;
+    publish('rhysd/actionlint', '1.7.12', file, 'actionlint_1.7.12_checksums.txt', archive);
+    expect(run((await world.fetch('actionlint', '1.7.12', { architecture: 'arm64' })).binDir, 'actionlint')).to.equal('lint');
+  });
+
+  it('on a Mac, asks for its own kind, and for Linux programs of the architecture named', async () => {
+    const program = `
+      import { openPrograms } from '${new URL('../../../lib/agent/programs/index.ts', import.meta.url)}';
+      const programs = openPrograms(${JSON.stringify({ architecture: 'amd64', cacheDir: world.cacheDir, env: world.env })});
+      for (const name of ['kind', 'node', 'runc']) await programs.resolve({ name }).catch(() => {});`;
+    const asMac = `Object.defineProperties(process, { platform: { value: 'darwin' }, arch: { value: 'arm64' } })`;
+    await execa(process.execPath, ['--import=tsx', `--import=data:text/javascript,${asMac}`, '--input-type=module'], { input: program });
+    const asked = world.requests.filter((request) => request.startsWith('HEAD')).map((request) => request.split('/').at(-1));
+    expect(asked).to.eql(['kind-darwin-arm64', `node-v${PINS.node.version}-linux-x64.tar.gz`, 'runc.amd64']);
   });
 
   it('follows a redirect', async () => {
