@@ -1,0 +1,30 @@
+# Turns new namespaces into a Docker host with no route out, and stays as their init. When dockerd ends, the kernel ends
+# every container. dockerd is killed when standard input closes, unless the line "keep" came first.
+set -eu
+exec > "$STATE/engine.log" 2>&1
+here=${0%/*}
+. "$here/../native/cgroups.sh"
+. "$here/../native/private-files.sh"
+
+# Only the network's settings are this namespace's own.
+mount --bind /proc/sys/net /proc/sys/net
+mount --rbind /proc/sys /proc/sys
+mount -o remount,bind,ro /proc/sys
+. "$here/../private-sysctls.sh"
+
+# kind mounts this folder into its nodes, and Docker would create it on the host.
+if [ ! -d /lib/modules ]; then
+  layer=/run/podproof/overlay/lib
+  mkdir -p "$layer/upper/modules" "$layer/work"
+  mount -t overlay -o "lowerdir=/lib,upperdir=$layer/upper,workdir=$layer/work" overlay /lib
+fi
+
+"$BUSYBOX" ip link set lo up
+install "$here/runc-without-sysctls.sh" /run/podproof/runc-without-sysctls
+
+dockerd --config-file "$here/docker.json" --data-root "$STATE/data" --host "unix://$SOCKET" &
+dockerd=$!
+# A background job's own standard input is /dev/null.
+exec 3<&0
+{ read -r word <&3 && [ "$word" = keep ] || kill -KILL "$dockerd"; } &
+wait "$dockerd"
