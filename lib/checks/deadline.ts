@@ -15,6 +15,7 @@ export interface Deadline {
 /** Judges moments that have been watched for until they came, or until the deadline's watch ran out. */
 export function judgeDeadline(entries: readonly Entry[], moments: Moment[], { ms, why, watchMs = ms }: Deadline): Finding {
   const limit = `within ${seconds(ms)} (${why})`;
+  if (moments.length === 0) return { verdict: 'inconclusive', limit, seen: 'there was nothing to wait for' };
   const timed = moments.map((moment) => ({ moment, tookMs: (timeOf(moment, entries) ?? Infinity) - moment.since }));
   const slowest = timed.reduce((worst, next) => (next.tookMs > worst.tookMs ? next : worst));
   const late = timed.filter(({ tookMs }) => tookMs > ms);

@@ -23,5 +23,11 @@ export function streamRecording(recording: Recording, path: string): () => Promi
 export async function readRecording(path: string): Promise<Entry[]> {
   const [header, ...lines] = (await readFile(path, 'utf8')).split('\n').slice(0, -1);
   if (header?.trim() !== JSON.stringify(HEADER)) throw new UsageError(`${path} is not a recording of version ${HEADER.version}.`);
-  return lines.map((line) => JSON.parse(line) as Entry);
+  return lines.map((line, index) => {
+    try {
+      return JSON.parse(line) as Entry;
+    } catch {
+      throw new UsageError(`The recording ${path} is damaged: line ${index + 2} is not JSON.`);
+    }
+  });
 }

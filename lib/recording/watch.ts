@@ -8,7 +8,7 @@ const RECONNECT_MS = 100;
 
 /**
  * Reports every change to the objects under an API path until `signal` aborts, and resolves once it has listed them.
- * client-node ends a watch after 30 s, so it is resumed from the last resourceVersion, or listed again if that is too old.
+ * Either side may end a watch at any time, so it is resumed from the last resourceVersion, or listed again if that is too old.
  */
 export async function follow<T extends KubernetesObject>(
   kubeConfig: KubeConfig,
@@ -29,7 +29,11 @@ export async function follow<T extends KubernetesObject>(
     const { items, metadata } = JSON.parse(await apiGet(kubeConfig, path, signal)) as KubernetesListObject<T>;
     const present = new Set(items.map((item) => item.metadata?.uid));
     for (const [uid, object] of known) if (!present.has(uid)) report('DELETED', object);
-    for (const item of items) report(known.has(item.metadata?.uid) ? 'MODIFIED' : 'ADDED', item);
+    for (const item of items) {
+      // To report one that has not changed would record an old Event as if it happened now.
+      const before = known.get(item.metadata?.uid);
+      if (!before || before.metadata?.resourceVersion !== item.metadata?.resourceVersion) report(before ? 'MODIFIED' : 'ADDED', item);
+    }
     resourceVersion = metadata?.resourceVersion;
   };
 

@@ -1,0 +1,62 @@
+import { fileURLToPath } from 'node:url';
+import { expect } from 'chai';
+import { judgeDeadline } from '../../../lib/checks/deadline.ts';
+import { departedPods, leftoversIn } from '../../../lib/checks/leftovers.ts';
+import { podGone, podRunning } from '../../../lib/checks/pod-moments.ts';
+import { kubeletStaysUp, terminalPhaseStays } from '../../../lib/checks/standing.ts';
+import { readRecording } from '../../../lib/recording/file.ts';
+import { entriesOf } from '../../../lib/recording/recording.ts';
+
+const recorded = (name) => readRecording(fileURLToPath(new URL(`../../fixtures/recordings/${name}.jsonl`, import.meta.url)));
+
+function judgeDeletions(entries, ms) {
+  const deletions = entriesOf(entries, 'request').filter(({ verb }) => verb === 'delete');
+  return judgeDeadline(entries, deletions.map(({ pod, t }) => podGone(pod, t)), { ms, why: 'a test' });
+}
+
+function judgeRecovery(entries) {
+  const restart = entriesOf(entries, 'fault').find(({ name, stage }) => name.startsWith('stop-service') && stage === 'undone');
+  return judgeDeadline(entries, [podRunning('newcomer', restart.t)], { ms: 26_000, why: 'a test' });
+}
+
+describe('checks on recordings of real runs', () => {
+  it('fails the deletions of kubelet 1.20.1, and passes those of 1.20.3', async () => {
+    const [affected, fixed] = [await recorded('slow-deletion.affected'), await recorded('slow-deletion.fixed')];
+    expect(judgeDeletions(affected, 25_000)).to.include({ verdict: 'fail', seen: '6 of 10 late; pod polite-6 is gone after 61.2 s' });
+    expect(judgeDeletions(fixed, 25_000)).to.include({ verdict: 'pass', seen: 'slowest of 10: pod polite-10 is gone after 11.6 s' });
+    for (const entries of [affected, fixed]) {
+      expect([kubeletStaysUp(entries).verdict, terminalPhaseStays(entries).verdict]).to.deep.equal(['pass', 'pass']);
+    }
+  });
+
+  it('fails the pods that kubelet 1.17.2 left Terminating', async () => {
+    const seen = '2 of 2 late; not so after 28 s: pod pruned-before is gone (it is Terminating)';
+    expect(judgeDeletions(await recorded('prune-during-termination.affected'), 28_000)).to.include({ verdict: 'fail', seen });
+  });
+
+  it('sees the crash loop of kubelet 1.21.2, apart from the stop that was asked for', async () => {
+    const entries = await recorded('orphaned-sandbox-restart.affected');
+    const seen = 'not so after 26 s: pod newcomer runs (it is Pending; the kubelet exited 4 times meanwhile)';
+    expect(judgeRecovery(entries)).to.include({ verdict: 'fail', seen });
+    expect(kubeletStaysUp(entries)).to.deep.equal({ verdict: 'fail', seen: 'it exited 4 times, first at 25.2 s with exit code 1' });
+  });
+
+  it('passes the recovery of kubelet 1.25.3', async () => {
+    const entries = await recorded('orphaned-sandbox-restart.fixed');
+    expect(judgeRecovery(entries)).to.include({ verdict: 'pass', seen: 'pod newcomer runs after 3.5 s' });
+    expect(kubeletStaysUp(entries).verdict).to.equal('pass');
+  });
+
+  it('recognises every kind of leftover in what a real node held while the pod ran', async () => {
+    const entries = await recorded('orphaned-sandbox-restart.fixed');
+    const held = leftoversIn(entriesOf(entries, 'inventory')[0].inventory, departedPods(entries), []);
+    expect(new Set(held.map((text) => text.split(' ')[0]))).to.have.all.keys('container', 'sandbox', 'address', 'mount', 'cgroup');
+  });
+
+  it('finds nothing left at the end but the address of the sandbox that the fault took', async () => {
+    const entries = await recorded('orphaned-sandbox-restart.fixed');
+    const left = (forgotten) => leftoversIn(entriesOf(entries, 'inventory').at(-1).inventory, departedPods(entries), forgotten);
+    expect(left([])).to.deep.equal(['address 10.201.0.2 of pod orphan']);
+    expect(left(entriesOf(entries, 'sandbox-forgotten').map(({ id }) => id))).to.deep.equal([]);
+  });
+});
