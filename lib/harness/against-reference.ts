@@ -41,8 +41,8 @@ export function relativeCheck(id: string, agent: Pick<Observations, 'checks'>[],
   const failure = ours.find(({ verdict }) => verdict === 'fail');
   if (!failure) return ours[0];
   if (theirs.length === 0) return undefined;
-  const failures = (results: CheckResult[]): number => results.filter(({ verdict }) => verdict !== 'pass').length;
-  if (failures(ours) === ours.length && failures(theirs) === 0) return failure;
+  const failures = (results: CheckResult[]): number => results.filter(({ verdict }) => verdict === 'fail').length;
+  if (failures(ours) === ours.length && theirs.every(({ verdict }) => verdict === 'pass')) return failure;
   const counts = `in ${failures(ours)} of ${ours.length} rounds, and on the reference in ${failures(theirs)} of ${theirs.length}`;
   return checkResult(id, failure.expected, { verdict: 'pass', seen: `${failure.seen}, ${counts}` });
 }

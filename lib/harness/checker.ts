@@ -45,6 +45,7 @@ async function nextCanaryReading({ recording }: Scene): Promise<void> {
 Assertion.addMethod('happenWithin', async function (this: Chai.AssertionStatic, deadline: Deadline): Promise<Finding> {
   const scene = currentScene.getStore();
   if (!scene) throw new Error('happenWithin can be used only inside a check.');
+  if (util.flag(this, 'negate')) throw new Error('happenWithin cannot be negated. Wait for the moment that should come instead.');
   const finding = await watchDeadline(scene, [util.flag(this, 'object') as Moment | Moment[]].flat(), deadline);
   if (finding.verdict !== 'pass') throw new MissedDeadline(finding);
   return finding;

@@ -65,8 +65,10 @@ export class Injector {
     await Promise.all(this.applied.map((fault) => fault.landed()));
   }
 
-  /** In reverse order. */
+  /** In reverse order. It goes on past an error, so that no other fault stays in place, and then throws the first. */
   async undoAll(): Promise<void> {
-    for (const fault of this.applied.toReversed()) await fault.undo();
+    const errors: unknown[] = [];
+    for (const fault of this.applied.toReversed()) await fault.undo().catch((error: unknown) => errors.push(error));
+    if (errors.length > 0) throw errors[0];
   }
 }

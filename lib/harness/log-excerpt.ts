@@ -9,7 +9,12 @@ const LINE_CHARS = 400;
 async function lastLines(path: string): Promise<string[]> {
   const start = Math.max(0, (await stat(path)).size - READ_BYTES);
   const lines = (await text(createReadStream(path, { start }))).trimEnd().split('\n');
-  return lines.map((line) => line.slice(0, LINE_CHARS));
+  return lines.map(shortened);
+}
+
+/** Go wraps errors, so the cause is at the end. */
+function shortened(line: string): string {
+  return line.length <= LINE_CHARS ? line : `${line.slice(0, LINE_CHARS / 2)} … ${line.slice(-LINE_CHARS / 2)}`;
 }
 
 /** klog's fatal line, Go's panic, or the error that the kubelet's command prints as it gives up. */

@@ -24,12 +24,13 @@ export function proofSides(spec: Spec): ProofSide[] {
   return injected ? [...pair, { spec, role: 'injected', agent: {}, defect: injected }, { spec, role: 'control', agent: {} }] : pair;
 }
 
-/** A side with the bug holds only by failing the very check that the spec names: any other failure proves nothing. */
+/** A side with the bug holds only by failing the very check that the spec names, with its faults landed: no other failure proves it. */
 export function withProof(result: SpecResult, { spec, role, defect }: ProofSide, agent: AgentReport): SpecResult {
   const { fails } = spec.proof;
   const hasBug = role === 'affected' || role === 'injected';
-  const named = result.checks.find(({ id }) => id === fails);
-  const holds = hasBug ? result.verdict === 'fail' && named?.verdict === 'fail' : result.verdict === 'pass';
+  const failsNamed = result.checks.some(({ id, verdict }) => id === fails && verdict === 'fail');
+  const allLanded = result.faults.every(({ landed }) => landed);
+  const holds = hasBug ? result.verdict === 'fail' && failsNamed && allLanded : result.verdict === 'pass';
   return {
     ...result,
     notes: defect ? [`This is an injected proof, not a real release with the bug. ${defect.description}`, ...result.notes] : result.notes,
