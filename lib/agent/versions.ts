@@ -5,15 +5,21 @@ import { UsageError } from '../errors.ts';
 const ANSWER_LIMIT_MS = 10_000;
 
 /** The version that an executable gives for `--version`, if it gives one. It chooses flags, never a verdict. */
-export async function versionOfExecutable(path: string): Promise<string | undefined> {
-  const { stdout } = await execa(path, ['--version'], {
-    reject: false,
-    stdin: 'ignore',
-    timeout: ANSWER_LIMIT_MS,
-    killSignal: 'SIGKILL',
-    maxBuffer: 64 * 1024,
-  });
-  const version = /(?<![\d.])\d+\.\d+\.\d+/.exec(stdout ?? '')?.[0];
+export async function versionOfExecutable(path: string, limitMs = ANSWER_LIMIT_MS): Promise<string | undefined> {
+  // In a process group of its own: execa's timeout would end a wrapper script alone, and then wait for the wrapper's child.
+  const child = execa(path, ['--version'], { reject: false, stdin: 'ignore', stderr: 'ignore', detached: true, maxBuffer: 64 * 1024 });
+  const impatience = setTimeout(() => {
+    child.stdout.destroy();
+    try {
+      process.kill(-child.pid!, 'SIGKILL');
+    } catch {
+      // The group is empty already.
+    }
+  }, limitMs);
+  const { stdout } = await child;
+  clearTimeout(impatience);
+  // Not a part of an address such as 127.0.0.1.
+  const version = /(?<![\d.])\d+\.\d+\.\d+(?!\.?\d)/.exec(stdout ?? '')?.[0];
   // A build without version stamps calls itself 0.0.0.
   return version?.startsWith('0.') ? undefined : (semver.valid(version) ?? undefined);
 }
