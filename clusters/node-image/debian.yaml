@@ -1,0 +1,30 @@
+# The node's root filesystem: these packages and what they depend on, unpacked without their scripts.
+suite: bookworm
+packages:
+  - base-files
+  - bash
+  - coreutils
+  - dash
+  - findutils
+  - grep
+  - gzip
+  - hostname
+  - iproute2
+  - iptables
+  - libc-bin
+  - libseccomp2
+  - mount
+  - procps
+  - sed
+  - systemd
+  - tar
+  - util-linux
+# Regular expressions for the paths to leave out. The packages' licences stay.
+omit:
+  - ^usr/share/(man|info|locale|lintian|bash-completion|zsh|perl5)/
+  - ^usr/share/doc/[^/]+/(?!copyright$).
+  - ^usr/lib/[^/]+/gconv/
+  - ^var/(run|lock)$
+  # Debian's own boot would change the host's kernel: sysctls, modules, binary formats. A node starts only what links.yaml names.
+  - ^usr/lib/systemd/system/[^/]+\.wants/
+  - ^usr/lib/systemd/system-generators/

@@ -1,0 +1,113 @@
+import { randomUUID } from 'node:crypto';
+import { HOST_ARCHITECTURE } from '../../../agent/programs/catalogue.ts';
+import { openPrograms } from '../../../agent/programs/index.ts';
+import type { PackageRequest, Programs } from '../../../agent/programs/types.ts';
+import { incompatibility } from '../../../agent/versions.ts';
+import { UsageError } from '../../../errors.ts';
+import { untilSetUp } from '../../../node/set-up.ts';
+import { shippedText } from '../../shipped.ts';
+import type { CommandOptions, Engine } from '../engine.ts';
+import { checkConfigVersion, type ConfigVersion, containerdConfig } from './containerd-config.ts';
+import { debianRoot, readRoot } from './debian-root.ts';
+import { type Entry, pack } from './entries.ts';
+import { nodeFiles } from './node-files.ts';
+import { findKubectl, installAll } from './packages.ts';
+import { imageNames, isLoadedByServers, preloads } from './preloads.ts';
+
+/** Its value is the image's Kubernetes version. */
+export const NODE_IMAGE_LABEL = 'io.podproof.node-image';
+
+/** kubeadm probes etcd at /livez and /readyz, which 3.4 lacks. */
+const AROUND: PackageRequest[] = [{ name: 'etcd', version: '3.5' }, { name: 'runc' }, { name: 'cni-plugins' }, { name: 'busybox' }];
+
+const BASE_SETTINGS = ['ENV container=docker', 'ENV PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin'];
+/** systemd shuts down on this signal, and only restarts itself on SIGTERM. */
+const NODE_SETTINGS = ['ENTRYPOINT ["/usr/local/bin/entrypoint"]', 'CMD ["/sbin/init"]', 'STOPSIGNAL SIGRTMIN+3'];
+
+const CTR = ['ctr', '--namespace=k8s.io'];
+const CONTAINERD_START_MS = 60_000;
+
+export interface NodeImageOptions {
+  engine: Engine;
+  programs: Programs;
+  kubernetes: string;
+  /** Default: the version that podproof pins. */
+  containerd?: string;
+  tag: string;
+  /** Of containerd's config. Default: 2, which every containerd reads. */
+  configVersion?: ConfigVersion;
+  signal: AbortSignal;
+  onStage(text: string): void;
+}
+
+/** Builds a kind node image in the engine from packages, with no image pull. The tag moves only once the image is whole. */
+export async function buildNodeImage(options: NodeImageOptions): Promise<void> {
+  const { engine, tag, configVersion = 2, signal } = options;
+  const { architecture } = engine;
+  const { cacheDir } = options.programs;
+  const onStage = (text: string): void => options.onStage(text);
+  const programs = architecture === HOST_ARCHITECTURE ? options.programs : openPrograms({ cacheDir, architecture, signal });
+  checkTag(tag);
+
+  const { version: kubernetes } = await programs.resolve({ name: 'kubernetes', version: options.kubernetes });
+  const containerd = await programs.resolve({ name: 'containerd', version: options.containerd });
+  const conflict = incompatibility(kubernetes, containerd);
+  if (conflict) throw new UsageError(conflict);
+  checkConfigVersion(configVersion, containerd.version);
+  const [binDir, root] = await Promise.all([
+    installAll(programs, [{ name: 'kubernetes', version: kubernetes }, containerd, ...AROUND]),
+    debianRoot({ cacheDir, architecture, signal, onStage }),
+  ]);
+  const kubectl = await findKubectl(programs, { version: kubernetes, binDir: binDir('kubernetes') });
+
+  const glibc: Entry[] = [];
+  async function* allFiles(): AsyncGenerator<Entry> {
+    for await (const entry of readRoot(root)) {
+      if (isLoadedByServers(entry)) glibc.push(entry);
+      yield entry;
+    }
+    yield* nodeFiles({ kubernetes, binDir, kubectl });
+  }
+
+  // Names the unfinished image, and the container in which it is finished.
+  const draft = `podproof-draft-${randomUUID()}`;
+  const docker = (args: string[], more?: CommandOptions): Promise<string> => engine.docker(args, { cancelSignal: signal, ...more });
+  const inDraft = (command: string[], input?: CommandOptions['input']): Promise<string> =>
+    docker(['exec', ...(input ? ['--interactive'] : []), draft, ...command], { input });
+  try {
+    onStage("Importing the node's files");
+    const labelled = [...BASE_SETTINGS, `LABEL ${NODE_IMAGE_LABEL}=${kubernetes}`];
+    await docker(['import', `--platform=linux/${architecture}`, ...changes(labelled), '-', draft], { input: pack(allFiles()) });
+
+    onStage("Preloading the control plane's images");
+    const isolated = ['--pull=never', '--network=none', '--tmpfs=/run'];
+    // Not cancelled: the engine would go on to make the container, perhaps after the attempt to remove it.
+    await engine.docker(['run', '--detach', '--rm', `--name=${draft}`, ...isolated, draft, 'sh', '-c', await shippedText('node-image/preloader.sh')]);
+    const names = imageNames(await inDraft(['kubeadm', 'config', 'images', 'list', `--kubernetes-version=v${kubernetes}`]));
+    await inDraft(['cp', '/dev/stdin', '/etc/containerd/config.toml'], await containerdConfig(configVersion, kubernetes, names.pause));
+    await untilSetUp("the image's containerd", CONTAINERD_START_MS, signal, () => inDraft([...CTR, 'version']));
+    // Unpacking takes mounts, so each node does it for the images that it runs.
+    await inDraft([...CTR, 'images', 'import', '--no-unpack', '-'], pack(preloads({ names, architecture, binDir, glibc })));
+    for (const name of Object.values(names)) await inDraft([...CTR, 'images', 'label', name, 'io.cri-containerd.pinned=pinned']);
+
+    onStage('Saving the node image');
+    await docker(['commit', ...changes(NODE_SETTINGS), draft, tag]);
+  } catch (error) {
+    signal.throwIfAborted();
+    throw error;
+  } finally {
+    // Either may not exist, and neither failure should hide the build's own.
+    await engine.docker(['rm', '--force', draft]).catch(() => undefined);
+    await engine.docker(['rmi', '--force', draft]).catch(() => undefined);
+  }
+}
+
+const changes = (instructions: string[]): string[] => instructions.map((instruction) => `--change=${instruction}`);
+
+/** Docker would refuse it only at the last step, or read it as a flag. */
+export function checkTag(tag: string): void {
+  const path = /^([a-zA-Z0-9][a-zA-Z0-9.-]*(:\d+)?\/)?[a-z0-9]+(([./]|__?|-+)[a-z0-9]+)*(:\w[\w.-]{0,127})?$/;
+  if (tag.length > 255 || !path.test(tag)) {
+    throw new UsageError(`${JSON.stringify(tag.slice(0, 300))} is not an image name. Write one like podproof/node:v1.34.3.`);
+  }
+}
