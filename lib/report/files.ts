@@ -8,3 +8,6 @@ export const REPORT_FILES = {
 
 /** The harness puts recordings and logs under `specs/<spec>/<round>/`. */
 export const SPECS_FOLDER = 'specs';
+
+/** A merged report keeps each run whole, under `runs/<name>/`. */
+export const RUNS_FOLDER = 'runs';

@@ -4,36 +4,65 @@ import { x } from 'xastscript';
 import { headlineOf, outcomeOf } from '../results/outcome.ts';
 import type { AgentReport, Run, SpecResult } from '../results/schema.ts';
 import { printable, printableLine } from './printable.ts';
-import { explanationText, nameOf, summaryOf } from './wording.ts';
+import { explanationText, nameOf, summaryOf, titleOf } from './wording.ts';
 
 /** JUnit has no word for a known failure, and test runners commonly report one as skipped. */
 const ELEMENT_OF = { fail: 'failure', inconclusive: 'error', known: 'skipped', skipped: 'skipped' } as const;
 
 /** Follows junit-10.xsd of Jenkins's xUnit plugin. */
 export function junitXml(run: Run): string {
-  const cases = run.results.map((result) => testCase(run, result));
-  if (run.interrupted) {
-    // Without it, a CI server would show the part that ran as a green whole.
-    const error = element('error', { type: 'interrupted', message: headlineOf(run) });
-    cases.push(element('testcase', { name: 'the run reaches its end', classname: `podproof.${run.command}`, time: 0 }, error));
-  }
-
-  const count = (name: string): number => cases.filter(({ children }) => children.some((c) => 'name' in c && c.name === name)).length;
-  const totals = { tests: cases.length, failures: count('failure'), errors: count('error'), time: seconds(run.durationMs) };
-  const suite = element(
-    'testsuite',
-    { name: `podproof ${run.command}`, ...totals, skipped: count('skipped'), timestamp: run.startedAt.slice(0, 19) },
-    properties(run),
-    ...cases,
-  );
-  // The library never escapes `>`, which XML forbids after `]]`.
-  const xml = toXml(element('testsuites', { name: 'podproof', ...totals }, suite)).replaceAll(']]>', ']]&gt;');
-  return `<?xml version="1.0" encoding="UTF-8"?>\n${xml}\n`;
+  return document([runSuite(run, `podproof ${run.command}`, `podproof.${run.command}`)]);
 }
 
-function testCase(run: Run, result: SpecResult): Element {
+/** A suite for each run, with a class name of its own, since CI servers fold tests of one name together. */
+export function mergedJunitXml(runs: { name: string; run: Run }[], problems: string[]): string {
+  const suites = runs.map(({ name, run }) =>
+    runSuite(run, `${name}: ${titleOf(run)}`, `podproof.${run.command}.${name.replaceAll('.', '_')}`),
+  );
+  const unread = problems.map((message, index) => errorCase(`input ${index + 1} is read`, 'podproof.report', 'unreadable', message));
+  return document(unread.length > 0 ? [...suites, suite({ name: 'podproof report' }, 0, unread)] : suites);
+}
+
+interface Suite {
+  element: Element;
+  cases: Element[];
+  durationMs: number;
+}
+
+function runSuite(run: Run, name: string, classname: string): Suite {
+  const cases = run.results.map((result) => testCase(run, result, classname));
+  // Without it, a CI server would show the part that ran as a green whole.
+  if (run.interrupted) cases.push(errorCase('the run reaches its end', classname, 'interrupted', headlineOf(run)));
+  return suite({ name, timestamp: run.startedAt.slice(0, 19) }, run.durationMs, cases, [properties(run)]);
+}
+
+function suite(attributes: Record<string, string>, durationMs: number, cases: Element[], head: Element[] = []): Suite {
+  const all = { ...attributes, ...totals(cases, durationMs), skipped: count(cases, 'skipped') };
+  return { element: element('testsuite', all, ...head, ...cases), cases, durationMs };
+}
+
+function document(suites: Suite[]): string {
+  const sum = totals(suites.flatMap(({ cases }) => cases), suites.reduce((total, { durationMs }) => total + durationMs, 0));
+  const root = element('testsuites', { name: 'podproof', ...sum }, ...suites.map((each) => each.element));
+  // The library never escapes `>`, which XML forbids after `]]`.
+  return `<?xml version="1.0" encoding="UTF-8"?>\n${toXml(root).replaceAll(']]>', ']]&gt;')}\n`;
+}
+
+function totals(cases: Element[], durationMs: number): Record<string, string | number> {
+  return { tests: cases.length, failures: count(cases, 'failure'), errors: count(cases, 'error'), time: seconds(durationMs) };
+}
+
+function count(cases: Element[], name: string): number {
+  return cases.filter(({ children }) => children.some((child) => 'name' in child && child.name === name)).length;
+}
+
+function errorCase(name: string, classname: string, type: string, message: string): Element {
+  return element('testcase', { name, classname, time: 0 }, element('error', { type, message }));
+}
+
+function testCase(run: Run, result: SpecResult, classname: string): Element {
   const outcome = outcomeOf(result, run.strict);
-  const attributes = { name: nameOf(result), classname: `podproof.${run.command}`, time: seconds(result.durationMs) };
+  const attributes = { name: nameOf(result), classname, time: seconds(result.durationMs) };
   const checks = result.checks.map(({ id, verdict, message }) => `${id} (${verdict}): ${message}`);
   const output = element('system-out', {}, [result.title, summaryOf(result), ...checks, ...result.notes].join('\n'));
   if (outcome === 'pass') return element('testcase', attributes, output);

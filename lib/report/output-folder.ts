@@ -28,13 +28,22 @@ export class OutputFolder {
   }
 
   /** Takes the folder for this run, and removes the previous run's files. It removes nothing if it refuses. */
-  static async open(dir: string): Promise<OutputFolder> {
+  static open(dir: string): Promise<OutputFolder> {
+    return OutputFolder.#take(dir, (folder) => folder.#clear());
+  }
+
+  /** Takes a run's folder to write these files of it again, and removes nothing. */
+  static amend(dir: string, paths: string[]): Promise<OutputFolder> {
+    return OutputFolder.#take(dir, (folder) => folder.#adopt(paths));
+  }
+
+  static async #take(dir: string, prepare: (folder: OutputFolder) => Promise<void>): Promise<OutputFolder> {
     if (dir === '') throw new UsageError('--out is empty. Give it a folder, such as reports/latest.');
     const folder = new OutputFolder(resolve(dir));
     try {
       await mkdir(folder.dir, { recursive: true });
       await folder.#lock();
-      await folder.#clear();
+      await prepare(folder);
       return folder;
     } catch (error) {
       await folder.close();
@@ -83,8 +92,15 @@ export class OutputFolder {
     await this.#replace(join(this.dir, MANIFEST), MANIFEST_HEADER);
   }
 
+  async #adopt(paths: string[]): Promise<void> {
+    for (const path of await this.#previousFiles((each) => paths.includes(each))) this.#owned.add(path);
+    for (const path of paths.filter((each) => !this.#owned.has(each))) await this.#assertFree(path);
+    await rm(join(this.dir, PARTIAL), { force: true });
+    if (!(await statsOf(join(this.dir, MANIFEST)))) await this.#replace(join(this.dir, MANIFEST), MANIFEST_HEADER);
+  }
+
   /** The manifest's paths that are still podproof's to remove. */
-  async #previousFiles(): Promise<Set<string>> {
+  async #previousFiles(isWanted: (path: string) => boolean = () => true): Promise<Set<string>> {
     const manifest = join(this.dir, MANIFEST);
     const entries = (await statsOf(manifest)) ? await readManifest(manifest) : [];
     if (!entries) throw inTheWay(manifest);
@@ -95,7 +111,7 @@ export class OutputFolder {
 
     const ours = new Set<string>();
     for (const [path, noted] of checksums) {
-      if (await this.#firstNonFolder(parentsOf(path))) continue;
+      if (!isWanted(path) || (await this.#firstNonFolder(parentsOf(path)))) continue;
       const file = join(this.dir, path);
       const stats = await statsOf(file);
       if (stats && !(stats.isFile() && (noted.has(undefined) || noted.has(sha256Of(await readFile(file)))))) {

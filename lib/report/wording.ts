@@ -1,6 +1,6 @@
 import prettyMilliseconds from 'pretty-ms';
 import { outcomeOf } from '../results/outcome.ts';
-import type { CheckResult, SpecResult, Verdict } from '../results/schema.ts';
+import type { CheckResult, Run, SpecResult, Verdict } from '../results/schema.ts';
 
 /** So that colour never carries a verdict alone. */
 export const SYMBOLS: Record<Verdict, string> = { pass: '✓', fail: '✗', known: '!', inconclusive: '?', skipped: '–' };
@@ -9,6 +9,11 @@ export function duration(milliseconds: number): string {
   // The library cuts tenths of a second off where checks round them, and the two would disagree.
   const unit = milliseconds < 1000 ? 1 : 100;
   return prettyMilliseconds(Math.round(milliseconds / unit) * unit);
+}
+
+/** Tells the runs of a matrix apart. */
+export function titleOf({ agent, provider }: Run): string {
+  return `${agent?.label ?? 'proofs'} (${provider})`;
 }
 
 /** Tells the sides of a proof apart. */

@@ -26,9 +26,28 @@ export function exitCodeOf(run: Run, { required, allowSkips, strict }: ExitOptio
   return run.interrupted || outcomes.has('inconclusive') || specsThatRan.size === 0 || missesRequired ? 3 : 0;
 }
 
+/** The worst of the codes that saved runs ended with. */
+export function exitCodeOfAll(runs: Run[]): 0 | 1 | 3 {
+  const codes = runs.map((run) => exitCodeOf(run, { required: run.required ?? [], allowSkips: false, strict: run.strict ?? false }));
+  return ([1, 3] as const).find((code) => codes.includes(code)) ?? 0;
+}
+
 export function headlineOf(run: Run): string {
   const headline = run.command === 'prove' ? proofHeadline(run.results) : runHeadline(run.results);
   return run.interrupted ? `Interrupted. ${headline}` : headline;
+}
+
+export function bySpec(results: SpecResult[]): Map<string, SpecResult[]> {
+  const groups = new Map(results.map(({ spec }): [string, SpecResult[]] => [spec, []]));
+  for (const result of results) groups.get(result.spec)?.push(result);
+  return groups;
+}
+
+/** Such as `4 runs: 1 failed, 3 with no failure.` */
+export function headlineOfAll(runs: Run[], unreadable: number): string {
+  const words = { 1: 'failed', 3: 'inconclusive or incomplete', 0: 'with no failure' };
+  const states = [...runs.map((run) => words[exitCodeOfAll([run])]), ...Array<string>(unreadable).fill('unreadable')];
+  return `${states.length} ${states.length === 1 ? 'run' : 'runs'}${tally(states, ['unreadable', words[1], words[3], words[0]])}.`;
 }
 
 function ran({ verdict }: SpecResult): boolean {
@@ -43,9 +62,7 @@ function runHeadline(results: SpecResult[]): string {
 const PROOF_STATES = ['not holding', 'inconclusive', 'partly proven', 'skipped'] as const;
 
 function proofHeadline(results: SpecResult[]): string {
-  const sidesBySpec = new Map<string, SpecResult[]>();
-  for (const result of results) sidesBySpec.set(result.spec, [...(sidesBySpec.get(result.spec) ?? []), result]);
-  const states = [...sidesBySpec.values()].map(proofStateOf);
+  const states = [...bySpec(results).values()].map(proofStateOf);
   const proven = states.filter((state) => state === 'proven').length;
   const headline = `${proven} of ${specs(states.length)} proven${tally(states, PROOF_STATES)}.`;
 

@@ -21,6 +21,8 @@ const agent = z.looseObject({
   kubelet: program,
   runtime: program,
   controlPlane: z.string().optional(),
+  /** On kind. */
+  nodeImage: z.string().optional(),
 });
 
 const check = z.looseObject({
@@ -93,6 +95,8 @@ export const runSchema = z.looseObject({
   interrupted: z.boolean(),
   /** `--strict`: a `known` counts as a `fail`. */
   strict: z.boolean().optional(),
+  /** The specs whose skip makes the exit code 3: those asked for by id or through `core`, and none under `--allow-skips`. */
+  required: z.array(z.string()).optional(),
   results: z.array(result),
 });
 

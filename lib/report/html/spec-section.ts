@@ -1,11 +1,11 @@
 import { outcomeOf } from '../../results/outcome.ts';
-import type { SpecResult } from '../../results/schema.ts';
+import type { Samples, SpecResult } from '../../results/schema.ts';
 import { duration, isWantedFailure, summaryOf, upstreamUrl } from '../wording.ts';
 import { type Content, html, type Markup } from './markup.ts';
 import { agentCard, badge, fileLink, outcomeBadge, table } from './parts.ts';
 
 /** The parts of a spec's section, in order. One that has nothing to say is left out, with its heading. */
-const PARTS: Record<string, (result: SpecResult) => Content> = {
+const PARTS: Record<string, (result: SpecResult, has: (path: string) => boolean) => Content> = {
   Reason: ({ reason }) => reason && html`<pre>${reason}</pre>`,
   Checks: checks,
   Remedy: ({ remedy, verdict }) => remedy && html`<p class="${isFailure(verdict) ? 'remedy' : 'quiet'}">${remedy}</p>`,
@@ -17,11 +17,11 @@ const PARTS: Record<string, (result: SpecResult) => Content> = {
   'Recordings and logs': rounds,
 };
 
-export function specSection(result: SpecResult, anchor: string): Markup {
+export function specSection(result: SpecResult, anchor: string, has: (path: string) => boolean): Markup {
   const { spec, title, story, upstream, proof } = result;
   const url = upstreamUrl(upstream);
   const parts = Object.entries(PARTS).map(([heading, part]) => {
-    const content = part(result);
+    const content = part(result, has);
     return content && html`<h3>${heading}</h3>${content}`;
   });
   return html`<section class="spec ${outcomeOf(result)}" id="${anchor}">
@@ -52,12 +52,12 @@ function checks(result: SpecResult): Content {
 }
 
 function timings({ comparison, samples, referenceSamples }: SpecResult): Content {
-  const list = (name: string, values: number[] = []): string =>
-    values.map((value) => (name.endsWith('Ms') ? duration(value) : value)).join(', ') || '–';
+  const list = (name: string, of: Samples): string =>
+    (Object.hasOwn(of, name) ? of[name]! : []).map((value) => (name.endsWith('Ms') ? duration(value) : value)).join(', ') || '–';
   const rows = Object.keys({ ...samples, ...referenceSamples }).map((name) => [
     html`<code>${name}</code>`,
-    list(name, samples[name]),
-    ...(referenceSamples ? [list(name, referenceSamples[name])] : []),
+    list(name, samples),
+    ...(referenceSamples ? [list(name, referenceSamples)] : []),
   ]);
   const measures = table(['Measure', 'Agent', ...(referenceSamples ? ['Reference'] : [])], rows);
   return comparison ? html`<p>Against the reference: <strong>${comparison}</strong></p>${measures}` : measures;
@@ -77,12 +77,13 @@ function settings(result: SpecResult): Content {
   return table(['Setting', 'Value'], rows);
 }
 
-function rounds(result: SpecResult): Content {
+function rounds(result: SpecResult, has: (path: string) => boolean): Content {
+  const file = (path: string): Markup => (has(path) ? fileLink(path) : html`<span class="quiet">${path} (missing)</span>`);
   const rows = result.rounds.map(({ side, verdict, durationMs, recording, logs }, index) => [
     `${index + 1}, ${side}`,
     verdict,
     duration(durationMs),
-    html`<span class="files">${[...(recording ? [recording] : []), ...logs].map((path) => fileLink(path))}</span>`,
+    html`<span class="files">${[...(recording ? [recording] : []), ...logs].map(file)}</span>`,
   ]);
   return table(['Round', 'Verdict', 'Time', 'Files'], rows);
 }
