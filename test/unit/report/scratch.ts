@@ -1,4 +1,4 @@
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
@@ -14,4 +14,10 @@ export function scratchFolder() {
 
 export function listing(dir: string) {
   return readdirSync(dir, { recursive: true, encoding: 'utf8' }).filter((path) => !path.endsWith('.podproof-manifest')).sort();
+}
+
+/** Every file under the folder, with its content. */
+export function contents(dir: string) {
+  const files = listing(dir).filter((path) => statSync(join(dir, path)).isFile());
+  return Object.fromEntries(files.map((path) => [path, readFileSync(join(dir, path), 'utf8')]));
 }
