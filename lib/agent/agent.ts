@@ -13,6 +13,8 @@ export interface Agent {
   kubelet?: KubeletChoice;
   runtime?: RuntimeChoice;
   sandboxImage?: { load: SandboxImageLoad };
+  /** A kind node image, whose kubelet and runtime serve unless others are named. */
+  nodeImage?: string;
 }
 
 const VERSION = /^v?(\d+\.\d+(?:\.\d+)?)$/;

@@ -1,19 +1,32 @@
 import { messageOf, UsageError } from '../errors.ts';
+import { openEngine } from '../providers/kind/engine.ts';
+import { removeAbandoned } from '../providers/kind/labels.ts';
 import { removeNative } from '../providers/native/cluster.ts';
 import { StateFolder } from '../providers/state.ts';
+import { orRefusal } from './choose-provider.ts';
 
 /** Goes by labels, and leaves alone whatever belongs to a run that is still alive. */
 export async function clean(): Promise<void> {
   const all = await StateFolder.all();
   const abandoned = all.filter((state) => state.abandoned);
+  const removed = new Set<string>();
   const failures: string[] = [];
-  for (const state of abandoned) {
-    await removeNative(state).then(
-      () => console.log(`Removed ${state.name}.`),
-      (error: unknown) => failures.push(`Could not remove ${state.dir}: ${messageOf(error)}`),
-    );
-  }
-  if (abandoned.length === 0) console.log('Nothing was left behind.');
+  const attempt = async (what: string, removal: Promise<string[]>): Promise<void> => {
+    for (const name of await removal.catch((error: unknown) => (failures.push(`Could not remove ${what}: ${messageOf(error)}`), []))) {
+      removed.add(name.toLowerCase());
+    }
+  };
+
+  // A private engine's containers go with its processes.
+  const engine = await orRefusal(openEngine());
+  if (typeof engine !== 'string') await attempt('the kind clusters', removeAbandoned(engine));
+  for (const state of abandoned) await attempt(state.dir, removeNative(state).then(() => [state.name]));
+
+  console.log(removed.size > 0 ? `Removed ${[...removed].join(', ')}.` : 'Nothing was left behind.');
   if (all.length > abandoned.length) console.log('What belongs to a run that is still going was left alone.');
+  const providers = abandoned.map(({ label }) => label.provider);
+  if (typeof engine === 'string' && providers.includes('kind') && !providers.includes('engine')) {
+    console.log('No container engine answers, so kind nodes may remain. Run clean again when it is up.');
+  }
   if (failures.length > 0) throw new UsageError(failures.join('\n'));
 }

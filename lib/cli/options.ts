@@ -4,13 +4,16 @@ import { loadProfile } from '../agent/profile.ts';
 import type { FaultKind } from '../faults/fault.ts';
 
 export interface ProviderOptions {
-  provider: 'auto' | 'native';
+  provider: 'auto' | 'kind' | 'native';
+  privateEngine?: boolean;
+  buildImages?: boolean;
 }
 
 export interface AgentOptions extends ProviderOptions {
   kubelet?: string;
   runtime?: string;
   agent?: string;
+  nodeImage?: string;
   reference?: string;
 }
 
@@ -20,16 +23,18 @@ export interface ProveOptions extends ProviderOptions {
   allowSkips?: boolean;
   jobs?: number;
   keep?: boolean;
+  summary?: string;
   withoutFault?: FaultKind | 'all';
 }
 
 export type RunOptions = AgentOptions & ProveOptions;
 
-export function agentFrom({ agent, kubelet, runtime }: AgentOptions): Agent {
+export function agentFrom({ agent, kubelet, runtime, nodeImage }: AgentOptions): Agent {
   return {
     ...(agent !== undefined && loadProfile(agent)),
     ...(kubelet !== undefined && { kubelet: parseKubelet(kubelet) }),
     ...(runtime !== undefined && { runtime: parseRuntime(runtime) }),
+    ...(nodeImage !== undefined && { nodeImage }),
   };
 }
 
@@ -42,7 +47,8 @@ export function referenceFrom({ reference }: AgentOptions): Agent | undefined {
 
 /** The command that runs one spec again as this run did. */
 export function reproduceCommand(command: 'run' | 'prove', spec: string, provider: string, options: Partial<RunOptions>): string {
-  const { agent, kubelet, runtime, reference, withoutFault } = options;
-  const flags = Object.entries({ provider, agent, kubelet, runtime, reference, 'without-fault': withoutFault });
-  return shellJoin(['podproof', command, spec, ...flags.flatMap(([name, value]) => (value === undefined ? [] : [`--${name}`, value]))]);
+  const { agent, kubelet, runtime, nodeImage, reference, withoutFault, privateEngine, buildImages } = options;
+  const flags = Object.entries({ provider, agent, kubelet, runtime, 'node-image': nodeImage, reference, 'without-fault': withoutFault });
+  const switches = [...(privateEngine ? ['--private-engine'] : []), ...(buildImages ? ['--build-images'] : [])];
+  return shellJoin(['podproof', command, spec, ...flags.flatMap(([name, value]) => (value === undefined ? [] : [`--${name}`, value])), ...switches]);
 }

@@ -1,11 +1,11 @@
 import { kubeletText, runtimeText } from '../agent/agent.ts';
-import { UsageError } from '../errors.ts';
 import { loadCatalogue, selectSpecs } from '../harness/catalogue.ts';
 import { type ProofSide, proofSides, withProof } from '../harness/prove.ts';
 import { absoluteResult, emptyResult, skipReason } from '../harness/result.ts';
-import type { Plan, Provider, Site } from '../node/provider.ts';
+import type { Provider, Site } from '../node/provider.ts';
 import { OutputFolder } from '../report/output-folder.ts';
 import type { AgentReport } from '../results/schema.ts';
+import { orRefusal } from './choose-provider.ts';
 import { type ProveOptions, reproduceCommand } from './options.ts';
 import { type Job, runAndReport, UNFINISHED } from './reporting.ts';
 import { onWorkbench, prepareAll } from './workbench.ts';
@@ -16,15 +16,15 @@ export async function prove(names: string[], options: ProveOptions): Promise<num
   const waitsLong = ({ role }: ProofSide): number => Number(role === 'affected' || role === 'injected');
   const sides = specs.flatMap(proofSides);
 
-  return onWorkbench(async (bench) => {
+  return onWorkbench(options, { agents: sides.map(({ agent }) => agent), skipsRefused: true }, async (bench) => {
     const { provider, progress } = bench;
-    await provider.checkMachine();
-    const plans = await Promise.all(sides.map((side) => planOrRefusal(provider, side)));
+    // A release that cannot run here, as kubelet 1.17 on cgroup v2, skips its side of the proof with the reason.
+    const plans = await Promise.all(sides.map(({ agent }) => orRefusal(provider.plan(agent))));
     const folder = await OutputFolder.open(options.out);
     try {
-      progress.line(`Provider: ${provider.name}`);
+      progress.line(bench.choice);
       const accepted = plans.filter((plan) => typeof plan !== 'string');
-      const sites = await prepareAll(bench, accepted);
+      const sites = await prepareAll(accepted);
       const jobs = plans.map((plan, index) => {
         const side = sides[index]!;
         const reproduce = reproduceCommand('prove', side.spec.id, provider.name, options);
@@ -35,14 +35,6 @@ export async function prove(names: string[], options: ProveOptions): Promise<num
     } finally {
       await folder.close();
     }
-  });
-}
-
-/** A release that cannot run here, as kubelet 1.17 on cgroup v2, skips its side of the proof with the reason. */
-export function planOrRefusal(provider: Provider, { agent }: ProofSide): Promise<Plan | string> {
-  return provider.plan(agent).catch((error: unknown) => {
-    if (error instanceof UsageError) return error.message;
-    throw error;
   });
 }
 

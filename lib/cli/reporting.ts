@@ -7,6 +7,7 @@ import { Pool } from '../harness/pool.ts';
 import { StateFolder } from '../providers/state.ts';
 import { REPORT_FILES } from '../report/files.ts';
 import type { OutputFolder } from '../report/output-folder.ts';
+import { appendSummary } from '../report/summary.ts';
 import { verdictTable } from '../report/terminal.ts';
 import { duration, nameOf, outcomeLabel } from '../report/wording.ts';
 import { writeAllure, writeResults } from '../report/write-reports.ts';
@@ -74,6 +75,8 @@ export async function runAndReport(bench: Workbench, folder: OutputFolder, campa
     console.log(`\n${verdictTable(run, { colour: picocolors.isColorSupported })}`);
     await writeFinal(folder, run, allureResultsDir);
     console.log(`Report: ${join(folder.dir, REPORT_FILES.html)}`);
+    for (const name of pool.kept) console.log(`Kept a cluster. Enter it with: podproof shell ${name}    Remove it with: podproof clean`);
+    if (options.summary !== undefined) await appendSummary(options.summary, [run]);
     return exitCodeOf(run, { required: campaign.required, allowSkips: options.allowSkips ?? false, strict: false });
   } finally {
     await scratch.remove();

@@ -22,14 +22,13 @@ export async function run(names: string[], options: RunOptions): Promise<number>
   const { specs, required } = selectSpecs(await loadCatalogue(), names, options.skip);
   const asked = [agentFrom(options), referenceFrom(options)].filter((agent) => agent !== undefined);
 
-  return onWorkbench(async (bench) => {
+  return onWorkbench(options, { agents: asked }, async (bench) => {
     const { provider, progress } = bench;
-    await provider.checkMachine();
     const plans = await Promise.all(asked.map((agent) => provider.plan(agent)));
     const folder = await OutputFolder.open(options.out);
     try {
-      progress.line(`Provider: ${provider.name}\nAgent: ${plans[0]!.label}\nReference: ${plans[1]?.label ?? 'none'}`);
-      const [agent, reference] = (await prepareAll(bench, plans)) as [Site, Site?];
+      progress.line(`${bench.choice}\nAgent: ${plans[0]!.label}\nReference: ${plans[1]?.label ?? 'none'}`);
+      const [agent, reference] = (await prepareAll(plans)) as [Site, Site?];
       const contest: Contest = { agent, reference, provider: provider.name, options, reported: {} };
       const jobs = specs.map((spec) => jobFor(spec, contest));
       return await runAndReport(bench, folder, { command: 'run', jobs, required, agents: () => agentsOf(contest) }, options);

@@ -1,35 +1,48 @@
 import { checkRoom, openPrograms } from '../agent/programs/index.ts';
-import type { Programs } from '../agent/programs/types.ts';
 import type { Plan, Provider, Site } from '../node/provider.ts';
-import { nativeProvider } from '../providers/native/provider.ts';
+import { chooseProvider, type Errand, type Surroundings } from './choose-provider.ts';
 import { interruptionSignal } from './interruption.ts';
-import { openProgress, type Progress } from './progress.ts';
+import type { ProviderOptions } from './options.ts';
+import { openProgress } from './progress.ts';
 
 /** What every command that fetches or starts something works with. */
-export interface Workbench {
-  progress: Progress;
-  signal: AbortSignal;
-  programs: Programs;
+export interface Workbench extends Surroundings {
   provider: Provider;
+  /** The line that tells the user which provider was taken, and why. */
+  choice: string;
 }
 
-export async function onWorkbench<T>(work: (bench: Workbench) => Promise<T>): Promise<T> {
+export async function withSurroundings<T>(work: (surroundings: Surroundings) => Promise<T>): Promise<T> {
   const progress = openProgress(process.stderr);
-  const signal = interruptionSignal(() => progress.line('Interrupted: saving the results so far, and removing the clusters.'));
-  const programs = openPrograms({ signal, onProgress: progress.onFetch });
-  const provider = nativeProvider(programs);
+  const signal = interruptionSignal(() => progress.line('Interrupted: saving the results so far, and removing what was started.'));
   try {
-    return await work({ progress, signal, programs, provider });
+    return await work({ progress, signal });
+  } catch (error) {
+    // Whatever failed after an interruption failed because of it.
+    signal.throwIfAborted();
+    throw error;
   } finally {
-    await provider.close();
     progress.close();
   }
 }
 
+export function onWorkbench<T>(options: ProviderOptions, errand: Errand, work: (bench: Workbench) => Promise<T>): Promise<T> {
+  return withSurroundings(async (surroundings) => {
+    const { provider, because } = await chooseProvider(surroundings, options, errand);
+    // The first sentence is the reason, and the rest is advice for one who asked for kind.
+    const reason = because === undefined ? '' : ` (not kind: ${because.split(/\.\s|\.$/)[0]})`;
+    try {
+      return await work({ ...surroundings, provider, choice: `Provider: ${provider.name}${reason}` });
+    } finally {
+      await provider.close();
+    }
+  });
+}
+
 /** Fetches what the plans need, all before any cluster starts, so that unpacking does not disturb what is timed. */
-export async function prepareAll({ programs }: Workbench, plans: Plan[]): Promise<Site[]> {
+export async function prepareAll(plans: Plan[]): Promise<Site[]> {
   await checkRoom(
-    programs,
+    openPrograms(),
     plans.flatMap(({ releases }) => releases),
   );
   return Promise.all(plans.map((plan) => plan.prepare()));

@@ -3,7 +3,8 @@ import type { CriCall, CriRule } from './types.ts';
 export interface ActiveRule {
   rule: CriRule;
   caught: number;
-  armed: boolean;
+  /** The pods for which the call that it waits for has come. */
+  armedPods: Set<string | undefined>;
   /** Each lets one held or delayed call go on. */
   waiting: Set<() => void>;
 }
@@ -16,7 +17,7 @@ export class Rules {
     if (this.#active.has(rule.id)) {
       throw new Error(`The CRI proxy already has a rule "${rule.id}". Remove it first, or use another id.`);
     }
-    this.#active.set(rule.id, { rule, caught: 0, armed: rule.after === undefined, waiting: new Set() });
+    this.#active.set(rule.id, { rule, caught: 0, armedPods: new Set(), waiting: new Set() });
   }
 
   /** Releases its calls in the order that they came. An unknown id is ignored, so that an undo can run twice. */
@@ -28,18 +29,13 @@ export class Rules {
 
   /** Finds the rule that catches a call, and counts the call against it. */
   catch(call: CriCall): ActiveRule | undefined {
-    for (const active of this.#active.values()) {
-      const { methods, pod, container, after, times = Infinity } = active.rule;
-      if (pod !== undefined && pod !== call.pod?.name) continue;
-      if (!active.armed) {
-        active.armed = call.method === after;
-        continue;
-      }
-      if (active.caught >= times || !methods.includes(call.method)) continue;
-      if (container !== undefined && container !== call.container) continue;
-      active.caught++;
-      return active;
-    }
-    return undefined;
+    const ofItsPod = [...this.#active.values()].filter(({ rule }) => rule.pod === undefined || rule.pod === call.pod?.name);
+    const catching = ofItsPod.find(({ rule: { methods, container, after, times = Infinity }, caught, armedPods }) => {
+      const armed = after === undefined || armedPods.has(call.pod?.name);
+      return armed && caught < times && methods.includes(call.method) && (container === undefined || container === call.container);
+    });
+    if (catching) catching.caught++;
+    for (const { rule, armedPods } of ofItsPod) if (rule.after === call.method) armedPods.add(call.pod?.name);
+    return catching;
   }
 }

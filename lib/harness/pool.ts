@@ -9,6 +9,8 @@ export interface PoolOptions extends Omit<RoundOptions, 'onStage'> {
 
 /** Runs rounds side by side, up to a number of clusters, in the order in which they are asked for. */
 export class Pool {
+  /** The names of the clusters that were left up. */
+  readonly kept: string[] = [];
   private readonly limit: LimitFunction;
 
   constructor(private readonly options: PoolOptions) {
@@ -20,6 +22,7 @@ export class Pool {
     return this.limit(async () => {
       const outcome = await runRound(request, { ...this.options, onStage: (stage) => onStage(request, stage) });
       onStage(request, undefined);
+      if (outcome.kept) this.kept.push(outcome.kept);
       return outcome;
     });
   }

@@ -11,6 +11,8 @@ import type { Outpost } from './outpost/connect.ts';
 import type { RuntimeTools } from './runtimes/tools.ts';
 
 export const PROXY_SOCKET = '/run/podproof/cri.sock';
+export const ADMIN_KUBECONFIG = '/run/podproof/admin.conf';
+export const POD_NETWORK = '/etc/cni/net.d/10-podproof.conflist';
 export const STATIC_PODS = '/etc/kubernetes/manifests';
 
 /** Small, so that real disk pressure is quick to make. */

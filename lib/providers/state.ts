@@ -15,6 +15,8 @@ const labelSchema = z.object({
   cgroups: z.array(z.string()).default([]),
   /** Set on a cluster that was left up on purpose. */
   kept: z.boolean().default(false),
+  /** On a kept cluster, the words that run a command on its node when put before it. */
+  entrance: z.array(z.string()).optional(),
 });
 
 export type Label = z.infer<typeof labelSchema>;

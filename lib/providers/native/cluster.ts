@@ -1,6 +1,4 @@
-import { once } from 'node:events';
-import { copyFile, mkdir, readdir, writeFile } from 'node:fs/promises';
-import { type AddressInfo, connect, type Server } from 'node:net';
+import { copyFile, mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { KubeConfig } from '@kubernetes/client-node';
 import { apiGet } from '../../node/api.ts';
@@ -11,21 +9,19 @@ import { untilSetUp } from '../../node/set-up.ts';
 import type { Service } from '../../recording/entry.ts';
 import type { Recording } from '../../recording/recording.ts';
 import type { ImageMaker } from '../node-images.ts';
-import { furnishNode, IMAGE_STORE_SIZE, STATIC_PODS } from '../outpost-node.ts';
+import { ADMIN_KUBECONFIG, furnishNode, IMAGE_STORE_SIZE, STATIC_PODS } from '../outpost-node.ts';
 import { outpostBundle } from '../outpost/bundle.ts';
 import { launchOutpost, type OutpostProcess } from '../outpost/connect.ts';
-import { relayTo } from '../relay.ts';
 import { containerdTools } from '../runtimes/containerd.ts';
 import { dockerTools } from '../runtimes/docker.ts';
 import { StateFolder } from '../state.ts';
-import { type CgroupLayout, createCgroups, removeCgroups } from './cgroups.ts';
+import { cgroupLayout, createCgroups, removeCgroups } from './cgroups.ts';
 import { kubeConfigFor, makeCredentials } from './credentials.ts';
 import { inNamespaces, SYSTEM_PATH } from './namespaces.ts';
 import type { NativeAgent } from './native-agent.ts';
-import { ADMIN_KUBECONFIG, API_PORT, configFiles, NODE_ADDRESS, NODE_NAME, serviceCommands } from './services.ts';
+import { API_PORT, configFiles, NODE_ADDRESS, NODE_NAME, serviceCommands } from './services.ts';
 
 const API_START_MS = 90_000;
-const API_SOCKET = '/run/podproof/api.sock';
 
 /** All in memory, so that no cluster can fill the host's disk. */
 const EMPTY_FOLDERS = {
@@ -45,14 +41,12 @@ export interface NativeSite {
   agent: NativeAgent;
   abilities: ReadonlySet<Ability>;
   images: ImageMaker;
-  cgroups: CgroupLayout;
 }
 
 /** etcd, the API server, the runtime and the kubelet, in namespaces of their own. */
 export class NativeCluster implements Cluster {
   private state?: StateFolder;
   private process?: OutpostProcess;
-  private relay?: Server;
 
   constructor(
     private readonly site: NativeSite,
@@ -74,7 +68,7 @@ export class NativeCluster implements Cluster {
     await outpost.start('etcd');
     await outpost.start('apiserver');
 
-    const kubeConfig = kubeConfigFor(await this.relayApi(launched), credentials.certificate, credentials.adminToken);
+    const kubeConfig = kubeConfigFor(await launched.forward('127.0.0.1', API_PORT), credentials.certificate, credentials.adminToken);
     const tools = agent.runtime.name === 'docker' ? dockerTools : containerdTools;
     const sandboxImage = { name: imageName('pause'), load: agent.sandboxImageLoad };
     const [node] = await Promise.all([
@@ -86,7 +80,8 @@ export class NativeCluster implements Cluster {
   }
 
   private async launch(state: StateFolder): Promise<OutpostProcess> {
-    const { agent, cgroups } = this.site;
+    const { agent } = this.site;
+    const cgroups = await cgroupLayout();
     const bundle = join(state.dir, 'outpost.cjs');
     await mkdir(join(state.dir, 'logs'));
     await writeFile(bundle, await outpostBundle());
@@ -97,14 +92,6 @@ export class NativeCluster implements Cluster {
     this.process = launchOutpost(command, { ...env, ...nodeEnvironment(agent) }, this.recording);
     await this.process.ready();
     return this.process;
-  }
-
-  /** The API server listens on the namespace's own loopback. Gives the port of this one's that leads there. */
-  private async relayApi({ outpost, pid }: OutpostProcess): Promise<number> {
-    await outpost.relay(API_SOCKET, API_PORT);
-    this.relay = relayTo(() => connect(`/proc/${pid}/root${API_SOCKET}`)).listen(0, '127.0.0.1');
-    await once(this.relay, 'listening');
-    return (this.relay.address() as AddressInfo).port;
   }
 
   private async apiServed(kubeConfig: KubeConfig): Promise<void> {
@@ -121,17 +108,22 @@ export class NativeCluster implements Cluster {
   }
 
   async keep(): Promise<string> {
-    this.relay?.close();
     await this.process!.release();
-    await this.state!.note({ kept: true });
+    await this.state!.note({ kept: true, entrance: await entranceTo(this.process!.pid!, this.site.agent) });
     return this.state!.name;
   }
 
   async remove(): Promise<void> {
-    this.relay?.close();
     await this.process?.end();
     if (this.state) await removeNative(this.state);
   }
+}
+
+/** Joins the namespaces of the node's init, the only child of `unshare`. */
+async function entranceTo(unshare: number, agent: NativeAgent): Promise<string[]> {
+  const init = (await readFile(`/proc/${unshare}/task/${unshare}/children`, 'utf8')).trim();
+  const variables = Object.entries(nodeEnvironment(agent)).map(([name, value]) => `${name}=${value}`);
+  return ['nsenter', '--all', `--target=${init}`, 'env', ...variables];
 }
 
 export async function removeNative(state: StateFolder): Promise<void> {

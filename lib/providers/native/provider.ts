@@ -33,6 +33,7 @@ export function nativeProvider(programs: Programs): Provider {
     },
 
     async plan(asked: Agent): Promise<Plan> {
+      if (asked.nodeImage !== undefined) throw new UsageError('A node image is for the kind provider. Leave out --node-image, or use --provider kind.');
       const agent = await resolveAgent(asked, programs);
       if (cgroupVersion() === 2 && minorOf(agent.kubelet.version) < 19) {
         throw new UsageError(`Kubelet ${agent.kubelet.version} cannot run on cgroup v2, which this machine has. Choose 1.19 or later.`);
@@ -48,7 +49,7 @@ export function nativeProvider(programs: Programs): Provider {
 async function siteOf({ label, kubelet, runtime }: ResolvedAgent, agent: NativeAgent): Promise<Site> {
   const abilities = new Set(runtime.name === 'containerd' ? ON_CONTAINERD : ON_ANY_RUNTIME);
   const images = imageMaker(agent.busybox, process.arch === 'arm64' ? 'arm64' : 'amd64');
-  const [cgroups, kubeletSum, runtimeSum] = await Promise.all([requireCgroups(), sha256Of(agent.kubelet.path), sha256Of(agent.runtime.path)]);
+  const [kubeletSum, runtimeSum] = await Promise.all([sha256Of(agent.kubelet.path), sha256Of(agent.runtime.path)]);
   return {
     agent: {
       label,
@@ -58,6 +59,6 @@ async function siteOf({ label, kubelet, runtime }: ResolvedAgent, agent: NativeA
     },
     identity: JSON.stringify(agent),
     abilities,
-    cluster: (setup, recording) => new NativeCluster({ agent, abilities, images, cgroups }, setup, recording),
+    cluster: (setup, recording) => new NativeCluster({ agent, abilities, images }, setup, recording),
   };
 }

@@ -4,7 +4,7 @@ import { minorOf } from '../../agent/versions.ts';
 import { imageName } from '../../node/images.ts';
 import type { Setup } from '../../node/provider.ts';
 import type { Service } from '../../recording/entry.ts';
-import { PROXY_SOCKET } from '../outpost-node.ts';
+import { ADMIN_KUBECONFIG, POD_NETWORK, PROXY_SOCKET } from '../outpost-node.ts';
 import { changePlugins } from '../runtimes/containerd-config.ts';
 import { shippedText } from '../shipped.ts';
 import { type Credentials, kubeConfigFor } from './credentials.ts';
@@ -13,7 +13,6 @@ import type { NativeAgent } from './native-agent.ts';
 export const NODE_NAME = 'node';
 export const NODE_ADDRESS = '10.200.0.1';
 export const API_PORT = 6443;
-export const ADMIN_KUBECONFIG = '/run/podproof/admin.conf';
 
 const DIR = '/run/podproof';
 const ETCD = 'http://127.0.0.1:2379';
@@ -35,7 +34,7 @@ export async function configFiles(agent: NativeAgent, setup: Setup, credentials:
     [ADMIN_KUBECONFIG]: kubeConfigFor(API_PORT, certificate, adminToken).exportConfig(),
     [`${DIR}/kubelet.conf`]: kubeConfigFor(API_PORT, certificate, kubeletToken).exportConfig(),
     [`${DIR}/kubelet.yaml`]: JSON.stringify({ ...(parseYaml(await shippedText('native/kubelet.yaml')) as object), ...setup.kubelet }),
-    '/etc/cni/net.d/10-podproof.conflist': await shippedText('pod-network.json'),
+    [POD_NETWORK]: await shippedText('pod-network.json'),
     ...(agent.runtime.name === 'containerd'
       ? { [`${DIR}/containerd.toml`]: toToml(containerd) }
       : {

@@ -1,9 +1,12 @@
-import { execa, type Options } from 'execa';
+import { once } from 'node:events';
+import { type AddressInfo, createServer, type Server } from 'node:net';
 import { type BirpcReturn, createBirpc } from 'birpc';
+import { execa, type Options } from 'execa';
 import { Inconclusive } from '../../errors.ts';
 import type { Recording } from '../../recording/recording.ts';
 import { lineChannel } from './channel.ts';
 import type { HarnessFunctions, OutpostFunctions } from './functions.ts';
+import { Tunnels } from './tunnel.ts';
 
 /** Above the limit that the outpost puts on a command. */
 const CALL_LIMIT_MS = 90_000;
@@ -17,6 +20,8 @@ export interface OutpostProcess {
   readonly pid: number | undefined;
   /** Resolves once the outpost answers, and its clock has been set against the recording's. */
   ready(): Promise<void>;
+  /** Gives a port of this machine's loopback that leads to an address as the node sees it. */
+  forward(host: string, port: number): Promise<number>;
   /** Leaves the outpost running without this process. */
   release(): Promise<void>;
   end(): Promise<void>;
@@ -27,15 +32,32 @@ export function launchOutpost([file, ...args]: string[], env: Options['env'], re
   // Detached, so that Ctrl-C reaches the harness alone, which saves the logs before it ends the cluster.
   const child = execa(file!, args, { env, extendEnv: false, detached: true, reject: false, buffer: { stdout: false } });
   let clockOffset = 0;
-  const outpost = createBirpc<OutpostFunctions, HarnessFunctions>(
-    { record: (happening, clock) => recording.add(happening, Math.round((clock + clockOffset) * 10) / 10) },
-    { ...lineChannel(child.stdout, child.stdin), timeout: CALL_LIMIT_MS, eventNames: [] },
+  const servers: Server[] = [];
+  let tunnelCount = 0;
+  // What is sent to an outpost that has ended is lost, and its end is reported below.
+  const unanswered = (sent: Promise<unknown>): void => void sent.catch(() => {});
+  const tunnels = new Tunnels({
+    tunnelData: (id, data) => unanswered(outpost.tunnelData.asEvent(id, data)),
+    tunnelClosed: (id) => unanswered(outpost.tunnelClosed.asEvent(id)),
+  });
+  const closeTunnels = (): void => {
+    for (const server of servers) server.close();
+    tunnels.closeAll();
+  };
+  const outpost: Outpost = createBirpc<OutpostFunctions, HarnessFunctions>(
+    {
+      record: (happening, clock) => recording.add(happening, Math.round((clock + clockOffset) * 10) / 10),
+      tunnelData: tunnels.tunnelData,
+      tunnelClosed: tunnels.tunnelClosed,
+    },
+    { ...lineChannel(child.stdout, child.stdin), timeout: CALL_LIMIT_MS },
   );
   const exited = child.then(({ stderr, signal, exitCode, shortMessage }) => {
     const status = signal ?? (exitCode === undefined ? shortMessage : `exit code ${exitCode}`);
     const lost = new Inconclusive(`podproof's process on the node ended (${status}).\n${stderr.slice(-2000)}`.trim());
     recording.end(lost);
     outpost.$close(lost);
+    closeTunnels();
   });
 
   return {
@@ -50,12 +72,23 @@ export function launchOutpost([file, ...args]: string[], env: Options['env'], re
         if (roundTrip < quickest) [quickest, clockOffset] = [roundTrip, sent + roundTrip / 2 - clock];
       }
     },
+    async forward(host, port) {
+      const server = createServer((socket) => {
+        unanswered(outpost.openTunnel.asEvent(++tunnelCount, host, port));
+        tunnels.add(tunnelCount, socket);
+      });
+      servers.push(server);
+      await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+      return (server.address() as AddressInfo).port;
+    },
     async release() {
       await outpost.keep();
+      closeTunnels();
       child.unref();
       for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
     },
     async end() {
+      closeTunnels();
       child.stdin.end();
       const impatience = setTimeout(() => child.kill('SIGKILL'), EXIT_LIMIT_MS);
       await exited;

@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { connect } from 'node:net';
 import { basename, dirname, join } from 'node:path';
@@ -10,13 +9,14 @@ import type { CriRule } from '../../cri/types.ts';
 import type { Image } from '../../images/image.ts';
 import { type Registry, startRegistry } from '../../images/registry.ts';
 import type { Happening, Inventory, Service } from '../../recording/entry.ts';
-import { relayTo } from '../relay.ts';
 import { takeInventory } from './inventory.ts';
 import { type ManagedService, type ServiceDefinition, supervise } from './supervisor.ts';
+import { adoptUnit } from './systemd.ts';
+import { type TunnelPeer, Tunnels } from './tunnel.ts';
 
 const COMMAND_LIMIT_MS = 60_000;
 
-export interface HarnessFunctions {
+export interface HarnessFunctions extends TunnelPeer {
   /** `clock` is the outpost's own. */
   record(happening: Happening, clock: number): void;
 }
@@ -26,11 +26,13 @@ export type OutpostFunctions = ReturnType<typeof outpostFunctions>;
 interface Host {
   record: (happening: Happening) => void;
   keep: () => void;
+  peer: TunnelPeer;
 }
 
 // eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- the object is the definition of its type
-export function outpostFunctions({ record, keep }: Host) {
+export function outpostFunctions({ record, keep, peer }: Host) {
   const services = new Map<Service, ManagedService>();
+  const tunnels = new Tunnels(peer);
   let codec: Codec;
   let cri: CriClient;
   let proxy: CriProxy;
@@ -55,13 +57,13 @@ export function outpostFunctions({ record, keep }: Host) {
     removeFile: (path: string): Promise<void> => rm(path, { force: true }),
 
     supervise: (service: Service, definition: ServiceDefinition): void => void services.set(service, supervise(service, definition, record)),
+    adopt: (service: Service, unit: string, command: string[]): void => void services.set(service, adoptUnit(service, unit, command, record)),
     start: (service: Service): Promise<void> => services.get(service)!.start(),
     stop: (service: Service, signal: NodeJS.Signals): Promise<void> => services.get(service)!.stop(signal),
 
-    /** Lets the harness reach a port of the node's loopback through a socket file. */
-    async relay(socket: string, port: number): Promise<void> {
-      await once(relayTo(() => connect(port, '127.0.0.1')).listen(socket), 'listening');
-    },
+    openTunnel: (id: number, host: string, port: number): void => tunnels.add(id, connect(port, host)),
+    tunnelData: tunnels.tunnelData,
+    tunnelClosed: tunnels.tunnelClosed,
 
     connectRuntime(protoText: string, socket: string): void {
       codec = loadCodec(protoText);

@@ -1,0 +1,42 @@
+import { randomBytes } from 'node:crypto';
+import { ApiException, CoreV1Api, KubeConfig } from '@kubernetes/client-node';
+import { untilSetUp } from '../../node/set-up.ts';
+
+const LABEL = 'podproof/round';
+const SETTLE_MS = 60_000;
+
+/** kubeadm's kubeconfig, with a port of this machine's loopback for its server. kind's certificate names that address. */
+export function kubeConfigThrough(port: number, adminKubeconfig: string): KubeConfig {
+  const given = new KubeConfig();
+  given.loadFromString(adminKubeconfig);
+  const kubeConfig = new KubeConfig();
+  kubeConfig.loadFromClusterAndUser({ ...given.getCurrentCluster()!, server: `https://127.0.0.1:${port}` }, given.getCurrentUser()!);
+  return kubeConfig;
+}
+
+function unlessGone(error: unknown): void {
+  if (!(error instanceof ApiException && error.code === 404)) throw error;
+}
+
+/** Makes the API server forget a worker whose kubelet is down, and all that ran on it. Gives a new namespace. */
+export async function resetApi(kubeConfig: KubeConfig, worker: string, signal: AbortSignal): Promise<string> {
+  const api = kubeConfig.makeApiClient(CoreV1Api);
+  await untilSetUp('the API server to forget the worker', SETTLE_MS, signal, async () => {
+    // First, since no controller can make a pod in a namespace that is being deleted.
+    for (const { metadata } of (await api.listNamespace({ labelSelector: LABEL })).items) {
+      if (!metadata?.deletionTimestamp) await api.deleteNamespace({ name: metadata!.name! });
+    }
+    // The kubelet registers it again, so that Ready is this round's word and not the last one's.
+    await api.deleteNode({ name: worker }).catch(unlessGone);
+    const { items } = await api.listPodForAllNamespaces({ fieldSelector: `spec.nodeName=${worker}` });
+    for (const { metadata } of items) {
+      await api.deleteNamespacedPod({ name: metadata!.name!, namespace: metadata!.namespace!, gracePeriodSeconds: 0 }).catch(unlessGone);
+    }
+    if (items.length > 0) throw new Error(`${items.length} pods were still bound to it`);
+  });
+
+  const namespace = `podproof-${randomBytes(4).toString('hex')}`;
+  await api.createNamespace({ body: { metadata: { name: namespace, labels: { [LABEL]: 'true' } } } });
+  await untilSetUp('the controller manager', SETTLE_MS, signal, () => api.readNamespacedServiceAccount({ namespace, name: 'default' }));
+  return namespace;
+}

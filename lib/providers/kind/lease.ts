@@ -1,0 +1,163 @@
+import { writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { Inconclusive, messageOf } from '../../errors.ts';
+import type { Ability, Node } from '../../node/node.ts';
+import type { Cluster, ClusterAccess, Setup } from '../../node/provider.ts';
+import type { Recording } from '../../recording/recording.ts';
+import type { ImageMaker } from '../node-images.ts';
+import { ADMIN_KUBECONFIG, furnishNode, IMAGE_STORE_SIZE, POD_NETWORK } from '../outpost-node.ts';
+import { launchOutpost, type Outpost, type OutpostProcess } from '../outpost/connect.ts';
+import { containerdTools } from '../runtimes/containerd.ts';
+import { shippedText } from '../shipped.ts';
+import { kubeConfigThrough, resetApi } from './api-reset.ts';
+import type { Engine } from './engine.ts';
+import type { Fleet } from './fleet.ts';
+import { type KindAgent, NODE_JS } from './kind-agent.ts';
+import { KindCluster, OUTPOST } from './kind-cluster.ts';
+import { CONTAINERD_CONFIG, containerdFiles, KUBELET_CONFIG, KUBELET_FLAGS, kubeletConfig } from './worker-config.ts';
+
+const API_PORT = 6443;
+const LOGS = { 'kubelet.log': '/var/log/podproof/kubelet.log', 'runtime.log': '/var/log/podproof/containerd.log' };
+
+export interface KindSite {
+  engine: Engine;
+  kind: string;
+  fleet: Fleet;
+  agent: KindAgent;
+  abilities: ReadonlySet<Ability>;
+  images: ImageMaker;
+  /** Called when a cluster is left up, which then needs its engine. */
+  onKeep(): Promise<void>;
+}
+
+/** One round's use of a kind cluster: an idle one whose worker proves clean after a reset, or else a new one. */
+export class Lease implements Cluster {
+  private cluster?: KindCluster;
+  private process?: OutpostProcess;
+  private stage: 'creating' | 'resetting' | 'furnishing' | 'started' = 'creating';
+
+  constructor(
+    private readonly site: KindSite,
+    private readonly setup: Setup,
+    private readonly recording: Recording,
+  ) {}
+
+  async start(): Promise<ClusterAccess> {
+    const { site, recording } = this;
+    this.cluster = site.fleet.take(site.agent.image);
+    if (this.cluster) {
+      try {
+        return await this.startWorker(this.cluster);
+      } catch {
+        recording.signal.throwIfAborted();
+        await this.process?.end();
+        await this.cluster.remove();
+        this.cluster = undefined;
+      }
+    }
+    return this.startWorker(await this.createCluster());
+  }
+
+  private async createCluster(): Promise<KindCluster> {
+    const { engine, fleet, kind, agent } = this.site;
+    const { signal } = this.recording;
+    const earlier = fleet.failures.get(agent.image);
+    if (earlier) throw earlier;
+    this.stage = 'creating';
+    await fleet.makeRoom();
+    const cluster = (this.cluster = await KindCluster.reserve(engine, agent.image));
+    await cluster.create(kind, signal).catch((error: unknown) => {
+      if (!signal.aborted) fleet.failures.set(agent.image, new Inconclusive(messageOf(error)));
+      throw error;
+    });
+    return cluster;
+  }
+
+  private async startWorker(cluster: KindCluster): Promise<ClusterAccess> {
+    const { site, setup, recording } = this;
+    const { agent, abilities, images, engine } = site;
+    const { baseline, worker } = cluster;
+    this.stage = 'resetting';
+    await cluster.install(agent.files);
+    await cluster.restartWorker(recording.signal);
+    await cluster.onWorker(['sh', '-c', await shippedText('kind/wipe-worker.sh'), 'wipe-worker.sh', IMAGE_STORE_SIZE]);
+
+    const command = ['docker', 'exec', '--interactive', `--env=PATH=${this.path}`, worker, NODE_JS, OUTPOST];
+    const launched = (this.process = launchOutpost(command, { ...process.env, ...engine.env }, recording));
+    await launched.ready();
+    const { outpost } = launched;
+    const kubeConfig = kubeConfigThrough(await launched.forward(baseline.controlPlaneAddress, API_PORT), baseline.adminKubeconfig);
+    const sandboxImage = { name: await this.configure(cluster, outpost), load: agent.sandboxImageLoad };
+
+    this.stage = 'furnishing';
+    const [node, namespace] = await Promise.all([
+      furnishNode({ name: worker, abilities, sandboxImage, outpost, tools: containerdTools, images, recording }, setup),
+      resetApi(kubeConfig, worker, recording.signal),
+    ]);
+    await requireClean(node, setup);
+    await node.start('kubelet');
+    this.stage = 'started';
+    return { node, kubeConfig, namespace };
+  }
+
+  /** A named containerd's own ctr and shims come first. */
+  private get path(): string {
+    return `${dirname(this.site.agent.runtime.path)}:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin`;
+  }
+
+  /** Gives the name of the pause image. */
+  private async configure({ baseline }: KindCluster, outpost: Outpost): Promise<string> {
+    const { agent } = this.site;
+    const containerd = containerdFiles(baseline.containerdConfig, agent.runtime.version, this.setup);
+    const dropIn = await shippedText('kind/service.conf');
+    const files = {
+      ...containerd.files,
+      [KUBELET_CONFIG]: kubeletConfig(baseline.kubeletConfig, this.setup),
+      [ADMIN_KUBECONFIG]: baseline.adminKubeconfig,
+      [POD_NETWORK]: await shippedText('pod-network.json'),
+      '/run/systemd/system/containerd.service.d/zz-podproof.conf': dropIn,
+      '/run/systemd/system/kubelet.service.d/zz-podproof.conf': `${dropIn}\n${await shippedText('kind/kubelet.conf')}`,
+    };
+    await Promise.all(Object.entries(files).map(([path, text]) => outpost.writeFile(path, text)));
+    await outpost.adopt('runtime', 'containerd', ['env', `PATH=${this.path}`, agent.runtime.path, `--config=${CONTAINERD_CONFIG}`]);
+    await outpost.adopt('kubelet', 'kubelet', ['env', 'AWS_EC2_METADATA_DISABLED=true', agent.kubelet, ...baseline.kubeletArgs, ...KUBELET_FLAGS]);
+    await outpost.run(['systemctl', 'daemon-reload']);
+    return containerd.sandboxImage;
+  }
+
+  async saveLogs(place: (name: string) => Promise<string>): Promise<void> {
+    const { cluster, stage } = this;
+    if (!cluster) return;
+    if (stage !== 'started') for (const [name, text] of Object.entries(await cluster.startLogs())) await writeFile(await place(name), text);
+    if (stage === 'creating' || stage === 'resetting') return;
+    for (const [name, path] of Object.entries(LOGS)) {
+      if (name === 'kubelet.log' && stage !== 'started') continue;
+      await cluster.engine.docker(['cp', `${cluster.worker}:${path}`, await place(name)], { timeout: 30_000 });
+    }
+  }
+
+  async keep(): Promise<string> {
+    if (this.stage !== 'started') throw new Error('it never came up');
+    const { state, worker, engine } = this.cluster!;
+    await this.process!.release();
+    await this.site.onKeep();
+    const settings = Object.entries(engine.env).map(([name, value]) => `${name}=${value}`);
+    const exec = ['docker', 'exec', '--interactive', `--env=PATH=${this.path}`, `--env=KUBECONFIG=${ADMIN_KUBECONFIG}`, worker];
+    await state.note({ kept: true, entrance: ['env', ...settings, ...exec] });
+    return state.name;
+  }
+
+  async remove(): Promise<void> {
+    await this.process?.end();
+    if (this.cluster && this.stage === 'started') this.site.fleet.giveBack(this.cluster);
+    else await this.cluster?.remove();
+  }
+}
+
+/** Before its kubelet starts, a worker holds the round's own images and nothing else. */
+async function requireClean(node: Node, setup: Setup): Promise<void> {
+  const { images, ...ofPods } = await node.runtime.inventory();
+  const left = Object.entries(ofPods).flatMap(([what, list]) => (list.length > 0 ? [what] : []));
+  if (images.length > 2 + (setup.images?.length ?? 0)) left.push('images');
+  if (left.length > 0) throw new Inconclusive(`The worker was not clean after its reset: it still had ${left.join(', ')}.`);
+}

@@ -1,0 +1,90 @@
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import prettyBytes from 'pretty-bytes';
+import type { Agent } from '../../agent/agent.ts';
+import type { Release } from '../../agent/programs/types.ts';
+import { UsageError } from '../../errors.ts';
+import { ABILITIES, type Ability } from '../../node/node.ts';
+import type { Plan, Provider, Site } from '../../node/provider.ts';
+import { imageMaker } from '../node-images.ts';
+import { type KindHost, obtainImage } from './choose-image.ts';
+import type { Engine } from './engine.ts';
+import { Fleet } from './fleet.ts';
+import { type KindPlan, labelOf, planAgent, probeAgent } from './kind-agent.ts';
+import { Lease } from './lease.ts';
+
+const CORES_PER_CLUSTER = 2;
+/** A control plane, and a worker with its image store full. */
+const KIND_MEMORY_BYTES = 1.5 * 1024 ** 3;
+/** The usual limit of 128 inotify instances is used up by about four clusters, the idle ones counted. */
+const MAX_DEFAULT_JOBS = 2;
+
+/** An engine that was started for this run. */
+export interface EngineOwner {
+  keep(): Promise<void>;
+  stop(): Promise<void>;
+}
+
+export function requireEngineMemory({ memoryBytes }: Engine): void {
+  const [has, needs] = [memoryBytes, KIND_MEMORY_BYTES].map((bytes) => prettyBytes(bytes, { binary: true }));
+  if (memoryBytes < KIND_MEMORY_BYTES) throw new UsageError(`The container engine has ${has} of memory. Give it ${needs} or more.`);
+}
+
+export function kindProvider(host: KindHost, owner?: EngineOwner): Provider {
+  const { engine, programs } = host;
+  const fleet = new Fleet();
+  const abilities = new Set(Object.keys(ABILITIES) as Ability[]);
+  const obtained = new Set<string>();
+  const sites = new Map<string, Promise<Site>>();
+  // Pulling, building and copying all wait on the same disk.
+  const inTurn = pLimit(1);
+  let kept = false;
+
+  async function onKeep(): Promise<void> {
+    if (!kept) await owner?.keep();
+    kept = true;
+  }
+
+  async function prepare(plan: KindPlan, tools: Release[]): Promise<Site> {
+    host.signal.throwIfAborted();
+    const [kind, busybox] = await Promise.all(tools.map(async (release) => join((await programs.install(release)).binDir, release.name)));
+    if (!obtained.has(plan.image.name)) await obtainImage(host, plan.image);
+    obtained.add(plan.image.name);
+    const agent = await probeAgent(host, plan);
+    const site = { engine, kind: kind!, fleet, agent, abilities, images: imageMaker(busybox!, engine.architecture), onKeep };
+    const { imageId, report, sandboxImageLoad } = agent;
+    return {
+      agent: report,
+      identity: JSON.stringify([imageId, report.kubelet.sha256, report.runtime.sha256, sandboxImageLoad]),
+      abilities,
+      cluster: (setup, recording) => new Lease(site, setup, recording),
+    };
+  }
+
+  return {
+    name: 'kind',
+    defaultJobs: Math.max(1, Math.floor(Math.min(MAX_DEFAULT_JOBS, engine.cpus / CORES_PER_CLUSTER, engine.memoryBytes / KIND_MEMORY_BYTES - 1))),
+
+    checkMachine: () => Promise.resolve(engine).then(requireEngineMemory),
+
+    async plan(asked: Agent): Promise<Plan> {
+      const plan = await planAgent(host, asked);
+      const tools = await Promise.all([programs.resolve({ name: 'kind' }), programs.resolve({ name: 'busybox' })]);
+      const replacements = [plan.kubelet, plan.runtime].flatMap((program) => (program && 'release' in program ? [program.release] : []));
+      const key = JSON.stringify(plan);
+      return {
+        label: labelOf(plan),
+        releases: [...tools, ...replacements],
+        prepare: () => sites.get(key) ?? sites.set(key, inTurn(() => prepare(plan, tools))).get(key)!,
+      };
+    },
+
+    async close() {
+      try {
+        await inTurn(() => fleet.close());
+      } finally {
+        if (!kept) await owner?.stop();
+      }
+    },
+  };
+}

@@ -1,0 +1,59 @@
+import semver from 'semver';
+import { parse as parseToml, stringify as toToml, type TomlTable } from 'smol-toml';
+import { parse as parseYaml } from 'yaml';
+import { imageName, REGISTRY_PORT } from '../../node/images.ts';
+import type { Setup } from '../../node/provider.ts';
+import { splitImageName } from '../node-images.ts';
+import { PROXY_SOCKET, STATIC_PODS } from '../outpost-node.ts';
+import { changePlugins } from '../runtimes/containerd-config.ts';
+import { containerdTools } from '../runtimes/containerd.ts';
+
+export const KUBELET_CONFIG = '/run/podproof/kubelet.yaml';
+export const CONTAINERD_CONFIG = '/run/podproof/containerd.toml';
+
+const REGISTRY_HOSTS = '/run/podproof/registries';
+const REGISTRY = `http://127.0.0.1:${REGISTRY_PORT}`;
+
+const CRI = 'io.containerd.grpc.v1.cri';
+const CRI_IMAGES = 'io.containerd.cri.v1.images';
+const CRI_RUNTIME = 'io.containerd.cri.v1.runtime';
+
+/** Added to the flags that kubeadm gave the kubelet. Of two flags, the later wins. */
+export const KUBELET_FLAGS = [
+  `--config=${KUBELET_CONFIG}`,
+  `--container-runtime-endpoint=unix://${PROXY_SOCKET}`,
+  // Keeps CoreDNS and the like away. A spec's pods name their node, and so pass the scheduler by.
+  '--register-with-taints=podproof=true:NoSchedule',
+  '--v=4',
+];
+
+export function kubeletConfig(baseline: string, setup: Setup): string {
+  // At the default of 10 s, a change of the node's conditions is reported that much later.
+  return JSON.stringify({ ...(parseYaml(baseline) as object), staticPodPath: STATIC_PODS, nodeStatusUpdateFrequency: '1s', ...setup.kubelet });
+}
+
+type Plugins = Record<string, { sandbox_image?: string; pinned_images?: { sandbox?: string } } | undefined>;
+
+/**
+ * The image's own containerd configuration, of version 2 or 3, with the pause image's registry led to the loopback one.
+ * Gives the files to write, and the name that the configuration has for the pause image.
+ */
+export function containerdFiles(baseline: string, runtimeVersion: string, setup: Setup): { files: Record<string, string>; sandboxImage: string } {
+  let config = parseToml(baseline);
+  const plugins = (config.plugins ?? {}) as Plugins;
+  const sandboxImage = plugins[CRI_IMAGES]?.pinned_images?.sandbox ?? plugins[CRI]?.sandbox_image ?? imageName('pause');
+  const hosts = [...new Set([sandboxImage, imageName('workload')].map((name) => splitImageName(name).host))];
+
+  // containerd 1 cannot read version 3, whose table for the runtime has the keys that version 2 has for all of the CRI.
+  if (Number(config.version) >= 3 && semver.lt(runtimeVersion, '2.0.0')) config = { version: 2, plugins: { [CRI]: (plugins[CRI_RUNTIME] ?? {}) as TomlTable } };
+
+  const registry = semver.lt(runtimeVersion, '1.5.0')
+    ? { mirrors: Object.fromEntries(hosts.map((host) => [host, { endpoint: [REGISTRY] }])) }
+    : { config_path: REGISTRY_HOSTS };
+  const pinned_images = { ...plugins[CRI_IMAGES]?.pinned_images, sandbox: sandboxImage };
+  changePlugins(config, Number(config.version) >= 3 ? { [CRI_IMAGES]: { registry, pinned_images } } : { [CRI]: { registry, sandbox_image: sandboxImage } });
+  changePlugins(config, setup.containerd ?? {});
+
+  const hostFiles = hosts.map((host): [string, string] => [`${REGISTRY_HOSTS}/${host}/hosts.toml`, toToml({ server: REGISTRY, host: { [REGISTRY]: {} } })]);
+  return { sandboxImage, files: { [CONTAINERD_CONFIG]: toToml({ ...config, root: containerdTools.imageStore }), ...Object.fromEntries(hostFiles) } };
+}
