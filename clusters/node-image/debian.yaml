@@ -18,10 +18,12 @@ packages:
   - sed
   - systemd
   - tar
+  # Without it apt chooses usrmerge, and Perl with it.
+  - usr-is-merged
   - util-linux
 # Regular expressions for the paths to leave out. The packages' licences stay.
 omit:
-  - ^usr/share/(man|info|locale|lintian|bash-completion|zsh|perl5)/
+  - ^usr/share/(man|info|locale|lintian|bash-completion|zsh)/
   - ^usr/share/doc/[^/]+/(?!copyright$).
   - ^usr/lib/[^/]+/gconv/
   - ^var/(run|lock)$

@@ -12,3 +12,5 @@ etc/systemd/system/default.target: /usr/lib/systemd/system/multi-user.target
 etc/systemd/system/sysinit.target.wants/systemd-journald.service: /usr/lib/systemd/system/systemd-journald.service
 etc/systemd/system/multi-user.target.wants/containerd.service: ../containerd.service
 etc/systemd/system/multi-user.target.wants/kubelet.service: ../kubelet.service
+# The audit log is the host's.
+etc/systemd/system/systemd-journald-audit.socket: /dev/null
