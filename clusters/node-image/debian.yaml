@@ -13,6 +13,8 @@ packages:
   - iptables
   - libc-bin
   - libseccomp2
+  # For the Node.js that podproof copies into a worker. A stock image has it for apt.
+  - libstdc++6
   - mount
   - procps
   - sed

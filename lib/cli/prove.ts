@@ -7,7 +7,7 @@ import { OutputFolder } from '../report/output-folder.ts';
 import type { AgentReport } from '../results/schema.ts';
 import { orRefusal } from './choose-provider.ts';
 import { type ProveOptions, reproduceCommand } from './options.ts';
-import { type Job, runAndReport, UNFINISHED } from './reporting.ts';
+import { type Job, reportUnbegun, runAndReport, UNFINISHED } from './reporting.ts';
 import { onWorkbench, prepareAll } from './workbench.ts';
 
 export async function prove(names: string[], options: ProveOptions): Promise<number> {
@@ -23,6 +23,8 @@ export async function prove(names: string[], options: ProveOptions): Promise<num
     const folder = await OutputFolder.open(options.out);
     try {
       progress.line(bench.choice);
+      const unbegun = specs.map((spec) => emptyResult(spec, reproduceCommand('prove', spec.id, provider.name, options), 'inconclusive', UNFINISHED));
+      await reportUnbegun(bench, folder, 'prove', unbegun);
       const accepted = plans.filter((plan) => typeof plan !== 'string');
       const sites = await prepareAll(accepted);
       const jobs = plans.map((plan, index) => {

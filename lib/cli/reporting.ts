@@ -34,6 +34,13 @@ export interface Campaign {
 
 export const UNFINISHED = 'The run ended before this spec did.';
 
+/** Stands in the reports while programs are fetched, so that a run which ends there does not look like no run at all. */
+export function reportUnbegun(bench: Workbench, folder: OutputFolder, command: Run['command'], results: SpecResult[]): Promise<void> {
+  const provider = bench.provider.name;
+  const timing = { startedAt: new Date().toISOString(), durationMs: 0, interrupted: true };
+  return writeResults(folder, { schemaVersion: SCHEMA_VERSION, command, provider, agent: null, reference: null, ...timing, results }).catch(() => {});
+}
+
 /** Runs the jobs, keeps the reports up to date as each ends, prints the verdicts, and gives the exit code. */
 export async function runAndReport(bench: Workbench, folder: OutputFolder, campaign: Campaign, options: ProveOptions): Promise<number> {
   const { progress, provider, signal } = bench;
@@ -47,6 +54,7 @@ export async function runAndReport(bench: Workbench, folder: OutputFolder, campa
     startedAt: startedAt.toISOString(),
     durationMs: Date.now() - startedAt.getTime(),
     interrupted,
+    required: options.allowSkips ? [] : campaign.required,
     results: [...results],
   });
   // A disk that stays full is reported by the last write, after the verdicts are printed.

@@ -6,7 +6,7 @@ import type { Site } from '../node/provider.ts';
 import { OutputFolder } from '../report/output-folder.ts';
 import type { AgentReport, Round } from '../results/schema.ts';
 import { agentFrom, referenceFrom, reproduceCommand, type RunOptions } from './options.ts';
-import { type Job, runAndReport, UNFINISHED } from './reporting.ts';
+import { type Job, reportUnbegun, runAndReport, UNFINISHED } from './reporting.ts';
 import { onWorkbench, prepareAll } from './workbench.ts';
 
 interface Contest {
@@ -28,6 +28,8 @@ export async function run(names: string[], options: RunOptions): Promise<number>
     const folder = await OutputFolder.open(options.out);
     try {
       progress.line(`${bench.choice}\nAgent: ${plans[0]!.label}\nReference: ${plans[1]?.label ?? 'none'}`);
+      const unbegun = specs.map((spec) => emptyResult(spec, reproduceCommand('run', spec.id, provider.name, options), 'inconclusive', UNFINISHED));
+      await reportUnbegun(bench, folder, 'run', unbegun);
       const [agent, reference] = (await prepareAll(plans)) as [Site, Site?];
       const contest: Contest = { agent, reference, provider: provider.name, options, reported: {} };
       const jobs = specs.map((spec) => jobFor(spec, contest));

@@ -48,6 +48,7 @@ describe('splitImageName', () => {
     ['127.0.0.1:5000/podproof/pause', '127.0.0.1:5000', 'podproof/pause', 'latest'],
     ['localhost/pause:1', 'localhost', 'pause', '1'],
     ['rancher/mirrored-pause:3.6', 'docker.io', 'rancher/mirrored-pause', '3.6'],
+    ['pause:3', 'docker.io', 'library/pause', '3'],
     [`registry.example/pause:3.9@sha256:${'0'.repeat(64)}`, 'registry.example', 'pause', '3.9'],
   ]) {
     it(`splits ${name.slice(0, 40)}`, () => void expect(splitImageName(name)).to.deep.equal({ host, repository, tag }));
