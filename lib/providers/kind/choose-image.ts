@@ -1,3 +1,4 @@
+import type { ExecaError } from 'execa';
 import type { Programs } from '../../agent/programs/types.ts';
 import { minorOf } from '../../agent/versions.ts';
 import { messageOf, UsageError } from '../../errors.ts';
@@ -48,7 +49,8 @@ export async function imageFor(host: KindHost, wanted: string): Promise<ImageCho
   if (stock && (await isPresent(engine, stock.image))) return { name: stock.image, version: stock.version, route: 'present' };
 
   const tags = await engine.docker(['images', '--format', '{{.Tag}}', 'podproof/node']);
-  const built = tags.split('\n').map((tag) => tag.slice(1)).filter((version) => `${version}.`.startsWith(`${wanted}.`));
+  // A tag such as v1.34.3-patched is the user's own, and serves only where it is named.
+  const built = (tags.match(/(?<=^v)\d+\.\d+\.\d+$/gm) ?? []).filter((version) => `${version}.`.startsWith(`${wanted}.`));
   const newest = built.sort((a, b) => a.localeCompare(b, 'en', { numeric: true })).at(-1);
   if (newest) return { name: builtImageName(newest), version: newest, route: 'present' };
 
@@ -86,6 +88,10 @@ export async function obtainImage(host: KindHost, { name, version, route }: Imag
 async function isPresent(engine: Engine, name: string): Promise<boolean> {
   return engine.docker(['image', 'inspect', '--format', '{{.Id}}', name], { timeout: 30_000 }).then(
     () => true,
-    () => false,
+    (error: unknown) => {
+      // Taken for a missing image, a hang would be followed by half an hour's wait for the pull.
+      if ((error as Partial<ExecaError>).timedOut) throw new UsageError(`The container engine hangs. Restart it.\n${messageOf(error)}`);
+      return false;
+    },
   );
 }

@@ -1,3 +1,4 @@
+import type { ChildProcess } from 'node:child_process';
 import { execa, type Options } from 'execa';
 import type { Architecture } from '../../agent/programs/types.ts';
 import { UsageError } from '../../errors.ts';
@@ -28,16 +29,35 @@ interface Info {
   ServerErrors?: string[];
 }
 
+/** Where `docker` is a wrapper script, a timeout kills the script alone, and execa would wait for its child to close the pipes. */
+function abandonOnceKilled<Child extends Pick<ChildProcess, 'once' | 'stdio'>>(child: Child): Child {
+  child.once('exit', (_code, signal) => {
+    if (signal) for (const pipe of child.stdio) pipe?.destroy();
+  });
+  return child;
+}
+
+function parseInfo(text: string): Info {
+  try {
+    const info = JSON.parse(text) as Info;
+    if (info.ServerErrors ?? info.OSType) return info;
+  } catch {
+    // Refused below, like JSON of another shape.
+  }
+  throw new UsageError(`The docker on the PATH is not Docker: "docker info" gave another answer than Docker's. Install Docker.\n${text.slice(0, 200)}`);
+}
+
 /** Throws a UsageError, with the command and what it printed, unless an engine answers in time. */
-export async function openEngine(env: Record<string, string> = {}): Promise<Engine> {
+export async function openEngine(env: Record<string, string> = {}, answerLimitMs = ANSWER_LIMIT_MS): Promise<Engine> {
+  const always = { env, killSignal: 'SIGKILL' } as const;
   // Detached, so that Ctrl-C does not cut short the commands that remove a cluster.
   const docker: Engine['docker'] = async (args, options) =>
-    (await execa('docker', args, { env, timeout: COMMAND_LIMIT_MS, killSignal: 'SIGKILL', detached: true, ...options })).stdout;
+    (await abandonOnceKilled(execa('docker', args, { ...always, timeout: COMMAND_LIMIT_MS, detached: true, ...options }))).stdout;
 
-  const probe = await execa('docker', ['info', '--format', '{{json .}}'], { env, timeout: ANSWER_LIMIT_MS, killSignal: 'SIGKILL', reject: false });
+  const probe = await abandonOnceKilled(execa('docker', ['info', '--format', '{{json .}}'], { ...always, timeout: answerLimitMs, reject: false }));
   if (probe.code === 'ENOENT') throw new UsageError('No container engine: there is no docker on the PATH. Install Docker.');
-  if (probe.timedOut) throw new UsageError(`The container engine hangs: "docker info" gave no answer in ${ANSWER_LIMIT_MS / 1000} s. Restart it.`);
-  const info = probe.failed ? undefined : (JSON.parse(probe.stdout) as Info);
+  if (probe.timedOut) throw new UsageError(`The container engine hangs: "docker info" gave no answer in ${answerLimitMs / 1000} s. Restart it.`);
+  const info = probe.failed ? undefined : parseInfo(probe.stdout);
   if (!info || info.ServerErrors) {
     const output = info?.ServerErrors?.join('\n') ?? probe.stderr;
     throw new UsageError(`No container engine answers "docker info". Start Docker, and see that this user may use it.\n${output}`.trim());

@@ -18,10 +18,17 @@ export class Fleet {
 
   /** An idle control plane still takes processor time. One is spared, since the agent and the reference take turns. */
   async makeRoom(): Promise<void> {
-    await Promise.all(this.idle.splice(0, this.idle.length - 1).map((cluster) => cluster.remove()));
+    await removeAll(this.idle.splice(0, this.idle.length - 1));
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.idle.splice(0).map((cluster) => cluster.remove()));
+    await removeAll(this.idle.splice(0));
   }
+}
+
+/** A failure is thrown only once every removal is over, since it may end the process. */
+async function removeAll(clusters: KindCluster[]): Promise<void> {
+  const removals = clusters.map((cluster) => cluster.remove());
+  await Promise.allSettled(removals);
+  await Promise.all(removals);
 }
