@@ -1,0 +1,84 @@
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { expect } from 'chai';
+import fc from 'fast-check';
+import { Inconclusive } from '../../../lib/errors.ts';
+import { KindCluster, withoutSecrets } from '../../../lib/providers/kind/kind-cluster.ts';
+import { HANG, rejection, SEEDED, standInEngine, standInMachine } from './stand-ins.ts';
+
+const TOKEN = 'abcdef.0123456789abcdef';
+
+describe('a kind cluster that fails half-way', () => {
+  const { script, path } = standInMachine();
+  const never = new AbortController().signal;
+  const failingKind = () => script('kind', `echo 'Preparing nodes'; echo 'ERROR: kubeadm join --token ${TOKEN} failed' >&2; exit 1`);
+
+  it('gives the command and its output, without the token', async () => {
+    const cluster = await KindCluster.reserve(standInEngine(), 'mine:1');
+    const message = await rejection(cluster.create(failingKind(), never), Inconclusive);
+    for (const part of ['exit code 1', 'kind create cluster', '--image=mine:1', 'Preparing nodes', 'join --token [token] failed']) {
+      expect(message).to.include(part);
+    }
+  });
+
+  it('has logs to save, though a node is missing, and is then removed whole', async () => {
+    const engine = standInEngine(([verb, object]) => {
+      if (object.endsWith('-worker')) throw new Error('No such container');
+      return { logs: `booted with ${TOKEN}`, ps: 'c0ffee', network: cluster.name }[verb];
+    });
+    const cluster = await KindCluster.reserve(engine, 'mine:1');
+    await rejection(cluster.create(failingKind(), never));
+    const logs = await cluster.startLogs();
+    expect(logs['kind.log']).to.include('Preparing nodes');
+    expect(logs['control-plane.log']).to.include('booted with [token]');
+    expect(logs['worker.log']).to.include('No such container');
+
+    await cluster.remove();
+    expect(engine.calls.filter((call) => call.includes('rm'))).to.eql([['rm', '--force', '--volumes', 'c0ffee'], ['network', 'rm', cluster.name]]);
+    expect(existsSync(cluster.state.dir)).to.be.false;
+  });
+
+  it('gave kind a labelled network and a kubeconfig of its own', async () => {
+    const engine = standInEngine(undefined, { env: { WHICH_ENGINE: 'private' } });
+    const cluster = await KindCluster.reserve(engine, 'mine:1');
+    const kind = script('kind', `printf '%s\\n' "$WHICH_ENGINE on $KIND_EXPERIMENTAL_DOCKER_NETWORK" "$@" > '${path('words')}'; exit 1`);
+    await rejection(cluster.create(kind, never));
+    const words = readFileSync(path('words'), 'utf8').split('\n');
+    expect(words).to.include.members([`private on ${cluster.name}`, `--kubeconfig=${cluster.state.dir}/kubeconfig`, '--retain']);
+    expect(engine.calls[0]).to.include.members(['network', 'create', `io.podproof.pid=${process.pid}`, cluster.name]);
+  });
+
+  it('takes the nodes away from kind on Ctrl-C, and reports the interruption', async () => {
+    const kind = script('kind', HANG);
+    const engine = standInEngine(([verb]) => (verb === 'rm' ? void rmSync(kind, { force: true }) : 'c0ffee'));
+    const cluster = await KindCluster.reserve(engine, 'mine:1');
+    const interruption = new AbortController();
+    const creating = cluster.create(kind, interruption.signal);
+    interruption.abort(new Error('Interrupted.'));
+    expect(await rejection(creating)).to.equal('Interrupted.');
+    expect(engine.calls).to.deep.include(['rm', '--force', '--volumes', 'c0ffee']);
+  });
+});
+
+describe("secrets in kind's output", () => {
+  const prose = fc.stringMatching(/^[A-Za-z0-9 :=\n-]{0,30}$/);
+
+  it('hides any bootstrap token, and nothing around it', () => {
+    const property = fc.property(prose, fc.stringMatching(/^[a-z0-9]{6}\.[a-z0-9]{16}$/), prose, (before, token, after) => {
+      expect(withoutSecrets(`${before}"${token}" ${token}\n${after}`)).to.equal(`${before}"[token]" [token]\n${after}`);
+    });
+    fc.assert(property, SEEDED);
+  });
+
+  it("hides any user and password in a proxy's address", () => {
+    const property = fc.property(prose, fc.stringMatching(/^[\w.]{1,12}:[\w@%!$&*+:.-]{1,40}$/), (before, credentials) => {
+      const line = (secret) => `${before} -e HTTPS_PROXY=http://${secret}@proxy.example:3128 -e NO_PROXY=a`;
+      expect(withoutSecrets(line(credentials))).to.equal(line('[credentials]'));
+    });
+    fc.assert(property, SEEDED);
+  });
+
+  it('leaves addresses and digests alone', () => {
+    const text = `https://podproof-a1-control-plane:6443/healthz kindest/node:v1.34.3@sha256:${'0a'.repeat(32)}`;
+    expect(withoutSecrets(text)).to.equal(text);
+  });
+});
