@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { parseKubelet, parseRuntime } from '../agent/agent.ts';
 import { incompatibility } from '../agent/versions.ts';
 import { messageOf, UsageError } from '../errors.ts';
-import { builtImageName, requireImageName, requireKindCanRun } from '../providers/kind/choose-image.ts';
-import { buildNodeImage } from '../providers/kind/image/build.ts';
+import { builtImageName, requireKindCanRun } from '../providers/kind/choose-image.ts';
+import { buildNodeImage, checkTag } from '../providers/kind/image/build.ts';
 import { openKindHost } from './choose-provider.ts';
 import { withSurroundings } from './workbench.ts';
 
@@ -23,7 +23,7 @@ export async function buildImage(options: BuildImageOptions): Promise<void> {
     throw new UsageError('A node image is built from releases of Kubernetes and containerd. Give your own file to run, which installs it in the worker.');
   }
   if (kubelet.version !== undefined) requireKindCanRun(kubelet.version);
-  if (options.tag !== undefined) requireImageName(options.tag);
+  if (options.tag !== undefined) checkTag(options.tag);
   if (options.privateEngine && options.save === undefined) throw new UsageError('A private engine is removed at the end, with its images. Add --save FILE.');
   if (options.save !== undefined && existsSync(options.save)) throw new UsageError(`${options.save} exists. Move it away, or give --save another name.`);
 
@@ -34,7 +34,9 @@ export async function buildImage(options: BuildImageOptions): Promise<void> {
       const [{ version: kubernetes }, containerd] = await Promise.all([programs.resolve({ name: 'kubernetes', ...kubelet }), programs.resolve(runtime)]);
       const obstacle = incompatibility(kubernetes, containerd);
       if (obstacle) throw new UsageError(obstacle);
-      const tag = options.tag ?? builtImageName(kubernetes);
+      // A run takes the plain name unasked, for its reference too, so only the plain image may have it.
+      const variant = options.runtime === undefined && options.containerdConfig === undefined ? '' : `-containerd-${containerd.version}`;
+      const tag = options.tag ?? `${builtImageName(kubernetes)}${variant}`;
       const configVersion = options.containerdConfig === '3' ? 3 : 2;
       const onStage = (stage: string): void => host.onStage(tag, `Building ${tag}: ${stage}`);
       await buildNodeImage({ engine, programs, signal, kubernetes, containerd: containerd.version, configVersion, tag, onStage });

@@ -1,6 +1,6 @@
 import { messageOf, UsageError } from '../errors.ts';
 import { openEngine } from '../providers/kind/engine.ts';
-import { removeAbandoned } from '../providers/kind/labels.ts';
+import { removeAbandoned, removeAbandonedDrafts } from '../providers/kind/labels.ts';
 import { removeNative } from '../providers/native/cluster.ts';
 import { StateFolder } from '../providers/state.ts';
 import { orRefusal } from './choose-provider.ts';
@@ -19,7 +19,10 @@ export async function clean(): Promise<void> {
 
   // A private engine's containers go with its processes.
   const engine = await orRefusal(openEngine());
-  if (typeof engine !== 'string') await attempt('the kind clusters', removeAbandoned(engine));
+  if (typeof engine !== 'string') {
+    await attempt('the kind clusters', removeAbandoned(engine));
+    await attempt('the unfinished node images', removeAbandonedDrafts(engine));
+  }
   for (const state of abandoned) await attempt(state.dir, removeNative(state).then(() => [state.name]));
 
   console.log(removed.size > 0 ? `Removed ${[...removed].join(', ')}.` : 'Nothing was left behind.');

@@ -29,7 +29,7 @@ export function builtImageName(version: string): string {
   return `podproof/node:v${version}`;
 }
 
-export function requireImageName(name: string): void {
+function requireImageName(name: string): void {
   if (!/^\w[\w.:/@-]*$/.test(name)) throw new UsageError(`"${name}" is not the name of an image. Give one such as kindest/node:v1.34.3.`);
 }
 

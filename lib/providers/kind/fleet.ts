@@ -5,6 +5,8 @@ export class Fleet {
   private idle: KindCluster[] = [];
   /** Why an image gave no cluster. Every other spec would only wait to learn the same. */
   readonly failures = new Map<string, Error>();
+  /** Those that have given one, so that a later failure is not the image's. */
+  readonly workingImages = new Set<string>();
 
   take(image: string): KindCluster | undefined {
     const cluster = this.idle.find((candidate) => candidate.image === image);

@@ -4,11 +4,14 @@ import { dirname, join } from 'node:path';
 import type { Agent, SandboxImageLoad } from '../../agent/agent.ts';
 import { referenceAgent } from '../../agent/profile.ts';
 import type { Programs, Release } from '../../agent/programs/types.ts';
+import { covers } from '../../agent/programs/versions.ts';
 import { incompatibility, minorOf, versionOfExecutable } from '../../agent/versions.ts';
 import { messageOf, UsageError } from '../../errors.ts';
 import type { AgentReport, ProgramReport } from '../../results/schema.ts';
 import { type ImageChoice, imageFor, type KindHost, namedImage, requireKindCanRun } from './choose-image.ts';
+import type { Engine } from './engine.ts';
 import { type Probe, withProbe } from './probe.ts';
+import { needsCgroupV2 } from './stock-images.ts';
 
 export const NODE_JS = '/opt/podproof/node';
 
@@ -47,8 +50,9 @@ export async function planAgent(host: KindHost, asked: Agent): Promise<KindPlan>
   if (wanted) requireKindCanRun(wanted);
   const fallback = referenceAgent().kubelet as { version: string };
   const image = await (nodeImage === undefined ? imageFor(host, wanted ?? fallback.version) : namedImage(host, nodeImage));
-  if (image.version && engine.cgroupVersion === 1 && minorOf(image.version) >= 35) {
-    throw new UsageError(`Kubernetes ${image.version} refuses cgroup v1, which this engine has. Choose 1.34 or older.`);
+  if (image.version) requireCgroupsFit(engine, image.version);
+  if (engine.cgroupVersion === 1 && needsCgroupV2(image.name)) {
+    throw new UsageError(`kind runs the stock image of ${image.version} only on cgroup v2, and this engine has v1. Add --build-images.`);
   }
 
   const plan: KindPlan = { image, asked };
@@ -71,6 +75,7 @@ export async function probeAgent({ engine, programs }: KindHost, plan: KindPlan)
   const image = plan.image.name;
   return withProbe(engine, image, async (probe) => {
     const controlPlane = (await probe.run(['cat', '/kind/version'])).trim().replace(/^v/, '');
+    requireCgroupsFit(engine, controlPlane);
     const askedKubelet = plan.asked.kubelet;
     const differs = askedKubelet && 'version' in askedKubelet && !covers(askedKubelet.version, controlPlane);
     const kubeletChoice = plan.kubelet ?? (differs ? await released(programs, 'kubernetes', askedKubelet.version) : undefined);
@@ -137,11 +142,12 @@ async function nodeJsFor(probe: Probe, programs: Programs): Promise<string> {
   return join((await programs.install(await programs.resolve({ name: 'node' }))).binDir, 'node');
 }
 
-async function released(programs: Programs, name: 'kubernetes' | 'containerd', version?: string): Promise<Replacement> {
-  return { release: await programs.resolve({ name, version }) };
+function requireCgroupsFit({ cgroupVersion }: Engine, kubernetes: string): void {
+  if (cgroupVersion === 1 && minorOf(kubernetes) >= 35) {
+    throw new UsageError(`Kubernetes ${kubernetes} refuses cgroup v1, which this engine has. Choose 1.34 or older.`);
+  }
 }
 
-/** `1.33` covers `1.33.4`. */
-function covers(wanted: string, version: string): boolean {
-  return `${version}.`.startsWith(`${wanted}.`);
+async function released(programs: Programs, name: 'kubernetes' | 'containerd', version?: string): Promise<Replacement> {
+  return { release: await programs.resolve({ name, version }) };
 }

@@ -136,5 +136,5 @@ export class KindCluster {
 
 /** kind repeats a failed command, with the bootstrap token and any password in a proxy's address. */
 export function withoutSecrets(text: string): string {
-  return text.replace(/\b[a-z0-9]{6}\.[a-z0-9]{16}\b/g, '[token]').replace(/:\/\/[^/\s]{1,500}@/g, '://[credentials]@');
+  return text.replace(/\b[a-z0-9]{6}\.[a-z0-9]{16}\b/g, '[token]').replace(/(:\/\/|_proxy=)[^/\s]{1,500}@/gi, '$1[credentials]@');
 }

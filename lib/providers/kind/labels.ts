@@ -1,3 +1,4 @@
+import { createHash, randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import pRetry from 'p-retry';
 import { isAlive } from '../state.ts';
@@ -11,6 +12,13 @@ const PID = 'io.podproof.pid';
 /** Options for `docker run` and `docker network create` that mark a thing as this run's. */
 export function ownLabels(): string[] {
   return ['--label', `${HOST}=${hostname()}`, '--label', `${PID}=${process.pid}`];
+}
+
+const draftPrefix = (): string => `podproof-draft-${createHash('sha256').update(hostname()).digest('hex').slice(0, 8)}`;
+
+/** For an unfinished node image and its container. The owner is in the name, since a label would pass on to the finished image. */
+export function draftName(): string {
+  return `${draftPrefix()}-${process.pid}-${randomUUID()}`;
 }
 
 const lines = (text: string): string[] => text.split('\n').filter(Boolean);
@@ -44,4 +52,12 @@ export async function removeAbandoned(engine: Engine): Promise<string[]> {
   if (containers.length > 0) await engine.docker(['rm', '--force', '--volumes', ...containers]);
   for (const cluster of clusters) await removeCluster(engine, cluster);
   return [...containers, ...clusters];
+}
+
+/** Removes what killed builds of node images left, and gives the names. */
+export async function removeAbandonedDrafts(engine: Engine): Promise<string[]> {
+  const drafts = lines(await engine.docker(['images', '--format', '{{.Repository}}', `${draftPrefix()}-*`]));
+  const abandoned = drafts.filter((name) => !isAlive(Number(name.split('-')[3])));
+  for (const name of abandoned) for (const verb of ['rm', 'rmi']) await engine.docker([verb, '--force', name]);
+  return abandoned;
 }

@@ -67,9 +67,10 @@ export class Lease implements Cluster {
     await fleet.makeRoom();
     const cluster = (this.cluster = await KindCluster.reserve(engine, agent.image));
     await cluster.create(kind, signal).catch((error: unknown) => {
-      if (!signal.aborted) fleet.failures.set(agent.image, new Inconclusive(messageOf(error)));
+      if (!signal.aborted && !fleet.workingImages.has(agent.image)) fleet.failures.set(agent.image, new Inconclusive(messageOf(error)));
       throw error;
     });
+    fleet.workingImages.add(agent.image);
     return cluster;
   }
 

@@ -16,7 +16,7 @@ export async function copyInto(engine: Engine, container: string, hostPath: stri
 }
 
 export async function withProbe<T>(engine: Engine, image: string, work: (probe: Probe) => Promise<T>): Promise<T> {
-  const id = await engine.docker(['create', ...ownLabels(), '--network=none', '--entrypoint=sleep', image, '600']);
+  const id = await engine.docker(['create', ...ownLabels(), '--network=none', '--entrypoint=sleep', image, 'infinity']);
   try {
     const run = (command: string[]): Promise<string> => engine.docker(['exec', id, ...command], { timeout: 60_000 });
     try {

@@ -13,10 +13,19 @@ export interface StockImage {
 
 const PINNED = /^kindest\/node:v(\d+\.\d+\.\d+)@sha256:[0-9a-f]{64}$/;
 
+function imagesByKindRelease(): Record<string, string[]> {
+  const text = readFileSync(new URL('../../../clusters/kind/node-images.yaml', import.meta.url), 'utf8');
+  return z.record(z.string(), z.array(z.string().regex(PINNED))).parse(parse(text));
+}
+
+/** kind 0.20 gave nodes cgroup namespaces of their own, which earlier images cannot set up on cgroup v1. */
+export function needsCgroupV2(image: string): boolean {
+  return Object.entries(imagesByKindRelease()).some(([release, images]) => semver.lt(release, '0.20.0') && images.includes(image));
+}
+
 /** The images that kind's makers published, oldest version first. */
 export function stockImages(): StockImage[] {
-  const text = readFileSync(new URL('../../../clusters/kind/node-images.yaml', import.meta.url), 'utf8');
-  return Object.values(z.record(z.string(), z.array(z.string().regex(PINNED))).parse(parse(text)))
+  return Object.values(imagesByKindRelease())
     .flat()
     .map((image) => ({ version: image.replace(PINNED, '$1'), image }))
     .sort((a, b) => semver.compare(a.version, b.version));

@@ -14,6 +14,8 @@ export const CONTAINERD_CONFIG = '/run/podproof/containerd.toml';
 const REGISTRY_HOSTS = '/run/podproof/registries';
 const REGISTRY = `http://127.0.0.1:${REGISTRY_PORT}`;
 
+const CNI_PLUGINS = '/opt/cni/bin';
+
 const CRI = 'io.containerd.grpc.v1.cri';
 const CRI_IMAGES = 'io.containerd.cri.v1.images';
 const CRI_RUNTIME = 'io.containerd.cri.v1.runtime';
@@ -32,7 +34,7 @@ export function kubeletConfig(baseline: string, setup: Setup): string {
   return JSON.stringify({ ...(parseYaml(baseline) as object), staticPodPath: STATIC_PODS, nodeStatusUpdateFrequency: '1s', ...setup.kubelet });
 }
 
-type Plugins = Record<string, { sandbox_image?: string; pinned_images?: { sandbox?: string } } | undefined>;
+type Plugins = Record<string, { sandbox_image?: string; pinned_images?: { sandbox?: string }; cni?: { bin_dir?: string; bin_dirs?: string[] } } | undefined>;
 
 /**
  * The image's own containerd configuration, of version 2 or 3, with the pause image's registry led to the loopback one.
@@ -52,6 +54,11 @@ export function containerdFiles(baseline: string, runtimeVersion: string, setup:
     : { config_path: REGISTRY_HOSTS };
   const pinned_images = { ...plugins[CRI_IMAGES]?.pinned_images, sandbox: sandboxImage };
   changePlugins(config, Number(config.version) >= 3 ? { [CRI_IMAGES]: { registry, pinned_images } } : { [CRI]: { registry, sandbox_image: sandboxImage } });
+  // A stock image leaves the plugins' folder to containerd's default, which is another in Debian's builds.
+  const network = Number(config.version) >= 3 ? CRI_RUNTIME : CRI;
+  const { bin_dirs, ...cni } = (config.plugins as Plugins)[network]?.cni ?? {};
+  const folders = bin_dirs && semver.gte(runtimeVersion, '2.1.0') ? { bin_dirs } : { bin_dir: cni.bin_dir || bin_dirs?.[0] || CNI_PLUGINS };
+  changePlugins(config, { [network]: { cni: { ...cni, ...folders } } });
   changePlugins(config, setup.containerd ?? {});
 
   const hostFiles = hosts.map((host): [string, string] => [`${REGISTRY_HOSTS}/${host}/hosts.toml`, toToml({ server: REGISTRY, host: { [REGISTRY]: {} } })]);

@@ -27,13 +27,14 @@ export interface OutpostProcess {
   end(): Promise<void>;
 }
 
-/** Runs `command`, which must end in the outpost's bundle. If it dies, the recording ends. */
+/** Runs `command`, which must end in the outpost's bundle. If it ends unasked, the recording ends. */
 export function launchOutpost([file, ...args]: string[], env: Options['env'], recording: Recording): OutpostProcess {
   // Detached, so that Ctrl-C reaches the harness alone, which saves the logs before it ends the cluster.
   const child = execa(file!, args, { env, extendEnv: false, detached: true, reject: false, buffer: { stdout: false } });
   let clockOffset = 0;
   const servers: Server[] = [];
   let tunnelCount = 0;
+  let dismissed = false;
   // What is sent to an outpost that has ended is lost, and its end is reported below.
   const unanswered = (sent: Promise<unknown>): void => void sent.catch(() => {});
   const tunnels = new Tunnels({
@@ -55,7 +56,7 @@ export function launchOutpost([file, ...args]: string[], env: Options['env'], re
   const exited = child.then(({ stderr, signal, exitCode, shortMessage }) => {
     const status = signal ?? (exitCode === undefined ? shortMessage : `exit code ${exitCode}`);
     const lost = new Inconclusive(`podproof's process on the node ended (${status}).\n${stderr.slice(-2000)}`.trim());
-    recording.end(lost);
+    if (!dismissed) recording.end(lost);
     outpost.$close(lost);
     closeTunnels();
   });
@@ -88,6 +89,7 @@ export function launchOutpost([file, ...args]: string[], env: Options['env'], re
       for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
     },
     async end() {
+      dismissed = true;
       closeTunnels();
       child.stdin.end();
       const impatience = setTimeout(() => child.kill('SIGKILL'), EXIT_LIMIT_MS);

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { HOST_ARCHITECTURE } from '../../../agent/programs/catalogue.ts';
 import { openPrograms } from '../../../agent/programs/index.ts';
 import type { PackageRequest, Programs } from '../../../agent/programs/types.ts';
@@ -7,6 +6,7 @@ import { UsageError } from '../../../errors.ts';
 import { untilSetUp } from '../../../node/set-up.ts';
 import { shippedText } from '../../shipped.ts';
 import type { CommandOptions, Engine } from '../engine.ts';
+import { draftName } from '../labels.ts';
 import { checkConfigVersion, type ConfigVersion, containerdConfig } from './containerd-config.ts';
 import { debianRoot, readRoot } from './debian-root.ts';
 import { type Entry, pack } from './entries.ts';
@@ -70,7 +70,7 @@ export async function buildNodeImage(options: NodeImageOptions): Promise<void> {
   }
 
   // Names the unfinished image, and the container in which it is finished.
-  const draft = `podproof-draft-${randomUUID()}`;
+  const draft = draftName();
   const docker = (args: string[], more?: CommandOptions): Promise<string> => engine.docker(args, { cancelSignal: signal, ...more });
   const inDraft = (command: string[], input?: CommandOptions['input']): Promise<string> =>
     docker(['exec', ...(input ? ['--interactive'] : []), draft, ...command], { input });
