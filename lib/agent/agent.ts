@@ -29,7 +29,9 @@ export function parseKubelet(text: string, base = '.'): KubeletChoice {
   const version = versionIn(text);
   if (version) return { version };
   if (!looksLikePath(text, base)) {
-    throw new UsageError(`The kubelet "${text}" is neither a version nor a file. Give a version such as 1.31.4, or the path of an executable.`);
+    throw new UsageError(
+      `The kubelet "${text}" is neither a version nor a file. Give a version such as 1.31.4, or the path of an executable.`,
+    );
   }
   return { path: executable('kubelet', resolve(base, text)) };
 }
@@ -40,11 +42,14 @@ export function parseRuntime(text: string, base = '.'): RuntimeChoice {
   if (name === 'containerd' || name === 'docker') {
     if (wanted === undefined) return { name };
     const version = versionIn(wanted);
-    if (!version) throw new UsageError(`"${wanted}" is not a version of ${name}. Give one as in containerd@1.7.24 or containerd@2.1.`);
+    if (!version)
+      throw new UsageError(`"${wanted}" is not a version of ${name}. Give one as in containerd@1.7.24 or containerd@2.1.`);
     return { name, version };
   }
   if (!looksLikePath(text, base)) {
-    throw new UsageError(`The runtime "${text}" is unknown. Give containerd@VERSION, docker, or the path of a containerd executable.`);
+    throw new UsageError(
+      `The runtime "${text}" is unknown. Give containerd@VERSION, docker, or the path of a containerd executable.`,
+    );
   }
   return { name: 'containerd', path: executable('runtime', resolve(base, text)) };
 }
@@ -55,7 +60,8 @@ function looksLikePath(text: string, base: string): boolean {
 
 function executable(role: string, path: string): string {
   if (!existsSync(path)) throw new UsageError(`The ${role} ${path} does not exist. Check the path, or give a version.`);
-  if (!statSync(path).isFile()) throw new UsageError(`The ${role} ${path} is not a file. Give the path of the executable itself.`);
+  if (!statSync(path).isFile())
+    throw new UsageError(`The ${role} ${path} is not a file. Give the path of the executable itself.`);
   try {
     accessSync(path, constants.X_OK);
   } catch {

@@ -19,8 +19,15 @@ const profileSchema = z.strictObject({
     .refine(({ version, path }) => (version === undefined) !== (path === undefined), 'Give either a version or a path')
     .optional(),
   runtime: z
-    .strictObject({ name: z.enum(['containerd', 'docker']).default('containerd'), version: version.optional(), path: z.string().optional() })
-    .refine(({ name, version, path }) => path === undefined || (name === 'containerd' && !version), 'A path is for containerd, with no version')
+    .strictObject({
+      name: z.enum(['containerd', 'docker']).default('containerd'),
+      version: version.optional(),
+      path: z.string().optional(),
+    })
+    .refine(
+      ({ name, version, path }) => path === undefined || (name === 'containerd' && !version),
+      'A path is for containerd, with no version',
+    )
     .optional(),
   sandboxImage: z.strictObject({ load: z.enum(SANDBOX_IMAGE_LOADS) }).optional(),
 });

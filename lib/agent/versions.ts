@@ -7,7 +7,13 @@ const ANSWER_LIMIT_MS = 10_000;
 /** The version that an executable gives for `--version`, if it gives one. It chooses flags, never a verdict. */
 export async function versionOfExecutable(path: string, limitMs = ANSWER_LIMIT_MS): Promise<string | undefined> {
   // In a process group of its own: execa's timeout would end a wrapper script alone, and then wait for the wrapper's child.
-  const child = execa(path, ['--version'], { reject: false, stdin: 'ignore', stderr: 'ignore', detached: true, maxBuffer: 64 * 1024 });
+  const child = execa(path, ['--version'], {
+    reject: false,
+    stdin: 'ignore',
+    stderr: 'ignore',
+    detached: true,
+    maxBuffer: 64 * 1024,
+  });
   const impatience = setTimeout(() => {
     child.stdout.destroy();
     try {
@@ -31,15 +37,19 @@ export function minorOf(version: string): number {
 /** The release to pair a self-built kubelet with: the newest of its minor, else of the nearest minor, the later one first. */
 export function nearestRelease(version: string, releases: string[]): string {
   const distance = (release: string): number => Math.abs(minorOf(release) - minorOf(version));
-  const nearest = releases.includes(version) ? version : releases.toSorted((a, b) => distance(a) - distance(b) || semver.rcompare(a, b))[0];
-  if (!nearest) throw new UsageError(`No control plane is to be had for kubelet ${version}. See docs/programs.md for the sources.`);
+  const nearest = releases.includes(version)
+    ? version
+    : releases.toSorted((a, b) => distance(a) - distance(b) || semver.rcompare(a, b))[0];
+  if (!nearest)
+    throw new UsageError(`No control plane is to be had for kubelet ${version}. See docs/programs.md for the sources.`);
   return nearest;
 }
 
 /** Why a kubelet cannot talk to a runtime at all, or undefined if it can. */
 export function incompatibility(kubelet: string, runtime: { name: string; version: string }): string | undefined {
   const minor = minorOf(kubelet);
-  const within = (range: string): boolean => runtime.name === 'containerd' && semver.satisfies(semver.coerce(runtime.version)!, range);
+  const within = (range: string): boolean =>
+    runtime.name === 'containerd' && semver.satisfies(semver.coerce(runtime.version)!, range);
   if (runtime.name === 'docker' && minor >= 24) {
     return `Kubelet ${kubelet} cannot use Docker: dockershim left in 1.24. Choose kubelet 1.23 or older, or containerd.`;
   }

@@ -23,8 +23,11 @@ export function judgeDeadline(entries: readonly Entry[], moments: Moment[], { ms
   const { moment, tookMs } = slowest;
   const account = Number.isFinite(tookMs)
     ? `${moment.what} after ${seconds(tookMs)}`
-    : [`not so after ${seconds(watchMs)}: ${moment.what}`, moment.explain && `(${moment.explain(entries)})`].filter(Boolean).join(' ');
-  if (late.length === 0) return { verdict: 'pass', limit, seen: moments.length > 1 ? `slowest of ${moments.length}: ${account}` : account };
+    : [`not so after ${seconds(watchMs)}: ${moment.what}`, moment.explain && `(${moment.explain(entries)})`]
+        .filter(Boolean)
+        .join(' ');
+  if (late.length === 0)
+    return { verdict: 'pass', limit, seen: moments.length > 1 ? `slowest of ${moments.length}: ${account}` : account };
 
   const seen = moments.length > 1 ? `${late.length} of ${moments.length} late; ${account}` : account;
   const excuses = late.map(({ moment: { since } }) => overloadBetween(entries, since, since + ms));

@@ -7,6 +7,8 @@ export function leftAsStatusUnknown(entries: readonly Entry[], names: string[]):
   return names.filter((name) =>
     last
       .get(name)
-      ?.status?.containerStatuses?.some(({ state, lastState }) => (state?.terminated ?? lastState?.terminated)?.reason === 'ContainerStatusUnknown'),
+      ?.status?.containerStatuses?.some(
+        ({ state, lastState }) => (state?.terminated ?? lastState?.terminated)?.reason === 'ContainerStatusUnknown',
+      ),
   );
 }

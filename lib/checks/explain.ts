@@ -23,7 +23,9 @@ export function explainPod(entries: readonly Entry[], name: string, since: numbe
   return [
     pod ? `it is ${pod.metadata?.deletionTimestamp ? 'Terminating' : pod.status?.phase}` : 'the API server has no such pod',
     warning && `last warning: ${warning.reason}: ${quoted(warning.message)}`,
-    !warning && failedCall && `last failed call: ${failedCall.call.method}: ${quoted(failedCall.outcome.error ?? failedCall.outcome.code)}`,
+    !warning &&
+      failedCall &&
+      `last failed call: ${failedCall.call.method}: ${quoted(failedCall.outcome.error ?? failedCall.outcome.code)}`,
     exits.length > 0 && `the kubelet exited ${times(exits.length)} meanwhile`,
   ]
     .filter(Boolean)

@@ -40,7 +40,9 @@ export function leftoversIn(inventory: Inventory, pods: DepartedPod[], forgotten
     const marks = [uid, uid.replaceAll('-', '_'), ...ownIds];
     const owns = (path: string): boolean => marks.some((mark) => path.includes(mark));
     return [
-      ...inventory.containers.filter(({ pod, state }) => pod.uid === uid && state === 'running').map((container) => `container ${container.name}`),
+      ...inventory.containers
+        .filter(({ pod, state }) => pod.uid === uid && state === 'running')
+        .map((container) => `container ${container.name}`),
       ...inventory.sandboxes.filter(({ pod, ready }) => pod.uid === uid && ready).map(({ id }) => `sandbox ${id.slice(0, 12)}`),
       ...inventory.addresses.filter(({ sandboxId }) => ownIds.includes(sandboxId)).map(({ ip }) => `address ${ip}`),
       ...inventory.mounts.filter(owns).map((path) => `mount ${path}`),

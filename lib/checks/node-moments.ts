@@ -11,5 +11,10 @@ export function nodeCondition(type: string, status: 'True' | 'False', since: num
 
 /** Only an inventory taken at or after `since` counts, since an earlier one may be stale. */
 export function inventoryShows(what: string, since: number, holds: (inventory: Inventory) => boolean): Moment {
-  return { what, since, track: () => (entry) => entry.kind === 'inventory' && entry.t >= since && holds(entry.inventory), needsInventory: true };
+  return {
+    what,
+    since,
+    track: () => (entry) => entry.kind === 'inventory' && entry.t >= since && holds(entry.inventory),
+    needsInventory: true,
+  };
 }

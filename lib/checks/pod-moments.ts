@@ -9,7 +9,9 @@ export function podMoment(name: string, what: string, since: number, holds: (pod
     what: `pod ${name} ${what}`,
     since,
     track: () => (entry) =>
-      entry.kind === 'pod' && entry.pod.metadata?.name === name ? holds(entry.event === 'DELETED' ? undefined : entry.pod) : undefined,
+      entry.kind === 'pod' && entry.pod.metadata?.name === name
+        ? holds(entry.event === 'DELETED' ? undefined : entry.pod)
+        : undefined,
     explain: (entries) => explainPod(entries, name, since),
   };
 }
@@ -24,8 +26,14 @@ export function podTerminating(name: string, since: number): Moment {
 
 /** The API shows all its containers running, and none of them is among `formerIds`. */
 export function podRunning(name: string, since: number, formerIds: string[] = []): Moment {
-  const runsAnew = ({ state, containerID }: V1ContainerStatus): boolean => Boolean(state?.running) && !formerIds.includes(containerID ?? '');
-  return podMoment(name, 'runs', since, (pod) => pod?.status?.phase === 'Running' && (pod.status.containerStatuses?.every(runsAnew) ?? false));
+  const runsAnew = ({ state, containerID }: V1ContainerStatus): boolean =>
+    Boolean(state?.running) && !formerIds.includes(containerID ?? '');
+  return podMoment(
+    name,
+    'runs',
+    since,
+    (pod) => pod?.status?.phase === 'Running' && (pod.status.containerStatuses?.every(runsAnew) ?? false),
+  );
 }
 
 /** The runtime has answered OK to a call for the pod. */

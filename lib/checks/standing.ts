@@ -27,7 +27,8 @@ export function terminalPhaseStays(entries: readonly Entry[]): Finding {
     if (annotations?.['kubernetes.io/config.mirror']) continue;
     const phase = pod.status?.phase;
     const before = terminal.get(uid);
-    if (before && phase !== before) return { verdict: 'fail', seen: `pod ${name} went from ${before} to ${phase} at ${seconds(t)}` };
+    if (before && phase !== before)
+      return { verdict: 'fail', seen: `pod ${name} went from ${before} to ${phase} at ${seconds(t)}` };
     if (phase === 'Succeeded' || phase === 'Failed') terminal.set(uid, phase);
   }
   return { verdict: 'pass', seen: `pods that reached a terminal phase: ${terminal.size}; none left it` };

@@ -37,13 +37,20 @@ function programOptions({ progress, signal }: Surroundings): ProgramOptions {
 }
 
 /** The engine that answers or, if none does and the user allows it, a private one, which `owner` must stop. */
-export async function openKindHost(surroundings: Surroundings, options: ProviderOptions): Promise<{ host: KindHost; owner?: EngineOwner }> {
+export async function openKindHost(
+  surroundings: Surroundings,
+  options: ProviderOptions,
+): Promise<{ host: KindHost; owner?: EngineOwner }> {
   const { progress, signal } = surroundings;
   const hostOn = (engine: Engine, buildsImages: boolean): KindHost => ({
     engine,
     signal,
     buildsImages,
-    programs: openPrograms({ ...programOptions(surroundings), architecture: engine.architecture, docker: (args) => engine.docker(args) }),
+    programs: openPrograms({
+      ...programOptions(surroundings),
+      architecture: engine.architecture,
+      docker: (args) => engine.docker(args),
+    }),
     onStage: (key, stage) => (stage === undefined ? progress.finish(key) : progress.update(key, stage)),
   });
   try {
@@ -70,7 +77,8 @@ export async function chooseProvider(surroundings: Surroundings, options: Provid
     return provider;
   };
   if (options.provider === 'native') return { provider: await openNative() };
-  if (options.provider === 'kind' || errand.agents.some(({ nodeImage }) => nodeImage !== undefined)) return { provider: await openKind() };
+  if (options.provider === 'kind' || errand.agents.some(({ nodeImage }) => nodeImage !== undefined))
+    return { provider: await openKind() };
 
   const kind = await orRefusal(openKind());
   const because = typeof kind === 'string' ? kind : await misfit(kind, errand.agents);
@@ -81,7 +89,8 @@ export async function chooseProvider(surroundings: Surroundings, options: Provid
     if (typeof native === 'string' && (errand.skipsRefused || because === SCRIPT)) return { provider: kind };
     await kind.close();
   }
-  if (typeof native === 'string') throw new UsageError(`Neither provider can run this here.\nkind: ${because}\nnative: ${native}`);
+  if (typeof native === 'string')
+    throw new UsageError(`Neither provider can run this here.\nkind: ${because}\nnative: ${native}`);
   return { provider: native, because };
 }
 

@@ -12,7 +12,9 @@ export async function clean(): Promise<void> {
   const removed = new Set<string>();
   const failures: string[] = [];
   const attempt = async (what: string, removal: Promise<string[]>): Promise<void> => {
-    for (const name of await removal.catch((error: unknown) => (failures.push(`Could not remove ${what}: ${messageOf(error)}`), []))) {
+    for (const name of await removal.catch(
+      (error: unknown) => (failures.push(`Could not remove ${what}: ${messageOf(error)}`), []),
+    )) {
       removed.add(name.toLowerCase());
     }
   };
@@ -23,7 +25,11 @@ export async function clean(): Promise<void> {
     await attempt('the kind clusters', removeAbandoned(engine));
     await attempt('the unfinished node images', removeAbandonedDrafts(engine));
   }
-  for (const state of abandoned) await attempt(state.dir, removeNative(state).then(() => [state.name]));
+  for (const state of abandoned)
+    await attempt(
+      state.dir,
+      removeNative(state).then(() => [state.name]),
+    );
 
   console.log(removed.size > 0 ? `Removed ${[...removed].join(', ')}.` : 'Nothing was left behind.');
   if (all.length > abandoned.length) console.log('What belongs to a run that is still going was left alone.');

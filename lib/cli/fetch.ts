@@ -10,9 +10,13 @@ export async function fetchPrograms(names: string[], options: AgentOptions): Pro
   const agents = [agentFrom(options), referenceFrom(options)].filter((agent) => agent !== undefined);
 
   await onWorkbench(options, { agents, startsNothing: true }, async ({ provider, progress, choice }) => {
-    const outcomes = await Promise.all([...agents.map((agent) => provider.plan(agent)), ...sides.map(({ agent }) => orRefusal(provider.plan(agent)))]);
+    const outcomes = await Promise.all([
+      ...agents.map((agent) => provider.plan(agent)),
+      ...sides.map(({ agent }) => orRefusal(provider.plan(agent))),
+    ]);
     progress.line(choice);
-    for (const refusal of new Set(outcomes.filter((plan) => typeof plan === 'string'))) progress.line(`Left out of a proof: ${refusal}`);
+    for (const refusal of new Set(outcomes.filter((plan) => typeof plan === 'string')))
+      progress.line(`Left out of a proof: ${refusal}`);
     const plans = outcomes.filter((plan) => typeof plan !== 'string');
     await prepareAll(plans);
     progress.close();

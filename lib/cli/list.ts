@@ -11,6 +11,8 @@ export async function list({ json }: { json?: boolean }): Promise<void> {
 
   const words = ({ kubelet, runtime }: ProofAgent): string => `${kubelet} on ${runtime}`;
   const table = new Table({ ...PLAIN_TABLE, head: ['SPEC', 'TAGS', 'AFFECTED', 'FIXED', 'UPSTREAM'] });
-  table.push(...specs.map(({ id, tags, proof, upstream }) => [id, tags.join(' '), words(proof.affected), words(proof.fixed), upstream]));
+  table.push(
+    ...specs.map(({ id, tags, proof, upstream }) => [id, tags.join(' '), words(proof.affected), words(proof.fixed), upstream]),
+  );
   console.log(table.toString().replace(/ +$/gm, ''));
 }

@@ -48,7 +48,21 @@ export function referenceFrom({ reference }: AgentOptions): Agent | undefined {
 /** The command that runs one spec again as this run did. */
 export function reproduceCommand(command: 'run' | 'prove', spec: string, provider: string, options: Partial<RunOptions>): string {
   const { agent, kubelet, runtime, nodeImage, reference, withoutFault, privateEngine, buildImages } = options;
-  const flags = Object.entries({ provider, agent, kubelet, runtime, 'node-image': nodeImage, reference, 'without-fault': withoutFault });
+  const flags = Object.entries({
+    provider,
+    agent,
+    kubelet,
+    runtime,
+    'node-image': nodeImage,
+    reference,
+    'without-fault': withoutFault,
+  });
   const switches = [...(privateEngine ? ['--private-engine'] : []), ...(buildImages ? ['--build-images'] : [])];
-  return shellJoin(['podproof', command, spec, ...flags.flatMap(([name, value]) => (value === undefined ? [] : [`--${name}`, value])), ...switches]);
+  return shellJoin([
+    'podproof',
+    command,
+    spec,
+    ...flags.flatMap(([name, value]) => (value === undefined ? [] : [`--${name}`, value])),
+    ...switches,
+  ]);
 }

@@ -8,7 +8,8 @@ const MAX_JOBS = 256;
 const PRIVATE_ENGINE = 'where no container engine answers, start one with no route out';
 
 function jobs(text: string): number {
-  if (!/^[1-9]\d*$/.test(text) || Number(text) > MAX_JOBS) throw new InvalidArgumentError(`Give a whole number from 1 to ${MAX_JOBS}.`);
+  if (!/^[1-9]\d*$/.test(text) || Number(text) > MAX_JOBS)
+    throw new InvalidArgumentError(`Give a whole number from 1 to ${MAX_JOBS}.`);
   return Number(text);
 }
 
@@ -40,21 +41,39 @@ function withRunning(command: Command, out: string): Command {
     .option('--keep', 'leave the cluster of a spec that does not pass up, for podproof shell')
     .option('--summary <file>', 'append a summary in Markdown, as for $GITHUB_STEP_SUMMARY')
     .addOption(
-      new Option('--without-fault <kind>', 'a control: switch a kind of fault off, which must give inconclusive').choices(['all', ...FAULT_KINDS]),
+      new Option('--without-fault <kind>', 'a control: switch a kind of fault off, which must give inconclusive').choices([
+        'all',
+        ...FAULT_KINDS,
+      ]),
     );
 }
 
 /** Each command's code is loaded only when it runs, so that help and usage errors come at once. */
 export function buildProgram(): Command {
-  const { version, description } = createRequire(import.meta.url)('../../package.json') as { version: string; description: string };
-  const program = new Command('podproof').description(description).version(version).exitOverride().showHelpAfterError('Add --help to see the usage.');
+  const { version, description } = createRequire(import.meta.url)('../../package.json') as {
+    version: string;
+    description: string;
+  };
+  const program = new Command('podproof')
+    .description(description)
+    .version(version)
+    .exitOverride()
+    .showHelpAfterError('Add --help to see the usage.');
 
-  withRunning(withAgent(program.command('run').description('replay bugs against an agent, and judge it')), 'reports/latest').action(
-    async (names: string[], options: RunOptions) => void (process.exitCode = await (await import('./run.ts')).run(names, options)),
+  withRunning(
+    withAgent(program.command('run').description('replay bugs against an agent, and judge it')),
+    'reports/latest',
+  ).action(
+    async (names: string[], options: RunOptions) =>
+      void (process.exitCode = await (await import('./run.ts')).run(names, options)),
   );
 
-  withRunning(withProvider(program.command('prove').description('show that each spec fails with its bug, and passes with the fix')), 'reports/prove').action(
-    async (names: string[], options: ProveOptions) => void (process.exitCode = await (await import('./prove.ts')).prove(names, options)),
+  withRunning(
+    withProvider(program.command('prove').description('show that each spec fails with its bug, and passes with the fix')),
+    'reports/prove',
+  ).action(
+    async (names: string[], options: ProveOptions) =>
+      void (process.exitCode = await (await import('./prove.ts')).prove(names, options)),
   );
 
   program
@@ -93,7 +112,10 @@ export function buildProgram(): Command {
     .description('open a shell on the node of a cluster that --keep left up')
     .argument('[name]', 'default: the one kept last')
     .argument('[command...]', 'run this in place of a shell; put -- before it')
-    .action(async (name: string | undefined, command: string[]) => void (process.exitCode = await (await import('./shell.ts')).shell(name, command)));
+    .action(
+      async (name: string | undefined, command: string[]) =>
+        void (process.exitCode = await (await import('./shell.ts')).shell(name, command)),
+    );
 
   program
     .command('doctor')

@@ -23,17 +23,27 @@ export async function prove(names: string[], options: ProveOptions): Promise<num
     const folder = await OutputFolder.open(options.out);
     try {
       progress.line(bench.choice);
-      const unbegun = specs.map((spec) => emptyResult(spec, reproduceCommand('prove', spec.id, provider.name, options), 'inconclusive', UNFINISHED));
+      const unbegun = specs.map((spec) =>
+        emptyResult(spec, reproduceCommand('prove', spec.id, provider.name, options), 'inconclusive', UNFINISHED),
+      );
       await reportUnbegun(bench, folder, 'prove', unbegun);
       const accepted = plans.filter((plan) => typeof plan !== 'string');
       const sites = await prepareAll(accepted);
       const jobs = plans.map((plan, index) => {
         const side = sides[index]!;
         const reproduce = reproduceCommand('prove', side.spec.id, provider.name, options);
-        const job = typeof plan === 'string' ? skippedJob(side, reproduce, plan) : jobFor(side, reproduce, sites[accepted.indexOf(plan)]!, provider);
+        const job =
+          typeof plan === 'string'
+            ? skippedJob(side, reproduce, plan)
+            : jobFor(side, reproduce, sites[accepted.indexOf(plan)]!, provider);
         return { ...job, priority: waitsLong(side) };
       });
-      return await runAndReport(bench, folder, { command: 'prove', jobs, required, agents: () => ({ agent: null, reference: null }) }, options);
+      return await runAndReport(
+        bench,
+        folder,
+        { command: 'prove', jobs, required, agents: () => ({ agent: null, reference: null }) },
+        options,
+      );
     } finally {
       await folder.close();
     }
@@ -60,7 +70,11 @@ function skippedJob(side: ProofSide, reproduce: string, reason: string, agent = 
 
 function agentAsAsked({ agent: { kubelet, runtime } }: ProofSide): AgentReport {
   if (!kubelet || !runtime) {
-    return { label: 'the reference agent', kubelet: { name: 'kubelet', asked: 'reference' }, runtime: { name: 'containerd', asked: 'reference' } };
+    return {
+      label: 'the reference agent',
+      kubelet: { name: 'kubelet', asked: 'reference' },
+      runtime: { name: 'containerd', asked: 'reference' },
+    };
   }
   return {
     label: `kubelet ${kubeletText(kubelet)} on ${runtimeText(runtime).replace('@', ' ')}`,

@@ -19,7 +19,8 @@ const UNREADABLE = 2;
 export async function report(dirs: string[], options: { out?: string; summary?: string }): Promise<number> {
   const { out = DEFAULT_OUT, summary } = options;
   if (dirs.length === 0 || dirs.includes('')) throw new UsageError("Name each run's folder, such as reports/latest.");
-  if (dirs.length > MAX_RUNS) throw new UsageError(`${dirs.length} folders are too many for one report. Merge up to ${MAX_RUNS}.`);
+  if (dirs.length > MAX_RUNS)
+    throw new UsageError(`${dirs.length} folders are too many for one report. Merge up to ${MAX_RUNS}.`);
   if (out === '') throw new UsageError(`--out is empty. Give it a folder, such as ${DEFAULT_OUT}.`);
 
   // By real path, so that a folder named twice counts once.
@@ -52,7 +53,9 @@ function realPlace(dir: string): Promise<string> {
 function refuseOverlap(inputs: Map<string, string>, target: string): void {
   for (const [place, dir] of inputs) {
     if (place === target || [RUNS_FOLDER, SPECS_FOLDER].some((name) => place.startsWith(join(target, name, sep)))) {
-      throw new UsageError(`Writing the report to ${target} would replace ${dir}, which it is made from. Give --out another folder.`);
+      throw new UsageError(
+        `Writing the report to ${target} would replace ${dir}, which it is made from. Give --out another folder.`,
+      );
     }
   }
 }
@@ -64,7 +67,9 @@ async function readAll(dirs: string[]): Promise<{ saved: NamedRun[]; problems: s
     try {
       const run = await readSavedRun(dir);
       // The number tells apart folders of one name, and the rest is fit for a link on any file system.
-      const name = `${saved.length + 1}-${basename(resolve(dir)).replace(/[^\w.-]+/g, '_').slice(0, 60)}`;
+      const name = `${saved.length + 1}-${basename(resolve(dir))
+        .replace(/[^\w.-]+/g, '_')
+        .slice(0, 60)}`;
       saved.push({ ...run, name });
       if (run.problem) problems.push(run.problem);
     } catch (error) {

@@ -35,14 +35,32 @@ export interface Campaign {
 export const UNFINISHED = 'The run ended before this spec did.';
 
 /** Stands in the reports while programs are fetched, so that a run which ends there does not look like no run at all. */
-export function reportUnbegun(bench: Workbench, folder: OutputFolder, command: Run['command'], results: SpecResult[]): Promise<void> {
+export function reportUnbegun(
+  bench: Workbench,
+  folder: OutputFolder,
+  command: Run['command'],
+  results: SpecResult[],
+): Promise<void> {
   const provider = bench.provider.name;
   const timing = { startedAt: new Date().toISOString(), durationMs: 0, interrupted: true };
-  return writeResults(folder, { schemaVersion: SCHEMA_VERSION, command, provider, agent: null, reference: null, ...timing, results }).catch(() => {});
+  return writeResults(folder, {
+    schemaVersion: SCHEMA_VERSION,
+    command,
+    provider,
+    agent: null,
+    reference: null,
+    ...timing,
+    results,
+  }).catch(() => {});
 }
 
 /** Runs the jobs, keeps the reports up to date as each ends, prints the verdicts, and gives the exit code. */
-export async function runAndReport(bench: Workbench, folder: OutputFolder, campaign: Campaign, options: ProveOptions): Promise<number> {
+export async function runAndReport(
+  bench: Workbench,
+  folder: OutputFolder,
+  campaign: Campaign,
+  options: ProveOptions,
+): Promise<number> {
   const { progress, provider, signal } = bench;
   const startedAt = new Date();
   const results = campaign.jobs.map(({ placeholder }) => placeholder);
@@ -77,13 +95,18 @@ export async function runAndReport(bench: Workbench, folder: OutputFolder, campa
 
   try {
     const { agent } = campaign.agents();
-    await runAsMochaTests(tests, { folder, allureResultsDir, parameters: { provider: provider.name, ...(agent && { agent: agent.label }) } });
+    await runAsMochaTests(tests, {
+      folder,
+      allureResultsDir,
+      parameters: { provider: provider.name, ...(agent && { agent: agent.label }) },
+    });
     const run = runSoFar(signal.aborted);
     progress.close();
     console.log(`\n${verdictTable(run, { colour: picocolors.isColorSupported })}`);
     await writeFinal(folder, run, allureResultsDir);
     console.log(`Report: ${join(folder.dir, REPORT_FILES.html)}`);
-    for (const name of pool.kept) console.log(`Kept a cluster. Enter it with: podproof shell ${name}    Remove it with: podproof clean`);
+    for (const name of pool.kept)
+      console.log(`Kept a cluster. Enter it with: podproof shell ${name}    Remove it with: podproof clean`);
     if (options.summary !== undefined) await appendSummary(options.summary, [run]);
     return exitCodeOf(run, { required: campaign.required, allowSkips: options.allowSkips ?? false, strict: false });
   } finally {
@@ -100,7 +123,11 @@ async function writeFinal(folder: OutputFolder, run: Run, allureResultsDir: stri
   }
 }
 
-function poolFor({ progress, provider, signal }: Workbench, folder: OutputFolder, { jobs, keep, withoutFault }: ProveOptions): Pool {
+function poolFor(
+  { progress, provider, signal }: Workbench,
+  folder: OutputFolder,
+  { jobs, keep, withoutFault }: ProveOptions,
+): Pool {
   return new Pool({
     folder,
     signal,

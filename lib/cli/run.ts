@@ -28,7 +28,9 @@ export async function run(names: string[], options: RunOptions): Promise<number>
     const folder = await OutputFolder.open(options.out);
     try {
       progress.line(`${bench.choice}\nAgent: ${plans[0]!.label}\nReference: ${plans[1]?.label ?? 'none'}`);
-      const unbegun = specs.map((spec) => emptyResult(spec, reproduceCommand('run', spec.id, provider.name, options), 'inconclusive', UNFINISHED));
+      const unbegun = specs.map((spec) =>
+        emptyResult(spec, reproduceCommand('run', spec.id, provider.name, options), 'inconclusive', UNFINISHED),
+      );
       await reportUnbegun(bench, folder, 'run', unbegun);
       const [agent, reference] = (await prepareAll(plans)) as [Site, Site?];
       const contest: Contest = { agent, reference, provider: provider.name, options, reported: {} };
@@ -42,7 +44,10 @@ export async function run(names: string[], options: RunOptions): Promise<number>
 
 function agentsOf({ agent, reference, reported }: Contest): { agent: AgentReport; reference: AgentReport | null } {
   const ours = reported.agent ?? agent.agent;
-  return { agent: ours, reference: reference?.identity === agent.identity ? ours : (reported.reference ?? reference?.agent ?? null) };
+  return {
+    agent: ours,
+    reference: reference?.identity === agent.identity ? ours : (reported.reference ?? reference?.agent ?? null),
+  };
 }
 
 function jobFor(spec: Spec, contest: Contest): Job {

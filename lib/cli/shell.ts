@@ -10,9 +10,12 @@ export async function shell(name: string | undefined, command: string[]): Promis
   if (!state) throw new UsageError(`No kept cluster is named ${name}. There is: ${kept.map((each) => each.name).join(', ')}.`);
 
   // docker refuses a terminal to a command whose input is none.
-  const entrance = state.label.entrance!.flatMap((word) => (word === '--interactive' && process.stdin.isTTY ? [word, '--tty'] : [word]));
+  const entrance = state.label.entrance!.flatMap((word) =>
+    word === '--interactive' && process.stdin.isTTY ? [word, '--tty'] : [word],
+  );
   const [file, ...args] = [...entrance, ...(command.length > 0 ? command : ['bash'])];
-  if (command.length === 0) console.error(`On the node of ${state.name}, with KUBECONFIG set. podproof clean removes the cluster.`);
+  if (command.length === 0)
+    console.error(`On the node of ${state.name}, with KUBECONFIG set. podproof clean removes the cluster.`);
   // Ctrl-C is for the shell.
   process.on('SIGINT', () => {});
   const { exitCode, shortMessage } = await execa(file!, args, { stdio: 'inherit', reject: false });

@@ -14,7 +14,9 @@ export interface Workbench extends Surroundings {
 
 export async function withSurroundings<T>(work: (surroundings: Surroundings) => Promise<T>): Promise<T> {
   const progress = openProgress(process.stderr);
-  const signal = interruptionSignal(() => progress.line('Interrupted: saving the results so far, and removing what was started.'));
+  const signal = interruptionSignal(() =>
+    progress.line('Interrupted: saving the results so far, and removing what was started.'),
+  );
   try {
     return await work({ progress, signal });
   } catch (error) {

@@ -80,7 +80,7 @@ export class AuthorityRewriter {
     this.#decompressor.execute();
     const headers: Header[] = [];
     let size = 0;
-    for (let header; (header = this.#decompressor.read()); ) {
+    for (let header; (header = this.#decompressor.read());) {
       size += header.name.length + header.value.length;
       if (size > MAX_HEADER_BYTES) throw new Error(`a header block unpacks to over the limit of ${MAX_HEADER_BYTES} bytes`);
       headers.push(header.name === ':authority' ? { name: header.name, value: 'localhost' } : header);

@@ -95,7 +95,14 @@ export function connectCri(codec: Codec, socket: string, { deadlineMs = DEADLINE
     async containers() {
       return (await list('ListContainers')).map((item) => {
         const { id, sandboxId, metadata, labels, imageRef, state } = codec.decode('Container', item);
-        return { id, sandboxId, name: metadata?.name ?? '', pod: podOfLabels(labels), imageRef, state: STATES[state] ?? 'unknown' };
+        return {
+          id,
+          sandboxId,
+          name: metadata?.name ?? '',
+          pod: podOfLabels(labels),
+          imageRef,
+          state: STATES[state] ?? 'unknown',
+        };
       });
     },
     images: async () => (await list('ListImages')).map((item) => codec.decode('Image', item)),
@@ -106,7 +113,9 @@ export function connectCri(codec: Codec, socket: string, { deadlineMs = DEADLINE
     async ready() {
       try {
         const conditions = codec.decode('StatusResponse', await call('Status')).status?.conditions ?? [];
-        return ['RuntimeReady', 'NetworkReady'].every((wanted) => conditions.some(({ type, status }) => type === wanted && status));
+        return ['RuntimeReady', 'NetworkReady'].every((wanted) =>
+          conditions.some(({ type, status }) => type === wanted && status),
+        );
       } catch (error) {
         // containerd listens before it has recovered its state, and says so with no code of its own.
         const starting = messageOf(error).includes('not initialized yet');

@@ -21,7 +21,11 @@ export interface Messages {
   VersionRequest: { version: string };
   RunPodSandboxRequest: { sandboxConfig: SandboxConfig };
   ListPodSandboxRequest: { filter: { sandboxId: string; labels: Labels } | null };
-  CreateContainerRequest: { sandboxId: string; config: { metadata: Named; image: ImageSpec } | null; sandboxConfig: SandboxConfig };
+  CreateContainerRequest: {
+    sandboxId: string;
+    config: { metadata: Named; image: ImageSpec } | null;
+    sandboxConfig: SandboxConfig;
+  };
   StopContainerRequest: { containerId: string; timeout: number };
   ListContainersRequest: { filter: { containerId: string; sandboxId: string; labels: Labels } | null };
   ExecSyncRequest: { containerId: string; command: string[]; timeout: number };

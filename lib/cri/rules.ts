@@ -32,7 +32,9 @@ export class Rules {
     const ofItsPod = [...this.#active.values()].filter(({ rule }) => rule.pod === undefined || rule.pod === call.pod?.name);
     const catching = ofItsPod.find(({ rule: { methods, container, after, times = Infinity }, caught, armedPods }) => {
       const armed = after === undefined || armedPods.has(call.pod?.name);
-      return armed && caught < times && methods.includes(call.method) && (container === undefined || container === call.container);
+      return (
+        armed && caught < times && methods.includes(call.method) && (container === undefined || container === call.container)
+      );
     });
     if (catching) catching.caught++;
     for (const { rule, armedPods } of ofItsPod) if (rule.after === call.method) armedPods.add(call.pod?.name);

@@ -14,7 +14,12 @@ export interface CallSelector {
 }
 
 export function failingCalls(selector: CallSelector, code: Extract<CriAction, { type: 'fail' }>['code']): Fault {
-  return proxyFault('fail-cri', selector, { type: 'fail', code, message: 'podproof failed this call on purpose' }, `failed with ${code}`);
+  return proxyFault(
+    'fail-cri',
+    selector,
+    { type: 'fail', code, message: 'podproof failed this call on purpose' },
+    `failed with ${code}`,
+  );
 }
 
 export function delayedCalls(selector: CallSelector, ms: number): Fault {
@@ -35,7 +40,9 @@ export function vanishedContainer(pod: NamedPod, after: string): Fault {
   return {
     ...errors,
     async undo(scene) {
-      const exited = (await recordInventory(scene)).containers.filter((each) => each.pod.name === pod.name && each.state === 'exited');
+      const exited = (await recordInventory(scene)).containers.filter(
+        (each) => each.pod.name === pod.name && each.state === 'exited',
+      );
       for (const { id } of exited) await scene.node.runtime.removeContainer(id);
       await errors.undo(scene);
     },

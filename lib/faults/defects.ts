@@ -24,7 +24,11 @@ export const statusNeedsImage: Defect = {
             methods: ['ContainerStatus'],
             pod: container.pod.name,
             container: container.name,
-            action: { type: 'fail', code: 'Unknown', message: `injected by podproof: the image of this container, ${id}, is gone` },
+            action: {
+              type: 'fail',
+              code: 'Unknown',
+              message: `injected by podproof: the image of this container, ${id}, is gone`,
+            },
           });
         }
       },

@@ -19,9 +19,12 @@ export function diskPressure(decoy: string): Fault {
     target: 'the image filesystem',
     async apply({ node }) {
       const { imageStore } = node.paths;
-      const [type, blockSize, blocks, free] = (await node.run(['stat', '--file-system', '--format=%T %S %b %a', imageStore])).split(' ');
+      const [type, blockSize, blocks, free] = (
+        await node.run(['stat', '--file-system', '--format=%T %S %b %a', imageStore])
+      ).split(' ');
       const size = Number(blockSize) * Number(blocks);
-      if (type !== 'tmpfs' || !(size <= MAX_FILLED_BYTES)) throw new Error(`${imageStore} is not on a small filesystem of its own.`);
+      if (type !== 'tmpfs' || !(size <= MAX_FILLED_BYTES))
+        throw new Error(`${imageStore} is not on a small filesystem of its own.`);
       const bytes = Math.floor(Number(blockSize) * Number(free) - size * SHARE_LEFT_FREE);
       await node.run(['fallocate', '--length', String(bytes), ballast(imageStore)]);
     },

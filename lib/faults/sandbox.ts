@@ -4,7 +4,9 @@ import type { Fault, NamedPod } from './fault.ts';
 
 /** The pod's containers whose sandbox the runtime does not know. */
 export function orphansOf(pod: NamedPod, { containers, sandboxes }: Inventory): Inventory['containers'] {
-  return containers.filter((container) => container.pod.name === pod.name && !sandboxes.some(({ id }) => id === container.sandboxId));
+  return containers.filter(
+    (container) => container.pod.name === pod.name && !sandboxes.some(({ id }) => id === container.sandboxId),
+  );
 }
 
 /** Takes a pod's sandbox from under its running container. Apply it while the kubelet is stopped. */
@@ -13,7 +15,9 @@ export function removedSandbox(pod: NamedPod): Fault {
     kind: 'remove-sandbox',
     target: `pod ${pod.name}`,
     async apply(scene) {
-      const sandbox = (await recordInventory(scene)).sandboxes.find((candidate) => candidate.pod.name === pod.name && candidate.ready);
+      const sandbox = (await recordInventory(scene)).sandboxes.find(
+        (candidate) => candidate.pod.name === pod.name && candidate.ready,
+      );
       if (!sandbox) throw new Error(`Pod ${pod.name} has no ready sandbox to remove.`);
       scene.recording.add({ kind: 'sandbox-forgotten', id: sandbox.id });
       await scene.node.runtime.removeSandboxAlone(sandbox.id);

@@ -19,7 +19,11 @@ function serviceDown(kind: FaultKind, service: AgentService, signal: 'SIGTERM' |
     target: `the ${service}`,
     apply: ({ node }) => node.stop(service, signal),
     async evidence({ recording }, since) {
-      const exit = firstEntry(`the ${service} exited`, since, (entry) => entry.kind === 'exit' && entry.service === service && entry.asked);
+      const exit = firstEntry(
+        `the ${service} exited`,
+        since,
+        (entry) => entry.kind === 'exit' && entry.service === service && entry.asked,
+      );
       return (await recording.until(exit, recording.now() - since + WORK)) === undefined ? undefined : exit.what;
     },
     undo: ({ node }) => node.start(service),

@@ -27,16 +27,25 @@ export function compareTimes(agent: Sampled[], reference: Sampled[]): TimeCompar
   return {
     comparison,
     settled: comparison === 'worse' || compared.every(({ settled }) => settled),
-    check: checkResult('no-slower-than-reference', 'The agent is not slower than the reference by more than the larger of 1 s and 25%', {
-      verdict: comparison === 'worse' ? 'fail' : 'pass',
-      seen: compared.map(({ text }) => text).join('; ') || 'nothing was timed',
-    }),
+    check: checkResult(
+      'no-slower-than-reference',
+      'The agent is not slower than the reference by more than the larger of 1 s and 25%',
+      {
+        verdict: comparison === 'worse' ? 'fail' : 'pass',
+        seen: compared.map(({ text }) => text).join('; ') || 'nothing was timed',
+      },
+    ),
   };
 }
 
 /** A relative check counts against the agent only if it failed in each of its rounds, and held in each of the reference's. */
-export function relativeCheck(id: string, agent: Pick<Observations, 'checks'>[], reference: Pick<Observations, 'checks'>[]): CheckResult | undefined {
-  const resultsOf = (rounds: typeof agent): CheckResult[] => rounds.flatMap(({ checks }) => checks.filter((check) => check.id === id));
+export function relativeCheck(
+  id: string,
+  agent: Pick<Observations, 'checks'>[],
+  reference: Pick<Observations, 'checks'>[],
+): CheckResult | undefined {
+  const resultsOf = (rounds: typeof agent): CheckResult[] =>
+    rounds.flatMap(({ checks }) => checks.filter((check) => check.id === id));
   const [ours, theirs] = [resultsOf(agent), resultsOf(reference)];
   const failure = ours.find(({ verdict }) => verdict === 'fail');
   if (!failure) return ours[0];

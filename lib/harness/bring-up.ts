@@ -43,7 +43,8 @@ export async function startCluster(cluster: Cluster, recording: Recording): Prom
 
 export async function untilNodeReady(recording: Recording): Promise<void> {
   const at = await recording.until(nodeCondition('Ready', 'True', recording.now()), NODE_READY_MS);
-  if (at === undefined) throw new ServiceTrouble('kubelet', `The kubelet did not come up: the node was not Ready within ${seconds(NODE_READY_MS)}.`);
+  if (at === undefined)
+    throw new ServiceTrouble('kubelet', `The kubelet did not come up: the node was not Ready within ${seconds(NODE_READY_MS)}.`);
 }
 
 /** Only a kubelet that has been up is judged for its exits. Without any other service, there is no cluster to judge on. */

@@ -9,7 +9,9 @@ const SUITES = fileURLToPath(new URL('../../suites/', import.meta.url));
 
 export async function loadCatalogue(): Promise<Spec[]> {
   const files = (await readdir(SUITES, { recursive: true })).filter((file) => file.endsWith('.spec.ts')).sort();
-  return Promise.all(files.map(async (file) => ((await import(pathToFileURL(join(SUITES, file)).href)) as { default: Spec }).default));
+  return Promise.all(
+    files.map(async (file) => ((await import(pathToFileURL(join(SUITES, file)).href)) as { default: Spec }).default),
+  );
 }
 
 export interface Selection {
@@ -24,7 +26,9 @@ export function selectSpecs(catalogue: Spec[], names: string[], skips: string[] 
   const unknown = [...names, ...skips].find((name) => !known.includes(name));
   if (unknown !== undefined) {
     const nearest = didYouMean(unknown, known) ?? known.find((name) => unknown !== '' && name.includes(unknown));
-    throw new UsageError(`There is no spec or tag "${unknown}". ${nearest ? `Did you mean ${nearest}? ` : ''}podproof list shows them all.`);
+    throw new UsageError(
+      `There is no spec or tag "${unknown}". ${nearest ? `Did you mean ${nearest}? ` : ''}podproof list shows them all.`,
+    );
   }
   const among = (list: string[], { id, tags }: Spec): boolean => [id, ...tags].some((name) => list.includes(name));
   const specs = catalogue.filter((spec) => (names.length === 0 || among(names, spec)) && !among(skips, spec));

@@ -39,7 +39,10 @@ export async function watchDeadline(scene: Scene, moments: Moment[], deadline: D
 /** A stall that made the deadline pass unseen is recorded only as it ends, along with the events that it held up. */
 async function nextCanaryReading({ recording }: Scene): Promise<void> {
   const since = recording.now();
-  await recording.until({ what: 'the canary answers', since, track: () => (entry) => entry.kind === 'load' && entry.t >= since }, 10_000);
+  await recording.until(
+    { what: 'the canary answers', since, track: () => (entry) => entry.kind === 'load' && entry.t >= since },
+    10_000,
+  );
 }
 
 Assertion.addMethod('happenWithin', async function (this: Chai.AssertionStatic, deadline: Deadline): Promise<Finding> {

@@ -19,7 +19,8 @@ export async function untilGcIsAtLeast(scene: Scene, ms: number): Promise<void> 
   await node.run(['ln', '-s', '/nowhere', `${LOG_LINKS}/${BAIT}`]);
   const givesUpAt = recording.now() + CONTAINER_GC + WORK;
   while ((await node.run(['ls', LOG_LINKS])).includes(BAIT)) {
-    if (recording.now() > givesUpAt) throw new Inconclusive('The kubelet made no container garbage collection pass within its period.');
+    if (recording.now() > givesUpAt)
+      throw new Inconclusive('The kubelet made no container garbage collection pass within its period.');
     await sleep(LOOK_EVERY_MS, undefined, { signal: recording.signal });
   }
 }

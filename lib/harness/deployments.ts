@@ -45,10 +45,15 @@ export class Deployments {
     return {
       roll: async () => {
         const since = recording.now();
-        const old = new Set(entriesOf(recording.entries, 'pod').flatMap((entry) => (isReplica(entry.pod) ? [entry.pod.metadata!.name!] : [])));
+        const old = new Set(
+          entriesOf(recording.entries, 'pod').flatMap((entry) => (isReplica(entry.pod) ? [entry.pod.metadata!.name!] : [])),
+        );
         for (const podName of old) recording.add({ kind: 'request', verb: 'delete', pod: podName }, since);
         const body = { spec: { template: { metadata: { annotations: { 'podproof/rolled-at': String(since) } } } } };
-        await this.api.patchNamespacedDeployment({ namespace, name, body }, setHeaderOptions('Content-Type', PatchStrategy.MergePatch));
+        await this.api.patchNamespacedDeployment(
+          { namespace, name, body },
+          setHeaderOptions('Content-Type', PatchStrategy.MergePatch),
+        );
         return [...old].map((podName) => podGone(podName, since));
       },
     };

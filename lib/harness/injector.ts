@@ -36,7 +36,8 @@ export class Injector {
 
     const confirm = async (): Promise<void> => {
       const evidence = await fault.evidence(scene, since);
-      if (evidence === undefined) throw new Inconclusive(`The fault did not land${off ? ', as it was switched off' : ''}: ${name}.`);
+      if (evidence === undefined)
+        throw new Inconclusive(`The fault did not land${off ? ', as it was switched off' : ''}: ${name}.`);
       Object.assign(report, { landed: true, evidence });
       recording.add({ kind: 'fault', name, stage: 'landed', evidence });
     };

@@ -40,7 +40,13 @@ function aloneResult(spec: Spec, reproduce: string, use: ReferenceUse, outcome: 
   return { ...result, notes, ...(result.verdict === 'pass' && { comparison: 'same' }) };
 }
 
-function comparedResult(spec: Spec, reproduce: string, trusted: boolean, agent: RoundOutcome[], reference: RoundOutcome[]): SpecResult {
+function comparedResult(
+  spec: Spec,
+  reproduce: string,
+  trusted: boolean,
+  agent: RoundOutcome[],
+  reference: RoundOutcome[],
+): SpecResult {
   const absolute = absoluteResult(spec, reproduce, agent);
   const judged = (rounds: RoundOutcome[]): RoundOutcome[] => rounds.filter(({ round }) => round.verdict !== 'inconclusive');
   const { comparison, check } = compareTimes(judged(agent), judged(reference));
@@ -57,9 +63,12 @@ function comparedResult(spec: Spec, reproduce: string, trusted: boolean, agent: 
   const failed = reference.find(({ round }) => round.verdict === 'fail');
   if (failed && trusted) return { ...result, verdict: 'inconclusive', reason: referenceFailed(failed) };
   if (failed) result.notes.push(`The reference fails this spec. ${failures(failed)}`);
-  if (absolute.verdict === 'fail' || [...relative, check].some(({ verdict }) => verdict === 'fail')) return { ...result, verdict: 'fail' };
+  if (absolute.verdict === 'fail' || [...relative, check].some(({ verdict }) => verdict === 'fail'))
+    return { ...result, verdict: 'fail' };
   const doubtful = reference.find(({ round }) => round.verdict === 'inconclusive');
-  return doubtful ? { ...result, verdict: 'inconclusive', reason: `The agent passed, but the reference could not be run. ${doubtful.reason}` } : result;
+  return doubtful
+    ? { ...result, verdict: 'inconclusive', reason: `The agent passed, but the reference could not be run. ${doubtful.reason}` }
+    : result;
 }
 
 function failures({ checks }: RoundOutcome): string {

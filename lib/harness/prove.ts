@@ -16,12 +16,17 @@ export interface ProofSide {
 /** The real pair, and for an injected proof the reference agent with the defect and without. */
 export function proofSides(spec: Spec): ProofSide[] {
   const { affected, fixed, injected } = spec.proof;
-  const agentOf = ({ kubelet, runtime }: ProofAgent): Agent => ({ kubelet: parseKubelet(kubelet), runtime: parseRuntime(runtime) });
+  const agentOf = ({ kubelet, runtime }: ProofAgent): Agent => ({
+    kubelet: parseKubelet(kubelet),
+    runtime: parseRuntime(runtime),
+  });
   const pair: ProofSide[] = [
     { spec, role: 'affected', agent: agentOf(affected) },
     { spec, role: 'fixed', agent: agentOf(fixed) },
   ];
-  return injected ? [...pair, { spec, role: 'injected', agent: {}, defect: injected }, { spec, role: 'control', agent: {} }] : pair;
+  return injected
+    ? [...pair, { spec, role: 'injected', agent: {}, defect: injected }, { spec, role: 'control', agent: {} }]
+    : pair;
 }
 
 /** A side with the bug holds only by failing the very check that the spec names, with its faults landed: no other failure proves it. */
@@ -33,7 +38,9 @@ export function withProof(result: SpecResult, { spec, role, defect }: ProofSide,
   const holds = hasBug ? result.verdict === 'fail' && failsNamed && allLanded : result.verdict === 'pass';
   return {
     ...result,
-    notes: defect ? [`This is an injected proof, not a real release with the bug. ${defect.description}`, ...result.notes] : result.notes,
+    notes: defect
+      ? [`This is an injected proof, not a real release with the bug. ${defect.description}`, ...result.notes]
+      : result.notes,
     proof: { role, agent, expects: hasBug ? `fail ${fails}` : 'pass', ...(result.verdict !== 'skipped' && { holds }) },
   };
 }

@@ -61,7 +61,8 @@ export class Replay {
     await this.injector.allLanded();
     // What a broken node leaves behind says nothing more, and its faults stay in place for whoever looks at it.
     if (this.observations().checks.some(({ id, verdict }) => verdict !== 'pass' && !this.spec.relative?.includes(id))) return;
-    if (this.checker.unrun.length > 0) throw new Inconclusive(`The spec ended without its checks ${this.checker.unrun.join(', ')}.`);
+    if (this.checker.unrun.length > 0)
+      throw new Inconclusive(`The spec ended without its checks ${this.checker.unrun.join(', ')}.`);
     await this.checkCleanUp();
     await this.injector.undoAll();
   }
@@ -94,7 +95,8 @@ export class Replay {
     const deletions = [...(await this.pods.deleteAll()), ...(await this.staticPods.deleteAll())];
     await Promise.all(deletions.map((gone) => awaitMoment(scene, gone, LAST_DELETIONS_MS)));
     const departed = departedPods(recording.entries);
-    if (departed.length === 0) return void this.notes.push('No pod was gone by the end, so what pods leave behind was not checked.');
+    if (departed.length === 0)
+      return void this.notes.push('No pod was gone by the end, so what pods leave behind was not checked.');
     const forgotten = entriesOf(recording.entries, 'sandbox-forgotten').map(({ id }) => id);
     const finding = await watchDeadline(scene, [nothingLeftOf(departed, forgotten, recording.now())], CLEAN_UP);
     this.leftovers = checkResult('nothing-left-behind', STANDING_CHECKS['nothing-left-behind'], finding);

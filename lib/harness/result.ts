@@ -44,7 +44,9 @@ export function skipReason({ needs }: Spec, { abilities, agent }: Site, provider
 export function absoluteResult(spec: Spec, reproduce: string, rounds: RoundOutcome[]): SpecResult {
   const withVerdict = (verdict: string): RoundOutcome | undefined => rounds.find(({ round }) => round.verdict === verdict);
   const { round, reason, checks, notes, faults } = withVerdict('fail') ?? withVerdict('inconclusive') ?? rounds[0]!;
-  const kept = rounds.flatMap((each) => (each.kept ? [`The cluster is still up. Enter it with: podproof shell ${each.kept}`] : []));
+  const kept = rounds.flatMap((each) =>
+    each.kept ? [`The cluster is still up. Enter it with: podproof shell ${each.kept}`] : [],
+  );
   return {
     ...emptyResult(spec, reproduce, 'inconclusive', ''),
     verdict: round.verdict,

@@ -107,7 +107,11 @@ class LiveRound {
 
     const observations = this.replay?.observations() ?? NOTHING_OBSERVED;
     const notes = [...observations.notes];
-    const { verdict, reason } = roundVerdict(observations, request.spec.relative ?? [], trouble === undefined ? undefined : messageOf(trouble));
+    const { verdict, reason } = roundVerdict(
+      observations,
+      request.spec.relative ?? [],
+      trouble === undefined ? undefined : messageOf(trouble),
+    );
     const attempt = <T>(what: string, step: () => Promise<T> | undefined): Promise<T | undefined> =>
       Promise.resolve(step()).catch((error: unknown) => void notes.push(`Could not ${what}: ${messageOf(error)}`));
 
@@ -117,7 +121,8 @@ class LiveRound {
     const kept = keep ? await attempt('keep the cluster', () => this.cluster?.keep()) : undefined;
     if (kept === undefined) await attempt('remove the cluster (podproof clean will)', () => this.cluster?.remove());
 
-    const end = trouble instanceof ServiceTrouble ? await attempt('read the log', () => logEnd(this.logFile(trouble.service))) : undefined;
+    const end =
+      trouble instanceof ServiceTrouble ? await attempt('read the log', () => logEnd(this.logFile(trouble.service))) : undefined;
     if (observations.checks.some(({ id, verdict }) => id === 'kubelet-stays-up' && verdict === 'fail')) {
       const words = await attempt('read the log', () => lastWords(this.logFile('kubelet')));
       if (words) notes.push(`As it died, the kubelet logged: ${words}`);

@@ -38,6 +38,9 @@ export interface Spec extends SpecDefinition {
 }
 
 /** Each file in `suites/` exports one of these as its default. */
-export function spec<Check extends string>(definition: SpecDefinition<Check>, body: (context: SpecContext<Check>) => Promise<void>): Spec {
+export function spec<Check extends string>(
+  definition: SpecDefinition<Check>,
+  body: (context: SpecContext<Check>) => Promise<void>,
+): Spec {
   return { ...definition, body };
 }

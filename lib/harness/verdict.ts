@@ -12,7 +12,8 @@ export function roundVerdict(
 ): { verdict: Extract<Verdict, 'pass' | 'fail' | 'inconclusive'>; reason?: string } {
   const absolute = checks.filter(({ id }) => !relative.includes(id));
   const allLanded = faults.every(({ landed }) => landed);
-  if (absolute.some(({ id, verdict }) => verdict === 'fail' && (allLanded || id === 'kubelet-stays-up'))) return { verdict: 'fail' };
+  if (absolute.some(({ id, verdict }) => verdict === 'fail' && (allLanded || id === 'kubelet-stays-up')))
+    return { verdict: 'fail' };
   if (trouble !== undefined) return { verdict: 'inconclusive', reason: trouble };
   if (!allLanded) return { verdict: 'inconclusive', reason: 'A fault did not land.' };
   const doubtful = absolute.find(({ verdict }) => verdict === 'inconclusive');

@@ -5,8 +5,32 @@ import { digestOf, MANIFEST_TYPE, type Image } from './image.ts';
 export type { Image };
 
 const APPLETS = [
-  'sh', 'sleep', 'true', 'false', 'cat', 'echo', 'touch', 'rm', 'ls', 'kill', 'test', '[', 'date', 'mkdir', 'dd', 'httpd', 'wget',
-  'nc', 'printf', 'env', 'ps', 'grep', 'wc', 'mv', 'head', 'tail',
+  'sh',
+  'sleep',
+  'true',
+  'false',
+  'cat',
+  'echo',
+  'touch',
+  'rm',
+  'ls',
+  'kill',
+  'test',
+  '[',
+  'date',
+  'mkdir',
+  'dd',
+  'httpd',
+  'wget',
+  'nc',
+  'printf',
+  'env',
+  'ps',
+  'grep',
+  'wc',
+  'mv',
+  'head',
+  'tail',
 ];
 
 export interface ImageOptions {

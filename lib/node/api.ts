@@ -8,7 +8,9 @@ import type { KubeConfig } from '@kubernetes/client-node';
 export async function apiGet(kubeConfig: KubeConfig, path: string, signal: AbortSignal): Promise<string> {
   const options: RequestOptions = { signal };
   await kubeConfig.applyToHTTPSOptions(options);
-  const [response] = (await once(get(`${kubeConfig.getCurrentCluster()?.server}${path}`, options), 'response')) as [IncomingMessage];
+  const [response] = (await once(get(`${kubeConfig.getCurrentCluster()?.server}${path}`, options), 'response')) as [
+    IncomingMessage,
+  ];
   const body = await text(response);
   if (response.statusCode !== 200) throw new Error(`GET ${path} answered ${response.statusCode}: ${body.slice(0, 500)}`);
   return body;

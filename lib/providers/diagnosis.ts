@@ -10,7 +10,11 @@ export interface Diagnosis {
 }
 
 /** `look` gives what it found, or throws what is lacking. */
-export async function diagnose(topic: string, lack: 'warning' | 'missing', look: () => string | Promise<string>): Promise<Diagnosis> {
+export async function diagnose(
+  topic: string,
+  lack: 'warning' | 'missing',
+  look: () => string | Promise<string>,
+): Promise<Diagnosis> {
   try {
     return { topic, state: 'ok', text: await look() };
   } catch (error) {
@@ -29,8 +33,11 @@ export function inotifyLimits(): Promise<Diagnosis> {
       }),
     );
     const found = limits.map(({ name, value }) => `${name} is ${value}`).join(', ');
-    const raises = limits.filter(({ value, advised }) => value < advised).map(({ name, advised }) => `fs.inotify.${name}=${advised}`);
-    if (raises.length > 0) throw new Error(`${found}. If many clusters at once give "too many open files", run: sudo sysctl ${raises.join(' ')}`);
+    const raises = limits
+      .filter(({ value, advised }) => value < advised)
+      .map(({ name, advised }) => `fs.inotify.${name}=${advised}`);
+    if (raises.length > 0)
+      throw new Error(`${found}. If many clusters at once give "too many open files", run: sudo sysctl ${raises.join(' ')}`);
     return found;
   });
 }

@@ -34,7 +34,10 @@ export class StateFolder {
   }
 
   static async create(provider: string): Promise<StateFolder> {
-    const state = new StateFolder(await mkdtemp(join(tmpdir(), PREFIX)), labelSchema.parse({ provider, host: hostname(), pid: process.pid }));
+    const state = new StateFolder(
+      await mkdtemp(join(tmpdir(), PREFIX)),
+      labelSchema.parse({ provider, host: hostname(), pid: process.pid }),
+    );
     await state.note({});
     return state;
   }
@@ -45,7 +48,10 @@ export class StateFolder {
     const found = await Promise.allSettled(
       dirs.map(async (dir) => {
         const file = join(dir, LABEL_FILE);
-        return { stats: await stat(file), state: new StateFolder(dir, labelSchema.parse(JSON.parse(await readFile(file, 'utf8')))) };
+        return {
+          stats: await stat(file),
+          state: new StateFolder(dir, labelSchema.parse(JSON.parse(await readFile(file, 'utf8')))),
+        };
       }),
     );
     return found

@@ -13,7 +13,8 @@ export async function recordApi({ kubeConfig, namespace, node }: ClusterAccess, 
       recording.add({ kind: 'pod', event, pod });
     }),
     follow<CoreV1Event>(kubeConfig, `${namespaced}/events`, recording.signal, (event, { involvedObject, reason, message }) => {
-      if (event !== 'DELETED') recording.add({ kind: 'event', object: involvedObject.name ?? '', reason: reason ?? '', message: message ?? '' });
+      if (event !== 'DELETED')
+        recording.add({ kind: 'event', object: involvedObject.name ?? '', reason: reason ?? '', message: message ?? '' });
     }),
     follow<V1Node>(kubeConfig, '/api/v1/nodes', recording.signal, (_event, { metadata, status }) => {
       if (metadata?.name !== node.name) return;

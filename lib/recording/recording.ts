@@ -29,7 +29,8 @@ export class Recording {
     const entry = { t, ...happening };
     this.entries.push(entry);
     for (const listener of this.listeners) listener(entry);
-    if (this.entries.length >= MAX_ENTRIES) this.end(new Inconclusive(`The recording reached its limit of ${MAX_ENTRIES} entries.`));
+    if (this.entries.length >= MAX_ENTRIES)
+      this.end(new Inconclusive(`The recording reached its limit of ${MAX_ENTRIES} entries.`));
   }
 
   /** Every wait rejects with `reason`. The first reason stands. */

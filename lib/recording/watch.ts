@@ -32,7 +32,8 @@ export async function follow<T extends KubernetesObject>(
     for (const item of items) {
       // To report one that has not changed would record an old Event as if it happened now.
       const before = known.get(item.metadata?.uid);
-      if (!before || before.metadata?.resourceVersion !== item.metadata?.resourceVersion) report(before ? 'MODIFIED' : 'ADDED', item);
+      if (!before || before.metadata?.resourceVersion !== item.metadata?.resourceVersion)
+        report(before ? 'MODIFIED' : 'ADDED', item);
     }
     resourceVersion = metadata?.resourceVersion;
   };

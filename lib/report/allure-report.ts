@@ -26,7 +26,9 @@ export async function allureReport(resultsDir: string): Promise<string> {
       timeout: GENERATE_TIMEOUT_MS,
     });
     const page = await readFile(join(output, 'index.html'), 'utf8');
-    return page.replace(ANALYTICS, '').replace('<head>', `<head>\n<meta http-equiv="Content-Security-Policy" content="${POLICY}">`);
+    return page
+      .replace(ANALYTICS, '')
+      .replace('<head>', `<head>\n<meta http-equiv="Content-Security-Policy" content="${POLICY}">`);
   } finally {
     await rm(output, { recursive: true, force: true });
   }

@@ -41,8 +41,10 @@ export function allureFields(result: SpecResult, { parameters, strict, endedAt }
     start: Math.round(endedAt - result.durationMs),
     stop: endedAt,
     // Allure reads `description` as Markdown, in which text would not stay text.
-    descriptionHtml: html`<p>${result.story}</p>${proof?.holds && html`<p><strong>${summaryOf(result)}</strong></p>`}
-      <p>Remedy: ${result.remedy}</p>${result.notes.map((note) => html`<p>Note: ${note}</p>`)}`.source,
+    descriptionHtml: html`<p>${result.story}</p>
+      ${proof?.holds && html`<p><strong>${summaryOf(result)}</strong></p>`}
+      <p>Remedy: ${result.remedy}</p>
+      ${result.notes.map((note) => html`<p>Note: ${note}</p>`)}`.source,
     links: url ? [{ type: 'issue', name: upstream, url }] : [],
     parameters: [
       ...asParameters({ ...parameters, ...own, ...result.settings }),
@@ -51,7 +53,9 @@ export function allureFields(result: SpecResult, { parameters, strict, endedAt }
     ],
     steps: [
       ...result.faults.map(({ name, landed, evidence }) =>
-        step(`Fault: ${name}`, landed ? Status.PASSED : Status.BROKEN, { evidence: evidence ?? (landed ? 'landed' : 'did not land') }),
+        step(`Fault: ${name}`, landed ? Status.PASSED : Status.BROKEN, {
+          evidence: evidence ?? (landed ? 'landed' : 'did not land'),
+        }),
       ),
       ...result.checks.map((check) => checkStep(result, check)),
     ],

@@ -19,7 +19,9 @@ export function mergedJunitXml(runs: { name: string; run: Run }[], problems: str
   const suites = runs.map(({ name, run }) =>
     runSuite(run, `${name}: ${titleOf(run)}`, `podproof.${run.command}.${name.replaceAll('.', '_')}`),
   );
-  const unread = problems.map((message, index) => errorCase(`input ${index + 1} is read`, 'podproof.report', 'unreadable', message));
+  const unread = problems.map((message, index) =>
+    errorCase(`input ${index + 1} is read`, 'podproof.report', 'unreadable', message),
+  );
   return document(unread.length > 0 ? [...suites, suite({ name: 'podproof report' }, 0, unread)] : suites);
 }
 
@@ -42,7 +44,10 @@ function suite(attributes: Record<string, string>, durationMs: number, cases: El
 }
 
 function document(suites: Suite[]): string {
-  const sum = totals(suites.flatMap(({ cases }) => cases), suites.reduce((total, { durationMs }) => total + durationMs, 0));
+  const sum = totals(
+    suites.flatMap(({ cases }) => cases),
+    suites.reduce((total, { durationMs }) => total + durationMs, 0),
+  );
   const root = element('testsuites', { name: 'podproof', ...sum }, ...suites.map((each) => each.element));
   // The library never escapes `>`, which XML forbids after `]]`.
   return `<?xml version="1.0" encoding="UTF-8"?>\n${toXml(root).replaceAll(']]>', ']]&gt;')}\n`;

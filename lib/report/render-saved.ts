@@ -13,7 +13,9 @@ export type NamedRun = SavedRun & { name: string };
 
 /** Writes the pages of a run again in its own folder. The results, recordings and logs stay as they are. */
 export async function renderInPlace(dir: string, saved: SavedRun): Promise<void> {
-  await filling(await OutputFolder.amend(dir, [REPORT_FILES.html, REPORT_FILES.junit]), (folder) => writePages(folder, '', saved));
+  await filling(await OutputFolder.amend(dir, [REPORT_FILES.html, REPORT_FILES.junit]), (folder) =>
+    writePages(folder, '', saved),
+  );
 }
 
 export async function renderCopy(out: string, saved: SavedRun): Promise<void> {
@@ -52,5 +54,8 @@ async function writeWhole(folder: OutputFolder, under: string, saved: SavedRun):
 
 async function writePages(folder: OutputFolder, under: string, { run, files }: SavedRun): Promise<void> {
   await folder.write(posix.join(under, REPORT_FILES.junit), junitXml(run));
-  await folder.write(posix.join(under, REPORT_FILES.html), htmlReport(run, (path) => files.has(path)));
+  await folder.write(
+    posix.join(under, REPORT_FILES.html),
+    htmlReport(run, (path) => files.has(path)),
+  );
 }

@@ -68,7 +68,8 @@ async function filesOf(run: Run, root: string, dir: string): Promise<Pick<SavedR
   const rounds = run.results.flatMap((result) => result.rounds);
   const named = new Set(rounds.flatMap(({ recording, logs }) => (recording ? [recording, ...logs] : logs)));
   const stray = [...named].find((path) => !isPlainRelativePath(path) || !path.startsWith(`${SPECS_FOLDER}/`));
-  if (stray !== undefined) throw new Error(`it names ${JSON.stringify(stray.slice(0, 200))}, which is not within ${SPECS_FOLDER}/`);
+  if (stray !== undefined)
+    throw new Error(`it names ${JSON.stringify(stray.slice(0, 200))}, which is not within ${SPECS_FOLDER}/`);
 
   const files = new Map<string, string>();
   const failures: string[] = [];
@@ -83,7 +84,8 @@ async function filesOf(run: Run, root: string, dir: string): Promise<Pick<SavedR
       if (named.has(name) || !isMissing(error)) failures.push(`Cannot read ${join(dir, name)}: ${causeOf(error)}.`);
     }
   }
-  if (bytes > MAX_FILES_BYTES) throw new Error(`the files that it names are larger than the limit of ${MAX_FILES_BYTES / 2 ** 30} GiB`);
+  if (bytes > MAX_FILES_BYTES)
+    throw new Error(`the files that it names are larger than the limit of ${MAX_FILES_BYTES / 2 ** 30} GiB`);
   const more = failures.length > FILES_NAMED ? [`And ${failures.length - FILES_NAMED} more of that run's files.`] : [];
   return { files, problem: [...failures.slice(0, FILES_NAMED), ...more].join('\n') || undefined };
 }

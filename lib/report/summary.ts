@@ -23,7 +23,9 @@ export async function appendSummary(file: string, runs: Run[], unread?: Unread):
     await mkdir(dirname(file), { recursive: true });
     await appendFile(file, `\n${summary}\n`);
   } catch (error) {
-    throw new UsageError(`Cannot write the summary to "${file}" (${messageOf(error)}). Give --summary a file that you can write to.`);
+    throw new UsageError(
+      `Cannot write the summary to "${file}" (${messageOf(error)}). Give --summary a file that you can write to.`,
+    );
   }
 }
 
@@ -34,17 +36,24 @@ export function markdownSummary(runs: Run[], unread: Unread = { problems: [], ru
     `## podproof: ${only ? escaped(headlineOf(only)) : headlineOfAll(runs, unread.runs)}`,
     ...(unread.problems.length > 0 ? [`**Not read**\n\n${fenced(unread.problems.join('\n'))}`] : []),
     ...(only ? [agents(only), resultTable(only)] : [gridTable(runs), runList(runs)]),
-    ...runs.flatMap((run) => run.results.filter((result) => outcomeOf(result) !== 'pass').map((result) => explanation(run, result))),
+    ...runs.flatMap((run) =>
+      run.results.filter((result) => outcomeOf(result) !== 'pass').map((result) => explanation(run, result)),
+    ),
   ].filter((block) => block !== '');
 
   let bytes = 0;
   const kept = blocks.filter((block) => (bytes += Buffer.byteLength(block) + 2) <= MAX_SUMMARY_BYTES);
-  return [...kept, ...(kept.length < blocks.length ? ['The rest is too long for a summary. The HTML report has it all.'] : [])].join('\n\n');
+  return [
+    ...kept,
+    ...(kept.length < blocks.length ? ['The rest is too long for a summary. The HTML report has it all.'] : []),
+  ].join('\n\n');
 }
 
 function agents({ agent, reference, provider, durationMs }: Run): string {
   const facts = Object.entries({ Agent: agent?.label, Reference: reference?.label, Provider: provider });
-  return [...facts.flatMap(([name, text]) => (text ? [`${name}: ${code(text)}`] : [])), `Time: ${duration(durationMs)}`].join(' · ');
+  return [...facts.flatMap(([name, text]) => (text ? [`${name}: ${code(text)}`] : [])), `Time: ${duration(durationMs)}`].join(
+    ' · ',
+  );
 }
 
 function resultTable(run: Run): string {

@@ -10,7 +10,8 @@ type Colours = ReturnType<typeof picocolors.createColors>;
 const COLOUR_OF = { pass: 'green', fail: 'red', known: 'yellow', inconclusive: 'magenta', skipped: 'dim' } as const;
 const LABEL_WIDTH = 'reproduce'.length;
 
-const BORDERS = 'top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid';
+const BORDERS =
+  'top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid';
 export const PLAIN_TABLE = {
   chars: { ...Object.fromEntries(BORDERS.split(' ').map((border) => [border, ''])), middle: '  ' },
   style: { head: [], border: [], 'padding-left': 0, 'padding-right': 0 },
@@ -45,7 +46,11 @@ function table({ command, results }: Run, colours: Colours): string {
     const time = result.verdict === 'skipped' ? '-' : duration(result.durationMs);
     rows.push([cell(result.spec), ...Object.values(columns).map((column) => column(result)), time]);
   }
-  return rows.toString().split('\n').map((line) => line.trimEnd()).join('\n');
+  return rows
+    .toString()
+    .split('\n')
+    .map((line) => line.trimEnd())
+    .join('\n');
 }
 
 function badge(result: SpecResult, colours: Colours): string {
@@ -62,6 +67,8 @@ function explanation(result: SpecResult, colours: Colours): string {
   const title = holds ? `${result.verdict}, as expected` : result.title;
   return [
     `${badge(result, colours)}  ${colours.bold(printableLine(nameOf(result)))}: ${printableLine(title)}`,
-    ...facts.map(([label, text]) => `  ${colours.dim(label.padEnd(LABEL_WIDTH))}  ${printable(text).replaceAll('\n', continuation)}`),
+    ...facts.map(
+      ([label, text]) => `  ${colours.dim(label.padEnd(LABEL_WIDTH))}  ${printable(text).replaceAll('\n', continuation)}`,
+    ),
   ].join('\n');
 }

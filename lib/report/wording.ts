@@ -80,5 +80,7 @@ export function explanationOf(result: SpecResult): [label: string, text: string]
 }
 
 export function explanationText(result: SpecResult): string {
-  return explanationOf(result).map(([label, text]) => `${label}: ${text}`).join('\n');
+  return explanationOf(result)
+    .map(([label, text]) => `${label}: ${text}`)
+    .join('\n');
 }

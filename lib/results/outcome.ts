@@ -28,7 +28,9 @@ export function exitCodeOf(run: Run, { required, allowSkips, strict }: ExitOptio
 
 /** The worst of the codes that saved runs ended with. */
 export function exitCodeOfAll(runs: Run[]): 0 | 1 | 3 {
-  const codes = runs.map((run) => exitCodeOf(run, { required: run.required ?? [], allowSkips: false, strict: run.strict ?? false }));
+  const codes = runs.map((run) =>
+    exitCodeOf(run, { required: run.required ?? [], allowSkips: false, strict: run.strict ?? false }),
+  );
   return ([1, 3] as const).find((code) => codes.includes(code)) ?? 0;
 }
 
@@ -83,7 +85,9 @@ function proofStateOf(sides: SpecResult[]): 'proven' | (typeof PROOF_STATES)[num
 }
 
 function tally(words: string[], order: readonly string[]): string {
-  const counts = order.filter((word) => words.includes(word)).map((word) => `${words.filter((each) => each === word).length} ${word}`);
+  const counts = order
+    .filter((word) => words.includes(word))
+    .map((word) => `${words.filter((each) => each === word).length} ${word}`);
   return counts.length > 0 ? `: ${counts.join(', ')}` : '';
 }
 

@@ -1,5 +1,15 @@
 import { expect } from 'chai';
-import { diskPressure, imageIn, nodeCondition, politePod, refusedImage, RELIST, spec, STATUS_SYNC, WORK } from '../../lib/index.ts';
+import {
+  diskPressure,
+  imageIn,
+  nodeCondition,
+  politePod,
+  refusedImage,
+  RELIST,
+  spec,
+  STATUS_SYNC,
+  WORK,
+} from '../../lib/index.ts';
 
 const POD_START = { ms: RELIST + STATUS_SYNC + WORK, why: 'a relist, a status sync, and 10 s of work' };
 
@@ -34,7 +44,9 @@ export default spec(
   async ({ node, pods, faults, inventory, given, check, sample, note }) => {
     const pause = node.sandboxImage;
     await pods.start(politePod('earlier'));
-    note(`The pause image ${pause.name} arrived by ${pause.load}, with pinned=${imageIn(await inventory(), pause.name)?.pinned}.`);
+    note(
+      `The pause image ${pause.name} arrived by ${pause.load}, with pinned=${imageIn(await inventory(), pause.name)?.pinned}.`,
+    );
 
     await faults.inject(refusedImage(pause.name));
     const pressure = await faults.inject(diskPressure('decoy'));

@@ -1,5 +1,18 @@
 import { expect } from 'chai';
-import { HOUSEKEEPING, inventoryShows, nodeCondition, orphansOf, politePod, RELIST, removedSandbox, spec, STATUS_SYNC, stopped, SYNC_BACKOFF, WORK } from '../../lib/index.ts';
+import {
+  HOUSEKEEPING,
+  inventoryShows,
+  nodeCondition,
+  orphansOf,
+  politePod,
+  RELIST,
+  removedSandbox,
+  spec,
+  STATUS_SYNC,
+  stopped,
+  SYNC_BACKOFF,
+  WORK,
+} from '../../lib/index.ts';
 
 const GRACE_SECONDS = 5;
 

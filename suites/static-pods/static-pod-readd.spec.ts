@@ -1,5 +1,16 @@
 import { expect } from 'chai';
-import { failingCalls, HOUSEKEEPING, politePod, RELIST, removedManifest, spec, STATUS_SYNC, SYNC_BACKOFF, vanishedContainer, WORK } from '../../lib/index.ts';
+import {
+  failingCalls,
+  HOUSEKEEPING,
+  politePod,
+  RELIST,
+  removedManifest,
+  spec,
+  STATUS_SYNC,
+  SYNC_BACKOFF,
+  vanishedContainer,
+  WORK,
+} from '../../lib/index.ts';
 
 // The relist could use up a single failure before the pod's own worker meets it.
 const ERROR_WINDOW = 3 * RELIST;
@@ -56,6 +67,8 @@ export default spec(
     const containers = restored.map(({ pod, at }) => pod.newContainerStarted(at));
     sample('recoveryMs', containers);
     if (!(await check('pod-returns', () => expect(containers).to.happenWithin(RETURN)))) return;
-    await check('mirror-pod-returns', () => expect(restored.map(({ pod, at }) => pod.mirrorShowsNewContainer(at))).to.happenWithin(MIRROR));
+    await check('mirror-pod-returns', () =>
+      expect(restored.map(({ pod, at }) => pod.mirrorShowsNewContainer(at))).to.happenWithin(MIRROR),
+    );
   },
 );

@@ -1,5 +1,16 @@
 import { expect } from 'chai';
-import { HOUSEKEEPING, initContainer, politePod, prunedImage, RELIST, spec, STATUS_SYNC, statusNeedsImage, stubbornPod, WORK } from '../../lib/index.ts';
+import {
+  HOUSEKEEPING,
+  initContainer,
+  politePod,
+  prunedImage,
+  RELIST,
+  spec,
+  STATUS_SYNC,
+  statusNeedsImage,
+  stubbornPod,
+  WORK,
+} from '../../lib/index.ts';
 
 // Long enough for the second prune to fall inside it.
 const GRACE_SECONDS = 5;

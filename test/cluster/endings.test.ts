@@ -6,16 +6,23 @@ import { describeNative, podproof, resultsIn, scratchFolder, until } from './sup
 describeNative('how a native run ends', () => {
   const scratch = scratchFolder();
   const stateFolders = () => readdirSync(scratch.dir).filter((name) => name.startsWith('podproof-'));
-  const cgroups = () => stateFolders().flatMap((name) => JSON.parse(readFileSync(join(scratch.dir, name, 'podproof-label.json'), 'utf8')).cgroups);
+  const cgroups = () =>
+    stateFolders().flatMap((name) => JSON.parse(readFileSync(join(scratch.dir, name, 'podproof-label.json'), 'utf8')).cgroups);
 
   /** A run whose pods are running, with its cgroups and the processes in them. */
   async function runUnderWay(out) {
     const run = podproof(scratch.dir, ['run', 'static-pod-readd', '--provider', 'native', '--out', out]);
     const recording = join(scratch.dir, out, 'specs/static-pod-readd/agent-1/recording.jsonl');
-    await until(() => run.exitCode !== null || (existsSync(recording) && readFileSync(recording, 'utf8').includes('"phase":"Running"')));
+    await until(
+      () => run.exitCode !== null || (existsSync(recording) && readFileSync(recording, 'utf8').includes('"phase":"Running"')),
+    );
     const groups = cgroups();
     const lists = readdirSync(groups[0], { recursive: true }).filter((file) => String(file).endsWith('cgroup.procs'));
-    const pids = lists.flatMap((file) => readFileSync(join(groups[0], String(file)), 'utf8').split('\n').filter(Boolean));
+    const pids = lists.flatMap((file) =>
+      readFileSync(join(groups[0], String(file)), 'utf8')
+        .split('\n')
+        .filter(Boolean),
+    );
     expect(pids.length).to.be.above(5);
     return { run, groups, alive: () => pids.filter((pid) => existsSync(`/proc/${pid}/root/proc`)) };
   }
@@ -29,7 +36,13 @@ describeNative('how a native run ends', () => {
     expect((await run).exitCode).to.equal(3);
     const { interrupted, results } = resultsIn(join(scratch.dir, 'out'));
     expect([interrupted, results[0].verdict]).to.deep.equal([true, 'inconclusive']);
-    for (const file of ['mine.txt', 'index.html', 'junit.xml', 'allure/index.html', 'specs/static-pod-readd/agent-1/kubelet.log']) {
+    for (const file of [
+      'mine.txt',
+      'index.html',
+      'junit.xml',
+      'allure/index.html',
+      'specs/static-pod-readd/agent-1/kubelet.log',
+    ]) {
       expect(existsSync(join(scratch.dir, 'out', file)), file).to.equal(true);
     }
     expect([alive(), groups.filter(existsSync), stateFolders()]).to.deep.equal([[], [], []]);

@@ -7,7 +7,16 @@ describeNative('a kubelet of the user’s own', () => {
   const scratch = scratchFolder('/run');
   const judge = async (spec, lines) => {
     const kubelet = script(join(scratch.dir, 'my kubelet'), lines);
-    const { exitCode } = await podproof(scratch.dir, ['run', spec, '--provider', 'native', '--kubelet', kubelet, '--reference', 'none']);
+    const { exitCode } = await podproof(scratch.dir, [
+      'run',
+      spec,
+      '--provider',
+      'native',
+      '--kubelet',
+      kubelet,
+      '--reference',
+      'none',
+    ]);
     const run = resultsIn(join(scratch.dir, 'reports/latest'));
     return { exitCode, run, result: run.results[0] };
   };
@@ -26,7 +35,10 @@ describeNative('a kubelet of the user’s own', () => {
       `'${await referenceKubelet()}' "$@"`,
     ]);
     expect([exitCode, result.verdict]).to.deep.equal([1, 'fail']);
-    expect(result.checks.filter(({ verdict }) => verdict === 'fail').map(({ id }) => id)).to.deep.equal(['new-pod-runs', 'kubelet-stays-up']);
+    expect(result.checks.filter(({ verdict }) => verdict === 'fail').map(({ id }) => id)).to.deep.equal([
+      'new-pod-runs',
+      'kubelet-stays-up',
+    ]);
     expect(run.agent.kubelet.version).to.match(/^1\.\d+\.\d+/);
     expect(run.agent.kubelet.sha256).to.match(/^[0-9a-f]{64}$/);
   });

@@ -32,7 +32,13 @@ export function runStep(file, id, { cwd, values = {}, env = {} }) {
   const options = step.shell === 'bash' ? ['--noprofile', '--norc', '-eo', 'pipefail'] : ['-e'];
   return execa('bash', [...options, '-c', step.run], {
     cwd,
-    env: { ...load(file).env, GITHUB_STEP_SUMMARY: join(cwd, 'summary.md'), GITHUB_ACTION_PATH: ROOT, ...env, ...Object.fromEntries(own) },
+    env: {
+      ...load(file).env,
+      GITHUB_STEP_SUMMARY: join(cwd, 'summary.md'),
+      GITHUB_ACTION_PATH: ROOT,
+      ...env,
+      ...Object.fromEntries(own),
+    },
     stdin: 'ignore',
     all: true,
     reject: false,

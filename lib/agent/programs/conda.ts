@@ -114,7 +114,10 @@ export function condaSource(context: SourceContext): Source {
           const [list, prefix] = [join(workDir, 'explicit.txt'), join(workDir, 'env')];
           await writeFile(list, ['@EXPLICIT', ...builds.map((build) => `${build.url}#${build.sha256}`), ''].join('\n'));
           const platform = ['--platform', subdirOf(name)];
-          await micromamba(['create', '--yes', '--log-level', 'error', '-p', prefix, ...CHANNEL, ...platform, '-f', list], workDir);
+          await micromamba(
+            ['create', '--yes', '--log-level', 'error', '-p', prefix, ...CHANNEL, ...platform, '-f', list],
+            workDir,
+          );
           report({ stage: 'unpacking' });
           await keepExecutables(name, [join(prefix, 'bin')], entryDir);
         },

@@ -62,7 +62,11 @@ export function debianSource(context: SourceContext): Source {
         const exact = packages.map((each) => `${each.name}=${each.version}`);
         await apt.unpack(exact, root, () => report({ stage: 'unpacking' }));
         if (name === 'iptables') return keepIptables(root, entryDir, architecture);
-        await keepExecutables(name, PROGRAM_FOLDERS.map((folder) => join(root, folder)), entryDir);
+        await keepExecutables(
+          name,
+          PROGRAM_FOLDERS.map((folder) => join(root, folder)),
+          entryDir,
+        );
         // Debian's docker-init is a link to tini.
         if (name === 'docker') await rename(join(root, 'usr/bin/tini-static'), join(entryDir, 'bin/docker-init'));
       },

@@ -25,7 +25,14 @@ export function imageSource({ docker, architecture }: SourceContext): Source {
         const container = `podproof-${name}-${randomUUID()}`;
         const path = join(entryDir, 'bin', name);
         try {
-          await docker(['create', '--name', container, '--platform', platformOf(name, architecture).replace('-', '/'), reference]);
+          await docker([
+            'create',
+            '--name',
+            container,
+            '--platform',
+            platformOf(name, architecture).replace('-', '/'),
+            reference,
+          ]);
           await docker(['cp', `${container}:/bin/${name}`, path]);
         } catch (error) {
           // There may be no container to remove, and the first failure is the one to tell.

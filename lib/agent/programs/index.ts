@@ -43,7 +43,8 @@ export function openPrograms(options: ProgramOptions = {}): Programs {
   /** What `resolve` found, so that `install` need not ask again. */
   const resolved = new Map<string, Found>();
 
-  const cachedVersions = async (name: PackageName): Promise<string[]> => (await cache.entries(name)).map((entry) => entry.version);
+  const cachedVersions = async (name: PackageName): Promise<string[]> =>
+    (await cache.entries(name)).map((entry) => entry.version);
 
   async function requireWritableCache(): Promise<void> {
     try {
@@ -65,7 +66,9 @@ export function openPrograms(options: ProgramOptions = {}): Programs {
     const cached = entries.at(-1);
     // Having fetched 1.20.1 by name does not make it the newest of 1.20.
     if (cached && (!isLine(wanted) || entries.some((entry) => entry.record.newestOfLine))) return cached;
-    const cachedStandIn = (await cache.entries(name, standsIn)).findLast(({ record }) => ['machine', 'image'].includes(record.source));
+    const cachedStandIn = (await cache.entries(name, standsIn)).findLast(({ record }) =>
+      ['machine', 'image'].includes(record.source),
+    );
     if (cachedStandIn) return cachedStandIn;
 
     if (!cached) await requireWritableCache();

@@ -57,7 +57,9 @@ export function officialSource(context: SourceContext): Source {
     async find(name, wanted) {
       const version = isLine(wanted) ? newest(wanted, await versions(name, wanted)) : wanted;
       if (version === undefined) return undefined;
-      const assets = await Promise.all(PUBLISHERS[name]?.assets(version, platformOf(name, context.architecture)).map(inspect) ?? []);
+      const assets = await Promise.all(
+        PUBLISHERS[name]?.assets(version, platformOf(name, context.architecture)).map(inspect) ?? [],
+      );
       if (!assets.every((asset) => asset !== undefined)) return undefined;
       const totalBytes = assets.reduce((sum, { size }) => sum + size, 0) || undefined;
       const room = assets.map(({ size, program }) => size * (program ? 1 : ARCHIVE_ROOM_FACTOR) || ROOM_FOR_UNKNOWN_SIZE);

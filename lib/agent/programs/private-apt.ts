@@ -29,7 +29,9 @@ export function parseStanzas(text: string): Partial<Record<string, string>>[] {
   return text
     .split(/\n\n+/)
     .filter((stanza) => stanza.trim() !== '')
-    .map((stanza) => Object.fromEntries([...stanza.matchAll(/^([\w-]+): (.*)$/gm)].map(([, field = '', value]) => [field, value])));
+    .map((stanza) =>
+      Object.fromEntries([...stanza.matchAll(/^([\w-]+): (.*)$/gm)].map(([, field = '', value]) => [field, value])),
+    );
 }
 
 /**

@@ -65,7 +65,10 @@ function onGitHub(
       const address = `api.github.com/repos/${repository}/git/matching-refs/tags/v`;
       const text = (await downloader.text(address)) ?? '[]';
       try {
-        return tagsSchema.parse(JSON.parse(text)).map(({ ref }) => ref.replace('refs/tags/v', '')).filter(isRelease);
+        return tagsSchema
+          .parse(JSON.parse(text))
+          .map(({ ref }) => ref.replace('refs/tags/v', ''))
+          .filter(isRelease);
       } catch (cause) {
         throw new Error(`${address} is not a list of tags`, { cause });
       }
@@ -84,7 +87,10 @@ const node: Publisher = {
     const address = 'nodejs.org/dist/index.json';
     const text = (await downloader.text(address)) ?? '[]';
     try {
-      return nodeIndexSchema.parse(JSON.parse(text)).map(({ version }) => version.slice(1)).filter(isRelease);
+      return nodeIndexSchema
+        .parse(JSON.parse(text))
+        .map(({ version }) => version.slice(1))
+        .filter(isRelease);
     } catch (cause) {
       throw new Error(`${address} is not a list of releases`, { cause });
     }

@@ -10,7 +10,10 @@ export function kubeConfigThrough(port: number, adminKubeconfig: string): KubeCo
   const given = new KubeConfig();
   given.loadFromString(adminKubeconfig);
   const kubeConfig = new KubeConfig();
-  kubeConfig.loadFromClusterAndUser({ ...given.getCurrentCluster()!, server: `https://127.0.0.1:${port}` }, given.getCurrentUser()!);
+  kubeConfig.loadFromClusterAndUser(
+    { ...given.getCurrentCluster()!, server: `https://127.0.0.1:${port}` },
+    given.getCurrentUser()!,
+  );
   return kubeConfig;
 }
 
@@ -30,13 +33,17 @@ export async function resetApi(kubeConfig: KubeConfig, worker: string, signal: A
     await api.deleteNode({ name: worker }).catch(unlessGone);
     const { items } = await api.listPodForAllNamespaces({ fieldSelector: `spec.nodeName=${worker}` });
     for (const { metadata } of items) {
-      await api.deleteNamespacedPod({ name: metadata!.name!, namespace: metadata!.namespace!, gracePeriodSeconds: 0 }).catch(unlessGone);
+      await api
+        .deleteNamespacedPod({ name: metadata!.name!, namespace: metadata!.namespace!, gracePeriodSeconds: 0 })
+        .catch(unlessGone);
     }
     if (items.length > 0) throw new Error(`${items.length} pods were still bound to it`);
   });
 
   const namespace = `podproof-${randomBytes(4).toString('hex')}`;
   await api.createNamespace({ body: { metadata: { name: namespace, labels: { [LABEL]: 'true' } } } });
-  await untilSetUp('the controller manager', SETTLE_MS, signal, () => api.readNamespacedServiceAccount({ namespace, name: 'default' }));
+  await untilSetUp('the controller manager', SETTLE_MS, signal, () =>
+    api.readNamespacedServiceAccount({ namespace, name: 'default' }),
+  );
   return namespace;
 }

@@ -30,11 +30,13 @@ export function builtImageName(version: string): string {
 }
 
 function requireImageName(name: string): void {
-  if (!/^\w[\w.:/@-]*$/.test(name)) throw new UsageError(`"${name}" is not the name of an image. Give one such as kindest/node:v1.34.3.`);
+  if (!/^\w[\w.:/@-]*$/.test(name))
+    throw new UsageError(`"${name}" is not the name of an image. Give one such as kindest/node:v1.34.3.`);
 }
 
 export function requireKindCanRun(version: string): void {
-  if (minorOf(version) < 19) throw new UsageError(`kind cannot run kubelet ${version}, only 1.19 and later. Use --provider native, on cgroup v1.`);
+  if (minorOf(version) < 19)
+    throw new UsageError(`kind cannot run kubelet ${version}, only 1.19 and later. Use --provider native, on cgroup v1.`);
 }
 
 export async function namedImage({ engine }: KindHost, name: string): Promise<ImageChoice> {
@@ -59,7 +61,12 @@ export async function imageFor(host: KindHost, wanted: string): Promise<ImageCho
     return { name: builtImageName(version), version, route: 'build' };
   }
   const nearest = stock ?? stockImageFor(`1.${minorOf(wanted)}`);
-  if (nearest) return { name: nearest.image, version: nearest.version, route: (await isPresent(engine, nearest.image)) ? 'present' : 'pull' };
+  if (nearest)
+    return {
+      name: nearest.image,
+      version: nearest.version,
+      route: (await isPresent(engine, nearest.image)) ? 'present' : 'pull',
+    };
   const minors = [...new Set(stockImages().map(({ version }) => `1.${minorOf(version)}`))];
   throw new UsageError(
     `podproof knows no stock node image for Kubernetes ${wanted}; it knows those of ${minors.join(', ')}. ` +
@@ -71,15 +78,25 @@ export async function obtainImage(host: KindHost, { name, version, route }: Imag
   const { engine, programs, signal, onStage } = host;
   try {
     if (route === 'build') {
-      await buildNodeImage({ engine, programs, signal, kubernetes: version!, tag: name, onStage: (text) => onStage(name, `Building ${name}: ${text}`) });
+      await buildNodeImage({
+        engine,
+        programs,
+        signal,
+        kubernetes: version!,
+        tag: name,
+        onStage: (text) => onStage(name, `Building ${name}: ${text}`),
+      });
     } else if (route === 'pull') {
       onStage(name, `Pulling ${name}`);
       await engine.docker(['pull', '--quiet', name], { cancelSignal: signal, timeout: 30 * 60_000 });
     }
   } catch (error) {
     signal.throwIfAborted();
-    const advice = route === 'pull' ? '\nCheck its name. Where no registry can be reached, podproof build-image makes one from packages.' : '';
-    throw new UsageError(`The node image ${name} is missing, and could not be ${route === 'pull' ? 'pulled' : 'built'}.\n${messageOf(error)}${advice}`);
+    const advice =
+      route === 'pull' ? '\nCheck its name. Where no registry can be reached, podproof build-image makes one from packages.' : '';
+    throw new UsageError(
+      `The node image ${name} is missing, and could not be ${route === 'pull' ? 'pulled' : 'built'}.\n${messageOf(error)}${advice}`,
+    );
   } finally {
     onStage(name, undefined);
   }
@@ -90,7 +107,8 @@ async function isPresent(engine: Engine, name: string): Promise<boolean> {
     () => true,
     (error: unknown) => {
       // Taken for a missing image, a hang would be followed by half an hour's wait for the pull.
-      if ((error as Partial<ExecaError>).timedOut) throw new UsageError(`The container engine hangs. Restart it.\n${messageOf(error)}`);
+      if ((error as Partial<ExecaError>).timedOut)
+        throw new UsageError(`The container engine hangs. Restart it.\n${messageOf(error)}`);
       return false;
     },
   );

@@ -44,7 +44,9 @@ function parseInfo(text: string): Info {
   } catch {
     // Refused below, like JSON of another shape.
   }
-  throw new UsageError(`The docker on the PATH is not Docker: "docker info" gave another answer than Docker's. Install Docker.\n${text.slice(0, 200)}`);
+  throw new UsageError(
+    `The docker on the PATH is not Docker: "docker info" gave another answer than Docker's. Install Docker.\n${text.slice(0, 200)}`,
+  );
 }
 
 /** Throws a UsageError, with the command and what it printed, unless an engine answers in time. */
@@ -54,17 +56,29 @@ export async function openEngine(env: Record<string, string> = {}, answerLimitMs
   const docker: Engine['docker'] = async (args, options) =>
     (await abandonOnceKilled(execa('docker', args, { ...always, timeout: COMMAND_LIMIT_MS, detached: true, ...options }))).stdout;
 
-  const probe = await abandonOnceKilled(execa('docker', ['info', '--format', '{{json .}}'], { ...always, timeout: answerLimitMs, reject: false }));
+  const probe = await abandonOnceKilled(
+    execa('docker', ['info', '--format', '{{json .}}'], { ...always, timeout: answerLimitMs, reject: false }),
+  );
   if (probe.code === 'ENOENT') throw new UsageError('No container engine: there is no docker on the PATH. Install Docker.');
-  if (probe.timedOut) throw new UsageError(`The container engine hangs: "docker info" gave no answer in ${answerLimitMs / 1000} s. Restart it.`);
+  if (probe.timedOut)
+    throw new UsageError(`The container engine hangs: "docker info" gave no answer in ${answerLimitMs / 1000} s. Restart it.`);
   const info = probe.failed ? undefined : parseInfo(probe.stdout);
   if (!info || info.ServerErrors) {
     const output = info?.ServerErrors?.join('\n') ?? probe.stderr;
-    throw new UsageError(`No container engine answers "docker info". Start Docker, and see that this user may use it.\n${output}`.trim());
+    throw new UsageError(
+      `No container engine answers "docker info". Start Docker, and see that this user may use it.\n${output}`.trim(),
+    );
   }
   const architecture = ({ x86_64: 'amd64', aarch64: 'arm64' } as const)[info.Architecture];
   if (info.OSType !== 'linux' || !architecture) {
     throw new UsageError(`The container engine runs ${info.OSType} on ${info.Architecture}. kind needs Linux on amd64 or arm64.`);
   }
-  return { env, architecture, cgroupVersion: info.CgroupVersion === '2' ? 2 : 1, cpus: info.NCPU, memoryBytes: info.MemTotal, docker };
+  return {
+    env,
+    architecture,
+    cgroupVersion: info.CgroupVersion === '2' ? 2 : 1,
+    cpus: info.NCPU,
+    memoryBytes: info.MemTotal,
+    docker,
+  };
 }

@@ -43,7 +43,8 @@ export interface KindAgent {
 export async function planAgent(host: KindHost, asked: Agent): Promise<KindPlan> {
   const { programs, engine } = host;
   const { kubelet, runtime, nodeImage } = asked;
-  if (runtime?.name === 'docker') throw new UsageError('kind nodes run containerd, and cannot run Docker. Use --provider native.');
+  if (runtime?.name === 'docker')
+    throw new UsageError('kind nodes run containerd, and cannot run Docker. Use --provider native.');
 
   const ownVersion = kubelet && 'path' in kubelet ? await versionOfExecutable(kubelet.path) : undefined;
   const wanted = kubelet && 'version' in kubelet ? kubelet.version : ownVersion && `1.${minorOf(ownVersion)}`;
@@ -52,12 +53,15 @@ export async function planAgent(host: KindHost, asked: Agent): Promise<KindPlan>
   const image = await (nodeImage === undefined ? imageFor(host, wanted ?? fallback.version) : namedImage(host, nodeImage));
   if (image.version) requireCgroupsFit(engine, image.version);
   if (engine.cgroupVersion === 1 && needsCgroupV2(image.name)) {
-    throw new UsageError(`kind runs the stock image of ${image.version} only on cgroup v2, and this engine has v1. Add --build-images.`);
+    throw new UsageError(
+      `kind runs the stock image of ${image.version} only on cgroup v2, and this engine has v1. Add --build-images.`,
+    );
   }
 
   const plan: KindPlan = { image, asked };
   if (kubelet && 'path' in kubelet) plan.kubelet = kubelet;
-  else if (kubelet && image.version && !covers(kubelet.version, image.version)) plan.kubelet = await released(programs, 'kubernetes', kubelet.version);
+  else if (kubelet && image.version && !covers(kubelet.version, image.version))
+    plan.kubelet = await released(programs, 'kubernetes', kubelet.version);
   if (runtime) plan.runtime = 'path' in runtime ? runtime : await released(programs, 'containerd', runtime.version);
   const obstacle = wanted && plan.runtime && 'release' in plan.runtime && incompatibility(wanted, plan.runtime.release);
   if (obstacle) throw new UsageError(obstacle);
@@ -65,7 +69,8 @@ export async function planAgent(host: KindHost, asked: Agent): Promise<KindPlan>
 }
 
 export function labelOf({ image, kubelet, runtime }: KindPlan): string {
-  const words = (name: string, program: Replacement): string => ('path' in program ? program.path : `${name} ${program.release.version}`);
+  const words = (name: string, program: Replacement): string =>
+    'path' in program ? program.path : `${name} ${program.release.version}`;
   const installed = [kubelet && words('kubelet', kubelet), runtime && words('containerd', runtime)].filter(Boolean);
   return [image.name.replace(/@sha256:.*/, ''), installed.join(' and ')].filter(Boolean).join(' with ');
 }
@@ -84,12 +89,15 @@ export async function probeAgent({ engine, programs }: KindHost, plan: KindPlan)
     const runtime = await tryProgram(probe, programs, 'containerd', plan.runtime);
     // Its flags and configuration come from the image's kubeadm. An unstamped build says 0.0.0, and is taken on trust.
     if (kubelet.version.startsWith('1.') && minorOf(kubelet.version) !== minorOf(controlPlane)) {
-      throw new UsageError(`Kubelet ${kubelet.version} does not fit ${image}, which has Kubernetes ${controlPlane}. Give a node image of its minor.`);
+      throw new UsageError(
+        `Kubelet ${kubelet.version} does not fit ${image}, which has Kubernetes ${controlPlane}. Give a node image of its minor.`,
+      );
     }
     const obstacle = incompatibility(controlPlane, { name: 'containerd', version: runtime.version });
     if (obstacle) throw new UsageError(obstacle);
 
-    const words = ({ report, version }: TriedProgram): string => (report.asked.includes('/') ? report.asked : `${report.name} ${version}`);
+    const words = ({ report, version }: TriedProgram): string =>
+      report.asked.includes('/') ? report.asked : `${report.name} ${version}`;
     return {
       image,
       imageId: await engine.docker(['image', 'inspect', '--format', '{{.Id}}', image]),
@@ -97,7 +105,13 @@ export async function probeAgent({ engine, programs }: KindHost, plan: KindPlan)
       runtime: { path: runtime.path, version: runtime.version },
       sandboxImageLoad: plan.asked.sandboxImage?.load ?? 'import',
       files: { [NODE_JS]: await nodeJsFor(probe, programs), ...kubelet.files, ...runtime.files },
-      report: { label: `${words(kubelet)} on ${words(runtime)}`, kubelet: kubelet.report, runtime: runtime.report, controlPlane, nodeImage: image },
+      report: {
+        label: `${words(kubelet)} on ${words(runtime)}`,
+        kubelet: kubelet.report,
+        runtime: runtime.report,
+        controlPlane,
+        nodeImage: image,
+      },
     };
   });
 }
@@ -109,7 +123,12 @@ interface TriedProgram {
   report: ProgramReport;
 }
 
-async function tryProgram(probe: Probe, programs: Programs, name: 'kubelet' | 'containerd', choice?: Replacement): Promise<TriedProgram> {
+async function tryProgram(
+  probe: Probe,
+  programs: Programs,
+  name: 'kubelet' | 'containerd',
+  choice?: Replacement,
+): Promise<TriedProgram> {
   const source = choice && ('path' in choice ? choice.path : join((await programs.install(choice.release)).binDir, name));
   const files: Record<string, string> = {};
   let path = await probe.run(['sh', '-c', `command -v ${name}`]);
@@ -118,7 +137,8 @@ async function tryProgram(probe: Probe, programs: Programs, name: 'kubelet' | 'c
     const folder = `/opt/podproof/${createHash('sha256').update(source).digest('hex').slice(0, 12)}`;
     path = `${folder}/${name}`;
     files[path] = source;
-    const companions = name === 'containerd' ? CONTAINERD_COMPANIONS.filter((each) => existsSync(join(dirname(source), each))) : [];
+    const companions =
+      name === 'containerd' ? CONTAINERD_COMPANIONS.filter((each) => existsSync(join(dirname(source), each))) : [];
     for (const companion of companions) files[`${folder}/${companion}`] = join(dirname(source), companion);
     await probe.copyIn(source, path);
   }

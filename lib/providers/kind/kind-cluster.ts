@@ -53,15 +53,24 @@ export class KindCluster {
   async create(kind: string, signal: AbortSignal): Promise<void> {
     const { engine, name, state } = this;
     await engine.docker(['network', 'create', ...ownLabels(), name]);
-    const flags = { name, image: this.image, config: shippedPath('kind/cluster.yaml'), kubeconfig: join(state.dir, 'kubeconfig') };
-    const creating = execa(kind, ['create', 'cluster', '--retain', ...Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`)], {
-      env: { ...engine.env, KIND_EXPERIMENTAL_PROVIDER: 'docker', KIND_EXPERIMENTAL_DOCKER_NETWORK: name },
-      timeout: CREATE_LIMIT_MS,
-      killSignal: 'SIGKILL',
-      detached: true,
-      reject: false,
-      all: true,
-    });
+    const flags = {
+      name,
+      image: this.image,
+      config: shippedPath('kind/cluster.yaml'),
+      kubeconfig: join(state.dir, 'kubeconfig'),
+    };
+    const creating = execa(
+      kind,
+      ['create', 'cluster', '--retain', ...Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`)],
+      {
+        env: { ...engine.env, KIND_EXPERIMENTAL_PROVIDER: 'docker', KIND_EXPERIMENTAL_DOCKER_NETWORK: name },
+        timeout: CREATE_LIMIT_MS,
+        killSignal: 'SIGKILL',
+        detached: true,
+        reject: false,
+        all: true,
+      },
+    );
     const ended = creating.then(() => true);
     // A killed kind would leave its `docker run` to make a node after the clean-up. Robbed of its nodes, it ends by itself.
     for (let waitedMs = 0; !(await Promise.race([ended, sleep(250, false)])); waitedMs += signal.aborted ? 250 : 0) {
@@ -71,7 +80,8 @@ export class KindCluster {
     signal.throwIfAborted();
     const { failed, shortMessage, all } = await creating;
     this.output = withoutSecrets(all);
-    if (failed) throw new Inconclusive(`kind could not make a cluster. ${shortMessage}\n${this.output.split('\n').slice(-20).join('\n')}`);
+    if (failed)
+      throw new Inconclusive(`kind could not make a cluster. ${shortMessage}\n${this.output.split('\n').slice(-20).join('\n')}`);
     await this.takeOverWorker(signal);
   }
 
@@ -86,7 +96,12 @@ export class KindCluster {
       kubeletConfig: await this.onWorker(['cat', '/var/lib/kubelet/config.yaml']),
       containerdConfig: await this.onWorker(['cat', '/etc/containerd/config.toml']),
       adminKubeconfig: await this.engine.docker(['exec', controlPlane, 'cat', '/etc/kubernetes/admin.conf']),
-      controlPlaneAddress: await this.engine.docker(['inspect', '--format', '{{range .NetworkSettings.Networks}}{{.IPAddress}}{{end}}', controlPlane]),
+      controlPlaneAddress: await this.engine.docker([
+        'inspect',
+        '--format',
+        '{{range .NetworkSettings.Networks}}{{.IPAddress}}{{end}}',
+        controlPlane,
+      ]),
     };
     await this.onWorker(['systemctl', 'disable', 'kubelet', 'containerd']);
     const bundle = join(this.state.dir, 'outpost.cjs');
@@ -121,8 +136,13 @@ export class KindCluster {
     const logs: Record<string, string> = { 'kind.log': this.output };
     for (const role of ['control-plane', 'worker']) {
       const node = `${this.name}-${role}`;
-      const commands = [['logs', node], ['exec', node, 'journalctl', '--no-pager', '--lines=2000']];
-      const texts = await Promise.all(commands.map((command) => this.engine.docker(command, { timeout: 15_000 }).catch(messageOf)));
+      const commands = [
+        ['logs', node],
+        ['exec', node, 'journalctl', '--no-pager', '--lines=2000'],
+      ];
+      const texts = await Promise.all(
+        commands.map((command) => this.engine.docker(command, { timeout: 15_000 }).catch(messageOf)),
+      );
       logs[`${role}.log`] = withoutSecrets(texts.join('\n'));
     }
     return logs;

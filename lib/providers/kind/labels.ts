@@ -45,7 +45,13 @@ export async function removeCluster(engine: Engine, cluster: string): Promise<vo
 /** Removes the clusters and containers of this machine's runs that have ended, and gives their names. */
 export async function removeAbandoned(engine: Engine): Promise<string[]> {
   const abandoned = async (list: string[], nameField: string): Promise<string[]> => {
-    const rows = await engine.docker([...list, '--filter', `label=${HOST}=${hostname()}`, '--format', `{{.${nameField}}} {{.Label "${PID}"}}`]);
+    const rows = await engine.docker([
+      ...list,
+      '--filter',
+      `label=${HOST}=${hostname()}`,
+      '--format',
+      `{{.${nameField}}} {{.Label "${PID}"}}`,
+    ]);
     return lines(rows).flatMap((row) => (isAlive(Number(row.split(' ')[1])) ? [] : [row.split(' ')[0]!]));
   };
   const [containers, clusters] = await Promise.all([abandoned(['ps', '--all'], 'Names'), abandoned(['network', 'ls'], 'Name')]);

@@ -67,7 +67,8 @@ export class Lease implements Cluster {
     await fleet.makeRoom();
     const cluster = (this.cluster = await KindCluster.reserve(engine, agent.image));
     await cluster.create(kind, signal).catch((error: unknown) => {
-      if (!signal.aborted && !fleet.workingImages.has(agent.image)) fleet.failures.set(agent.image, new Inconclusive(messageOf(error)));
+      if (!signal.aborted && !fleet.workingImages.has(agent.image))
+        fleet.failures.set(agent.image, new Inconclusive(messageOf(error)));
       throw error;
     });
     fleet.workingImages.add(agent.image);
@@ -87,7 +88,10 @@ export class Lease implements Cluster {
     const launched = (this.process = launchOutpost(command, { ...process.env, ...engine.env }, recording));
     await launched.ready();
     const { outpost } = launched;
-    const kubeConfig = kubeConfigThrough(await launched.forward(baseline.controlPlaneAddress, API_PORT), baseline.adminKubeconfig);
+    const kubeConfig = kubeConfigThrough(
+      await launched.forward(baseline.controlPlaneAddress, API_PORT),
+      baseline.adminKubeconfig,
+    );
     const sandboxImage = { name: await this.configure(cluster, outpost), load: agent.sandboxImageLoad };
 
     this.stage = 'furnishing';
@@ -120,8 +124,19 @@ export class Lease implements Cluster {
       '/run/systemd/system/kubelet.service.d/zz-podproof.conf': `${dropIn}\n${await shippedText('kind/kubelet.conf')}`,
     };
     await Promise.all(Object.entries(files).map(([path, text]) => outpost.writeFile(path, text)));
-    await outpost.adopt('runtime', 'containerd', ['env', `PATH=${this.path}`, agent.runtime.path, `--config=${CONTAINERD_CONFIG}`]);
-    await outpost.adopt('kubelet', 'kubelet', ['env', 'AWS_EC2_METADATA_DISABLED=true', agent.kubelet, ...baseline.kubeletArgs, ...KUBELET_FLAGS]);
+    await outpost.adopt('runtime', 'containerd', [
+      'env',
+      `PATH=${this.path}`,
+      agent.runtime.path,
+      `--config=${CONTAINERD_CONFIG}`,
+    ]);
+    await outpost.adopt('kubelet', 'kubelet', [
+      'env',
+      'AWS_EC2_METADATA_DISABLED=true',
+      agent.kubelet,
+      ...baseline.kubeletArgs,
+      ...KUBELET_FLAGS,
+    ]);
     await outpost.run(['systemctl', 'daemon-reload']);
     return containerd.sandboxImage;
   }
@@ -129,7 +144,8 @@ export class Lease implements Cluster {
   async saveLogs(place: (name: string) => Promise<string>): Promise<void> {
     const { cluster, stage } = this;
     if (!cluster) return;
-    if (stage !== 'started') for (const [name, text] of Object.entries(await cluster.startLogs())) await writeFile(await place(name), text);
+    if (stage !== 'started')
+      for (const [name, text] of Object.entries(await cluster.startLogs())) await writeFile(await place(name), text);
     if (stage === 'creating' || stage === 'resetting') return;
     for (const [name, path] of Object.entries(LOGS)) {
       if (name === 'kubelet.log' && stage !== 'started') continue;

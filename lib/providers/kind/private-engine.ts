@@ -14,7 +14,13 @@ import { type Engine, openEngine } from './engine.ts';
 import { installAll } from './image/packages.ts';
 
 /** Docker 20.10 asks for every capability for a privileged container, and fails on a machine that withholds one. */
-const PACKAGES: PackageRequest[] = [{ name: 'docker', version: '26.1' }, { name: 'containerd' }, { name: 'runc' }, { name: 'iptables' }, { name: 'busybox' }];
+const PACKAGES: PackageRequest[] = [
+  { name: 'docker', version: '26.1' },
+  { name: 'containerd' },
+  { name: 'runc' },
+  { name: 'iptables' },
+  { name: 'busybox' },
+];
 
 const START_LIMIT_MS = 60_000;
 /** One node image, and a cluster of it. */
@@ -45,7 +51,9 @@ export async function startPrivateEngine(programs: Programs, signal: AbortSignal
   try {
     const socket = join(state.dir, 'docker.sock');
     if (Buffer.byteLength(socket) > MAX_SOCKET_PATH_BYTES) {
-      throw new UsageError(`The private engine's socket would be ${socket}, which is too long for one. Set TMPDIR to a shorter path.`);
+      throw new UsageError(
+        `The private engine's socket would be ${socket}, which is too long for one. Set TMPDIR to a shorter path.`,
+      );
     }
     await createCgroups(cgroups, state);
     const { command, env } = inNamespaces('engine/engine.sh', [], { state, cgroups, visible: binDirs.map(dirname), empty: {} });
@@ -58,14 +66,14 @@ export async function startPrivateEngine(programs: Programs, signal: AbortSignal
       container: 'podproof',
     });
     const clientEnv = clientEnvironment(state, socket, binDir('docker'));
-    const engine = await untilSetUp('an answer', START_LIMIT_MS, AbortSignal.any([signal, daemon.ended]), () => openEngine(clientEnv)).catch(
-      async (error: unknown) => {
-        await daemon.end();
-        signal.throwIfAborted();
-        const log = await readFile(join(state.dir, 'engine.log'), 'utf8').catch(() => '');
-        throw new UsageError(`The private Docker engine did not start. ${messageOf(error)}\n${log.slice(-2000)}`.trim());
-      },
-    );
+    const engine = await untilSetUp('an answer', START_LIMIT_MS, AbortSignal.any([signal, daemon.ended]), () =>
+      openEngine(clientEnv),
+    ).catch(async (error: unknown) => {
+      await daemon.end();
+      signal.throwIfAborted();
+      const log = await readFile(join(state.dir, 'engine.log'), 'utf8').catch(() => '');
+      throw new UsageError(`The private Docker engine did not start. ${messageOf(error)}\n${log.slice(-2000)}`.trim());
+    });
     return {
       engine,
       async keep() {
@@ -85,7 +93,9 @@ export async function startPrivateEngine(programs: Programs, signal: AbortSignal
 
 async function checkMachine(): Promise<void> {
   if (process.platform !== 'linux') {
-    throw new UsageError(`A private Docker engine needs Linux namespaces, and this is ${process.platform}. Install Docker, and start it.`);
+    throw new UsageError(
+      `A private Docker engine needs Linux namespaces, and this is ${process.platform}. Install Docker, and start it.`,
+    );
   }
   if (process.getuid?.() !== 0) {
     throw new UsageError(

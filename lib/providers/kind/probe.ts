@@ -21,7 +21,11 @@ export async function withProbe<T>(engine: Engine, image: string, work: (probe: 
     const run = (command: string[]): Promise<string> => engine.docker(['exec', id, ...command], { timeout: 60_000 });
     try {
       await engine.docker(['start', id]);
-      await run(['sh', '-ec', 'cat /kind/version; for program in kubeadm kubelet containerd ctr systemctl; do command -v $program; done']);
+      await run([
+        'sh',
+        '-ec',
+        'cat /kind/version; for program in kubeadm kubelet containerd ctr systemctl; do command -v $program; done',
+      ]);
     } catch (error) {
       throw new UsageError(
         `${image} is no kind node image: it must have /kind/version, kubeadm, kubelet, containerd and systemd.\n${messageOf(error)}`,

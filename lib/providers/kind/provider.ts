@@ -27,7 +27,8 @@ export interface EngineOwner {
 
 export function requireEngineMemory({ memoryBytes }: Engine): void {
   const [has, needs] = [memoryBytes, KIND_MEMORY_BYTES].map((bytes) => prettyBytes(bytes, { binary: true }));
-  if (memoryBytes < KIND_MEMORY_BYTES) throw new UsageError(`The container engine has ${has} of memory. Give it ${needs} or more.`);
+  if (memoryBytes < KIND_MEMORY_BYTES)
+    throw new UsageError(`The container engine has ${has} of memory. Give it ${needs} or more.`);
 }
 
 export function kindProvider(host: KindHost, owner?: EngineOwner): Provider {
@@ -47,7 +48,9 @@ export function kindProvider(host: KindHost, owner?: EngineOwner): Provider {
 
   async function prepare(plan: KindPlan, tools: Release[]): Promise<Site> {
     host.signal.throwIfAborted();
-    const [kind, busybox] = await Promise.all(tools.map(async (release) => join((await programs.install(release)).binDir, release.name)));
+    const [kind, busybox] = await Promise.all(
+      tools.map(async (release) => join((await programs.install(release)).binDir, release.name)),
+    );
     if (!obtained.has(plan.image.name)) await obtainImage(host, plan.image);
     obtained.add(plan.image.name);
     const agent = await probeAgent(host, plan);
@@ -63,19 +66,31 @@ export function kindProvider(host: KindHost, owner?: EngineOwner): Provider {
 
   return {
     name: 'kind',
-    defaultJobs: Math.max(1, Math.floor(Math.min(MAX_DEFAULT_JOBS, engine.cpus / CORES_PER_CLUSTER, engine.memoryBytes / KIND_MEMORY_BYTES - 1))),
+    defaultJobs: Math.max(
+      1,
+      Math.floor(Math.min(MAX_DEFAULT_JOBS, engine.cpus / CORES_PER_CLUSTER, engine.memoryBytes / KIND_MEMORY_BYTES - 1)),
+    ),
 
     checkMachine: () => Promise.resolve(engine).then(requireEngineMemory),
 
     async plan(asked: Agent): Promise<Plan> {
       const plan = await planAgent(host, asked);
       const tools = await Promise.all([programs.resolve({ name: 'kind' }), programs.resolve({ name: 'busybox' })]);
-      const replacements = [plan.kubelet, plan.runtime].flatMap((program) => (program && 'release' in program ? [program.release] : []));
+      const replacements = [plan.kubelet, plan.runtime].flatMap((program) =>
+        program && 'release' in program ? [program.release] : [],
+      );
       const key = JSON.stringify(plan);
       return {
         label: labelOf(plan),
         releases: [...tools, ...replacements],
-        prepare: () => sites.get(key) ?? sites.set(key, inTurn(() => prepare(plan, tools))).get(key)!,
+        prepare: () =>
+          sites.get(key) ??
+          sites
+            .set(
+              key,
+              inTurn(() => prepare(plan, tools)),
+            )
+            .get(key)!,
       };
     },
 

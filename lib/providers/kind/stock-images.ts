@@ -20,7 +20,9 @@ function imagesByKindRelease(): Record<string, string[]> {
 
 /** kind 0.20 gave nodes cgroup namespaces of their own, which earlier images cannot set up on cgroup v1. */
 export function needsCgroupV2(image: string): boolean {
-  return Object.entries(imagesByKindRelease()).some(([release, images]) => semver.lt(release, '0.20.0') && images.includes(image));
+  return Object.entries(imagesByKindRelease()).some(
+    ([release, images]) => semver.lt(release, '0.20.0') && images.includes(image),
+  );
 }
 
 /** The images that kind's makers published, oldest version first. */

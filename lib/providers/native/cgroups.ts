@@ -40,7 +40,10 @@ export async function cgroupLayout(): Promise<CgroupLayout> {
 /** A v2 group that holds a process, as a login shell's does, cannot hand controllers down: take the nearest above that can. */
 async function delegatingGroup(own: string): Promise<string> {
   for (let group = own; group.startsWith(ROOT); group = dirname(group)) {
-    const enabled = await writeFile(join(group, 'cgroup.subtree_control'), NEEDED_CONTROLLERS.map((name) => `+${name}`).join(' ')).then(
+    const enabled = await writeFile(
+      join(group, 'cgroup.subtree_control'),
+      NEEDED_CONTROLLERS.map((name) => `+${name}`).join(' '),
+    ).then(
       () => true,
       () => false,
     );
@@ -59,14 +62,17 @@ export async function createCgroups({ version, parents }: CgroupLayout, state: S
     await mkdir(group);
     // A new v1 cpuset has no CPUs and no memory nodes, and takes no process until it does.
     if (version === 1 && existsSync(join(group, 'cpuset.cpus'))) {
-      for (const file of ['cpuset.cpus', 'cpuset.mems']) await writeFile(join(group, file), await readFile(join(dirname(group), file)));
+      for (const file of ['cpuset.cpus', 'cpuset.mems'])
+        await writeFile(join(group, file), await readFile(join(dirname(group), file)));
     }
   }
 }
 
 /** The processes in the cluster's groups, by their ids as this process sees them. */
 export async function processesOf(state: StateFolder): Promise<number[]> {
-  const lists = await Promise.all((await groupsOf(state)).map((group) => readFile(join(group, 'cgroup.procs'), 'utf8').catch(() => '')));
+  const lists = await Promise.all(
+    (await groupsOf(state)).map((group) => readFile(join(group, 'cgroup.procs'), 'utf8').catch(() => '')),
+  );
   return [...new Set(lists.join('\n').split('\n').map(Number))].filter((pid) => pid > 0);
 }
 
@@ -91,6 +97,8 @@ async function groupsOf(state: StateFolder): Promise<string[]> {
 async function depthFirst(group: string): Promise<string[]> {
   const children = await readdir(group, { withFileTypes: true }).catch(() => undefined);
   if (!children) return [];
-  const below = await Promise.all(children.filter((child) => child.isDirectory()).map((child) => depthFirst(join(group, child.name))));
+  const below = await Promise.all(
+    children.filter((child) => child.isDirectory()).map((child) => depthFirst(join(group, child.name))),
+  );
   return [...below.flat(), group];
 }

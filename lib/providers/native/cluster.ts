@@ -64,11 +64,19 @@ export class NativeCluster implements Cluster {
     const files = Object.entries(await configFiles(agent, setup, credentials));
     await Promise.all(files.map(([path, text]) => outpost.writeFile(path, text, text.startsWith('#!') ? 0o700 : 0o600)));
     const commands = Object.entries(serviceCommands(agent)) as [Service, string[]][];
-    await Promise.all(commands.map(([service, command]) => outpost.supervise(service, { command, log: join(state.dir, 'logs', `${service}.log`) })));
+    await Promise.all(
+      commands.map(([service, command]) =>
+        outpost.supervise(service, { command, log: join(state.dir, 'logs', `${service}.log`) }),
+      ),
+    );
     await outpost.start('etcd');
     await outpost.start('apiserver');
 
-    const kubeConfig = kubeConfigFor(await launched.forward('127.0.0.1', API_PORT), credentials.certificate, credentials.adminToken);
+    const kubeConfig = kubeConfigFor(
+      await launched.forward('127.0.0.1', API_PORT),
+      credentials.certificate,
+      credentials.adminToken,
+    );
     const tools = agent.runtime.name === 'docker' ? dockerTools : containerdTools;
     const sandboxImage = { name: imageName('pause'), load: agent.sandboxImageLoad };
     const [node] = await Promise.all([
@@ -88,7 +96,12 @@ export class NativeCluster implements Cluster {
     await createCgroups(cgroups, state);
     const programs = [agent.kubelet.path, agent.runtime.path, process.execPath].flatMap((path) => [dirname(path), path]);
     const visible = [...[...agent.binDirs, agent.cniPlugins].flatMap((binDir) => [dirname(binDir), binDir]), ...programs];
-    const { command, env } = inNamespaces('native/node.sh', [process.execPath, bundle], { state, cgroups, visible, empty: EMPTY_FOLDERS });
+    const { command, env } = inNamespaces('native/node.sh', [process.execPath, bundle], {
+      state,
+      cgroups,
+      visible,
+      empty: EMPTY_FOLDERS,
+    });
     this.process = launchOutpost(command, { ...env, ...nodeEnvironment(agent) }, this.recording);
     await this.process.ready();
     return this.process;

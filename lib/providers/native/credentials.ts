@@ -35,7 +35,12 @@ export async function makeCredentials(addresses: string[]): Promise<Credentials>
 export function kubeConfigFor(port: number, certificate: string, token: string): KubeConfig {
   const kubeConfig = new KubeConfig();
   kubeConfig.loadFromClusterAndUser(
-    { name: 'podproof', server: `https://127.0.0.1:${port}`, caData: Buffer.from(certificate).toString('base64'), skipTLSVerify: false },
+    {
+      name: 'podproof',
+      server: `https://127.0.0.1:${port}`,
+      caData: Buffer.from(certificate).toString('base64'),
+      skipTLSVerify: false,
+    },
     { name: 'podproof', token },
   );
   return kubeConfig;

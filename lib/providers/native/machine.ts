@@ -14,13 +14,17 @@ const SCRATCH_BYTES = 200 * MIB;
 
 export function requireLinux(platform: string = process.platform): void {
   if (platform !== 'linux') {
-    throw new UsageError(`The native provider needs Linux namespaces, and this is ${platform}. Run podproof on a Linux machine or VM.`);
+    throw new UsageError(
+      `The native provider needs Linux namespaces, and this is ${platform}. Run podproof on a Linux machine or VM.`,
+    );
   }
 }
 
 export function requireRoot(): void {
   if (process.getuid?.() !== 0) {
-    throw new UsageError('The native provider needs root, to make namespaces and cgroups. Run it as: sudo env "PATH=$PATH" npm start');
+    throw new UsageError(
+      'The native provider needs root, to make namespaces and cgroups. Run it as: sudo env "PATH=$PATH" npm start',
+    );
   }
 }
 
@@ -39,7 +43,9 @@ export async function requireCgroups(): Promise<CgroupLayout> {
   const layout = await cgroupLayout();
   for (const parent of layout.parents) {
     await access(parent, constants.W_OK).catch(() => {
-      throw new UsageError(`podproof cannot make a cgroup under ${parent}. Run it as root on the host, or in a privileged container.`);
+      throw new UsageError(
+        `podproof cannot make a cgroup under ${parent}. Run it as root on the host, or in a privileged container.`,
+      );
     });
   }
   return layout;
@@ -51,9 +57,13 @@ export async function requireRoom(): Promise<void> {
     throw new UsageError(`The folder for temporary files, ${tmpdir()}, cannot be read. Set TMPDIR to one that exists.`);
   });
   if (bavail * bsize < SCRATCH_BYTES) {
-    throw new UsageError(`${tmpdir()} has ${mib(bavail * bsize)} free, and clusters need ${mib(SCRATCH_BYTES)}. Free some, or set TMPDIR.`);
+    throw new UsageError(
+      `${tmpdir()} has ${mib(bavail * bsize)} free, and clusters need ${mib(SCRATCH_BYTES)}. Free some, or set TMPDIR.`,
+    );
   }
   if (process.availableMemory() < CLUSTER_MEMORY_BYTES) {
-    throw new UsageError(`${mib(process.availableMemory())} of memory is free, and a cluster needs ${mib(CLUSTER_MEMORY_BYTES)}. Free some.`);
+    throw new UsageError(
+      `${mib(process.availableMemory())} of memory is free, and a cluster needs ${mib(CLUSTER_MEMORY_BYTES)}. Free some.`,
+    );
   }
 }

@@ -4,7 +4,17 @@ import type { CgroupLayout } from './cgroups.ts';
 
 export const SYSTEM_PATH = ['/usr/local/sbin', '/usr/local/bin', '/usr/sbin', '/usr/bin', '/sbin', '/bin'];
 
-export const UNSHARE = ['unshare', '--mount', '--net', '--pid', '--uts', '--ipc', '--kill-child', '--mount-proc', '--propagation=private'];
+export const UNSHARE = [
+  'unshare',
+  '--mount',
+  '--net',
+  '--pid',
+  '--uts',
+  '--ipc',
+  '--kill-child',
+  '--mount-proc',
+  '--propagation=private',
+];
 
 export interface Isolation {
   state: StateFolder;
@@ -16,7 +26,11 @@ export interface Isolation {
 }
 
 /** The command and environment that run a script of `clusters/` as the first process of new namespaces. */
-export function inNamespaces(script: string, args: string[], isolation: Isolation): { command: string[]; env: Record<string, string> } {
+export function inNamespaces(
+  script: string,
+  args: string[],
+  isolation: Isolation,
+): { command: string[]; env: Record<string, string> } {
   const { state, cgroups, visible, empty } = isolation;
   return {
     command: [...UNSHARE, 'sh', shippedPath('native/enter.sh'), 'sh', shippedPath(script), ...args],

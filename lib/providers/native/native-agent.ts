@@ -20,7 +20,10 @@ const DOCKERS_CONTAINERD = '1.6';
 
 export async function releasesFor({ kubelet, runtime }: ResolvedAgent, programs: Programs): Promise<Release[]> {
   const around: PackageName[] = ['etcd', 'runc', 'cni-plugins', 'busybox', 'iptables'];
-  const requests = [...around.map((name) => ({ name })), ...(runtime.name === 'docker' ? [{ name: 'containerd' as const, version: DOCKERS_CONTAINERD }] : [])];
+  const requests = [
+    ...around.map((name) => ({ name })),
+    ...(runtime.name === 'docker' ? [{ name: 'containerd' as const, version: DOCKERS_CONTAINERD }] : []),
+  ];
   return [kubelet.release, runtime.release, ...(await Promise.all(requests.map((request) => programs.resolve(request))))];
 }
 
@@ -31,7 +34,10 @@ export async function installAgent(agent: ResolvedAgent, releases: Release[], pr
   const onPath = installed.filter(({ name }) => name !== 'cni-plugins').map((program) => program.binDir);
   return {
     kubelet: { path: kubelet.path ?? join(binDir('kubernetes'), 'kubelet'), version: kubelet.version },
-    runtime: { name: runtime.name, path: runtime.path ?? join(binDir(runtime.name), runtime.name === 'docker' ? 'dockerd' : 'containerd') },
+    runtime: {
+      name: runtime.name,
+      path: runtime.path ?? join(binDir(runtime.name), runtime.name === 'docker' ? 'dockerd' : 'containerd'),
+    },
     controlPlane: { apiserver: join(binDir('kubernetes'), 'kube-apiserver'), version: kubelet.release.version },
     sandboxImageLoad,
     busybox: join(binDir('busybox'), 'busybox'),

@@ -22,7 +22,10 @@ const CLUSTERS_PER_CORE = 2.5;
 export function nativeProvider(programs: Programs): Provider {
   return {
     name: 'native',
-    defaultJobs: Math.max(1, Math.floor(Math.min(availableParallelism() * CLUSTERS_PER_CORE, process.availableMemory() / CLUSTER_MEMORY_BYTES))),
+    defaultJobs: Math.max(
+      1,
+      Math.floor(Math.min(availableParallelism() * CLUSTERS_PER_CORE, process.availableMemory() / CLUSTER_MEMORY_BYTES)),
+    ),
 
     async checkMachine() {
       requireLinux();
@@ -33,10 +36,13 @@ export function nativeProvider(programs: Programs): Provider {
     },
 
     async plan(asked: Agent): Promise<Plan> {
-      if (asked.nodeImage !== undefined) throw new UsageError('A node image is for the kind provider. Leave out --node-image, or use --provider kind.');
+      if (asked.nodeImage !== undefined)
+        throw new UsageError('A node image is for the kind provider. Leave out --node-image, or use --provider kind.');
       const agent = await resolveAgent(asked, programs);
       if (cgroupVersion() === 2 && minorOf(agent.kubelet.version) < 19) {
-        throw new UsageError(`Kubelet ${agent.kubelet.version} cannot run on cgroup v2, which this machine has. Choose 1.19 or later.`);
+        throw new UsageError(
+          `Kubelet ${agent.kubelet.version} cannot run on cgroup v2, which this machine has. Choose 1.19 or later.`,
+        );
       }
       const releases = await releasesFor(agent, programs);
       return { label: agent.label, releases, prepare: async () => siteOf(agent, await installAgent(agent, releases, programs)) };

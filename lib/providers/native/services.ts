@@ -19,7 +19,10 @@ const ETCD = 'http://127.0.0.1:2379';
 
 type Flags = Record<string, string | number | boolean>;
 
-const command = (program: string, flags: Flags): string[] => [program, ...Object.entries(flags).map(([name, value]) => `--${name}=${value}`)];
+const command = (program: string, flags: Flags): string[] => [
+  program,
+  ...Object.entries(flags).map(([name, value]) => `--${name}=${value}`),
+];
 
 /** Every file that the four services read, by its path on the node. */
 export async function configFiles(agent: NativeAgent, setup: Setup, credentials: Credentials): Promise<Record<string, string>> {
@@ -33,7 +36,10 @@ export async function configFiles(agent: NativeAgent, setup: Setup, credentials:
     [`${DIR}/pki/tokens.csv`]: `${adminToken},admin,admin,system:masters\n${kubeletToken},system:node:${NODE_NAME},kubelet,system:nodes\n`,
     [ADMIN_KUBECONFIG]: kubeConfigFor(API_PORT, certificate, adminToken).exportConfig(),
     [`${DIR}/kubelet.conf`]: kubeConfigFor(API_PORT, certificate, kubeletToken).exportConfig(),
-    [`${DIR}/kubelet.yaml`]: JSON.stringify({ ...(parseYaml(await shippedText('native/kubelet.yaml')) as object), ...setup.kubelet }),
+    [`${DIR}/kubelet.yaml`]: JSON.stringify({
+      ...(parseYaml(await shippedText('native/kubelet.yaml')) as object),
+      ...setup.kubelet,
+    }),
     [POD_NETWORK]: await shippedText('pod-network.json'),
     ...(agent.runtime.name === 'containerd'
       ? { [`${DIR}/containerd.toml`]: toToml(containerd) }
@@ -55,7 +61,10 @@ export function serviceCommands(agent: NativeAgent): Record<Service, string[]> {
       'election-timeout': 100,
     }),
     apiserver: command(agent.controlPlane.apiserver, apiserverFlags(minorOf(agent.controlPlane.version))),
-    runtime: command(agent.runtime.path, agent.runtime.name === 'containerd' ? { config: `${DIR}/containerd.toml` } : { 'config-file': `${DIR}/docker.json` }),
+    runtime: command(
+      agent.runtime.path,
+      agent.runtime.name === 'containerd' ? { config: `${DIR}/containerd.toml` } : { 'config-file': `${DIR}/docker.json` },
+    ),
     kubelet: command(agent.kubelet.path, kubeletFlags(minorOf(agent.kubelet.version), agent.runtime.name)),
   };
 }
@@ -77,7 +86,10 @@ function apiserverFlags(minor: number): Flags {
     'disable-admission-plugins': 'ServiceAccount,TaintNodesByCondition',
     ...(minor < 20
       ? { 'insecure-port': 0 }
-      : { 'service-account-signing-key-file': `${DIR}/pki/server.key`, 'service-account-issuer': 'https://kubernetes.default.svc' }),
+      : {
+          'service-account-signing-key-file': `${DIR}/pki/server.key`,
+          'service-account-issuer': 'https://kubernetes.default.svc',
+        }),
   };
 }
 

@@ -46,7 +46,9 @@ export function outpostFunctions({ record, keep, peer }: Host) {
       return (await execa(file!, args, { input: input ?? '', timeout: COMMAND_LIMIT_MS, killSignal: 'SIGKILL' })).stdout;
     },
     readFile: (path: string): Promise<string | undefined> =>
-      readFile(path, 'utf8').catch((error: NodeJS.ErrnoException) => (error.code === 'ENOENT' ? undefined : Promise.reject(error))),
+      readFile(path, 'utf8').catch((error: NodeJS.ErrnoException) =>
+        error.code === 'ENOENT' ? undefined : Promise.reject(error),
+      ),
     async writeFile(path: string, data: string | Buffer, mode = 0o600): Promise<void> {
       // The kubelet ignores a manifest whose name begins with a dot.
       const draft = join(dirname(path), `.${basename(path)}.draft`);
@@ -56,8 +58,10 @@ export function outpostFunctions({ record, keep, peer }: Host) {
     },
     removeFile: (path: string): Promise<void> => rm(path, { force: true }),
 
-    supervise: (service: Service, definition: ServiceDefinition): void => void services.set(service, supervise(service, definition, record)),
-    adopt: (service: Service, unit: string, command: string[]): void => void services.set(service, adoptUnit(service, unit, command, record)),
+    supervise: (service: Service, definition: ServiceDefinition): void =>
+      void services.set(service, supervise(service, definition, record)),
+    adopt: (service: Service, unit: string, command: string[]): void =>
+      void services.set(service, adoptUnit(service, unit, command, record)),
     start: (service: Service): Promise<void> => services.get(service)!.start(),
     stop: (service: Service, signal: NodeJS.Signals): Promise<void> => services.get(service)!.stop(signal),
 

@@ -30,7 +30,10 @@ export async function takeInventory(cri: CriClient): Promise<Inventory> {
 }
 
 /** Files and folders vanish while they are read: that is the clean-up that is being watched. */
-const vanished = <T>(nothing: T) => (): T => nothing;
+const vanished =
+  <T>(nothing: T) =>
+  (): T =>
+    nothing;
 
 async function addressesInUse(): Promise<Inventory['addresses']> {
   const files = (await readdir(ADDRESS_STORE, { recursive: true }).catch(vanished([]))).filter((file) => isIP(basename(file)));

@@ -25,7 +25,11 @@ interface Run {
 }
 
 /** Runs a program as systemd does under `Restart=always`, and records each start and exit. */
-export function supervise(service: Service, { command, log }: ServiceDefinition, record: (happening: Happening) => void): ManagedService {
+export function supervise(
+  service: Service,
+  { command, log }: ServiceDefinition,
+  record: (happening: Happening) => void,
+): ManagedService {
   const output = openSync(log, 'a');
   let wanted = false;
   let restart: NodeJS.Timeout | undefined;

@@ -5,7 +5,12 @@ import type { Happening, Service } from '../../recording/entry.ts';
 import type { ManagedService } from './supervisor.ts';
 
 /** Leaves a service to the node's own systemd. `clusters/kind/service.conf` makes its unit run and report as is expected here. */
-export function adoptUnit(service: Service, unit: string, command: string[], record: (happening: Happening) => void): ManagedService {
+export function adoptUnit(
+  service: Service,
+  unit: string,
+  command: string[],
+  record: (happening: Happening) => void,
+): ManagedService {
   const events = `/run/podproof/${unit}.events`;
   writeFileSync(events, '');
   writeFileSync(`/run/podproof/${unit}.sh`, `echo start >> ${events}\nexec ${shellJoin(command)}\n`);
@@ -15,7 +20,8 @@ export function adoptUnit(service: Service, unit: string, command: string[], rec
   const recordNews = (): void => {
     const lines = readFileSync(events, 'utf8').split('\n').slice(linesRead, -1);
     linesRead += lines.length;
-    for (const line of lines) record(line === 'start' ? { kind: 'start', service } : { kind: 'exit', service, asked: !wanted, status: statusOf(line) });
+    for (const line of lines)
+      record(line === 'start' ? { kind: 'start', service } : { kind: 'exit', service, asked: !wanted, status: statusOf(line) });
   };
   watch(events, recordNews);
 
@@ -28,7 +34,8 @@ export function adoptUnit(service: Service, unit: string, command: string[], rec
       recordNews();
       wanted = false;
       // It may be between two restarts, with no process to kill.
-      if (signal === 'SIGKILL') await execa('systemctl', ['kill', '--signal=SIGKILL', '--kill-who=main', unit], { reject: false });
+      if (signal === 'SIGKILL')
+        await execa('systemctl', ['kill', '--signal=SIGKILL', '--kill-who=main', unit], { reject: false });
       await execa('systemctl', ['stop', unit]);
       recordNews();
     },

@@ -30,11 +30,13 @@ export const containerdTools: RuntimeTools = {
     // The CRI plugin deletes the task itself when it sees it exit, and a second deletion would race with that.
     await outpost.run(ctr('tasks', 'kill', '--signal', 'SIGKILL', id));
     await untilSetUp('the sandbox to exit', SANDBOX_EXIT_MS, signal, async () => {
-      if ((await outpost.inventory()).sandboxes.some((sandbox) => sandbox.id === id && sandbox.ready)) throw new Error('it is still ready');
+      if ((await outpost.inventory()).sandboxes.some((sandbox) => sandbox.id === id && sandbox.ready))
+        throw new Error('it is still ready');
     });
     // containerd 2 keeps sandboxes in a store of their own as well. Before 1.7, ctr has no command for it.
     const stored = await outpost.run(ctr('sandboxes', 'list')).catch(() => '');
     if (stored.includes(id)) await outpost.run(ctr('sandboxes', 'remove', '--force', id));
-    if ((await outpost.run(ctr('containers', 'list', '--quiet'))).includes(id)) await outpost.run(ctr('containers', 'delete', id));
+    if ((await outpost.run(ctr('containers', 'list', '--quiet'))).includes(id))
+      await outpost.run(ctr('containers', 'delete', id));
   },
 };

@@ -22,15 +22,26 @@ export function mergedHtmlReport(headline: string, runs: NamedRun[], problems: s
     <h1>${headline}</h1>
     <nav class="files" aria-label="Other formats">${fileLink(REPORT_FILES.junit)}</nav>
   </header>`;
-  const unread = html`<section class="spec fail"><h2>Not read</h2><ul>${problems.map((text) => html`<li>${text}</li>`)}</ul></section>`;
-  return htmlDocument(headline, header, [problems.length > 0 && unread, html`<div class="grid">${grid(runs)}</div>`, overview(runs)]);
+  const unread = html`<section class="spec fail">
+    <h2>Not read</h2>
+    <ul>
+      ${problems.map((text) => html`<li>${text}</li>`)}
+    </ul>
+  </section>`;
+  return htmlDocument(headline, header, [
+    problems.length > 0 && unread,
+    html`<div class="grid">${grid(runs)}</div>`,
+    overview(runs),
+  ]);
 }
 
 function grid(runs: NamedRun[]): Content {
   const links = runs.map(linker);
   const rows = gridOf(runs.map(({ run }) => run)).map(({ spec, cells }) => [
     html`<span class="name">${spec}</span>`,
-    ...cells.map((results, index) => (results.length > 0 ? results.map(links[index]!) : html`<span class="quiet">not in this run</span>`)),
+    ...cells.map((results, index) =>
+      results.length > 0 ? results.map(links[index]!) : html`<span class="quiet">not in this run</span>`,
+    ),
   ]);
   return table(['Spec', ...runs.map(({ run }, index) => `${index + 1}. ${titleOf(run)}`)], rows);
 }

@@ -49,15 +49,35 @@ describe('--kubelet and --runtime', () => {
   });
 
   it('says what it takes in place of anything else', () => {
-    for (const text of ['', 'latest', '1', '1.30.3.1', '1.30.x']) expect(() => parseKubelet(text, path())).to.throw(UsageError, 'such as 1.31.4');
-    for (const text of ['', 'cri-o', '1.7.24', 'containerd1.7']) expect(() => parseRuntime(text, path())).to.throw(UsageError, 'containerd@VERSION');
-    for (const text of ['containerd@', 'docker@new']) expect(() => parseRuntime(text, path())).to.throw(UsageError, 'is not a version of');
+    for (const text of ['', 'latest', '1', '1.30.3.1', '1.30.x'])
+      expect(() => parseKubelet(text, path())).to.throw(UsageError, 'such as 1.31.4');
+    for (const text of ['', 'cri-o', '1.7.24', 'containerd1.7'])
+      expect(() => parseRuntime(text, path())).to.throw(UsageError, 'containerd@VERSION');
+    for (const text of ['containerd@', 'docker@new'])
+      expect(() => parseRuntime(text, path())).to.throw(UsageError, 'is not a version of');
   });
 
   it('either refuses a text with a UsageError, or reads its own words for it the same way', () => {
-    const piece = fc.constantFrom('containerd', 'docker', '@', 'v', '1.7', '.24', '.', '/', '\0', '\n', ' ', 'é', 'x'.repeat(300));
+    const piece = fc.constantFrom(
+      'containerd',
+      'docker',
+      '@',
+      'v',
+      '1.7',
+      '.24',
+      '.',
+      '/',
+      '\0',
+      '\n',
+      ' ',
+      'é',
+      'x'.repeat(300),
+    );
     const property = fc.property(fc.array(piece, { maxLength: 4 }), (pieces) => {
-      for (const [parse, words] of [[parseKubelet, kubeletText], [parseRuntime, runtimeText]]) {
+      for (const [parse, words] of [
+        [parseKubelet, kubeletText],
+        [parseRuntime, runtimeText],
+      ]) {
         let choice;
         try {
           choice = parse(pieces.join(''), path());

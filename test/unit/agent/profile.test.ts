@@ -7,7 +7,11 @@ import { UsageError } from '../../../lib/errors.ts';
 import { scratch, SEEDED } from '../../fixtures/support.ts';
 
 const TEXT = 'kubelet:\n  version: 1.30.3\nruntime:\n  name: containerd\n  version: 1.6.20\nsandboxImage:\n  load: cri-pull\n';
-const AGENT = { kubelet: { version: '1.30.3' }, runtime: { name: 'containerd', version: '1.6.20' }, sandboxImage: { load: 'cri-pull' } };
+const AGENT = {
+  kubelet: { version: '1.30.3' },
+  runtime: { name: 'containerd', version: '1.6.20' },
+  sandboxImage: { load: 'cri-pull' },
+};
 
 describe('profiles', () => {
   const { path, file, script } = scratch();
@@ -70,7 +74,10 @@ describe('profiles', () => {
     ['a file over the limit', `${TEXT}#${'x'.repeat(MAX_PROFILE_BYTES)}`, '256 KiB'],
   ]) {
     it(`refuses ${flaw}, and names the file`, () => {
-      expect(() => load(content)).to.throw(UsageError, words).with.property('message').that.includes(path('agent.yaml'));
+      expect(() => load(content))
+        .to.throw(UsageError, words)
+        .with.property('message')
+        .that.includes(path('agent.yaml'));
     });
   }
 

@@ -46,7 +46,10 @@ describe('compare', () => {
   });
 
   it('needs three rounds a side for worse or better, however wide the gap', () => {
-    const [slow, fast] = [[55_000, 55_100, 54_900], [4000, 4100, 3900]];
+    const [slow, fast] = [
+      [55_000, 55_100, 54_900],
+      [4000, 4100, 3900],
+    ];
     expect(compare(slow, fast.slice(1))).to.include({ comparison: 'undetermined', settled: false });
     expect(compare(fast.slice(1), slow)).to.include({ comparison: 'undetermined', settled: false });
     expect(compare(slow, fast)).to.include({ comparison: 'worse', settled: true });
@@ -62,16 +65,26 @@ describe('compare', () => {
   });
 
   it('settles by the last round, and its interval bears it out', () => {
-    const side = fc.tuple(fc.nat(20_000), fc.array(fc.nat(2000), { minLength: 2, maxLength: MAX_ROUNDS }))
+    const side = fc
+      .tuple(fc.nat(20_000), fc.array(fc.nat(2000), { minLength: 2, maxLength: MAX_ROUNDS }))
       .map(([base, noise]) => noise.map((ms) => base + ms));
-    fc.assert(fc.property(side, side, (agent, reference) => {
-      const { comparison, settled, differenceMs, intervalMs: [low, high], marginMs } = compare(agent, reference);
-      expect(differenceMs).to.be.within(low, high);
-      expect(settled).to.equal(comparison !== 'undetermined' || Math.min(agent.length, reference.length) === MAX_ROUNDS);
-      if (comparison === 'worse') expect(low).to.be.above(marginMs);
-      if (comparison === 'better') expect(high).to.be.below(-marginMs);
-      if (comparison === 'same') expect(high).to.be.at.most(marginMs);
-    }), { seed: 1, numRuns: 500 });
+    fc.assert(
+      fc.property(side, side, (agent, reference) => {
+        const {
+          comparison,
+          settled,
+          differenceMs,
+          intervalMs: [low, high],
+          marginMs,
+        } = compare(agent, reference);
+        expect(differenceMs).to.be.within(low, high);
+        expect(settled).to.equal(comparison !== 'undetermined' || Math.min(agent.length, reference.length) === MAX_ROUNDS);
+        if (comparison === 'worse') expect(low).to.be.above(marginMs);
+        if (comparison === 'better') expect(high).to.be.below(-marginMs);
+        if (comparison === 'same') expect(high).to.be.at.most(marginMs);
+      }),
+      { seed: 1, numRuns: 500 },
+    );
   });
 
   const noises = {

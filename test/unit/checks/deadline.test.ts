@@ -11,7 +11,11 @@ const judge = (entries, moments = [podGone('a', 1000)], deadline = DEADLINE) => 
 
 describe('judgeDeadline', () => {
   it('passes a moment that came in time, and gives the limit with its reason', () => {
-    expect(judge([gone(3500, 'a')])).to.deep.equal({ verdict: 'pass', limit: 'within 9 s (the grace period)', seen: 'pod a is gone after 2.5 s' });
+    expect(judge([gone(3500, 'a')])).to.deep.equal({
+      verdict: 'pass',
+      limit: 'within 9 s (the grace period)',
+      seen: 'pod a is gone after 2.5 s',
+    });
   });
 
   it('passes on the deadline itself, and fails just after it', () => {
@@ -27,7 +31,9 @@ describe('judgeDeadline', () => {
 
   it('speaks of the slowest of several, each timed from its own start', () => {
     const moments = [podGone('a', 0), podGone('b', 5000), podGone('c', 0)];
-    expect(judge([gone(1000, 'c'), gone(4000, 'a'), gone(6000, 'b')], moments).seen).to.equal('slowest of 3: pod a is gone after 4 s');
+    expect(judge([gone(1000, 'c'), gone(4000, 'a'), gone(6000, 'b')], moments).seen).to.equal(
+      'slowest of 3: pod a is gone after 4 s',
+    );
     expect(judge([gone(1000, 'c'), gone(12_000, 'a')], moments).seen).to.match(/^2 of 3 late; not so after 9 s: pod b is gone/);
   });
 

@@ -5,9 +5,20 @@ import { cri, gone, inventory, mirrorOf, onNode, pod, uidOf } from '../../fixtur
 
 const SANDBOX = 'a1'.repeat(32);
 const CONTAINER = 'b2'.repeat(32);
-const LIFE = [pod(1, 'web', 'Running'), cri(2, 'StartContainer', 'web', { sandboxId: SANDBOX, containerId: CONTAINER }), gone(3, 'web')];
+const LIFE = [
+  pod(1, 'web', 'Running'),
+  cri(2, 'StartContainer', 'web', { sandboxId: SANDBOX, containerId: CONTAINER }),
+  gone(3, 'web'),
+];
 
-const container = (state, name = 'web') => ({ id: CONTAINER, sandboxId: SANDBOX, name: 'app', pod: onNode(name), imageRef: '', state });
+const container = (state, name = 'web') => ({
+  id: CONTAINER,
+  sandboxId: SANDBOX,
+  name: 'app',
+  pod: onNode(name),
+  imageRef: '',
+  state,
+});
 const sandbox = (ready, name = 'web', id = SANDBOX) => ({ id, pod: onNode(name), ready });
 const address = { ip: '10.201.0.2', sandboxId: SANDBOX };
 

@@ -50,7 +50,12 @@ describe('moments of pods', () => {
   it('counts the replicas that run at the same time, each once', () => {
     const running = (t, name) => pod(t, name, 'Running');
     const entries = [running(1, 'r1'), running(2, 'r1'), running(3, 'other'), gone(4, 'r1'), running(5, 'r2'), running(6, 'r3')];
-    expect(timeOf(replicasRunning('r', 2, ({ metadata }) => metadata.name.startsWith('r'), 0), entries)).to.equal(6);
+    expect(
+      timeOf(
+        replicasRunning('r', 2, ({ metadata }) => metadata.name.startsWith('r'), 0),
+        entries,
+      ),
+    ).to.equal(6);
   });
 });
 
@@ -65,11 +70,17 @@ describe('explainPod', () => {
       exit(9),
       exit(10, 'kubelet', true),
     ];
-    expect(explainPod(entries, 'a', 5)).to.equal('it is Terminating; last warning: FailedKillPod: no such image; the kubelet exited once meanwhile');
+    expect(explainPod(entries, 'a', 5)).to.equal(
+      'it is Terminating; last warning: FailedKillPod: no such image; the kubelet exited once meanwhile',
+    );
   });
 
   it('falls back on the last failed call, and keeps both ends of a long error', () => {
-    const text = explainPod([cri(1, 'ContainerStatus', 'a', {}, { code: 'Unknown', error: `rpc error${'x'.repeat(9000)}the cause` })], 'a', 0);
+    const text = explainPod(
+      [cri(1, 'ContainerStatus', 'a', {}, { code: 'Unknown', error: `rpc error${'x'.repeat(9000)}the cause` })],
+      'a',
+      0,
+    );
     expect(text).to.match(/^the API server has no such pod; last failed call: ContainerStatus: rpc errorx+ … x+the cause$/);
     expect(text.length).to.be.below(500);
   });

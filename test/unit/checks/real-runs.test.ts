@@ -11,7 +11,11 @@ const recorded = (name) => readRecording(fileURLToPath(new URL(`../../fixtures/r
 
 function judgeDeletions(entries, ms) {
   const deletions = entriesOf(entries, 'request').filter(({ verb }) => verb === 'delete');
-  return judgeDeadline(entries, deletions.map(({ pod, t }) => podGone(pod, t)), { ms, why: 'a test' });
+  return judgeDeadline(
+    entries,
+    deletions.map(({ pod, t }) => podGone(pod, t)),
+    { ms, why: 'a test' },
+  );
 }
 
 function judgeRecovery(entries) {
@@ -22,8 +26,14 @@ function judgeRecovery(entries) {
 describe('checks on recordings of real runs', () => {
   it('fails the deletions of kubelet 1.20.1, and passes those of 1.20.3', async () => {
     const [affected, fixed] = [await recorded('slow-deletion.affected'), await recorded('slow-deletion.fixed')];
-    expect(judgeDeletions(affected, 25_000)).to.include({ verdict: 'fail', seen: '6 of 10 late; pod polite-6 is gone after 61.2 s' });
-    expect(judgeDeletions(fixed, 25_000)).to.include({ verdict: 'pass', seen: 'slowest of 10: pod polite-10 is gone after 11.6 s' });
+    expect(judgeDeletions(affected, 25_000)).to.include({
+      verdict: 'fail',
+      seen: '6 of 10 late; pod polite-6 is gone after 61.2 s',
+    });
+    expect(judgeDeletions(fixed, 25_000)).to.include({
+      verdict: 'pass',
+      seen: 'slowest of 10: pod polite-10 is gone after 11.6 s',
+    });
     for (const entries of [affected, fixed]) {
       expect([kubeletStaysUp(entries).verdict, terminalPhaseStays(entries).verdict]).to.deep.equal(['pass', 'pass']);
     }
@@ -38,7 +48,10 @@ describe('checks on recordings of real runs', () => {
     const entries = await recorded('orphaned-sandbox-restart.affected');
     const seen = 'not so after 26 s: pod newcomer runs (it is Pending; the kubelet exited 4 times meanwhile)';
     expect(judgeRecovery(entries)).to.include({ verdict: 'fail', seen });
-    expect(kubeletStaysUp(entries)).to.deep.equal({ verdict: 'fail', seen: 'it exited 4 times, first at 25.2 s with exit code 1' });
+    expect(kubeletStaysUp(entries)).to.deep.equal({
+      verdict: 'fail',
+      seen: 'it exited 4 times, first at 25.2 s with exit code 1',
+    });
   });
 
   it('passes the recovery of kubelet 1.25.3', async () => {
@@ -50,7 +63,13 @@ describe('checks on recordings of real runs', () => {
   it('recognises every kind of leftover in what a real node held while the pod ran', async () => {
     const entries = await recorded('orphaned-sandbox-restart.fixed');
     const held = leftoversIn(entriesOf(entries, 'inventory')[0].inventory, departedPods(entries), []);
-    expect(new Set(held.map((text) => text.split(' ')[0]))).to.have.all.keys('container', 'sandbox', 'address', 'mount', 'cgroup');
+    expect(new Set(held.map((text) => text.split(' ')[0]))).to.have.all.keys(
+      'container',
+      'sandbox',
+      'address',
+      'mount',
+      'cgroup',
+    );
   });
 
   it('finds nothing left at the end but the address of the sandbox that the fault took', async () => {

@@ -42,7 +42,8 @@ describe('terminal-phase-stays', () => {
     const phases = fc.constantFrom('Pending', 'Running', 'Succeeded', 'Failed');
     const property = fc.property(fc.array(fc.tuple(fc.constantFrom('a', 'b', 'c'), phases), { maxLength: 7 }), (steps) => {
       const left = steps.some(
-        ([name, phase], at) => ['Succeeded', 'Failed'].includes(phase) && steps.slice(at).some(([other, later]) => other === name && later !== phase),
+        ([name, phase], at) =>
+          ['Succeeded', 'Failed'].includes(phase) && steps.slice(at).some(([other, later]) => other === name && later !== phase),
       );
       expect(terminalPhaseStays(steps.map(([name, phase], t) => pod(t, name, phase))).verdict).to.equal(left ? 'fail' : 'pass');
     });

@@ -19,7 +19,8 @@ const [KIND, PROVE, ACTION] = ['.github/workflows/kind.yml', '.github/workflows/
 function parsed(args) {
   const program = buildProgram();
   let seen;
-  for (const command of program.commands) command.action((specs, options) => void (seen = { command: command.name(), specs, ...options }));
+  for (const command of program.commands)
+    command.action((specs, options) => void (seen = { command: command.name(), specs, ...options }));
   program.parse(args, { from: 'user' });
   return seen;
 }
@@ -62,7 +63,11 @@ describe("the steps' own commands", () => {
     writeProgram(at('path/node'), `#!/bin/sh\nprintf '%s\\0' "$VIA" "$PODPROOF_CACHE" "$@"\n`);
     writeProgram(at('path/id'), '#!/bin/sh\necho 1001\n');
     writeProgram(at('path/sudo'), '#!/bin/sh\n[ "$1" = --preserve-env ] && shift || clear=-i\nexec env $clear VIA=sudo "$@"\n');
-    const { stdout, exitCode, all } = await runStep(file, id, { cwd: at(), values, env: { PATH: `${at('path')}:${process.env.PATH}` } });
+    const { stdout, exitCode, all } = await runStep(file, id, {
+      cwd: at(),
+      values,
+      env: { PATH: `${at('path')}:${process.env.PATH}` },
+    });
     expect(exitCode, all).to.equal(0);
     const [via, cache, script, ...args] = stdout.split('\0').slice(0, -1);
     return { via, cache, script, args };
@@ -82,7 +87,9 @@ describe("the steps' own commands", () => {
     const { exitCode, all } = await runStep(KIND, 'merge', { cwd: at() });
     expect(exitCode, all).to.equal(1);
     const uploaded = stepsOf(KIND).at(-1).with.path;
-    expect(readFileSync(at(uploaded, 'index.html'), 'utf8')).to.include('1.31.14').and.include('1.34.3');
+    expect(readFileSync(at(uploaded, 'index.html'), 'utf8'))
+      .to.include('1.31.14')
+      .and.include('1.34.3');
     expect(readFileSync(at('summary.md'), 'utf8')).to.include('| `a` | ✗ fail | ✓ pass |');
   });
 
@@ -115,9 +122,33 @@ describe("the steps' own commands", () => {
   });
 
   it("hands each of the action's inputs to podproof as it was typed", async () => {
-    const pieces = ['$(touch ran)', '`touch ran`', '; touch ran', '"', "'", '\\', ' ', '\n', '*', '~', '$HOME', '--keep', '-', '=', 'é'];
+    const pieces = [
+      '$(touch ran)',
+      '`touch ran`',
+      '; touch ran',
+      '"',
+      "'",
+      '\\',
+      ' ',
+      '\n',
+      '*',
+      '~',
+      '$HOME',
+      '--keep',
+      '-',
+      '=',
+      'é',
+    ];
     const text = fc.string({ unit: fc.constantFrom(...pieces), minLength: 1, maxLength: 5 });
-    const inputs = fc.record({ specs: text, kubelet: text, runtime: text, agent: text, reference: text, out: text, nodeImage: text });
+    const inputs = fc.record({
+      specs: text,
+      kubelet: text,
+      runtime: text,
+      agent: text,
+      reference: text,
+      out: text,
+      nodeImage: text,
+    });
     const property = fc.asyncProperty(inputs, async ({ specs, ...options }) => {
       const { args } = await action({ ...options, specs, 'node-image': options.nodeImage });
       expect(parsed(args)).to.deep.include({ ...options, specs: specs.split(/\s+/).filter(Boolean) });
@@ -138,7 +169,8 @@ describe("the steps' own commands", () => {
   it('names a cache for each set of inputs, in words of its own', async function () {
     if (!which.sync('sha256sum', { nothrow: true })) this.skip();
     const env = { GITHUB_OUTPUT: at('output'), RUNNER_TEMP: at('temp'), PODPROOF_CACHE: '' };
-    for (const inputs of ['{}', '\ndir=/elsewhere', '{}']) await runStep(ACTION, 'cache', { cwd: at(), env, values: { 'toJSON(inputs)': inputs } });
+    for (const inputs of ['{}', '\ndir=/elsewhere', '{}'])
+      await runStep(ACTION, 'cache', { cwd: at(), env, values: { 'toJSON(inputs)': inputs } });
     const lines = readFileSync(at('output'), 'utf8').trim().split('\n');
     const keys = lines.filter((line) => /^key=podproof-[0-9a-f]{16}$/.test(line));
     expect(keys[0]).to.equal(keys[2]).and.not.equal(keys[1]);

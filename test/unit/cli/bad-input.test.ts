@@ -31,7 +31,10 @@ describe('the command line', () => {
     const env = { PODPROOF_MIRROR: 'http://127.0.0.1:9', PODPROOF_CACHE: join(folder, 'cache') };
     const limit = pLimit(availableParallelism());
     for (const line of ['list --json', ...REFUSALS.map(([line]) => line)]) {
-      runs.set(line, limit(() => execa(process.execPath, [BIN, ...line.split(' ')], { cwd: folder, env, reject: false, stdin: 'ignore' })));
+      runs.set(
+        line,
+        limit(() => execa(process.execPath, [BIN, ...line.split(' ')], { cwd: folder, env, reject: false, stdin: 'ignore' })),
+      );
     }
   });
 
@@ -56,7 +59,9 @@ describe('the command line', () => {
     it(`refuses \`${line}\` with one message and exit 2, and writes nothing`, async () => {
       const { exitCode, stdout, stderr } = await runs.get(line);
       expect({ exitCode, stdout }).to.deep.equal({ exitCode: 2, stdout: '' });
-      expect(stderr).to.include(words).and.match(/^(podproof|error): .*(\nAdd --help to see the usage\.)?$/);
+      expect(stderr)
+        .to.include(words)
+        .and.match(/^(podproof|error): .*(\nAdd --help to see the usage\.)?$/);
       expect(readdirSync(folder)).to.deep.equal(['plain']);
     });
   }

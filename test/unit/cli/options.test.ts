@@ -9,7 +9,10 @@ describe('agent options', () => {
 
   it('lets a flag override just its own part of a profile', () => {
     const agent = file('agent.yaml', 'kubelet: { version: 1.30 }\nruntime: { version: 1.6.20 }');
-    expect(agentFrom({ agent, kubelet: '1.31' })).to.deep.equal({ kubelet: { version: '1.31' }, runtime: { name: 'containerd', version: '1.6.20' } });
+    expect(agentFrom({ agent, kubelet: '1.31' })).to.deep.equal({
+      kubelet: { version: '1.31' },
+      runtime: { name: 'containerd', version: '1.6.20' },
+    });
   });
 
   it('takes the default, none, a version or a profile for the reference', () => {

@@ -22,23 +22,33 @@ describe('connectCri', () => {
 
   it('reads sandboxes, containers, images and the version', async () => {
     runtime.handlers = {
-      ListPodSandbox: reply({ 1: [{ 1: 's1', 2: metadataOf('a') }, { 1: 's2', 2: metadataOf('b'), 3: 1 }] }),
+      ListPodSandbox: reply({
+        1: [
+          { 1: 's1', 2: metadataOf('a') },
+          { 1: 's2', 2: metadataOf('b'), 3: 1 },
+        ],
+      }),
       ListContainers: reply({ 1: { 1: 'c1', 2: 's1', 3: { 1: 'main' }, 5: 'sha256:1', 6: 2, 8: labelsOf('a') } }),
       ListImages: reply({ 1: [{ 1: 'sha256:1', 2: ['a:1', 'a:2'], 8: 1 }, { 1: 'sha256:2' }] }),
       Version: reply({ 1: '0.1.0', 2: 'containerd', 3: '1.7.24' }),
     };
-    expect(await cri.sandboxes())
-      .to.eql([{ id: 's1', pod: podNamed('a'), ready: true }, { id: 's2', pod: podNamed('b'), ready: false }]);
+    expect(await cri.sandboxes()).to.eql([
+      { id: 's1', pod: podNamed('a'), ready: true },
+      { id: 's2', pod: podNamed('b'), ready: false },
+    ]);
     expect(await cri.containers()).to.eql([
       { id: 'c1', sandboxId: 's1', name: 'main', pod: podNamed('a'), imageRef: 'sha256:1', state: 'exited' },
     ]);
-    expect(await cri.images())
-      .to.eql([{ id: 'sha256:1', tags: ['a:1', 'a:2'], pinned: true }, { id: 'sha256:2', tags: [], pinned: false }]);
+    expect(await cri.images()).to.eql([
+      { id: 'sha256:1', tags: ['a:1', 'a:2'], pinned: true },
+      { id: 'sha256:2', tags: [], pinned: false },
+    ]);
     expect(await cri.version()).to.eql({ name: 'containerd', version: '1.7.24' });
   });
 
   it('sends each command to its service', async () => {
-    for (const command of ['pullImage', 'removeImage', 'stopSandbox', 'removeSandbox', 'removeContainer']) await cri[command]('x');
+    for (const command of ['pullImage', 'removeImage', 'stopSandbox', 'removeSandbox', 'removeContainer'])
+      await cri[command]('x');
     expect(runtime.calls.map((call) => [call.headers[':path'], call.body])).to.eql([
       ['/runtime.v1.ImageService/PullImage', message({ 1: { 1: 'x' } })],
       ['/runtime.v1.ImageService/RemoveImage', message({ 1: { 1: 'x' } })],
@@ -58,8 +68,20 @@ describe('connectCri', () => {
   });
 
   it('is ready only when the runtime and its network are', async () => {
-    const status = (network) => reply({ 1: { 1: [{ 1: 'RuntimeReady', 2: 1 }, { 1: 'NetworkReady', 2: network }] } });
-    for (const [handler, ready] of [[status(1), true], [status(0), false], [fail(2, 'server is not initialized yet'), false]]) {
+    const status = (network) =>
+      reply({
+        1: {
+          1: [
+            { 1: 'RuntimeReady', 2: 1 },
+            { 1: 'NetworkReady', 2: network },
+          ],
+        },
+      });
+    for (const [handler, ready] of [
+      [status(1), true],
+      [status(0), false],
+      [fail(2, 'server is not initialized yet'), false],
+    ]) {
       runtime.handlers.Status = handler;
       expect(await cri.ready()).to.equal(ready);
     }

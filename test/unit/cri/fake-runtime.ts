@@ -11,11 +11,15 @@ function varint(value) {
 
 /** Encodes protobuf by field number, so that the tests do not lean on the .proto that they check. An array repeats a field. */
 export function proto(fields) {
-  return Buffer.concat(Object.entries(fields).flatMap(([number, values]) => [values].flat().flatMap((value: any) => {
-    if (typeof value === 'number') return [Buffer.from([...varint(Number(number) << 3), ...varint(value)])];
-    const bytes = typeof value === 'string' || Buffer.isBuffer(value) ? Buffer.from(value) : proto(value);
-    return [Buffer.from([...varint((Number(number) << 3) | 2), ...varint(bytes.length)]), bytes];
-  })));
+  return Buffer.concat(
+    Object.entries(fields).flatMap(([number, values]) =>
+      [values].flat().flatMap((value: any) => {
+        if (typeof value === 'number') return [Buffer.from([...varint(Number(number) << 3), ...varint(value)])];
+        const bytes = typeof value === 'string' || Buffer.isBuffer(value) ? Buffer.from(value) : proto(value);
+        return [Buffer.from([...varint((Number(number) << 3) | 2), ...varint(bytes.length)]), bytes];
+      }),
+    ),
+  );
 }
 
 export function message(fields = {}) {
@@ -27,7 +31,8 @@ export function message(fields = {}) {
 
 export const podNamed = (name) => ({ name, uid: `uid-${name}`, namespace: 'ns' });
 export const metadataOf = (name) => ({ 1: name, 2: `uid-${name}`, 3: 'ns' });
-export const labelsOf = (name) => Object.entries(podNamed(name)).map(([key, value]) => ({ 1: `io.kubernetes.pod.${key}`, 2: value }));
+export const labelsOf = (name) =>
+  Object.entries(podNamed(name)).map(([key, value]) => ({ 1: `io.kubernetes.pod.${key}`, 2: value }));
 
 const GRPC = { ':status': 200, 'content-type': 'application/grpc' };
 
@@ -36,7 +41,10 @@ export function begin(stream, headers = {}, trailers = {}) {
   return stream.on('wantTrailers', () => stream.sendTrailers({ 'grpc-status': '0', ...trailers }));
 }
 
-export const reply = (fields = {}) => (stream) => begin(stream).end(message(fields));
+export const reply =
+  (fields = {}) =>
+  (stream) =>
+    begin(stream).end(message(fields));
 export const fail = (status, text) => (stream) => {
   stream.respond({ ...GRPC, 'grpc-status': String(status), 'grpc-message': text }, { endStream: true });
 };
@@ -54,14 +62,17 @@ export class FakeRuntime extends EventEmitter {
     this.server.on('session', (session) => this.sessions.add(session));
     this.server.on('stream', (stream, headers) => {
       const chunks = [];
-      stream.on('error', () => {}).on('data', (chunk) => chunks.push(chunk)).on('end', () => {
-        if (stream.closed || stream.destroyed) return;
-        const [, api, method] = /^\/runtime\.(\w+)\.\w+\/(\w+)$/.exec(headers[':path']);
-        const call = { method, headers, body: Buffer.concat(chunks), stream };
-        this.calls.push(call);
-        (this.apis.includes(api) ? (this.handlers[method] ?? reply()) : fail(12, `unknown service runtime.${api}`))(stream);
-        this.emit('call', call);
-      });
+      stream
+        .on('error', () => {})
+        .on('data', (chunk) => chunks.push(chunk))
+        .on('end', () => {
+          if (stream.closed || stream.destroyed) return;
+          const [, api, method] = /^\/runtime\.(\w+)\.\w+\/(\w+)$/.exec(headers[':path']);
+          const call = { method, headers, body: Buffer.concat(chunks), stream };
+          this.calls.push(call);
+          (this.apis.includes(api) ? (this.handlers[method] ?? reply()) : fail(12, `unknown service runtime.${api}`))(stream);
+          this.emit('call', call);
+        });
     });
     await once(this.server.listen(socket), 'listening');
     return this;

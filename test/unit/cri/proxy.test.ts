@@ -17,12 +17,16 @@ describe('startCriProxy', () => {
 
   function connect() {
     kubeletSocket = net.connect(`${folder}/proxy`);
-    kubelet = http2.connect('http://localhost', { createConnection: () => kubeletSocket, maxSessionMemory: 256 }).on('error', () => {});
+    kubelet = http2
+      .connect('http://localhost', { createConnection: () => kubeletSocket, maxSessionMemory: 256 })
+      .on('error', () => {});
   }
 
   function open(method, headers = {}) {
     const path = `/runtime.v1.RuntimeService/${method}`;
-    return kubelet.request({ ':method': 'POST', ':path': path, 'content-type': 'application/grpc', ...headers }).on('error', () => {});
+    return kubelet
+      .request({ ':method': 'POST', ':path': path, 'content-type': 'application/grpc', ...headers })
+      .on('error', () => {});
   }
 
   function resultOf(stream): Promise<any> {
@@ -30,9 +34,11 @@ describe('startCriProxy', () => {
     const chunks = [];
     stream.on('response', (headers) => (result.headers = headers)).on('trailers', (trailers) => (result.trailers = trailers));
     stream.on('data', (chunk) => chunks.push(chunk));
-    return new Promise((resolve) => stream.on('close', () => {
-      resolve({ ...result, body: Buffer.concat(chunks), status: (result.trailers ?? result.headers)?.['grpc-status'] });
-    }));
+    return new Promise((resolve) =>
+      stream.on('close', () => {
+        resolve({ ...result, body: Buffer.concat(chunks), status: (result.trailers ?? result.headers)?.['grpc-status'] });
+      }),
+    );
   }
 
   const call = (method, fields = {}, headers = {}) => resultOf(open(method, headers).end(message(fields)));
@@ -43,7 +49,11 @@ describe('startCriProxy', () => {
     runtime.handlers.RunPodSandbox = reply({ 1: `sandbox-${name}` });
     runtime.handlers.CreateContainer = reply({ 1: `container-${name}` });
     await call('RunPodSandbox', { 1: { 1: metadataOf(name) } });
-    await call('CreateContainer', { 1: `sandbox-${name}`, 2: { 1: { 1: 'main' }, 2: { 1: 'app:1' } }, 3: { 1: metadataOf(name) } });
+    await call('CreateContainer', {
+      1: `sandbox-${name}`,
+      2: { 1: { 1: 'main' }, 2: { 1: 'app:1' } },
+      3: { 1: metadataOf(name) },
+    });
   }
 
   beforeEach(async () => {
@@ -75,7 +85,11 @@ describe('startCriProxy', () => {
     it('keeps the bytes, headers, trailers and deadline', async () => {
       const fields = { 1: 'id', 99: 'a field from the future' };
       runtime.handlers.StopPodSandbox = (stream) => begin(stream, { 'x-head': 'h' }, { 'x-tail': 't' }).end(message(fields));
-      const headers = { ':path': '/runtime.v1alpha2.RuntimeService/StopPodSandbox', 'grpc-timeout': '119999871u', 'x-trace': '7' };
+      const headers = {
+        ':path': '/runtime.v1alpha2.RuntimeService/StopPodSandbox',
+        'grpc-timeout': '119999871u',
+        'x-trace': '7',
+      };
       const result = await call('StopPodSandbox', fields, headers);
       expect({ ...runtime.calls[0].headers }).to.include(headers);
       expect([runtime.calls[0].body, result.body]).to.eql([message(fields), message(fields)]);
@@ -89,7 +103,10 @@ describe('startCriProxy', () => {
 
     it('passes Unimplemented through', async () => {
       runtime.apis = ['v1alpha2'];
-      expect({ ...(await call('Version')).headers }).to.include({ 'grpc-status': '12', 'grpc-message': 'unknown service runtime.v1' });
+      expect({ ...(await call('Version')).headers }).to.include({
+        'grpc-status': '12',
+        'grpc-message': 'unknown service runtime.v1',
+      });
       expect(last().outcome).to.eql({ code: 'Unimplemented', error: 'unknown service runtime.v1' });
     });
 
@@ -104,8 +121,12 @@ describe('startCriProxy', () => {
       const fields = { 15: Buffer.alloc(16 * MIB - 5, 'x') };
       runtime.handlers.ListContainers = reply(fields);
       const { body, status } = await call('ListContainers', fields);
-      expect([status, body.length, body.equals(message(fields)), body.equals(runtime.calls[0].body)])
-        .to.eql(['0', 16 * MIB + 5, true, true]);
+      expect([status, body.length, body.equals(message(fields)), body.equals(runtime.calls[0].body)]).to.eql([
+        '0',
+        16 * MIB + 5,
+        true,
+        true,
+      ]);
     });
 
     it('refuses a larger message by its prefix alone', async () => {

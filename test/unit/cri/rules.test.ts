@@ -49,11 +49,16 @@ describe('CRI rules with `after`', () => {
   });
 
   it('catches just the first `times` matching calls that follow', () => {
-    const anyCalls = fc.array(fc.constantFrom('Stop a', 'Stop b', 'Status a', 'Status b', 'Status'), { size: 'medium', maxLength: 20 });
+    const anyCalls = fc.array(fc.constantFrom('Stop a', 'Stop b', 'Status a', 'Status b', 'Status'), {
+      size: 'medium',
+      maxLength: 20,
+    });
     const property = fc.property(anyCalls, fc.nat(3), (calls, times) => {
       const armedAt = calls.includes('Stop a') ? calls.indexOf('Stop a') : Infinity;
       const due = [...calls.keys()].filter((at) => at > armedAt && calls[at] === 'Status a').slice(0, times);
-      expect(catches(rulesOf({ ...AFTER_STOP, times }), ...calls)).to.equal(calls.map((_, at) => (due.includes(at) ? 'late' : '-')).join(' '));
+      expect(catches(rulesOf({ ...AFTER_STOP, times }), ...calls)).to.equal(
+        calls.map((_, at) => (due.includes(at) ? 'late' : '-')).join(' '),
+      );
     });
     fc.assert(property, SEEDED);
   });

@@ -19,7 +19,7 @@ function cut(buffer, points) {
 
 function drain(stream) {
   const items = [];
-  for (let item; (item = stream.read()); ) items.push(item);
+  for (let item; (item = stream.read());) items.push(item);
   return items;
 }
 
@@ -35,12 +35,13 @@ function parse(wire) {
   expect(wire.subarray(0, 24)).to.eql(PREFACE);
   const decompressor = hpack.decompressor.create({ table: { maxSize: 4096 } });
   const seen = [];
-  for (let at = 24; at < wire.length; ) {
+  for (let at = 24; at < wire.length;) {
     const whole = wire.subarray(at, (at += 9 + wire.readUIntBE(at, 3)));
     const [type, flags] = [whole[3], whole[4]];
     expect(whole.length - 9).to.be.at.most(16_384);
     const start = type === HEADERS && flags & PRIORITY ? 14 : 9;
-    if (type === HEADERS) seen.push({ streamId: whole.readUInt32BE(5), flags: flags & ~END_HEADERS, priority: whole.subarray(9, start) });
+    if (type === HEADERS)
+      seen.push({ streamId: whole.readUInt32BE(5), flags: flags & ~END_HEADERS, priority: whole.subarray(9, start) });
     if (type !== HEADERS && type !== CONTINUATION) {
       seen.push(whole);
       continue;
@@ -56,7 +57,10 @@ function parse(wire) {
 describe('AuthorityRewriter', () => {
   const header = fc.record({
     name: fc.constantFrom(':authority', ':path', 'te', 'grpc-timeout', 'x-other'),
-    value: fc.oneof(fc.constantFrom('/run/cri.sock', 'trailers', 'a'.repeat(127), 'e'.repeat(255)), fc.string({ maxLength: 300 })),
+    value: fc.oneof(
+      fc.constantFrom('/run/cri.sock', 'trailers', 'a'.repeat(127), 'e'.repeat(255)),
+      fc.string({ maxLength: 300 }),
+    ),
   });
   const request = fc.record({
     headers: fc.array(header, { maxLength: 8 }),
@@ -70,32 +74,35 @@ describe('AuthorityRewriter', () => {
   });
 
   it('changes the authority and nothing else, however the client frames and the socket cuts it', () => {
-    fc.assert(fc.property(fc.array(request, { maxLength: 6 }), cuts, (requests, points) => {
-      const compressor = (hpack as any).compressor.create({ table: { maxSize: 4096 } });
-      const [wire, expected] = [[PREFACE], []];
-      requests.forEach(({ headers, long, tableSize, padding, priority, endStream, fragments, data }, index) => {
-        const streamId = 2 * index + 1;
-        // This fits one frame in Huffman's code, and needs two without.
-        if (long) headers = [...headers, { name: 'x-long', value: 'e'.repeat(17_000) }];
-        if (tableSize !== null) compressor.updateTableSize(tableSize);
-        compressor.write(headers);
-        const flags = (endStream ? END_STREAM : 0) | (priority.length > 0 ? PRIORITY : 0);
-        cut(Buffer.concat(drain(compressor)), fragments).forEach((part, number) => {
-          const last = number === fragments.length ? END_HEADERS : 0;
-          if (number > 0) wire.push(h2Frame(CONTINUATION, last, streamId, part));
-          else if (padding === null) wire.push(h2Frame(HEADERS, flags | last, streamId, Buffer.concat([priority, part])));
-          else {
-            const padded = Buffer.concat([Buffer.of(padding), priority, part, Buffer.alloc(padding)]);
-            wire.push(h2Frame(HEADERS, flags | last | PADDED, streamId, padded));
-          }
+    fc.assert(
+      fc.property(fc.array(request, { maxLength: 6 }), cuts, (requests, points) => {
+        const compressor = (hpack as any).compressor.create({ table: { maxSize: 4096 } });
+        const [wire, expected] = [[PREFACE], []];
+        requests.forEach(({ headers, long, tableSize, padding, priority, endStream, fragments, data }, index) => {
+          const streamId = 2 * index + 1;
+          // This fits one frame in Huffman's code, and needs two without.
+          if (long) headers = [...headers, { name: 'x-long', value: 'e'.repeat(17_000) }];
+          if (tableSize !== null) compressor.updateTableSize(tableSize);
+          compressor.write(headers);
+          const flags = (endStream ? END_STREAM : 0) | (priority.length > 0 ? PRIORITY : 0);
+          cut(Buffer.concat(drain(compressor)), fragments).forEach((part, number) => {
+            const last = number === fragments.length ? END_HEADERS : 0;
+            if (number > 0) wire.push(h2Frame(CONTINUATION, last, streamId, part));
+            else if (padding === null) wire.push(h2Frame(HEADERS, flags | last, streamId, Buffer.concat([priority, part])));
+            else {
+              const padded = Buffer.concat([Buffer.of(padding), priority, part, Buffer.alloc(padding)]);
+              wire.push(h2Frame(HEADERS, flags | last | PADDED, streamId, padded));
+            }
+          });
+          wire.push(h2Frame(DATA, 0, streamId, data));
+          const rewritten = headers.map(({ name, value }) => ({ name, value: name === ':authority' ? 'localhost' : value }));
+          expected.push({ streamId, flags, priority, headers: rewritten }, wire.at(-1));
         });
-        wire.push(h2Frame(DATA, 0, streamId, data));
-        const rewritten = headers.map(({ name, value }) => ({ name, value: name === ':authority' ? 'localhost' : value }));
-        expected.push({ streamId, flags, priority, headers: rewritten }, wire.at(-1));
-      });
-      const rewriter = new AuthorityRewriter();
-      expect(parse(Buffer.concat(cut(Buffer.concat(wire), points).map((chunk) => rewriter.rewrite(chunk))))).to.eql(expected);
-    }), { seed: 1, numRuns: 300 });
+        const rewriter = new AuthorityRewriter();
+        expect(parse(Buffer.concat(cut(Buffer.concat(wire), points).map((chunk) => rewriter.rewrite(chunk))))).to.eql(expected);
+      }),
+      { seed: 1, numRuns: 300 },
+    );
   });
 
   const unfinished = h2Frame(HEADERS, 0, 1, EMPTY);
@@ -118,21 +125,30 @@ describe('AuthorityRewriter', () => {
 
 describe("gRPC's wire format", () => {
   it('finds the same messages however the stream is cut', () => {
-    fc.assert(fc.property(fc.array(bytes({ maxLength: 40 }).map(frame)), cuts, (messages, points) => {
-      const reader = new MessageReader();
-      expect(cut(Buffer.concat(messages), points).flatMap((chunk) => reader.read(chunk))).to.eql(messages);
-    }), { seed: 1 });
+    fc.assert(
+      fc.property(fc.array(bytes({ maxLength: 40 }).map(frame)), cuts, (messages, points) => {
+        const reader = new MessageReader();
+        expect(cut(Buffer.concat(messages), points).flatMap((chunk) => reader.read(chunk))).to.eql(messages);
+      }),
+      { seed: 1 },
+    );
   });
 
   it('carries any text in a status', () => {
-    fc.assert(fc.property(fc.string({ unit: 'binary' }), (error) => {
-      expect(outcomeOf(trailersOf('NotFound', error))).to.eql({ code: 'NotFound', error });
-    }), { seed: 1 });
+    fc.assert(
+      fc.property(fc.string({ unit: 'binary' }), (error) => {
+        expect(outcomeOf(trailersOf('NotFound', error))).to.eql({ code: 'NotFound', error });
+      }),
+      { seed: 1 },
+    );
   });
 
   it('writes a timeout that reads back, never shorter', () => {
-    fc.assert(fc.property(fc.integer({ min: 1, max: 1e10 }), (ms) => {
-      expect(timeoutMsOf({ 'grpc-timeout': formatTimeout(ms) })).to.be.within(ms, ms * 1.0001);
-    }), { seed: 1 });
+    fc.assert(
+      fc.property(fc.integer({ min: 1, max: 1e10 }), (ms) => {
+        expect(timeoutMsOf({ 'grpc-timeout': formatTimeout(ms) })).to.be.within(ms, ms * 1.0001);
+      }),
+      { seed: 1 },
+    );
   });
 });

@@ -19,7 +19,9 @@ describe('the catalogue', () => {
   before(async () => void (specs = await loadCatalogue()));
 
   it('has one spec for each file, named as the file is', () => {
-    const files = readdirSync(new URL('../../../suites', import.meta.url), { recursive: true }).filter((file) => file.endsWith('.spec.ts'));
+    const files = readdirSync(new URL('../../../suites', import.meta.url), { recursive: true }).filter((file) =>
+      file.endsWith('.spec.ts'),
+    );
     expect(ids(specs)).to.deep.equal(files.sort().map((file) => basename(file, '.spec.ts')));
   });
 
@@ -60,7 +62,8 @@ describe('the catalogue', () => {
   it('proves each spec on two different agents that can run', () => {
     for (const spec of specs) {
       expect(spec.proof.affected, spec.id).not.to.deep.equal(spec.proof.fixed);
-      for (const { agent } of proofSides(spec).slice(0, 2)) expect(incompatibility(agent.kubelet.version, agent.runtime)).to.equal(undefined);
+      for (const { agent } of proofSides(spec).slice(0, 2))
+        expect(incompatibility(agent.kubelet.version, agent.runtime)).to.equal(undefined);
     }
   });
 });
@@ -82,7 +85,10 @@ describe('selectSpecs', () => {
 
   it('requires what was asked for by id or through core, but not through another tag', () => {
     expect(select(['core']).required).to.deep.equal(['slow-deletion', 'pause-image-gc']);
-    expect(select(['termination', 'second-sigterm'])).to.deep.equal({ ids: ['slow-deletion', 'second-sigterm'], required: ['second-sigterm'] });
+    expect(select(['termination', 'second-sigterm'])).to.deep.equal({
+      ids: ['slow-deletion', 'second-sigterm'],
+      required: ['second-sigterm'],
+    });
   });
 
   it('neither runs nor requires what is skipped', () => {
@@ -93,7 +99,8 @@ describe('selectSpecs', () => {
     expect(() => select(['slow-deleton'])).to.throw(UsageError, 'no spec or tag "slow-deleton". Did you mean slow-deletion?');
     expect(() => select([], ['imges'])).to.throw(UsageError, 'Did you mean images?');
     expect(() => select(['pause'])).to.throw(UsageError, 'Did you mean pause-image-gc?');
-    for (const name of ['', '.*', 'zzzzzz']) expect(() => select([name])).to.throw(UsageError, `"${name}". podproof list shows them all.`);
+    for (const name of ['', '.*', 'zzzzzz'])
+      expect(() => select([name])).to.throw(UsageError, `"${name}". podproof list shows them all.`);
   });
 
   it("gives each spec once and in the catalogue's order, however it was asked for", () => {

@@ -39,7 +39,9 @@ describe('Checker', () => {
   });
 
   it('refuses a check that the spec does not declare', async () => {
-    expect((await rejection(checkerAt(0).checker.check('other', () => expect(1).to.equal(1)))).message).to.include('does not declare');
+    expect((await rejection(checkerAt(0).checker.check('other', () => expect(1).to.equal(1)))).message).to.include(
+      'does not declare',
+    );
   });
 
   describe('happenWithin', () => {
@@ -51,7 +53,10 @@ describe('Checker', () => {
       expect(checker.results).to.deep.equal([]);
       recording.add(gone(2000, 'b'));
       expect(await held).to.equal(true);
-      expect(checker.results[0]).to.include({ expected: 'The pod is gone, within 3600 s (a test)', seen: 'slowest of 2: pod b is gone after 2 s' });
+      expect(checker.results[0]).to.include({
+        expected: 'The pod is gone, within 3600 s (a test)',
+        seen: 'slowest of 2: pod b is gone after 2 s',
+      });
     });
 
     it('fails a moment that never came, and says how things stood', async () => {
@@ -80,9 +85,13 @@ describe('Checker', () => {
 
     it('keeps apart the recordings of rounds that run side by side', async () => {
       const rounds = [checkerAt(0, gone(1000, 'a')), checkerAt(0, gone(2000, 'a'))];
-      for (const { checker } of rounds) void checker.check('deleted', () => nextTurn().then(() => expect(podGone('a', 0)).to.happenWithin(HOUR)));
+      for (const { checker } of rounds)
+        void checker.check('deleted', () => nextTurn().then(() => expect(podGone('a', 0)).to.happenWithin(HOUR)));
       await eventually(() => rounds.every(({ checker }) => checker.results.length > 0));
-      expect(rounds.map(({ checker }) => checker.results[0].seen)).to.deep.equal(['pod a is gone after 1 s', 'pod a is gone after 2 s']);
+      expect(rounds.map(({ checker }) => checker.results[0].seen)).to.deep.equal([
+        'pod a is gone after 1 s',
+        'pod a is gone after 2 s',
+      ]);
     });
 
     it('judges nothing when the cluster is lost meanwhile', async () => {
@@ -94,7 +103,9 @@ describe('Checker', () => {
     });
 
     it('refuses to be negated, or used outside a check', async () => {
-      const negated = checkerAt(0, gone(1, 'a')).checker.check('deleted', () => expect(podGone('a', 0)).not.to.happenWithin(HOUR));
+      const negated = checkerAt(0, gone(1, 'a')).checker.check('deleted', () =>
+        expect(podGone('a', 0)).not.to.happenWithin(HOUR),
+      );
       expect((await rejection(negated)).message).to.include('cannot be negated');
       expect((await rejection(expect(podGone('a', 0)).to.happenWithin(HOUR))).message).to.include('only inside a check');
     });

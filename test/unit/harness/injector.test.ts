@@ -44,7 +44,9 @@ describe('Injector', () => {
     expect(error).to.be.instanceOf(Inconclusive);
     expect(error.message).to.include('as it was switched off');
     expect([done, stages()]).to.deep.equal([[], []]);
-    expect(roundVerdict({ checks: [check('deleted', 'pass')], faults: faults.reports }, [], undefined).verdict).to.equal('inconclusive');
+    expect(roundVerdict({ checks: [check('deleted', 'pass')], faults: faults.reports }, [], undefined).verdict).to.equal(
+      'inconclusive',
+    );
   });
 
   it('switches off only the kinds named', async () => {
@@ -81,7 +83,8 @@ describe('Injector', () => {
   it('goes on undoing past errors, and throws the first', async () => {
     const faults = injector();
     await faults.inject(fault('a'));
-    for (const name of ['b', 'c']) await faults.inject(fault(name, { undo: () => Promise.reject(new Error(`${name} is stuck`)) }));
+    for (const name of ['b', 'c'])
+      await faults.inject(fault(name, { undo: () => Promise.reject(new Error(`${name} is stuck`)) }));
     expect((await rejection(faults.undoAll())).message).to.equal('c is stuck');
     expect(done).to.include('undo a');
   });

@@ -20,7 +20,12 @@ async function judged(use, agent, reference = []) {
     return { ...next, round: { ...next.round, side } };
   });
   const checks = Object.fromEntries(result.checks.map(({ id, verdict }) => [id, verdict]));
-  return { result, played, checks, summary: [result.verdict, result.comparison, played.filter((name) => name.startsWith('agent')).length] };
+  return {
+    result,
+    played,
+    checks,
+    summary: [result.verdict, result.comparison, played.filter((name) => name.startsWith('agent')).length],
+  };
 }
 
 const taking = (...times) => times.map((ms) => outcome('pass', [ms]));
@@ -86,7 +91,9 @@ describe('judgeSpec', () => {
     });
 
     it('lets the worst of several samples decide', async () => {
-      const timed = (deletion, recovery) => [outcome('pass', [], { samples: { deletionMs: [deletion], recoveryMs: [recovery] } })];
+      const timed = (deletion, recovery) => [
+        outcome('pass', [], { samples: { deletionMs: [deletion], recoveryMs: [recovery] } }),
+      ];
       expect((await judged(DEFAULT, timed(2000, 9000), timed(9000, 2000))).summary).to.deep.equal(['fail', 'worse', 3]);
     });
 
@@ -96,7 +103,11 @@ describe('judgeSpec', () => {
     });
 
     it('does not let another round cure a failure', async () => {
-      for (const rounds of [[FAIL, PASS], [PASS, FAIL], [FAIL, DOUBT]]) {
+      for (const rounds of [
+        [FAIL, PASS],
+        [PASS, FAIL],
+        [FAIL, DOUBT],
+      ]) {
         const { result, checks } = await judged(DEFAULT, rounds, [PASS]);
         expect([result.verdict, checks.deleted]).to.deep.equal(['fail', 'fail']);
       }
@@ -135,7 +146,8 @@ describe('judgeSpec', () => {
   });
 
   describe('with a relative check', () => {
-    const reporting = (verdicts) => verdicts.map((each) => outcome('pass', [2000], { checks: [check('deleted', 'pass'), check('reported', each)] }));
+    const reporting = (verdicts) =>
+      verdicts.map((each) => outcome('pass', [2000], { checks: [check('deleted', 'pass'), check('reported', each)] }));
 
     for (const [agent, reference, expected] of [
       [['fail', 'fail'], ['pass', 'pass'], 'fail'],
@@ -161,13 +173,21 @@ describe('judgeSpec', () => {
   });
 
   it('gives a valid result whose verdict its rounds and checks bear out', async () => {
-    const round = fc.tuple(fc.constantFrom(...Array(8).fill('pass'), 'fail', 'inconclusive'), fc.array(fc.nat(9000), { maxLength: 2 }));
-    const script = fc.array(round.map((each) => outcome(...each)), { minLength: 1, maxLength: MAX_ROUNDS });
+    const round = fc.tuple(
+      fc.constantFrom(...Array(8).fill('pass'), 'fail', 'inconclusive'),
+      fc.array(fc.nat(9000), { maxLength: 2 }),
+    );
+    const script = fc.array(
+      round.map((each) => outcome(...each)),
+      { minLength: 1, maxLength: MAX_ROUNDS },
+    );
     const property = fc.asyncProperty(fc.constantFrom(DEFAULT, USERS), script, script, async (use, agent, reference) => {
       const { result, played, checks } = await judged(use, agent, reference);
       const verdictsOf = (side) => result.rounds.filter((round) => round.side === side).map(({ verdict }) => verdict);
       runSchema.parse(run([result]));
-      expect(result.rounds).to.have.length(played.length).and.have.length.at.most(2 * MAX_ROUNDS);
+      expect(result.rounds)
+        .to.have.length(played.length)
+        .and.have.length.at.most(2 * MAX_ROUNDS);
       expect(result.reason !== undefined).to.equal(result.verdict === 'inconclusive');
       if (result.verdict === 'fail') expect(Object.values(checks)).to.include('fail');
       if (result.verdict === 'pass') expect(new Set([...verdictsOf('agent'), ...Object.values(checks)])).to.have.all.keys('pass');

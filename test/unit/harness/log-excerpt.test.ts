@@ -15,20 +15,32 @@ describe('log excerpts', () => {
   });
 
   it('brings back last words that a stack dump pushed out, and does not repeat those in view', async () => {
-    expect((await logEnd(log(FATAL, ...frames(100)))).split('\n').slice(0, 3)).to.deep.equal([FATAL, '…', 'goroutine 85 [select]:']);
+    expect((await logEnd(log(FATAL, ...frames(100)))).split('\n').slice(0, 3)).to.deep.equal([
+      FATAL,
+      '…',
+      'goroutine 85 [select]:',
+    ]);
     expect(await logEnd(log(FATAL, 'exiting'))).to.equal(`${FATAL}\nexiting`);
   });
 
   it('finds the last reason for dying, and takes no ordinary error for one', async () => {
-    for (const words of ['panic: nil map', 'Error: unknown flag: --bogus', 'E0102 03:04:05.6 1 run.go:72] "command failed" err="swap"']) {
+    for (const words of [
+      'panic: nil map',
+      'Error: unknown flag: --bogus',
+      'E0102 03:04:05.6 1 run.go:72] "command failed" err="swap"',
+    ]) {
       expect(await lastWords(log(FATAL, words, ...frames(3)))).to.equal(words);
     }
-    expect(await lastWords(log('E0102 03:04:05.6 1 pod_workers.go:1] "Error syncing pod" err="panic: in a pod"'))).to.equal(undefined);
+    expect(await lastWords(log('E0102 03:04:05.6 1 pod_workers.go:1] "Error syncing pod" err="panic: in a pod"'))).to.equal(
+      undefined,
+    );
   });
 
   it('keeps the cause at the end of a long line', async () => {
     const words = await lastWords(log(`Error: ${'failed to run: '.repeat(500)}swap is on`));
-    expect(words).to.match(/^Error: .* … .*swap is on$/).and.have.length.below(410);
+    expect(words)
+      .to.match(/^Error: .* … .*swap is on$/)
+      .and.have.length.below(410);
   });
 
   it('reads only the end of a large log', async () => {

@@ -49,7 +49,9 @@ describe('proofs', () => {
   });
 
   it('labels an injected proof as such', () => {
-    expect(proved(injected, outcome('fail')).notes[0]).to.include('not a real release').and.include(defect.description);
+    expect(proved(injected, outcome('fail')).notes[0])
+      .to.include('not a real release')
+      .and.include(defect.description);
     expect(proved(affected, outcome('fail')).notes).to.deep.equal([]);
   });
 });
@@ -74,7 +76,12 @@ describe('results', () => {
   it('lets the worst round speak, and adds up the rest', () => {
     const rounds = [outcome('pass', [1]), outcome('inconclusive', []), outcome('fail', [2, 3], { notes: ['Stuck.'] })];
     const result = absoluteResult(spec, '', rounds);
-    expect(result).to.deep.include({ verdict: 'fail', notes: ['Stuck.'], durationMs: 30_000, samples: { deletionMs: [1, 2, 3] } });
+    expect(result).to.deep.include({
+      verdict: 'fail',
+      notes: ['Stuck.'],
+      durationMs: 30_000,
+      samples: { deletionMs: [1, 2, 3] },
+    });
     expect(rounds[0].samples).to.deep.equal({ deletionMs: [1] });
   });
 });

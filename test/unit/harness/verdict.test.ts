@@ -13,12 +13,17 @@ describe('roundVerdict', () => {
   });
 
   it('lets a violation stand beside a doubtful check and later trouble', () => {
-    expect(verdictOf([check('other', 'inconclusive'), check('deleted', 'fail')], [true], 'etcd died')).to.deep.equal({ verdict: 'fail' });
+    expect(verdictOf([check('other', 'inconclusive'), check('deleted', 'fail')], [true], 'etcd died')).to.deep.equal({
+      verdict: 'fail',
+    });
   });
 
   it('neither passes nor fails a check when a fault did not land', () => {
     for (const verdict of ['pass', 'fail']) {
-      expect(verdictOf([check('deleted', verdict)], [true, false])).to.deep.equal({ verdict: 'inconclusive', reason: 'A fault did not land.' });
+      expect(verdictOf([check('deleted', verdict)], [true, false])).to.deep.equal({
+        verdict: 'inconclusive',
+        reason: 'A fault did not land.',
+      });
     }
   });
 
@@ -33,13 +38,22 @@ describe('roundVerdict', () => {
   });
 
   it('passes only a flawless round, fails only on a violation, and gives every doubt a reason', () => {
-    const anyCheck = fc.tuple(fc.constantFrom('deleted', 'reported', 'kubelet-stays-up'), fc.constantFrom('pass', 'pass', 'fail', 'inconclusive'));
+    const anyCheck = fc.tuple(
+      fc.constantFrom('deleted', 'reported', 'kubelet-stays-up'),
+      fc.constantFrom('pass', 'pass', 'fail', 'inconclusive'),
+    );
     const few = { maxLength: 3 };
     const trouble = fc.constantFrom(undefined, undefined, '', 'etcd died');
     const property = fc.property(fc.array(anyCheck, few), fc.array(fc.boolean(), few), trouble, (checks, landed, trouble) => {
-      const { verdict, reason } = verdictOf(checks.map((each) => check(...each)), landed, trouble);
+      const { verdict, reason } = verdictOf(
+        checks.map((each) => check(...each)),
+        landed,
+        trouble,
+      );
       const absolute = checks.filter(([id]) => id !== 'reported').map(([, verdict]) => verdict);
-      expect(verdict === 'pass').to.equal(trouble === undefined && landed.every(Boolean) && absolute.every((each) => each === 'pass'));
+      expect(verdict === 'pass').to.equal(
+        trouble === undefined && landed.every(Boolean) && absolute.every((each) => each === 'pass'),
+      );
       if (verdict === 'fail') expect(absolute).to.include('fail');
       expect(reason !== undefined).to.equal(verdict === 'inconclusive');
     });

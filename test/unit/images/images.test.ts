@@ -34,9 +34,11 @@ describe('buildImage', () => {
   });
 
   it('makes the command the entrypoint of the pause image alone', async () => {
-    expect(configOf(await build('pause', ['sleep', '9'])).config).to.deep.include({ Entrypoint: ['sleep', '9'] })
+    expect(configOf(await build('pause', ['sleep', '9'])).config)
+      .to.deep.include({ Entrypoint: ['sleep', '9'] })
       .and.not.have.property('Cmd');
-    expect(configOf(await build('app')).config).to.deep.include({ Cmd: ['sh'], Env: ['PATH=/bin'] })
+    expect(configOf(await build('app')).config)
+      .to.deep.include({ Cmd: ['sh'], Env: ['PATH=/bin'] })
       .and.not.have.property('Entrypoint');
   });
 });
@@ -93,7 +95,12 @@ describe('startRegistry', () => {
     for (const path of paths) await get(path);
     registry.allow('team/app');
     await get(paths[0]);
-    expect(requests).to.eql([[paths[0], 401], [paths[1], 401], [paths[2], 200], [paths[0], 200]]);
+    expect(requests).to.eql([
+      [paths[0], 401],
+      [paths[1], 401],
+      [paths[2], 200],
+      [paths[0], 200],
+    ]);
   });
 
   it('answers what it lacks, and a push, with the codes of the API', async () => {

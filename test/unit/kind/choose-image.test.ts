@@ -11,10 +11,12 @@ const stock = (version) => stockImageFor(version).image;
 function hostWith(images: string[] = [], changes = {}, traits = {}) {
   const engine = standInEngine((args) => {
     const last = args.at(-1);
-    if (args[0] === 'images') return images.flatMap((name) => (name.startsWith(`${last}:`) ? [name.slice(last.length + 1)] : [])).join('\n');
+    if (args[0] === 'images')
+      return images.flatMap((name) => (name.startsWith(`${last}:`) ? [name.slice(last.length + 1)] : [])).join('\n');
     if (!images.includes(last)) throw new Error(`No such image: ${last}`);
   }, traits);
-  const resolve = ({ name, version = '1.7.24' }) => Promise.resolve({ name, version: /^\d+\.\d+$/.test(version) ? `${version}.99` : version });
+  const resolve = ({ name, version = '1.7.24' }) =>
+    Promise.resolve({ name, version: /^\d+\.\d+$/.test(version) ? `${version}.99` : version });
   return { engine, programs: { resolve }, buildsImages: false, signal: new AbortController().signal, onStage() {}, ...changes };
 }
 
@@ -43,16 +45,23 @@ describe('choosing a node image', () => {
   });
 
   it('builds in place of a pull where it is told to', async () => {
-    expect(await imageFor(hostWith([], { buildsImages: true }), '1.33')).to.eql({ name: 'podproof/node:v1.33.99', version: '1.33.99', route: 'build' });
+    expect(await imageFor(hostWith([], { buildsImages: true }), '1.33')).to.eql({
+      name: 'podproof/node:v1.33.99',
+      version: '1.33.99',
+      route: 'build',
+    });
   });
 
   it('lists the minors that it knows when it has no image', async () => {
-    expect(await rejection(imageFor(hostWith(), '1.99.0'), UsageError)).to.include('1.33, 1.34').and.include('--node-image');
+    expect(await rejection(imageFor(hostWith(), '1.99.0'), UsageError))
+      .to.include('1.33, 1.34')
+      .and.include('--node-image');
   });
 
   it('refuses a bad name before the engine sees it', async () => {
     const host = hostWith();
-    for (const name of ['', '--privileged', 'a b', 'a;b', 'a\nb']) expect(await rejection(namedImage(host, name), UsageError)).to.include('not the name');
+    for (const name of ['', '--privileged', 'a b', 'a;b', 'a\nb'])
+      expect(await rejection(namedImage(host, name), UsageError)).to.include('not the name');
     expect(host.engine.calls).to.be.empty;
   });
 
@@ -60,7 +69,9 @@ describe('choosing a node image', () => {
     const engine = standInEngine(() => {
       throw Object.assign(new Error('Command timed out: docker image inspect'), { timedOut: true });
     });
-    expect(await rejection(namedImage(hostWith([], { engine }), 'mine:1'), UsageError)).to.match(/hangs.*\n.*docker image inspect/);
+    expect(await rejection(namedImage(hostWith([], { engine }), 'mine:1'), UsageError)).to.match(
+      /hangs.*\n.*docker image inspect/,
+    );
   });
 });
 
@@ -68,11 +79,17 @@ describe('obtaining a node image', () => {
   const { script } = standInMachine();
 
   it('names a pull that fails, with its output, and ends the stage', async () => {
-    script('docker', `if [ "$1" = info ]; then echo '${JSON.stringify(DOCKER_INFO)}'; else echo 'manifest unknown' >&2; exit 1; fi`);
+    script(
+      'docker',
+      `if [ "$1" = info ]; then echo '${JSON.stringify(DOCKER_INFO)}'; else echo 'manifest unknown' >&2; exit 1; fi`,
+    );
     const stages = [];
     const host = hostWith([], { engine: await openEngine(), onStage: (_key, text) => stages.push(text) });
     const message = await rejection(obtainImage(host, await namedImage(host, 'mine:1')), UsageError);
-    expect(message).to.match(/docker pull --quiet '?mine:1/).and.include('manifest unknown').and.include('build-image');
+    expect(message)
+      .to.match(/docker pull --quiet '?mine:1/)
+      .and.include('manifest unknown')
+      .and.include('build-image');
     expect(stages).to.eql(['Pulling mine:1', undefined]);
   });
 
@@ -113,7 +130,8 @@ describe('planning an agent on kind', () => {
 
   it('never ignores a named runtime', async () => {
     for (const rest of [{}, { kubelet: { version: '1.33.4' } }, { nodeImage: 'mine:1' }]) {
-      const planned = async (runtime) => (await planAgent(hostWith(), { ...rest, runtime: { name: 'containerd', ...runtime } })).runtime;
+      const planned = async (runtime) =>
+        (await planAgent(hostWith(), { ...rest, runtime: { name: 'containerd', ...runtime } })).runtime;
       expect(await planned({ version: '1.6.20' })).to.eql({ release: { name: 'containerd', version: '1.6.20' } });
       expect(await planned({})).to.eql({ release: { name: 'containerd', version: '1.7.24' } });
       expect(await planned({ path: '/build/containerd' })).to.include({ path: '/build/containerd' });
@@ -126,7 +144,9 @@ describe('planning an agent on kind', () => {
   });
 
   it('refuses a runtime that the kubelet cannot talk to', async () => {
-    expect(await refusal({ kubelet: { version: '1.33.4' }, runtime: { name: 'containerd', version: '1.4.13' } })).to.include('only CRI v1');
+    expect(await refusal({ kubelet: { version: '1.33.4' }, runtime: { name: 'containerd', version: '1.4.13' } })).to.include(
+      'only CRI v1',
+    );
   });
 
   it('refuses 1.35 on cgroup v1 alone', async () => {

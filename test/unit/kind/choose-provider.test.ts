@@ -6,7 +6,8 @@ import { DOCKER_INFO, rejection, standInMachine } from './stand-ins.ts';
 describe('choosing a provider', () => {
   const { script } = standInMachine();
   const surroundings = { signal: new AbortController().signal, progress: { onFetch() {}, update() {}, finish() {}, line() {} } };
-  const engineAnswers = (info = {}) => script('docker', `[ "$1" != info ] || echo '${JSON.stringify({ ...DOCKER_INFO, ...info })}'`);
+  const engineAnswers = (info = {}) =>
+    script('docker', `[ "$1" != info ] || echo '${JSON.stringify({ ...DOCKER_INFO, ...info })}'`);
 
   // An errand that starts nothing asks no privilege for the native provider.
   async function choose(agents = [], asked = 'auto', errand = { startsNothing: true }) {
@@ -46,7 +47,9 @@ describe('choosing a provider', () => {
     afterEach(() => void (process.getuid = getuid));
 
     it('gives both reasons when neither can run', async () => {
-      expect(await rejection(choose([], 'auto', {}), UsageError)).to.match(/\nkind: No container engine.*\nnative: The native provider needs/);
+      expect(await rejection(choose([], 'auto', {}), UsageError)).to.match(
+        /\nkind: No container engine.*\nnative: The native provider needs/,
+      );
     });
 
     it('stays with kind for a command that skips the agents it refuses', async () => {

@@ -5,12 +5,18 @@ import { DOCKER_INFO, HANG, rejection, standInMachine } from './stand-ins.ts';
 
 describe('opening a container engine', () => {
   const { script } = standInMachine();
-  const answering = (info, otherwise = '') => script('docker', `if [ "$1" = info ]; then echo '${JSON.stringify(info)}'; exit; fi\n${otherwise}`);
+  const answering = (info, otherwise = '') =>
+    script('docker', `if [ "$1" = info ]; then echo '${JSON.stringify(info)}'; exit; fi\n${otherwise}`);
   const refusal = (limitMs?: number) => rejection(openEngine({}, limitMs), UsageError);
 
   it('reads what the engine runs on', async () => {
     answering({ ...DOCKER_INFO, Architecture: 'aarch64' });
-    expect(await openEngine()).to.include({ architecture: 'arm64', cgroupVersion: 2, cpus: 4, memoryBytes: DOCKER_INFO.MemTotal });
+    expect(await openEngine()).to.include({
+      architecture: 'arm64',
+      cgroupVersion: 2,
+      cpus: 4,
+      memoryBytes: DOCKER_INFO.MemTotal,
+    });
     answering({ ...DOCKER_INFO, CgroupVersion: undefined });
     expect(await openEngine()).to.include({ architecture: 'amd64', cgroupVersion: 1 });
   });
@@ -35,7 +41,9 @@ describe('opening a container engine', () => {
     answering({ host: { arch: 'amd64' } });
     expect(await refusal()).to.include('is not Docker');
     script('docker', 'echo usage: docker');
-    expect(await refusal()).to.include('is not Docker').and.include('usage: docker');
+    expect(await refusal())
+      .to.include('is not Docker')
+      .and.include('usage: docker');
   });
 
   it('refuses an engine that kind has no images for', async () => {
@@ -53,7 +61,9 @@ describe('opening a container engine', () => {
 
   it('names a command that fails, with its output', async () => {
     answering(DOCKER_INFO, 'echo "No such container" >&2; exit 1');
-    expect(await rejection((await openEngine()).docker(['start', 'gone']))).to.include('docker start gone').and.include('No such container');
+    expect(await rejection((await openEngine()).docker(['start', 'gone'])))
+      .to.include('docker start gone')
+      .and.include('No such container');
   });
 
   it('gives up on a later command that hangs', async () => {

@@ -10,12 +10,19 @@ const TOKEN = 'abcdef.0123456789abcdef';
 describe('a kind cluster that fails half-way', () => {
   const { script, path } = standInMachine();
   const never = new AbortController().signal;
-  const failingKind = () => script('kind', `echo 'Preparing nodes'; echo 'ERROR: kubeadm join --token ${TOKEN} failed' >&2; exit 1`);
+  const failingKind = () =>
+    script('kind', `echo 'Preparing nodes'; echo 'ERROR: kubeadm join --token ${TOKEN} failed' >&2; exit 1`);
 
   it('gives the command and its output, without the token', async () => {
     const cluster = await KindCluster.reserve(standInEngine(), 'mine:1');
     const message = await rejection(cluster.create(failingKind(), never), Inconclusive);
-    for (const part of ['exit code 1', 'kind create cluster', '--image=mine:1', 'Preparing nodes', 'join --token [token] failed']) {
+    for (const part of [
+      'exit code 1',
+      'kind create cluster',
+      '--image=mine:1',
+      'Preparing nodes',
+      'join --token [token] failed',
+    ]) {
       expect(message).to.include(part);
     }
   });
@@ -33,14 +40,20 @@ describe('a kind cluster that fails half-way', () => {
     expect(logs['worker.log']).to.include('No such container');
 
     await cluster.remove();
-    expect(engine.calls.filter((call) => call.includes('rm'))).to.eql([['rm', '--force', '--volumes', 'c0ffee'], ['network', 'rm', cluster.name]]);
+    expect(engine.calls.filter((call) => call.includes('rm'))).to.eql([
+      ['rm', '--force', '--volumes', 'c0ffee'],
+      ['network', 'rm', cluster.name],
+    ]);
     expect(existsSync(cluster.state.dir)).to.be.false;
   });
 
   it('gave kind a labelled network and a kubeconfig of its own', async () => {
     const engine = standInEngine(undefined, { env: { WHICH_ENGINE: 'private' } });
     const cluster = await KindCluster.reserve(engine, 'mine:1');
-    const kind = script('kind', `printf '%s\\n' "$WHICH_ENGINE on $KIND_EXPERIMENTAL_DOCKER_NETWORK" "$@" > '${path('words')}'; exit 1`);
+    const kind = script(
+      'kind',
+      `printf '%s\\n' "$WHICH_ENGINE on $KIND_EXPERIMENTAL_DOCKER_NETWORK" "$@" > '${path('words')}'; exit 1`,
+    );
     await rejection(cluster.create(kind, never));
     const words = readFileSync(path('words'), 'utf8').split('\n');
     expect(words).to.include.members([`private on ${cluster.name}`, `--kubeconfig=${cluster.state.dir}/kubeconfig`, '--retain']);

@@ -5,7 +5,8 @@ import { ownLabels, removeAbandoned, removeCluster } from '../../../lib/provider
 import { standInEngine } from './stand-ins.ts';
 
 const ofRun = (pid, host = hostname()) => ({ 'io.podproof.host': host, 'io.podproof.pid': String(pid) });
-const nodesOf = (cluster) => Object.fromEntries(['control-plane', 'worker'].map((role) => [`${cluster}-${role}`, { 'io.x-k8s.kind.cluster': cluster }]));
+const nodesOf = (cluster) =>
+  Object.fromEntries(['control-plane', 'worker'].map((role) => [`${cluster}-${role}`, { 'io.x-k8s.kind.cluster': cluster }]));
 
 /** Lists and removes as Docker does. Each thing is its labels, under its name. */
 function engineWith(containers, networks) {
@@ -21,8 +22,12 @@ function engineWith(containers, networks) {
     }
     const option = (name) => (rest.includes(name) ? rest[rest.indexOf(name) + 1] : undefined);
     const [, key, value] = option('--filter').split('=');
-    const row = ([name, labels]) => (option('--format') ?? name).replace(/{{\.Names?}}/, name).replace(/{{\.Label "(.*)"}}/, (_, label) => labels[label] ?? '');
-    return Object.entries(things).filter(([, labels]) => key in labels && (value === undefined || labels[key] === value)).map(row).join('\n');
+    const row = ([name, labels]) =>
+      (option('--format') ?? name).replace(/{{\.Names?}}/, name).replace(/{{\.Label "(.*)"}}/, (_, label) => labels[label] ?? '');
+    return Object.entries(things)
+      .filter(([, labels]) => key in labels && (value === undefined || labels[key] === value))
+      .map(row)
+      .join('\n');
   });
 }
 
@@ -32,7 +37,14 @@ describe('removing by label', () => {
 
   it("removes a dead run's things, and nothing of a live run, of another machine or of the user", async () => {
     const spared = {
-      containers: { ...nodesOf('kind'), ...nodesOf('podproof-mine'), ...nodesOf('live'), ...nodesOf('far'), 'live-probe': ofRun(process.pid), db: {} },
+      containers: {
+        ...nodesOf('kind'),
+        ...nodesOf('podproof-mine'),
+        ...nodesOf('live'),
+        ...nodesOf('far'),
+        'live-probe': ofRun(process.pid),
+        db: {},
+      },
       networks: { kind: {}, 'podproof-mine': {}, live: ofRun(process.pid), far: ofRun(dead, `not-${hostname()}`) },
     };
     const containers = { ...spared.containers, ...nodesOf('dead'), 'dead-probe': ofRun(dead) };
@@ -42,7 +54,11 @@ describe('removing by label', () => {
   });
 
   it("spares what bears this run's own labels", async () => {
-    const labels = Object.fromEntries(ownLabels().filter((word) => word !== '--label').map((word) => word.split('=')));
+    const labels = Object.fromEntries(
+      ownLabels()
+        .filter((word) => word !== '--label')
+        .map((word) => word.split('=')),
+    );
     expect(labels).to.eql(ofRun(process.pid));
     const engine = engineWith({ probe: labels }, { cluster: labels });
     expect(await removeAbandoned(engine)).to.be.empty;
@@ -50,7 +66,10 @@ describe('removing by label', () => {
   });
 
   it('removes one cluster and not its namesakes, and may be asked twice', async () => {
-    const [containers, networks] = [{ ...nodesOf('a'), ...nodesOf('ab') }, { a: ofRun(process.pid), ab: ofRun(process.pid) }];
+    const [containers, networks] = [
+      { ...nodesOf('a'), ...nodesOf('ab') },
+      { a: ofRun(process.pid), ab: ofRun(process.pid) },
+    ];
     for (let time = 0; time < 2; time++) await removeCluster(engineWith(containers, networks), 'a');
     expect([containers, Object.keys(networks)]).to.eql([nodesOf('ab'), ['ab']]);
   });

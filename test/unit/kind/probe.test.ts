@@ -22,7 +22,10 @@ describe('probing a node image', () => {
   for (const verb of ['start', 'exec']) {
     it(`calls an image in which docker ${verb} fails no node image, and removes the container`, async () => {
       const engine = engineThatFails(verb);
-      const message = await rejection(withProbe(engine, 'alpine:3', () => expect.fail('the work began')), UsageError);
+      const message = await rejection(
+        withProbe(engine, 'alpine:3', () => expect.fail('the work began')),
+        UsageError,
+      );
       expect(message).to.include('alpine:3 is no kind node image').and.include(`docker ${verb}: no such file`);
       expect(engine.calls.at(-1)).to.eql(REMOVAL);
     });

@@ -11,7 +11,16 @@ export const DOCKER_INFO = { Architecture: 'x86_64', OSType: 'linux', CgroupVers
 export function standInEngine(answer: (args: string[]) => string | undefined = () => '', traits = {}) {
   const calls: string[][] = [];
   const docker = (args: string[]) => Promise.resolve(calls.push(args)).then(() => answer(args) ?? '');
-  return { env: {}, architecture: 'amd64', cgroupVersion: 2, cpus: 4, memoryBytes: DOCKER_INFO.MemTotal, docker, calls, ...traits };
+  return {
+    env: {},
+    architecture: 'amd64',
+    cgroupVersion: 2,
+    cpus: 4,
+    memoryBytes: DOCKER_INFO.MemTotal,
+    docker,
+    calls,
+    ...traits,
+  };
 }
 
 /** Gives each test of the enclosing `describe` a TMPDIR of its own, and a PATH on which are only the scripts that it writes. */
@@ -21,7 +30,12 @@ export function standInMachine() {
   beforeEach(() => {
     root = mkdtempSync(join(tmpdir(), 'kind-test-'));
     mkdirSync(join(root, 'bin'));
-    const settings = { PATH: join(root, 'bin'), TMPDIR: root, PODPROOF_CACHE: join(root, 'cache'), PODPROOF_MIRROR: 'http://127.0.0.1:9' };
+    const settings = {
+      PATH: join(root, 'bin'),
+      TMPDIR: root,
+      PODPROOF_CACHE: join(root, 'cache'),
+      PODPROOF_MIRROR: 'http://127.0.0.1:9',
+    };
     saved = Object.fromEntries(Object.keys(settings).map((name) => [name, process.env[name]]));
     Object.assign(process.env, settings);
   });

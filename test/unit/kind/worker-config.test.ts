@@ -13,7 +13,10 @@ const LOOPBACK = 'http://127.0.0.1:5000';
 
 const containerd = { runtimes: { runc: { runtime_type: 'io.containerd.runc.v2', options: { SystemdCgroup: true } } } };
 const VERSION_2 = { version: 2, plugins: { [CRI]: { sandbox_image: PAUSE, containerd } } };
-const VERSION_3 = { version: 3, plugins: { [IMAGES]: { pinned_images: { sandbox: PAUSE, other: 'a.example/b:1' } }, [RUNTIME]: { containerd } } };
+const VERSION_3 = {
+  version: 3,
+  plugins: { [IMAGES]: { pinned_images: { sandbox: PAUSE, other: 'a.example/b:1' } }, [RUNTIME]: { containerd } },
+};
 
 function configure(baseline, runtimeVersion, setup = {}) {
   const { files, sandboxImage } = containerdFiles(stringify(baseline), runtimeVersion, setup);
@@ -57,23 +60,34 @@ describe("the worker's containerd configuration", () => {
 
   it('gives containerd 1.4 mirrors, since it has no config_path', () => {
     const mirror = { endpoint: [LOOPBACK] };
-    expect(configure(VERSION_2, '1.4.13').plugins[CRI].registry).to.eql({ mirrors: { 'registry.k8s.io': mirror, '127.0.0.1:5000': mirror } });
+    expect(configure(VERSION_2, '1.4.13').plugins[CRI].registry).to.eql({
+      mirrors: { 'registry.k8s.io': mirror, '127.0.0.1:5000': mirror },
+    });
   });
 
   it("drops an old image's mirrors, which containerd refuses beside config_path", () => {
     const registry = { mirrors: { 'k8s.gcr.io': { endpoint: ['https://registry.k8s.io'] } } };
-    expect(configure({ version: 2, plugins: { [CRI]: { registry } } }, '1.6.9').plugins[CRI].registry).to.have.all.keys('config_path');
+    expect(configure({ version: 2, plugins: { [CRI]: { registry } } }, '1.6.9').plugins[CRI].registry).to.have.all.keys(
+      'config_path',
+    );
   });
 
   it("names podproof's own pause image where the node image names none", () => {
     const [second, third] = [configure({ version: 2 }, '1.7.24'), configure({ version: 3 }, '2.1.4')];
-    const names = [second.sandboxImage, second.plugins[CRI].sandbox_image, third.sandboxImage, third.plugins[IMAGES].pinned_images.sandbox];
+    const names = [
+      second.sandboxImage,
+      second.plugins[CRI].sandbox_image,
+      third.sandboxImage,
+      third.plugins[IMAGES].pinned_images.sandbox,
+    ];
     expect(names).to.eql(Array(4).fill(imageName('pause')));
     expectLedToLoopback(second.files, second.plugins[CRI].registry, ['127.0.0.1:5000']);
   });
 
   it("adds a spec's settings, and keeps the store where disk pressure is made", () => {
-    const { config, plugins } = configure({ ...VERSION_2, root: '/data' }, '2.1.4', { containerd: { nri: { disable: true }, [CRI]: { a: 1 } } });
+    const { config, plugins } = configure({ ...VERSION_2, root: '/data' }, '2.1.4', {
+      containerd: { nri: { disable: true }, [CRI]: { a: 1 } },
+    });
     expect(plugins.nri).to.eql({ disable: true });
     expect(plugins[CRI]).to.include({ a: 1, sandbox_image: PAUSE });
     expect(config.root).to.equal('/var/lib/containerd');
@@ -84,12 +98,18 @@ describe("the worker's containerd configuration", () => {
     const tableOf = (value) => fc.dictionary(key, value, { maxKeys: 3, noNullPrototype: true });
     const scalar = fc.oneof(fc.string(), fc.integer(), fc.boolean(), fc.array(fc.string(), { maxLength: 2 }));
     const table = tableOf(fc.oneof(scalar, tableOf(scalar)));
-    const property = fc.property(fc.constantFrom([2, CRI], [3, IMAGES]), table, tableOf(table), table, ([version, changed], top, others, own) => {
-      const { config, plugins } = configure({ ...top, version, plugins: { ...others, [changed]: own } }, '2.1.4');
-      expect(config).to.deep.include(top);
-      expect(plugins).to.deep.include(others);
-      expect(plugins[changed]).to.deep.include(own);
-    });
+    const property = fc.property(
+      fc.constantFrom([2, CRI], [3, IMAGES]),
+      table,
+      tableOf(table),
+      table,
+      ([version, changed], top, others, own) => {
+        const { config, plugins } = configure({ ...top, version, plugins: { ...others, [changed]: own } }, '2.1.4');
+        expect(config).to.deep.include(top);
+        expect(plugins).to.deep.include(others);
+        expect(plugins[changed]).to.deep.include(own);
+      },
+    );
     fc.assert(property, SEEDED);
   });
 });

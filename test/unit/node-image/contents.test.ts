@@ -42,7 +42,13 @@ describe("a node image's contents", () => {
     expect(Object.keys(byName)).to.have.length(entries.length);
     expect(String(byName['kind/version'].content)).to.equal('v1.21.2');
     expect(String(byName['usr/bin/kubectl'].content)).to.equal(script('kubectl'));
-    for (const name of ['usr/bin/kubelet', 'usr/local/bin/ctr', 'opt/cni/bin/ptp', 'usr/local/bin/entrypoint', 'kind/bin/kubelet-cgroups']) {
+    for (const name of [
+      'usr/bin/kubelet',
+      'usr/local/bin/ctr',
+      'opt/cni/bin/ptp',
+      'usr/local/bin/entrypoint',
+      'kind/bin/kubelet-cgroups',
+    ]) {
       expect(byName[name].mode, name).to.equal(0o755);
     }
     expect(byName['etc/systemd/system/kubelet.service'].mode).to.equal(0o644);
@@ -77,16 +83,22 @@ describe("a node image's contents", () => {
   it("give etcd 3.5 its own names for 3.6's flags, and the others untouched", () => {
     writeProgram(join(dir, 'etcd-3.5'), '#!/bin/sh\nprintf "%s\\n" "$@"\n');
     const flags = ['--name=a b', '--feature-gates=InitialCorruptCheck=true', '--watch-progress-notify-interval=5s'];
-    const output = execFileSync('sh', [shippedPath('node-image/etcd.sh'), ...flags], { env: { PATH: `${dir}:${process.env.PATH}` } });
-    expect(String(output)).to.equal('--name=a b\n--experimental-initial-corrupt-check=true\n--experimental-watch-progress-notify-interval=5s\n');
+    const output = execFileSync('sh', [shippedPath('node-image/etcd.sh'), ...flags], {
+      env: { PATH: `${dir}:${process.env.PATH}` },
+    });
+    expect(String(output)).to.equal(
+      '--name=a b\n--experimental-initial-corrupt-check=true\n--experimental-watch-progress-notify-interval=5s\n',
+    );
   });
 });
 
 describe("a node image's containerd config", () => {
-  const configOf = async (version, kubernetes): Promise<any> => parse(await containerdConfig(version, kubernetes, 'host/pause:1'));
+  const configOf = async (version, kubernetes): Promise<any> =>
+    parse(await containerdConfig(version, kubernetes, 'host/pause:1'));
 
   it('uses the cgroup driver that kind gives the kubelet', async () => {
-    const runcOf = async (kubernetes) => (await configOf(2, kubernetes)).plugins['io.containerd.grpc.v1.cri'].containerd.runtimes.runc;
+    const runcOf = async (kubernetes) =>
+      (await configOf(2, kubernetes)).plugins['io.containerd.grpc.v1.cri'].containerd.runtimes.runc;
     expect((await runcOf('1.23.6')).options.SystemdCgroup).to.equal(false);
     expect((await runcOf('1.24.0')).options.SystemdCgroup).to.equal(true);
   });

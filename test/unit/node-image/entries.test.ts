@@ -7,13 +7,23 @@ import { all, failure } from './fixtures.ts';
 
 describe("a node image's archives", () => {
   it('give back what was packed, long names included', async () => {
-    const name = fc.array(fc.stringMatching(/^[a-z][a-z0-9 é-]{0,60}$/), { minLength: 1, maxLength: 6 }).map((parts) => parts.join('/'));
+    const name = fc
+      .array(fc.stringMatching(/^[a-z][a-z0-9 é-]{0,60}$/), { minLength: 1, maxLength: 6 })
+      .map((parts) => parts.join('/'));
     const entry = fc.oneof(
-      fc.tuple(name, fc.uint8Array({ maxLength: 2000 }), fc.nat(0o7777)).map(([path, bytes, mode]) => file(path, Buffer.from(bytes), mode || 1)),
+      fc
+        .tuple(name, fc.uint8Array({ maxLength: 2000 }), fc.nat(0o7777))
+        .map(([path, bytes, mode]) => file(path, Buffer.from(bytes), mode || 1)),
       name.map(folder),
       fc.tuple(name, name).map(([path, target]) => link(path, target)),
     );
-    const essence = ({ name, type, mode, linkname, content }) => [name, type, mode, linkname ?? '', content?.toString('hex') ?? ''];
+    const essence = ({ name, type, mode, linkname, content }) => [
+      name,
+      type,
+      mode,
+      linkname ?? '',
+      content?.toString('hex') ?? '',
+    ];
     await fc.assert(
       fc.asyncProperty(fc.array(entry), async (entries) => {
         expect((await all(unpack(pack(entries)))).map(essence)).to.deep.equal(entries.map(essence as any));
@@ -46,7 +56,13 @@ describe("merging Debian's files into /usr", () => {
   it('moves the four folders and no others', () => {
     const names = ['bin/sh', 'sbin', 'lib64/ld.so', 'lib/systemd/systemd', 'libexec/x', 'var/lib/x', 'usr/bin/env'];
     expect(names.map((name) => mergeIntoUsr(file(name, ''))!.name)).to.deep.equal([
-      'usr/bin/sh', 'usr/sbin', 'usr/lib64/ld.so', 'usr/lib/systemd/systemd', 'libexec/x', 'var/lib/x', 'usr/bin/env',
+      'usr/bin/sh',
+      'usr/sbin',
+      'usr/lib64/ld.so',
+      'usr/lib/systemd/systemd',
+      'libexec/x',
+      'var/lib/x',
+      'usr/bin/env',
     ]);
   });
 

@@ -6,4 +6,8 @@ export async function all(entries) {
   return list;
 }
 
-export const failure = (promise) => promise.then(() => expect.fail('it should have failed'), (error) => error);
+export const failure = (promise) =>
+  promise.then(
+    () => expect.fail('it should have failed'),
+    (error) => error,
+  );

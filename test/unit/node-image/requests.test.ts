@@ -9,7 +9,9 @@ describe('a request for a node image', () => {
   /** With no `docker` and no `install`, so that a refusal is known to come before any work. */
   const refusal = (options) => {
     const [engine, programs] = [{ architecture: HOST_ARCHITECTURE }, { resolve: async (request) => request }];
-    return usageError(buildNodeImage({ engine, programs, kubernetes: '1.34.3', containerd: '1.7.24', tag: 'node:1', ...options }));
+    return usageError(
+      buildNodeImage({ engine, programs, kubernetes: '1.34.3', containerd: '1.7.24', tag: 'node:1', ...options }),
+    );
   };
 
   it('is refused for a config that its containerd cannot read', async () => {
@@ -27,13 +29,18 @@ describe('a request for a node image', () => {
   });
 
   it('may name a registry, a port and folders', () => {
-    for (const tag of ['n', 'podproof/node:v1.34.3', 'localhost:5000/a/b-c__d:V1_2']) expect(() => checkTag(tag), tag).not.to.throw();
+    for (const tag of ['n', 'podproof/node:v1.34.3', 'localhost:5000/a/b-c__d:V1_2'])
+      expect(() => checkTag(tag), tag).not.to.throw();
   });
 });
 
 describe('a borrowed kubectl', () => {
   it('comes from the same minor before a neighbour', () => {
-    expect(kubectlLenders('1.20.1', ['1.18.8', '1.20.1', '1.20.9', '1.20.3', '1.21.0', '1.22.4'])).to.deep.equal(['1.20.3', '1.20.9', '1.21.0']);
+    expect(kubectlLenders('1.20.1', ['1.18.8', '1.20.1', '1.20.9', '1.20.3', '1.21.0', '1.22.4'])).to.deep.equal([
+      '1.20.3',
+      '1.20.9',
+      '1.21.0',
+    ]);
   });
 
   it('is never more than one minor away', () => {

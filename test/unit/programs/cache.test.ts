@@ -103,7 +103,9 @@ describe('the cache of programs', () => {
     const stalled = stallDownload(address);
     const first = world.fetch('runc');
     const response = await stalled;
-    const others = [1, 2, 3].map(() => world.fetch('runc', '1.1.5', { onProgress: ({ stage }) => stage === 'waiting' && finish() }));
+    const others = [1, 2, 3].map(() =>
+      world.fetch('runc', '1.1.5', { onProgress: ({ stage }) => stage === 'waiting' && finish() }),
+    );
     const finish = () => response.writableEnded || response.end(RUNC.slice(10));
     expect(new Set((await Promise.all([first, ...others])).map((each) => each.binDir)).size).to.equal(1);
     expect(world.downloadsOf(address)).to.equal(1);

@@ -56,8 +56,13 @@ describe('conda-forge', () => {
   });
 
   it("passes on micromamba's complaint without its credentials", async () => {
-    mockMicromamba({ log_history: [{ message: 'Download error [https://me:hunter2@mirror.invalid/t/tk-123/repodata.json]' }] }, 1);
+    mockMicromamba(
+      { log_history: [{ message: 'Download error [https://me:hunter2@mirror.invalid/t/tk-123/repodata.json]' }] },
+      1,
+    );
     const message = await usageError(world.fetch('kubernetes'));
-    expect(message).to.include('conda-forge did not answer: micromamba failed: Download error [https://mirror.invalid/repodata.json]');
+    expect(message).to.include(
+      'conda-forge did not answer: micromamba failed: Download error [https://mirror.invalid/repodata.json]',
+    );
   });
 });

@@ -68,7 +68,9 @@ describe("Debian's packages", () => {
   });
 
   it('names the versions of every suite', async () => {
-    expect(await usageError(world.fetch('etcd', '3.4.99'))).to.include('3.4.23, 3.5.16').and.include('Debian does not have it');
+    expect(await usageError(world.fetch('etcd', '3.4.99')))
+      .to.include('3.4.23, 3.5.16')
+      .and.include('Debian does not have it');
   });
 
   it('refuses an index whose signature does not hold', async () => {

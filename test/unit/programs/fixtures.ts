@@ -31,7 +31,10 @@ export async function tarball(files) {
 }
 
 export async function usageError(promise) {
-  const error = await promise.then(() => expect.fail('it should have been refused'), (thrown) => thrown);
+  const error = await promise.then(
+    () => expect.fail('it should have been refused'),
+    (thrown) => thrown,
+  );
   expect(error).to.be.instanceOf(UsageError);
   return error.message;
 }

@@ -52,7 +52,9 @@ describe('busybox from its image', () => {
   }
 
   it('refuses a program that needs a loader', async () => {
-    expect(await usageError(world.fetch('busybox', undefined, engine({ content: elf(3) })))).to.include('is not a static program');
+    expect(await usageError(world.fetch('busybox', undefined, engine({ content: elf(3) })))).to.include(
+      'is not a static program',
+    );
   });
 
   it('does not stand in for another version that is named', async () => {

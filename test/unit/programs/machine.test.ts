@@ -8,7 +8,8 @@ import { script, usageError, useWorld, writeProgram } from './fixtures.ts';
 describe("the machine's own programs", () => {
   const world = useWorld();
   const fetch = (name, version?) => world.fetch(name, version, { architecture: HOST_ARCHITECTURE });
-  const provide = (name, says) => executablesOf(name).forEach((program) => writeProgram(join(world.env.PATH, program), script(says)));
+  const provide = (name, says) =>
+    executablesOf(name).forEach((program) => writeProgram(join(world.env.PATH, program), script(says)));
 
   before(function () {
     if (process.platform !== 'linux') this.skip();

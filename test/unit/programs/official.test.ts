@@ -29,7 +29,11 @@ describe('official downloads', () => {
     publish('containerd/containerd', '1.7.24', file, `${file}.sha256sum`, Buffer.isBuffer(files) ? files : await tarball(files));
   }
 
-  const containerd = { 'bin/containerd': script('daemon'), 'bin/ctr': script('ctr'), 'bin/containerd-shim-runc-v2': script('shim') };
+  const containerd = {
+    'bin/containerd': script('daemon'),
+    'bin/ctr': script('ctr'),
+    'bin/containerd-shim-runc-v2': script('shim'),
+  };
 
   it('fetches Kubernetes for each architecture, and reports progress', async () => {
     publishKubernetes('1.30.3');
@@ -54,7 +58,8 @@ describe('official downloads', () => {
 
   it('lists versions, and names the nearest', async () => {
     world.files.set('dl.k8s.io/release/stable.txt', 'v1.18.1\n');
-    for (const last of ['1.16.15', '1.17.2', '1.18.1']) world.files.set(`dl.k8s.io/release/stable-${last.slice(0, 4)}.txt`, `v${last}`);
+    for (const last of ['1.16.15', '1.17.2', '1.18.1'])
+      world.files.set(`dl.k8s.io/release/stable-${last.slice(0, 4)}.txt`, `v${last}`);
     expect(await world.open().versions('kubernetes')).to.eql(['1.17.0', '1.17.1', '1.17.2', '1.18.0', '1.18.1']);
     expect(await usageError(world.fetch('kubernetes', '1.17.99'))).to.include('1.17.1, 1.17.2, 1.18.0, 1.18.1');
   });
@@ -83,17 +88,26 @@ describe('official downloads', () => {
   it('takes bin/node alone from a Node.js release, for the architecture asked', async () => {
     const sums: string[] = [];
     for (const name of ['node-v20.19.0-linux-x64', 'node-v20.19.0-linux-arm64']) {
-      const archive = await tarball({ [`${name}/bin/node`]: script(name), [`${name}/bin/npm`]: 'x', [`${name}/lib/shims/node`]: 'x' });
+      const archive = await tarball({
+        [`${name}/bin/node`]: script(name),
+        [`${name}/bin/npm`]: 'x',
+        [`${name}/lib/shims/node`]: 'x',
+      });
       world.files.set(`nodejs.org/dist/v20.19.0/${name}.tar.gz`, archive);
       sums.push(`${sha256(name)}  ${name}.tar.xz`, `${sha256(archive)}  ${name}.tar.gz`);
     }
     world.files.set('nodejs.org/dist/v20.19.0/SHASUMS256.txt', sums.join('\n'));
-    world.files.set('nodejs.org/dist/index.json', JSON.stringify(['v22.0.0', 'v20.19.0', 'v20.19.0-rc.1'].map((version) => ({ version }))));
+    world.files.set(
+      'nodejs.org/dist/index.json',
+      JSON.stringify(['v22.0.0', 'v20.19.0', 'v20.19.0-rc.1'].map((version) => ({ version }))),
+    );
 
     const amd = await world.fetch('node', '20.19');
     expect(readdirSync(amd.binDir)).to.eql(['node']);
     expect(run(amd.binDir, 'node')).to.equal('node-v20.19.0-linux-x64');
-    expect(run((await world.fetch('node', '20.19.0', { architecture: 'arm64' })).binDir, 'node')).to.equal('node-v20.19.0-linux-arm64');
+    expect(run((await world.fetch('node', '20.19.0', { architecture: 'arm64' })).binDir, 'node')).to.equal(
+      'node-v20.19.0-linux-arm64',
+    );
   });
 
   it('takes actionlint for this machine', async () => {
@@ -109,7 +123,9 @@ describe('official downloads', () => {
       const programs = openPrograms(${JSON.stringify({ architecture: 'amd64', cacheDir: world.cacheDir, env: world.env })});
       for (const name of ['kind', 'node', 'runc']) await programs.resolve({ name }).catch(() => {});`;
     const asMac = `Object.defineProperties(process, { platform: { value: 'darwin' }, arch: { value: 'arm64' } })`;
-    await execa(process.execPath, ['--import=tsx', `--import=data:text/javascript,${asMac}`, '--input-type=module'], { input: program });
+    await execa(process.execPath, ['--import=tsx', `--import=data:text/javascript,${asMac}`, '--input-type=module'], {
+      input: program,
+    });
     const asked = world.requests.filter((request) => request.startsWith('HEAD')).map((request) => request.split('/').at(-1));
     expect(asked).to.eql(['kind-darwin-arm64', `node-v${PINS.node.version}-linux-x64.tar.gz`, 'runc.amd64']);
   });
@@ -123,7 +139,12 @@ describe('official downloads', () => {
 
   it("keeps only an archive's own programs, and neither links nor paths of its choosing", async () => {
     const link = { type: 'symlink', linkname: join(world.dir, 'outside') };
-    await publishContainerd({ ...containerd, 'bin/containerd-stress': 'x', '../../../../../outside': 'x', 'bin/containerd-shim': link });
+    await publishContainerd({
+      ...containerd,
+      'bin/containerd-stress': 'x',
+      '../../../../../outside': 'x',
+      'bin/containerd-shim': link,
+    });
     const { binDir } = await world.fetch('containerd');
     expect(readdirSync(binDir)).to.have.members(['containerd', 'containerd-shim-runc-v2', 'ctr']);
     expect(existsSync(join(world.dir, 'outside'))).to.be.false;
@@ -153,6 +174,8 @@ describe('official downloads', () => {
 
   it("does not repeat a password in the mirror's address", async () => {
     world.env.PODPROOF_MIRROR = world.env.PODPROOF_MIRROR.replace('//', '//me:hunter2@');
-    expect(await usageError(world.fetch('runc'))).to.include('PODPROOF_MIRROR must be').and.not.include('hunter2');
+    expect(await usageError(world.fetch('runc')))
+      .to.include('PODPROOF_MIRROR must be')
+      .and.not.include('hunter2');
   });
 });

@@ -51,7 +51,9 @@ describe('versions of programs', () => {
 
   it("finds upstream's version in Debian's", () => {
     const suffix = fc.constantFrom('', '-4+b4', '~ds1-6+deb13u1', '+dfsg1-1');
-    check(fc.property(fc.constantFrom('', '1:'), version, suffix, (epoch, full, end) => upstreamVersion(epoch + full + end) === full));
+    check(
+      fc.property(fc.constantFrom('', '1:'), version, suffix, (epoch, full, end) => upstreamVersion(epoch + full + end) === full),
+    );
     expect(upstreamVersion('1.0.0~rc93+ds1-5')).to.be.undefined;
   });
 
@@ -60,7 +62,11 @@ describe('versions of programs', () => {
       const { version: pinned, debian } = PINS[name];
       expect(isRelease(pinned), name).to.be.true;
       const starts = Object.values(debian);
-      if (starts.length > 0) expect(starts.filter((start) => covers(start, pinned)), name).to.have.length(1);
+      if (starts.length > 0)
+        expect(
+          starts.filter((start) => covers(start, pinned)),
+          name,
+        ).to.have.length(1);
     }
   });
 });
@@ -85,7 +91,9 @@ describe("the mirror in apt's settings", () => {
   it("is told from a vendor's archive, with empty lists too", () => {
     const debian = target('file:/debian/', 'bookworm') + target('file:/debian/', 'bookworm-updates');
     expect(pickMirror(vendor + debian)).to.equal('file:/debian/');
-    expect(pickMirror(vendor + target('file:/debian/', 'sid', 'Sourcesentry: /etc/apt/sources.list:1\n'))).to.equal('file:/debian/');
+    expect(pickMirror(vendor + target('file:/debian/', 'sid', 'Sourcesentry: /etc/apt/sources.list:1\n'))).to.equal(
+      'file:/debian/',
+    );
     expect(pickMirror(vendor + target('file:/debian/', 'trixie', 'Origin: Debian\n'))).to.equal('file:/debian/');
   });
 

@@ -27,7 +27,11 @@ describe('parseCgroups', () => {
 
   it('has one parent on v2, even beside a stray v1 hierarchy', () => {
     expect(parseCgroups('0::/\n', 2)).to.deep.equal({ version: 2, hierarchies: [], parents: ['/sys/fs/cgroup'] });
-    expect(parseCgroups('1:net_cls:/\n0::/init.scope\n', 2)).to.deep.equal({ version: 2, hierarchies: [], parents: ['/sys/fs/cgroup/init.scope'] });
+    expect(parseCgroups('1:net_cls:/\n0::/init.scope\n', 2)).to.deep.equal({
+      version: 2,
+      hierarchies: [],
+      parents: ['/sys/fs/cgroup/init.scope'],
+    });
   });
 
   it("keeps a group's name whole, with its colons and spaces", () => {

@@ -46,7 +46,11 @@ describe('supervise', () => {
     const stopped = [...story];
     // Another supervisor's restart is due after this one's would have been.
     let starts = 0;
-    const later = supervise('runtime', { command: [path('kubelet')], log: path('log') }, ({ kind }) => (starts += Number(kind === 'start')));
+    const later = supervise(
+      'runtime',
+      { command: [path('kubelet')], log: path('log') },
+      ({ kind }) => (starts += Number(kind === 'start')),
+    );
     await later.start();
     await eventually(() => starts >= 2);
     await later.stop('SIGKILL');

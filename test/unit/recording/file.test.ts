@@ -50,7 +50,9 @@ describe('recording files', () => {
   it('refuses an empty file, another format and another version', async () => {
     for (const content of ['', `${LINE}\n`, `${HEADER.replace('1', '2')}\n`]) {
       const error = await rejection(readRecording(file('other', content)));
-      expect(error).to.be.instanceOf(UsageError).with.property('message', `${path('other')} is not a recording of version 1.`);
+      expect(error)
+        .to.be.instanceOf(UsageError)
+        .with.property('message', `${path('other')} is not a recording of version 1.`);
     }
   });
 

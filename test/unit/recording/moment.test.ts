@@ -72,8 +72,12 @@ describe('moments', () => {
     const property = fc.property(anyEntries, time, (shuffled, whole) => {
       const since = whole + 0.5;
       const entries = shuffled.toSorted((a, b) => a.t - b.t);
-      const states = entries.filter(({ kind }) => kind === 'node').map(({ t, conditions }) => ({ t, holds: conditions.Ready === 'True' }));
-      const expected = states.findLast(({ t }) => t < since)?.holds ? since : states.find(({ t, holds }) => t > since && holds)?.t;
+      const states = entries
+        .filter(({ kind }) => kind === 'node')
+        .map(({ t, conditions }) => ({ t, holds: conditions.Ready === 'True' }));
+      const expected = states.findLast(({ t }) => t < since)?.holds
+        ? since
+        : states.find(({ t, holds }) => t > since && holds)?.t;
       expect(timeOf(readySince(since), entries)).to.equal(expected);
     });
     fc.assert(property, SEEDED);

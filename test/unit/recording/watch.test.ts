@@ -16,7 +16,9 @@ describe('follow', () => {
   beforeEach(async () => {
     [requests, changes, stopping] = [[], [], new AbortController()];
     const queue = requests;
-    server = createServer({ cert: credentials.certificate, key: credentials.key }, (request, response) => queue.push({ request, response }));
+    server = createServer({ cert: credentials.certificate, key: credentials.key }, (request, response) =>
+      queue.push({ request, response }),
+    );
     await once(server.listen(0, '127.0.0.1'), 'listening');
   });
 
@@ -63,7 +65,11 @@ describe('follow', () => {
   it('has reported the list when it resolves, and watches from there', async () => {
     await listed(5, [object('a', 3)]);
     expect(changes).to.deep.equal(['ADDED a@3']);
-    await answerWatch(5, [['ADDED', object('b', 6)], ['MODIFIED', object('a', 7)], ['DELETED', object('a', 8)]]);
+    await answerWatch(5, [
+      ['ADDED', object('b', 6)],
+      ['MODIFIED', object('a', 7)],
+      ['DELETED', object('a', 8)],
+    ]);
     await eventually(() => changes.length === 4);
     expect(changes).to.deep.equal(['ADDED a@3', 'ADDED b@6', 'MODIFIED a@7', 'DELETED a@8']);
   });

@@ -23,11 +23,23 @@ describe('index.html', () => {
       settings: { 'kubelet.imageMinimumGCAge': '1s' },
       notes: ['A note.'],
       faults: [{ name: 'prune', landed: true, evidence: 'The image is gone.' }],
-      rounds: [{ side: 'agent', verdict: 'fail', durationMs: 1, recording: 'specs/a/recording.jsonl', logs: ['specs/a/a #1.log'] }],
+      rounds: [
+        { side: 'agent', verdict: 'fail', durationMs: 1, recording: 'specs/a/recording.jsonl', logs: ['specs/a/a #1.log'] },
+      ],
     });
     const page = htmlReport(run([failure]));
     const { story, remedy, reproduce, checks } = failure;
-    const facts = ['1 of 1 spec ran', 'v1.20.1', 'v1.34.3', 'a1'.repeat(32), 'worse', '4.4s', '912ms', 'imageMinimumGCAge', 'A note.'];
+    const facts = [
+      '1 of 1 spec ran',
+      'v1.20.1',
+      'v1.34.3',
+      'a1'.repeat(32),
+      'worse',
+      '4.4s',
+      '912ms',
+      'imageMinimumGCAge',
+      'A note.',
+    ];
     for (const text of [...facts, 'The image is gone.', story, remedy, reproduce, checks[0].expected, checks[0].seen]) {
       expect(page).to.include(text);
     }
@@ -46,7 +58,9 @@ describe('index.html', () => {
 
   it('allows its own style sheet and nothing else', () => {
     const page = htmlReport(run([]));
-    const hash = createHash('sha256').update(captures(page, /<style>(.*)<\/style>/gs)[0]).digest('base64');
+    const hash = createHash('sha256')
+      .update(captures(page, /<style>(.*)<\/style>/gs)[0])
+      .digest('base64');
     expect(page.replaceAll('&#39;', "'")).to.include(`default-src 'none'; style-src 'sha256-${hash}';`);
   });
 

@@ -15,14 +15,20 @@ function elementsOf(report) {
   return elements;
 }
 const find = (report, name) => elementsOf(report).find(({ tag }) => tag === name);
-const problems = (report) => elementsOf(report).map(({ tag }) => tag).filter((tag) => ['failure', 'error', 'skipped'].includes(tag));
+const problems = (report) =>
+  elementsOf(report)
+    .map(({ tag }) => tag)
+    .filter((tag) => ['failure', 'error', 'skipped'].includes(tag));
 
 describe('junit.xml', () => {
   it('gives each verdict its element, and counts them', () => {
     const report = run(everyVerdict());
     expect(problems(report)).to.eql(['skipped', 'skipped', 'error', 'failure']);
     expect(find(report, 'testsuite')).to.include({ tests: '5', failures: '1', errors: '1', skipped: '2', time: '90.000' });
-    expect(find(report, 'failure').text).to.include('within 10 s').and.include('after 59.9 s').and.include('Upgrade the kubelet.');
+    expect(find(report, 'failure').text)
+      .to.include('within 10 s')
+      .and.include('after 59.9 s')
+      .and.include('Upgrade the kubelet.');
   });
 
   it('makes a known failure a failure under --strict', () => {

@@ -9,7 +9,11 @@ import { listing, scratchFolder } from './scratch.ts';
 describe('OutputFolder', () => {
   const at = scratchFolder();
   const read = (path) => readFileSync(at(path), 'utf8');
-  const errorOf = (promise) => promise.then(() => expect.fail('It was not refused.'), (error) => error);
+  const errorOf = (promise) =>
+    promise.then(
+      () => expect.fail('It was not refused.'),
+      (error) => error,
+    );
 
   function put(path, text = 'mine') {
     mkdirSync(dirname(at(path)), { recursive: true });
@@ -55,10 +59,13 @@ describe('OutputFolder', () => {
 
   it('cleans up after a run that was killed', async () => {
     const source = new URL('../../../lib/report/output-folder.ts', import.meta.url);
-    put('killed.mjs', `
+    put(
+      'killed.mjs',
+      `
       const folder = await (await import('${source}')).OutputFolder.open(process.argv[2]);
       await folder.write('specs/a/1/recording.jsonl', 'kept');
-      process.kill(process.pid, 'SIGKILL');`);
+      process.kill(process.pid, 'SIGKILL');`,
+    );
     const { signal } = await execaNode(at('killed.mjs'), [at('out')], { nodeOptions: ['--import', 'tsx'], reject: false });
     expect([signal, read('out/specs/a/1/recording.jsonl')]).to.eql(['SIGKILL', 'kept']);
 
@@ -109,7 +116,9 @@ describe('OutputFolder', () => {
 
   it("does not take over a user's file during a run", async () => {
     put('out/specs/a/1/kubelet.log');
-    await withFolder(async (folder) => expect(await errorOf(folder.write('specs/a/1/kubelet.log', ''))).to.be.instanceOf(UsageError));
+    await withFolder(async (folder) =>
+      expect(await errorOf(folder.write('specs/a/1/kubelet.log', ''))).to.be.instanceOf(UsageError),
+    );
     await withFolder();
     expect(read('out/specs/a/1/kubelet.log')).to.equal('mine');
   });

@@ -13,7 +13,9 @@ export function scratchFolder() {
 }
 
 export function listing(dir: string) {
-  return readdirSync(dir, { recursive: true, encoding: 'utf8' }).filter((path) => !path.endsWith('.podproof-manifest')).sort();
+  return readdirSync(dir, { recursive: true, encoding: 'utf8' })
+    .filter((path) => !path.endsWith('.podproof-manifest'))
+    .sort();
 }
 
 /** Every file under the folder, with its content. */

@@ -11,7 +11,20 @@ import { scratchFolder } from './scratch.ts';
 const rendered = (...args: [any, any?]) => new MarkdownIt({ html: true, linkify: true }).render(markdownSummary(...args));
 const cells = (page) => [...page.matchAll(/<td>(.*)<\/td>/g)].map((match) => match[1].replace(/<\/?code>/g, ''));
 
-const MARKDOWN = ['`', '```', '\n```\n', '|', '\\|', '\\', '\n\n# ', '**', '![a](b)', '<img src=x>', 'https://example.invalid', ' '];
+const MARKDOWN = [
+  '`',
+  '```',
+  '\n```\n',
+  '|',
+  '\\|',
+  '\\',
+  '\n\n# ',
+  '**',
+  '![a](b)',
+  '<img src=x>',
+  'https://example.invalid',
+  ' ',
+];
 const oddMarkdown = fc.string({ unit: fc.oneof(fc.constantFrom(...MARKDOWN), oddText) });
 
 describe('the Markdown summary', () => {

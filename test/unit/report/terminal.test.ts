@@ -10,7 +10,9 @@ const plain = (report) => verdictTable(report, { colour: false });
 
 describe('the verdict table', () => {
   it('has a row for each spec, explains all but passes, and ends with the headline', () => {
-    const [table, ...rest] = plain(run([result('pass'), result('skipped'), result('fail', { comparison: 'worse' })])).split('\n\n');
+    const [table, ...rest] = plain(run([result('pass'), result('skipped'), result('fail', { comparison: 'worse' })])).split(
+      '\n\n',
+    );
     expect(table.split('\n')).to.eql([
       'SPEC          VERDICT    COMPARISON  TIME',
       'pass-spec     ✓ pass     -           1m 1s',
@@ -26,7 +28,9 @@ describe('the verdict table', () => {
   it('gives the side, agent and expectation of a proof', () => {
     const text = plain(run([side('a', 'affected', 'fail'), side('b', 'affected', 'pass')]));
     expect(text).to.match(/^a +affected +kubelet 1.20.1 on containerd 1.7.24 +fail deleted-in-time +fail +✓ holds/m);
-    expect(text).to.match(/^b .* pass +✗ does not hold/m).and.not.include('remedy');
+    expect(text)
+      .to.match(/^b .* pass +✗ does not hold/m)
+      .and.not.include('remedy');
   });
 
   it('says the same in colour', () => {
@@ -43,7 +47,9 @@ describe('the verdict table', () => {
   });
 
   it("keeps a log's line from being read as a CI runner's command", () => {
-    expect(plain(run([result('inconclusive', { reason: 'Its log:\n::error::x' })]))).to.include('::error::x').and.not.match(/^\s*::/m);
+    expect(plain(run([result('inconclusive', { reason: 'Its log:\n::error::x' })])))
+      .to.include('::error::x')
+      .and.not.match(/^\s*::/m);
   });
 
   it('cuts the middle out of a very long reason', () => {

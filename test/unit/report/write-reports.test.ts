@@ -11,7 +11,12 @@ import { result, run, side } from '../results/examples.ts';
 import { listing } from './scratch.ts';
 
 describe('a run reported through mocha and Allure', () => {
-  const round = (verdict) => ({ side: 'agent' as const, verdict, durationMs: 1, logs: ['specs/kubelet.log', 'specs/missing.log'] });
+  const round = (verdict) => ({
+    side: 'agent' as const,
+    verdict,
+    durationMs: 1,
+    logs: ['specs/kubelet.log', 'specs/missing.log'],
+  });
   const report = run([
     result('fail', { story: '<img src=x>', rounds: [round('pass'), round('fail')] }),
     ...(['pass', 'known', 'skipped'] as const).map((verdict) => result(verdict)),
@@ -78,7 +83,9 @@ describe('a run reported through mocha and Allure', () => {
     const { attachments, steps } = tests['fail-spec'];
     const all = [...attachments, ...steps.flatMap((step) => step.attachments)].map(({ source }) => read('results [1]', source));
     expect(all).to.have.length(2);
-    expect(all[0]).to.match(/^\[The last 256 KiB.*last line\n$/s).and.have.length.below(MAX_ATTACHED_LOG_BYTES + 100);
+    expect(all[0])
+      .to.match(/^\[The last 256 KiB.*last line\n$/s)
+      .and.have.length.below(MAX_ATTACHED_LOG_BYTES + 100);
     expect(all[1]).to.include('could not be read');
   });
 

@@ -36,7 +36,11 @@ export function result(verdict: SpecResult['verdict'], overrides: Partial<SpecRe
 }
 
 /** One side of a proof, which holds if its verdict is the one that its role calls for. */
-export function side(spec: string, role: 'affected' | 'fixed' | 'injected' | 'control', verdict: SpecResult['verdict']): SpecResult {
+export function side(
+  spec: string,
+  role: 'affected' | 'fixed' | 'injected' | 'control',
+  verdict: SpecResult['verdict'],
+): SpecResult {
   const shouldFail = role === 'affected' || role === 'injected';
   const holds = verdict === 'skipped' ? undefined : verdict === (shouldFail ? 'fail' : 'pass');
   const expects = shouldFail ? 'fail deleted-in-time' : 'pass';
@@ -59,7 +63,8 @@ export function run(results: SpecResult[], overrides: Partial<Run> = {}): Run {
   };
 }
 
-export const everyVerdict = () => (['pass', 'skipped', 'known', 'inconclusive', 'fail'] as const).map((verdict) => result(verdict));
+export const everyVerdict = () =>
+  (['pass', 'skipped', 'known', 'inconclusive', 'fail'] as const).map((verdict) => result(verdict));
 
 /** A run with `text` in every field that holds free text. */
 export function runFullOf(text: string, verdict: SpecResult['verdict'] = 'fail', proving = false): Run {

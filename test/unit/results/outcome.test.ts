@@ -21,13 +21,21 @@ describe('the exit code of run', () => {
     [[], {}, 3],
   ] as const) {
     it(`is ${code} for [${verdicts}] with ${JSON.stringify(options)}`, () => {
-      expect(exitCode(verdicts.map((verdict) => result(verdict)), options)).to.equal(code);
+      expect(
+        exitCode(
+          verdicts.map((verdict) => result(verdict)),
+          options,
+        ),
+      ).to.equal(code);
     });
   }
 
   it('is 1 or 3 when interrupted, by whether anything had failed', () => {
     const property = fc.property(fc.array(fc.constantFrom(...VERDICTS_WORST_FIRST)), fc.boolean(), (verdicts, allowSkips) => {
-      const interrupted = run(verdicts.map((verdict) => result(verdict)), { interrupted: true });
+      const interrupted = run(
+        verdicts.map((verdict) => result(verdict)),
+        { interrupted: true },
+      );
       expect(exitCodeOf(interrupted, { ...lenient, allowSkips })).to.equal(verdicts.includes('fail') ? 1 : 3);
     });
     fc.assert(property, { seed: 1 });

@@ -18,7 +18,12 @@ import { imageNames, isLoadedByServers, preloads } from './preloads.ts';
 export const NODE_IMAGE_LABEL = 'io.podproof.node-image';
 
 /** kubeadm probes etcd at /livez and /readyz, which 3.4 lacks. */
-const AROUND: PackageRequest[] = [{ name: 'etcd', version: '3.5' }, { name: 'runc' }, { name: 'cni-plugins' }, { name: 'busybox' }];
+const AROUND: PackageRequest[] = [
+  { name: 'etcd', version: '3.5' },
+  { name: 'runc' },
+  { name: 'cni-plugins' },
+  { name: 'busybox' },
+];
 
 const BASE_SETTINGS = ['ENV container=docker', 'ENV PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin'];
 /** systemd shuts down on this signal, and only restarts itself on SIGTERM. */
@@ -71,7 +76,8 @@ export async function buildNodeImage(options: NodeImageOptions): Promise<void> {
 
   // Names the unfinished image, and the container in which it is finished.
   const draft = draftName();
-  const docker = (args: string[], more?: CommandOptions): Promise<string> => engine.docker(args, { cancelSignal: signal, ...more });
+  const docker = (args: string[], more?: CommandOptions): Promise<string> =>
+    engine.docker(args, { cancelSignal: signal, ...more });
   const inDraft = (command: string[], input?: CommandOptions['input']): Promise<string> =>
     docker(['exec', ...(input ? ['--interactive'] : []), draft, ...command], { input });
   try {
@@ -82,9 +88,22 @@ export async function buildNodeImage(options: NodeImageOptions): Promise<void> {
     onStage("Preloading the control plane's images");
     const isolated = ['--pull=never', '--network=none', '--tmpfs=/run'];
     // Not cancelled: the engine would go on to make the container, perhaps after the attempt to remove it.
-    await engine.docker(['run', '--detach', '--rm', `--name=${draft}`, ...isolated, draft, 'sh', '-c', await shippedText('node-image/preloader.sh')]);
+    await engine.docker([
+      'run',
+      '--detach',
+      '--rm',
+      `--name=${draft}`,
+      ...isolated,
+      draft,
+      'sh',
+      '-c',
+      await shippedText('node-image/preloader.sh'),
+    ]);
     const names = imageNames(await inDraft(['kubeadm', 'config', 'images', 'list', `--kubernetes-version=v${kubernetes}`]));
-    await inDraft(['cp', '/dev/stdin', '/etc/containerd/config.toml'], await containerdConfig(configVersion, kubernetes, names.pause));
+    await inDraft(
+      ['cp', '/dev/stdin', '/etc/containerd/config.toml'],
+      await containerdConfig(configVersion, kubernetes, names.pause),
+    );
     await untilSetUp("the image's containerd", CONTAINERD_START_MS, signal, () => inDraft([...CTR, 'version']));
     // Unpacking takes mounts, so each node does it for the images that it runs.
     await inDraft([...CTR, 'images', 'import', '--no-unpack', '-'], pack(preloads({ names, architecture, binDir, glibc })));

@@ -68,7 +68,11 @@ export async function* readRoot(path: string): AsyncGenerator<Entry> {
   }
 }
 
-async function download({ suite, packages }: Recipe, workDir: string, { cacheDir, architecture, signal }: RootOptions): Promise<string[]> {
+async function download(
+  { suite, packages }: Recipe,
+  workDir: string,
+  { cacheDir, architecture, signal }: RootOptions,
+): Promise<string[]> {
   const context = { env: process.env, signal };
   const stateDir = join(cacheDir, 'index', 'apt', `${suite}-${architecture}`);
   const apt = new PrivateApt({ ...context, ...(await findDebianArchive(context)), suite, architecture, stateDir });

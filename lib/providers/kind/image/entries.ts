@@ -20,7 +20,9 @@ export function pack(entries: Entries): Readable {
   const fill = async (): Promise<void> => {
     for await (const { content = Buffer.alloc(0), ...header } of entries) {
       await new Promise<void>((resolve, reject) => {
-        archive.entry({ ...header, mtime: new Date(0) }, content, (error) => (error ? reject(error) : resolve())).on('error', reject);
+        archive
+          .entry({ ...header, mtime: new Date(0) }, content, (error) => (error ? reject(error) : resolve()))
+          .on('error', reject);
       });
     }
     archive.finalize();

@@ -20,15 +20,22 @@ export async function installAll(programs: Programs, requests: PackageRequest[])
 export function kubectlLenders(version: string, releases: string[]): string[] {
   const minors = (other: string): number => Math.abs(semver.minor(other) - semver.minor(version));
   const patches = (other: string): number => Math.abs(semver.patch(other) - semver.patch(version));
-  return releases.filter((other) => other !== version && minors(other) <= 1).sort((a, b) => minors(a) - minors(b) || patches(a) - patches(b));
+  return releases
+    .filter((other) => other !== version && minors(other) <= 1)
+    .sort((a, b) => minors(a) - minors(b) || patches(a) - patches(b));
 }
 
 /** kind runs kubectl on the control plane, and some packages of Kubernetes come without it. */
-export async function findKubectl(programs: Programs, { version, binDir }: Pick<Installed, 'version' | 'binDir'>): Promise<string> {
+export async function findKubectl(
+  programs: Programs,
+  { version, binDir }: Pick<Installed, 'version' | 'binDir'>,
+): Promise<string> {
   if (existsSync(join(binDir, 'kubectl'))) return join(binDir, 'kubectl');
   for (const lender of kubectlLenders(version, await programs.versions('kubernetes')).slice(0, MAX_KUBECTL_LENDERS)) {
     const installed = await programs.install(await programs.resolve({ name: 'kubernetes', version: lender }));
     if (existsSync(join(installed.binDir, 'kubectl'))) return join(installed.binDir, 'kubectl');
   }
-  throw new UsageError(`A node image needs kubectl, and neither Kubernetes ${version} nor the releases nearest to it come with one. Choose another.`);
+  throw new UsageError(
+    `A node image needs kubectl, and neither Kubernetes ${version} nor the releases nearest to it come with one. Choose another.`,
+  );
 }

@@ -50,7 +50,12 @@ export async function* preloads({ names, architecture, binDir, glibc }: PreloadO
 
   async function* image(name: string, programs: Entry[]): AsyncGenerator<Entry> {
     const layers = [...pause.layers, libraries, yield* store(await contentOf(pack(programs)))];
-    const config = { architecture, os: 'linux', config: { Env: ['PATH=/usr/local/bin:/bin'] }, rootfs: { type: 'layers', diff_ids: layers } };
+    const config = {
+      architecture,
+      os: 'linux',
+      config: { Env: ['PATH=/usr/local/bin:/bin'] },
+      rootfs: { type: 'layers', diff_ids: layers },
+    };
     const id = yield* store(Buffer.from(JSON.stringify(config)));
     index.push({ Config: fileOf(id), RepoTags: [name], Layers: layers.map(fileOf) });
   }
