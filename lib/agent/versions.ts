@@ -4,15 +4,14 @@ import { UsageError } from '../errors.ts';
 
 const ANSWER_LIMIT_MS = 10_000;
 
-/** The version that an executable gives for `--version`, if it gives one. It chooses flags, never a verdict. */
-export async function versionOfExecutable(path: string, limitMs = ANSWER_LIMIT_MS): Promise<string | undefined> {
+async function answerTo(path: string, flag: string, limitMs: number): Promise<string> {
   // In a process group of its own: execa's timeout would end a wrapper script alone, and then wait for the wrapper's child.
-  const child = execa(path, ['--version'], {
+  const child = execa(path, [flag], {
     reject: false,
     stdin: 'ignore',
     stderr: 'ignore',
     detached: true,
-    maxBuffer: 64 * 1024,
+    maxBuffer: 1024 * 1024,
   });
   const impatience = setTimeout(() => {
     child.stdout.destroy();
@@ -24,8 +23,21 @@ export async function versionOfExecutable(path: string, limitMs = ANSWER_LIMIT_M
   }, limitMs);
   const { stdout } = await child;
   clearTimeout(impatience);
+  return stdout ?? '';
+}
+
+/** The flags that a kubelet's `--help` lists, if it is a kubelet's help. They are surer than a patched build's version. */
+export async function flagsOfKubelet(path: string): Promise<string[] | undefined> {
+  const help = await answerTo(path, '--help', ANSWER_LIMIT_MS);
+  const flags = [...help.matchAll(/^ +(?:-\w, )?--([\w-]+)/gm)].map(([, name]) => name!);
+  return flags.includes('kubeconfig') ? flags : undefined;
+}
+
+/** The version that an executable gives for `--version`, if it gives one. It never chooses a verdict. */
+export async function versionOfExecutable(path: string, limitMs = ANSWER_LIMIT_MS): Promise<string | undefined> {
+  const answer = await answerTo(path, '--version', limitMs);
   // Not a part of an address such as 127.0.0.1.
-  const version = /(?<![\d.])\d+\.\d+\.\d+(?!\.?\d)/.exec(stdout ?? '')?.[0];
+  const version = /(?<![\d.])\d+\.\d+\.\d+(?!\.?\d)/.exec(answer)?.[0];
   // A build without version stamps calls itself 0.0.0.
   return version?.startsWith('0.') ? undefined : (semver.valid(version) ?? undefined);
 }

@@ -11,6 +11,8 @@ export interface CallSelector {
   container?: string;
   /** Catch only calls that follow one of this method for the pod, such as `StopPodSandbox`. */
   after?: string;
+  /** Catch this many calls at most. */
+  times?: number;
 }
 
 export function failingCalls(selector: CallSelector, code: Extract<CriAction, { type: 'fail' }>['code']): Fault {
@@ -49,13 +51,18 @@ export function vanishedContainer(pod: NamedPod, after: string): Fault {
   };
 }
 
-function proxyFault(kind: FaultKind, { method, pod, container, after }: CallSelector, action: CriAction, effect: string): Fault {
+function proxyFault(
+  kind: FaultKind,
+  { method, pod, container, after, times }: CallSelector,
+  action: CriAction,
+  effect: string,
+): Fault {
   const id = randomUUID();
   const target = [method, container && `of container ${container}`, pod && `of pod ${pod.name}`].filter(Boolean).join(' ');
   return {
     kind,
     target,
-    apply: ({ node }) => node.proxy.addRule({ id, methods: [method], pod: pod?.name, container, after, action }),
+    apply: ({ node }) => node.proxy.addRule({ id, methods: [method], pod: pod?.name, container, after, times, action }),
     async evidence({ recording }, since) {
       const what = `a ${target} was ${effect}${after ? `, after ${after}` : ''}`;
       const caught = firstEntry(what, since, (entry) => entry.kind === 'cri-begin' && entry.call.rule === id);

@@ -8,7 +8,7 @@ const SANDBOX_DELAY = 2.5 * RELIST;
 
 const DELETION = {
   ms: SANDBOX_DELAY + 2.5 * RELIST + STATUS_SYNC + WORK,
-  why: 'the delayed sandbox, the relists that follow, a status sync, and 10 s of work',
+  why: "the sandbox's delay, the relists that follow, a status sync, and 10 s of work",
   watchMs: CONTAINER_GC + STATUS_SYNC + WORK,
 };
 
@@ -43,7 +43,7 @@ export default spec(
 
     // Otherwise a lucky pass would hide the wait.
     await untilGcIsAtLeast(DELETION.ms + 5000);
-    const race = await faults.apply(delayedCalls({ method: 'StopPodSandbox', pod: running[0]! }, SANDBOX_DELAY));
+    const race = await faults.apply(delayedCalls({ method: 'StopPodSandbox', times: PODS }, SANDBOX_DELAY));
     const deleted = await Promise.all(running.map(async (pod) => (await pod.delete()).gone));
     const rolledOut = (await deployment?.roll()) ?? [];
     await race.landed();

@@ -2,10 +2,12 @@ import { dirname, join } from 'node:path';
 import type { SandboxImageLoad } from '../../agent/agent.ts';
 import type { PackageName, Programs, Release } from '../../agent/programs/types.ts';
 import type { ResolvedAgent } from '../../agent/resolve.ts';
+import { flagsOfKubelet } from '../../agent/versions.ts';
 
 /** An agent's files on this machine, with those of the programs around it. */
 export interface NativeAgent {
-  kubelet: { path: string; version: string };
+  /** `flags` are those that a user's file says it takes. */
+  kubelet: { path: string; version: string; flags?: string[] };
   runtime: { name: 'containerd' | 'docker'; path: string };
   controlPlane: { apiserver: string; version: string };
   sandboxImageLoad: SandboxImageLoad;
@@ -31,9 +33,10 @@ export async function installAgent(agent: ResolvedAgent, releases: Release[], pr
   const installed = await Promise.all(releases.map((release) => programs.install(release)));
   const binDir = (name: PackageName): string => installed.find((candidate) => candidate.name === name)!.binDir;
   const { kubelet, runtime, sandboxImageLoad } = agent;
+  const flags = kubelet.path === undefined ? undefined : await flagsOfKubelet(kubelet.path);
   const onPath = installed.filter(({ name }) => name !== 'cni-plugins').map((program) => program.binDir);
   return {
-    kubelet: { path: kubelet.path ?? join(binDir('kubernetes'), 'kubelet'), version: kubelet.version },
+    kubelet: { path: kubelet.path ?? join(binDir('kubernetes'), 'kubelet'), version: kubelet.version, flags },
     runtime: {
       name: runtime.name,
       path: runtime.path ?? join(binDir(runtime.name), runtime.name === 'docker' ? 'dockerd' : 'containerd'),

@@ -65,7 +65,7 @@ export function serviceCommands(agent: NativeAgent): Record<Service, string[]> {
       agent.runtime.path,
       agent.runtime.name === 'containerd' ? { config: `${DIR}/containerd.toml` } : { 'config-file': `${DIR}/docker.json` },
     ),
-    kubelet: command(agent.kubelet.path, kubeletFlags(minorOf(agent.kubelet.version), agent.runtime.name)),
+    kubelet: command(agent.kubelet.path, kubeletFlags(agent)),
   };
 }
 
@@ -93,16 +93,21 @@ function apiserverFlags(minor: number): Flags {
   };
 }
 
-function kubeletFlags(minor: number, runtime: NativeAgent['runtime']['name']): Flags {
+function kubeletFlags({ kubelet, runtime }: NativeAgent): Flags {
+  const takes = (flag: string, goneInMinor: number): boolean =>
+    kubelet.flags?.includes(flag) ?? minorOf(kubelet.version) < goneInMinor;
   return {
     config: `${DIR}/kubelet.yaml`,
     kubeconfig: `${DIR}/kubelet.conf`,
     'node-ip': NODE_ADDRESS,
     v: 4,
     // As kubeadm passes it. It shields the image from collection before 1.29, is ignored since, and is gone in 1.35.
-    ...(minor < 35 && { 'pod-infra-container-image': imageName('pause') }),
-    ...(runtime === 'docker'
+    ...(takes('pod-infra-container-image', 35) && { 'pod-infra-container-image': imageName('pause') }),
+    ...(runtime.name === 'docker'
       ? { 'container-runtime': 'docker', 'network-plugin': 'cni', 'cni-bin-dir': `${DIR}/cni` }
-      : { 'container-runtime-endpoint': `unix://${PROXY_SOCKET}`, ...(minor < 27 && { 'container-runtime': 'remote' }) }),
+      : {
+          'container-runtime-endpoint': `unix://${PROXY_SOCKET}`,
+          ...(takes('container-runtime', 27) && { 'container-runtime': 'remote' }),
+        }),
   };
 }

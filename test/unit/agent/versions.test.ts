@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { incompatibility, minorOf, nearestRelease, versionOfExecutable } from '../../../lib/agent/versions.ts';
+import { flagsOfKubelet, incompatibility, minorOf, nearestRelease, versionOfExecutable } from '../../../lib/agent/versions.ts';
 import { UsageError } from '../../../lib/errors.ts';
 import { eventually, isRunning, scratch, SEEDED } from '../../fixtures/support.ts';
 
@@ -42,6 +42,19 @@ describe('nearestRelease', () => {
       expect(nearestRelease(wanted, releases.toReversed())).to.equal(nearest);
     });
     fc.assert(property, SEEDED);
+  });
+});
+
+describe('flagsOfKubelet', () => {
+  const { script } = scratch();
+
+  it('reads the flags of a help text, and none that its prose mentions', async () => {
+    const help = '      --kubeconfig string   Unlike --container-runtime.\n  -v, --v Level   Verbosity';
+    expect(await flagsOfKubelet(script('program', `echo '${help}'`))).to.deep.equal(['kubeconfig', 'v']);
+  });
+
+  it('gives none for a wrapper’s own help', async () => {
+    expect(await flagsOfKubelet(script('program', "echo '  --wrapped PATH'"))).to.equal(undefined);
   });
 });
 
