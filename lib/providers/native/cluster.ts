@@ -1,4 +1,4 @@
-import { copyFile, mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
+import { copyFile, mkdir, readdir, readFile, realpath, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { KubeConfig } from '@kubernetes/client-node';
 import { apiGet } from '../../node/api.ts';
@@ -94,7 +94,11 @@ export class NativeCluster implements Cluster {
     await mkdir(join(state.dir, 'logs'));
     await writeFile(bundle, await outpostBundle());
     await createCgroups(cgroups, state);
-    const programs = [agent.kubelet.path, agent.runtime.path, process.execPath].flatMap((path) => [dirname(path), path]);
+    const files = [agent.kubelet.path, agent.runtime.path, process.execPath];
+    const programs = [...files, ...(await Promise.all(files.map((path) => realpath(path))))].flatMap((path) => [
+      dirname(path),
+      path,
+    ]);
     const visible = [...[...agent.binDirs, agent.cniPlugins].flatMap((binDir) => [dirname(binDir), binDir]), ...programs];
     const { command, env } = inNamespaces('native/node.sh', [process.execPath, bundle], {
       state,
@@ -144,10 +148,10 @@ export async function removeNative(state: StateFolder): Promise<void> {
   await state.remove();
 }
 
-/** Nothing of the user's own environment, with its proxies and credentials, reaches the node. */
+/** Of the user's own environment, with its proxies and credentials, only PATH reaches the node, for their wrappers' sake. */
 function nodeEnvironment({ binDirs, busybox, cniPlugins }: NativeAgent): Record<string, string> {
   return {
-    PATH: [...binDirs, ...SYSTEM_PATH, '/run/podproof/applets'].join(':'),
+    PATH: [...binDirs, ...SYSTEM_PATH, '/run/podproof/applets', process.env.PATH].filter(Boolean).join(':'),
     HOME: '/run/podproof',
     KUBECONFIG: ADMIN_KUBECONFIG,
     BUSYBOX: busybox,
