@@ -4,6 +4,9 @@ import { seconds } from './explain.ts';
 import type { Finding } from './finding.ts';
 import { overloadBetween } from './overload.ts';
 
+/** A moment that came within this many times its deadline missed it narrowly. */
+const NARROW_MISS = 1.5;
+
 export interface Deadline {
   ms: number;
   /** The grace period and the kubelet's periods that add up to it. */
@@ -30,7 +33,9 @@ export function judgeDeadline(entries: readonly Entry[], moments: Moment[], { ms
     return { verdict: 'pass', limit, seen: moments.length > 1 ? `slowest of ${moments.length}: ${account}` : account };
 
   const seen = moments.length > 1 ? `${late.length} of ${moments.length} late; ${account}` : account;
-  const excuses = late.map(({ moment: { since } }) => overloadBetween(entries, since, since + ms));
+  const excuses = late.map(({ moment: { since }, tookMs }) =>
+    overloadBetween(entries, since, since + ms, tookMs <= ms * NARROW_MISS),
+  );
   return excuses.every(Boolean)
     ? { verdict: 'inconclusive', limit, seen: `${seen}, but the machine was overloaded: ${excuses[0]}` }
     : { verdict: 'fail', limit, seen };

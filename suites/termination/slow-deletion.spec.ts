@@ -41,8 +41,8 @@ export default spec(
       node.abilities.has('controllers') ? deployments.start(politePod('rolled'), 2) : undefined,
     ]);
 
-    // Otherwise a lucky pass would hide the wait.
-    await untilGcIsAtLeast(DELETION.ms + 5000);
+    // Otherwise a lucky pass would hide the wait, or make it a narrow miss that load could explain.
+    await untilGcIsAtLeast(DELETION.ms + 15_000);
     const race = await faults.apply(delayedCalls({ method: 'StopPodSandbox', times: PODS }, SANDBOX_DELAY));
     const deleted = await Promise.all(running.map(async (pod) => (await pod.delete()).gone));
     const rolledOut = (await deployment?.roll()) ?? [];

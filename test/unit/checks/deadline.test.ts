@@ -47,6 +47,12 @@ describe('judgeDeadline', () => {
     expect(seen).to.include('after 19 s').and.include('overloaded: work ran 6.0 times slower');
   });
 
+  it('doubts a narrow miss under moderate load, but not a wide one, nor a narrow one on an idle machine', () => {
+    expect(judge([load(5000, 3), gone(14_000, 'a')]).verdict).to.equal('inconclusive');
+    expect(judge([load(5000, 3), gone(15_000, 'a')]).verdict).to.equal('fail');
+    expect(judge([load(5000, 1.5), gone(14_000, 'a')]).verdict).to.equal('fail');
+  });
+
   it('takes no excuse from overload before or after the deadline', () => {
     expect(judge([load(900, 50, 900), load(5000, 1), load(19_000, 50, 8000), gone(20_000, 'a')]).verdict).to.equal('fail');
   });
