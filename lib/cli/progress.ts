@@ -34,6 +34,7 @@ export function openProgress(stream: NodeJS.WriteStream): Progress {
   const { CI = '', TERM } = process.env;
   const live = stream.isTTY && stream.columns > 0 && TERM !== 'dumb' && ['', '0', 'false'].includes(CI);
   const display = live ? liveDisplay(stream) : plainDisplay(stream);
+  const fetched = new Set<string>();
   let closed = false;
 
   const progress: Progress = {
@@ -47,8 +48,11 @@ export function openProgress(stream: NodeJS.WriteStream): Progress {
     line: (text) => display.print(printable(text)),
     onFetch(fetch) {
       const key = `fetch ${fetch.label}`;
-      if (fetch.stage === 'done') progress.finish(key, `Fetched ${fetch.label}`);
-      else progress.update(key, fetchText(fetch));
+      // Every agent that needs a package reports its one download.
+      if (fetched.has(key)) return;
+      if (fetch.stage !== 'done') return progress.update(key, fetchText(fetch));
+      fetched.add(key);
+      progress.finish(key, `Fetched ${fetch.label}`);
     },
     close() {
       closed = true;

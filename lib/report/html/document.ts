@@ -9,19 +9,20 @@ const POLICY = `default-src 'none'; style-src 'sha256-${STYLE_HASH}'; base-uri '
 /** One file that loads nothing. */
 export function htmlDocument(headline: string, header: Markup, main: Content): string {
   return html`<!doctype html>
-    <html lang="en">
-      <head>
-        <meta charset="utf-8" />
-        <meta http-equiv="Content-Security-Policy" content="${POLICY}" />
-        <meta name="viewport" content="width=device-width, initial-scale=1" />
-        <title>podproof: ${headline}</title>
-        <style>
-          ${STYLE}
-        </style>
-      </head>
-      <body>
-        ${header}
-        <main>${main}</main>
-      </body>
-    </html> `.source;
+<html lang="en">
+<head>
+  <meta charset="utf-8">
+  <meta http-equiv="Content-Security-Policy" content="${POLICY}">
+  <meta name="viewport" content="width=device-width, initial-scale=1">
+  <title>podproof: ${headline}</title>
+  <style>${STYLE}</style>
+</head>
+<body>
+  ${header}
+  <main>
+    ${main}
+  </main>
+</body>
+</html>
+`.source;
 }

@@ -22,12 +22,7 @@ export function mergedHtmlReport(headline: string, runs: NamedRun[], problems: s
     <h1>${headline}</h1>
     <nav class="files" aria-label="Other formats">${fileLink(REPORT_FILES.junit)}</nav>
   </header>`;
-  const unread = html`<section class="spec fail">
-    <h2>Not read</h2>
-    <ul>
-      ${problems.map((text) => html`<li>${text}</li>`)}
-    </ul>
-  </section>`;
+  const unread = html`<section class="spec fail"><h2>Not read</h2><ul>${problems.map((text) => html`<li>${text}</li>`)}</ul></section>`;
   return htmlDocument(headline, header, [
     problems.length > 0 && unread,
     html`<div class="grid">${grid(runs)}</div>`,

@@ -20,23 +20,9 @@ export function fileLink(path: string, text: string = path.slice(path.lastIndexO
 /** Each cell carries its column's name, which the narrow layout shows in place of the head. Nothing, if there are no rows. */
 export function table(columns: string[], rows: Content[][]): Content {
   const row = (cells: Content[]): Markup =>
-    html`<tr>
-      ${cells.map((cell, index) => html`<td data-column="${columns[index]}"><div>${cell}</div></td>`)}
-    </tr>`;
+    html`<tr>${cells.map((cell, index) => html`<td data-column="${columns[index]}"><div>${cell}</div></td>`)}</tr>`;
   const head = columns.map((column) => html`<th scope="col">${column}</th>`);
-  return (
-    rows.length > 0 &&
-    html`<table>
-      <thead>
-        <tr>
-          ${head}
-        </tr>
-      </thead>
-      <tbody>
-        ${rows.map(row)}
-      </tbody>
-    </table>`
-  );
+  return rows.length > 0 && html`<table><thead><tr>${head}</tr></thead><tbody>${rows.map(row)}</tbody></table>`;
 }
 
 export function agentCard(heading: string, agent: AgentReport): Markup {
@@ -44,11 +30,7 @@ export function agentCard(heading: string, agent: AgentReport): Markup {
     <p><span class="quiet">${heading}</span> <strong>${agent.label}</strong></p>
     <dl>
       ${program(agent.kubelet)}${program(agent.runtime)}
-      ${
-        agent.controlPlane &&
-        html`<dt>control plane</dt>
-          <dd>${agent.controlPlane}</dd>`
-      }
+      ${agent.controlPlane && html`<dt>control plane</dt><dd>${agent.controlPlane}</dd>`}
     </dl>
   </div>`;
 }

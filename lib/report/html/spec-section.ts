@@ -12,11 +12,7 @@ const PARTS: Record<string, (result: SpecResult, has: (path: string) => boolean)
   Timings: timings,
   Faults: faults,
   'Settings changed': settings,
-  Notes: ({ notes }) =>
-    notes.length > 0 &&
-    html`<ul>
-      ${notes.map((note) => html`<li>${note}</li>`)}
-    </ul>`,
+  Notes: ({ notes }) => notes.length > 0 && html`<ul>${notes.map((note) => html`<li>${note}</li>`)}</ul>`,
   Reproduce: ({ reproduce }) => reproduce && html`<pre class="command">${reproduce}</pre>`,
   'Recordings and logs': rounds,
 };
@@ -26,11 +22,7 @@ export function specSection(result: SpecResult, anchor: string, has: (path: stri
   const url = upstreamUrl(upstream);
   const parts = Object.entries(PARTS).map(([heading, part]) => {
     const content = part(result, has);
-    return (
-      content &&
-      html`<h3>${heading}</h3>
-        ${content}`
-    );
+    return content && html`<h3>${heading}</h3>${content}`;
   });
   return html`<section class="spec ${outcomeOf(result)}" id="${anchor}">
     <h2>${outcomeBadge(result)} ${title}</h2>
@@ -40,7 +32,8 @@ export function specSection(result: SpecResult, anchor: string, has: (path: stri
     </p>
     <p>${story}</p>
     ${(proof !== undefined || result.verdict === 'known') && !result.reason && html`<p><strong>${summaryOf(result)}</strong></p>`}
-    ${proof && agentCard(`The ${proof.role} side`, proof.agent)} ${parts}
+    ${proof && agentCard(`The ${proof.role} side`, proof.agent)}
+    ${parts}
   </section>`;
 }
 
@@ -67,10 +60,7 @@ function timings({ comparison, samples, referenceSamples }: SpecResult): Content
     ...(referenceSamples ? [list(name, referenceSamples)] : []),
   ]);
   const measures = table(['Measure', 'Agent', ...(referenceSamples ? ['Reference'] : [])], rows);
-  return comparison
-    ? html`<p>Against the reference: <strong>${comparison}</strong></p>
-        ${measures}`
-    : measures;
+  return comparison ? html`<p>Against the reference: <strong>${comparison}</strong></p>${measures}` : measures;
 }
 
 function faults(result: SpecResult): Content {
