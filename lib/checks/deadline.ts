@@ -2,10 +2,12 @@ import type { Entry } from '../recording/entry.ts';
 import { type Moment, timeOf } from '../recording/moment.ts';
 import { seconds } from './explain.ts';
 import type { Finding } from './finding.ts';
-import { overloadBetween } from './overload.ts';
+import { type Miss, overloadBetween } from './overload.ts';
 
 /** A moment that came within this many times its deadline missed it narrowly. */
 const NARROW_MISS = 1.5;
+/** One that was watched for in vain for this many times its deadline missed it widely. */
+export const WIDE_MISS = 2;
 
 export interface Deadline {
   ms: number;
@@ -33,9 +35,11 @@ export function judgeDeadline(entries: readonly Entry[], moments: Moment[], { ms
     return { verdict: 'pass', limit, seen: moments.length > 1 ? `slowest of ${moments.length}: ${account}` : account };
 
   const seen = moments.length > 1 ? `${late.length} of ${moments.length} late; ${account}` : account;
-  const excuses = late.map(({ moment: { since }, tookMs }) =>
-    overloadBetween(entries, since, since + ms, tookMs <= ms * NARROW_MISS),
-  );
+  const missOf = (took: number): Miss => {
+    if (took <= ms * NARROW_MISS) return 'narrow';
+    return Math.min(took, watchMs) >= ms * WIDE_MISS ? 'wide' : 'plain';
+  };
+  const excuses = late.map(({ moment: { since }, tookMs }) => overloadBetween(entries, since, since + ms, missOf(tookMs)));
   return excuses.every(Boolean)
     ? { verdict: 'inconclusive', limit, seen: `${seen}, but the machine was overloaded: ${excuses[0]}` }
     : { verdict: 'fail', limit, seen };

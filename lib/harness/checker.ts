@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { inspect } from 'node:util';
 import { Assertion, AssertionError, config, util } from 'chai';
-import { type Deadline, judgeDeadline } from '../checks/deadline.ts';
+import { type Deadline, judgeDeadline, WIDE_MISS } from '../checks/deadline.ts';
 import { checkResult, type Finding } from '../checks/finding.ts';
 import type { Moment } from '../recording/moment.ts';
 import { awaitMoment, type Scene } from '../recording/scene.ts';
@@ -33,7 +33,11 @@ class MissedDeadline extends Error {
 export async function watchDeadline(scene: Scene, moments: Moment[], deadline: Deadline): Promise<Finding> {
   const times = await Promise.all(moments.map((moment) => awaitMoment(scene, moment, deadline.watchMs ?? deadline.ms)));
   if (times.some((at, index) => at === undefined || at - moments[index]!.since > deadline.ms)) await nextCanaryReading(scene);
-  return judgeDeadline(scene.recording.entries, moments, deadline);
+  const finding = judgeDeadline(scene.recording.entries, moments, deadline);
+  // Watching longer tells a slow machine from a pod that is stuck. It cannot turn a miss into a pass.
+  const watchMs = deadline.ms * WIDE_MISS;
+  const worthWatching = finding.verdict === 'inconclusive' && times.includes(undefined) && (deadline.watchMs ?? 0) < watchMs;
+  return worthWatching ? watchDeadline(scene, moments, { ...deadline, watchMs }) : finding;
 }
 
 /** A stall that made the deadline pass unseen is recorded only as it ends, along with the events that it held up. */

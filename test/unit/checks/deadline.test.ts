@@ -53,6 +53,14 @@ describe('judgeDeadline', () => {
     expect(judge([load(5000, 1.5), gone(14_000, 'a')]).verdict).to.equal('fail');
   });
 
+  it('takes more load to excuse what has not come in twice its deadline', () => {
+    const watchedLonger = { ...DEADLINE, watchMs: 18_000 };
+    expect(judge([load(5000, 5)]).verdict).to.equal('inconclusive');
+    expect(judge([load(5000, 5)], undefined, watchedLonger).verdict).to.equal('fail');
+    expect(judge([load(5000, 5), gone(17_000, 'a')], undefined, watchedLonger).verdict).to.equal('inconclusive');
+    expect(judge([load(5000, 6)], undefined, watchedLonger).verdict).to.equal('inconclusive');
+  });
+
   it('takes no excuse from overload before or after the deadline', () => {
     expect(judge([load(900, 50, 900), load(5000, 1), load(19_000, 50, 8000), gone(20_000, 'a')]).verdict).to.equal('fail');
   });
