@@ -56,11 +56,10 @@ export function serviceCommands(agent: NativeAgent): Record<Service, string[]> {
       'data-dir': `${DIR}/etcd`,
       'listen-client-urls': ETCD,
       'advertise-client-urls': ETCD,
-      // A lone member still waits out one election.
-      'heartbeat-interval': 10,
-      'election-timeout': 100,
+      // A lone member still waits out one election, and each heartbeat takes processor time.
+      'election-timeout': 500,
     }),
-    apiserver: command(agent.controlPlane.apiserver, apiserverFlags(minorOf(agent.controlPlane.version))),
+    apiserver: ['env', 'GOGC=400', ...command(agent.controlPlane.apiserver, apiserverFlags(minorOf(agent.controlPlane.version)))],
     runtime: command(
       agent.runtime.path,
       agent.runtime.name === 'containerd' ? { config: `${DIR}/containerd.toml` } : { 'config-file': `${DIR}/docker.json` },
@@ -79,7 +78,10 @@ function apiserverFlags(minor: number): Flags {
     'tls-private-key-file': `${DIR}/pki/server.key`,
     'token-auth-file': `${DIR}/pki/tokens.csv`,
     'anonymous-auth': false,
-    'authorization-mode': 'Node,RBAC',
+    // RBAC's default roles, the watch cache and flow control would double the work of starting, for two clients.
+    'authorization-mode': 'Node',
+    'watch-cache': false,
+    ...(minor >= 20 && { 'enable-priority-and-fairness': false }),
     'service-account-key-file': `${DIR}/pki/server.key`,
     'service-cluster-ip-range': '10.202.0.0/24',
     // Both wait on controllers, which do not run here.
