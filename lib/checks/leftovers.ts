@@ -12,7 +12,7 @@ export interface DepartedPod {
 }
 
 /** The UID that the node knows a pod by. A mirror pod has another of its own. */
-function uidOnNode({ metadata }: V1Pod): string {
+export function uidOnNode({ metadata }: V1Pod): string {
   return metadata?.annotations?.['kubernetes.io/config.mirror'] ?? metadata?.uid ?? '';
 }
 

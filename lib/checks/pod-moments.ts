@@ -1,6 +1,5 @@
 import type { V1ContainerStatus, V1Pod } from '@kubernetes/client-node';
-import type { Entry } from '../recording/entry.ts';
-import { firstEntry, type Moment } from '../recording/moment.ts';
+import type { Moment } from '../recording/moment.ts';
 import { explainPod } from './explain.ts';
 
 /** `holds` gets the pod after each change, or undefined once it is gone. */
@@ -36,9 +35,12 @@ export function podRunning(name: string, since: number, formerIds: string[] = []
   );
 }
 
-/** The runtime has answered OK to a call for the pod. */
-export function callSucceeded(name: string, method: string, what: string, since: number): Moment {
-  const matches = (entry: Entry): boolean =>
-    entry.kind === 'cri' && entry.call.method === method && entry.call.pod?.name === name && entry.outcome.code === 'OK';
-  return { ...firstEntry(`pod ${name} ${what}`, since, matches), explain: (entries) => explainPod(entries, name, since) };
+export function conditionOf(pod: V1Pod | undefined, type: string): string | undefined {
+  return pod?.status?.conditions?.find((condition) => condition.type === type)?.status;
+}
+
+/** Of an app container, an init container or a sidecar. */
+export function statusOf(pod: V1Pod | undefined, container: string): V1ContainerStatus | undefined {
+  const { initContainerStatuses = [], containerStatuses = [] } = pod?.status ?? {};
+  return [...initContainerStatuses, ...containerStatuses].find(({ name }) => name === container);
 }

@@ -9,7 +9,7 @@ export async function list({ json }: { json?: boolean }): Promise<void> {
   });
   if (json) return console.log(JSON.stringify(specs, null, 2));
 
-  const words = ({ kubelet, runtime }: ProofAgent): string => `${kubelet} on ${runtime}`;
+  const words = (agent: ProofAgent | null): string => (agent ? `${agent.kubelet} on ${agent.runtime}` : 'open');
   const table = new Table({ ...PLAIN_TABLE, head: ['SPEC', 'TAGS', 'AFFECTED', 'FIXED', 'UPSTREAM'] });
   table.push(
     ...specs.map(({ id, tags, proof, upstream }) => [id, tags.join(' '), words(proof.affected), words(proof.fixed), upstream]),

@@ -1,7 +1,8 @@
 import { kubeletText, runtimeText } from '../agent/agent.ts';
 import { loadCatalogue, selectSpecs } from '../harness/catalogue.ts';
 import { type ProofSide, proofSides, withProof } from '../harness/prove.ts';
-import { absoluteResult, emptyResult, skipReason } from '../harness/result.ts';
+import { skipReason } from '../harness/needs.ts';
+import { absoluteResult, emptyResult } from '../harness/result.ts';
 import type { Provider, Site } from '../node/provider.ts';
 import { OutputFolder } from '../report/output-folder.ts';
 import type { AgentReport } from '../results/schema.ts';
@@ -51,13 +52,13 @@ export async function prove(names: string[], options: ProveOptions): Promise<num
 }
 
 function jobFor(side: ProofSide, reproduce: string, site: Site, provider: Provider): Job {
-  const { spec, role, defect } = side;
+  const { spec, role, defect, control } = side;
   const skip = skipReason(defect ? { ...spec, needs: [...spec.needs, 'cri-faults'] } : spec, site, provider.name);
   if (skip !== undefined) return skippedJob(side, reproduce, skip, site.agent);
   return {
     placeholder: withProof(emptyResult(spec, reproduce, 'inconclusive', UNFINISHED), side, site.agent),
     async run(pool) {
-      const outcome = await pool.play({ spec, site, defect, side: 'agent', path: `specs/${spec.id}/${role}` });
+      const outcome = await pool.play({ spec, site, defect, control, side: 'agent', path: `specs/${spec.id}/${role}` });
       return withProof(absoluteResult(spec, reproduce, [outcome]), side, outcome.agent);
     },
   };

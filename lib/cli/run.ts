@@ -1,6 +1,7 @@
 import { loadCatalogue, selectSpecs } from '../harness/catalogue.ts';
 import { judgeSpec, type ReferenceUse } from '../harness/judge.ts';
-import { emptyResult, skipReason } from '../harness/result.ts';
+import { skipReason } from '../harness/needs.ts';
+import { emptyResult } from '../harness/result.ts';
 import type { Spec } from '../harness/spec.ts';
 import type { Site } from '../node/provider.ts';
 import { OutputFolder } from '../report/output-folder.ts';

@@ -29,7 +29,10 @@ export class Rules {
 
   /** Finds the rule that catches a call, and counts the call against it. */
   catch(call: CriCall): ActiveRule | undefined {
-    const ofItsPod = [...this.#active.values()].filter(({ rule }) => rule.pod === undefined || rule.pod === call.pod?.name);
+    const ofItsPod = [...this.#active.values()].filter(
+      ({ rule: { pod = call.pod?.name, namespace = call.pod?.namespace } }) =>
+        pod === call.pod?.name && namespace === call.pod?.namespace,
+    );
     const catching = ofItsPod.find(({ rule: { methods, container, after, times = Infinity }, caught, armedPods }) => {
       const armed = after === undefined || armedPods.has(call.pod?.name);
       return (

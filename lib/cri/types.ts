@@ -45,6 +45,7 @@ export interface CriRule {
   methods: string[];
   /** The pod's name, as the runtime knows it. */
   pod?: string;
+  namespace?: string;
   container?: string;
   /** Catch nothing until a call of this method has arrived for the same pod. */
   after?: string;

@@ -11,6 +11,10 @@ export const FAULT_KINDS = [
   'fail-cri',
   'delay-cri',
   'hold-cri',
+  'stop-sandbox',
+  'prune-container',
+  'cut-api',
+  'fail-cni',
 ] as const;
 
 export type FaultKind = (typeof FAULT_KINDS)[number];

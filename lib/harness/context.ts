@@ -4,14 +4,22 @@ import type { Moment } from '../recording/moment.ts';
 import type { Assert } from './checker.ts';
 import type { Deployments } from './deployments.ts';
 import type { Injector } from './injector.ts';
+import type { Need } from './needs.ts';
+import type { NodeObject } from './node-object.ts';
 import type { Pods } from './pods.ts';
 import type { StaticPods } from './static-pods.ts';
 
 /** What a spec works with. It holds no clean-up code: the harness undoes its faults and removes its pods. */
 export interface SpecContext<Check extends string = string> {
   node: Node;
+  /** The node's object in the API. */
+  nodeObject: NodeObject;
+  /** True in the control of an open bug's proof: the body must leave out the trigger, and nothing else. */
+  control: boolean;
+  /** For a sibling case that takes more than the spec `needs`. */
+  has: (need: Need) => boolean;
   pods: Pick<Pods, 'create' | 'start'>;
-  staticPods: Pick<StaticPods, 'start'>;
+  staticPods: Pick<StaticPods, 'create' | 'start'>;
   deployments: Pick<Deployments, 'start'>;
   faults: Pick<Injector, 'apply' | 'inject'>;
   /** The recording so far. */

@@ -1,6 +1,7 @@
-import { AppsV1Api, PatchStrategy, setHeaderOptions, type V1Pod } from '@kubernetes/client-node';
+import { AppsV1Api, type V1Pod } from '@kubernetes/client-node';
 import { podGone } from '../checks/pod-moments.ts';
 import { replicasRunning } from '../checks/replicas.ts';
+import { AS_MERGE_PATCH } from '../node/api.ts';
 import type { ClusterAccess } from '../node/provider.ts';
 import type { Moment } from '../recording/moment.ts';
 import { entriesOf } from '../recording/recording.ts';
@@ -50,10 +51,7 @@ export class Deployments {
         );
         for (const podName of old) recording.add({ kind: 'request', verb: 'delete', pod: podName }, since);
         const body = { spec: { template: { metadata: { annotations: { 'podproof/rolled-at': String(since) } } } } };
-        await this.api.patchNamespacedDeployment(
-          { namespace, name, body },
-          setHeaderOptions('Content-Type', PatchStrategy.MergePatch),
-        );
+        await this.api.patchNamespacedDeployment({ namespace, name, body }, AS_MERGE_PATCH);
         return [...old].map((podName) => podGone(podName, since));
       },
     };

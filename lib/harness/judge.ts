@@ -1,6 +1,7 @@
 import { MAX_ROUNDS } from '../checks/comparison.ts';
 import type { Round, SpecResult } from '../results/schema.ts';
 import { compareTimes, relativeCheck } from './against-reference.ts';
+import { isKnownFailure, withKnown } from './known.ts';
 import { absoluteResult, pooledSamples } from './result.ts';
 import type { RoundOutcome } from './round.ts';
 import type { Spec } from './spec.ts';
@@ -15,13 +16,13 @@ export type PlayRound = (side: Round['side'], number: number) => Promise<RoundOu
 
 /** Runs a spec on the agent, and on the reference for as many rounds as the comparison of their times needs. */
 export async function judgeSpec(spec: Spec, reproduce: string, use: ReferenceUse, play: PlayRound): Promise<SpecResult> {
-  if (use.kind !== 'other') return aloneResult(spec, reproduce, use, await play('agent', 1));
+  if (use.kind !== 'other') return withKnown(spec, aloneResult(spec, reproduce, use, await play('agent', 1)));
 
   const agent: RoundOutcome[] = [];
   const reference: RoundOutcome[] = [];
   const spoilt = (): boolean =>
     [...agent, ...reference].some(({ round }) => round.verdict === 'inconclusive') ||
-    (use.trusted && reference.some(({ round }) => round.verdict === 'fail'));
+    (use.trusted && reference.some((outcome) => failsUnexpectedly(spec, outcome)));
   do {
     // Side by side, so that both meet the same load.
     const number = agent.length + 1;
@@ -29,15 +30,24 @@ export async function judgeSpec(spec: Spec, reproduce: string, use: ReferenceUse
     agent.push(ours);
     reference.push(theirs);
   } while (agent.length < MAX_ROUNDS && !spoilt() && !compareTimes(agent, reference).settled);
-  return comparedResult(spec, reproduce, use.trusted, agent, reference);
+  return withKnown(spec, comparedResult(spec, reproduce, use.trusted, agent, reference));
+}
+
+function failsUnexpectedly(spec: Spec, { round, checks }: RoundOutcome): boolean {
+  return round.verdict === 'fail' && !isKnownFailure(spec, checks);
+}
+
+function timed({ samples }: RoundOutcome): boolean {
+  return Object.keys(samples).length > 0;
 }
 
 function aloneResult(spec: Spec, reproduce: string, use: ReferenceUse, outcome: RoundOutcome): SpecResult {
   const result = absoluteResult(spec, reproduce, [outcome]);
   if (use.kind === 'none') return { ...result, notes: [...result.notes, ...(use.note ? [use.note] : [])] };
-  if (result.verdict === 'fail' && use.trusted) return { ...result, verdict: 'inconclusive', reason: referenceFailed(outcome) };
+  if (use.trusted && failsUnexpectedly(spec, outcome))
+    return { ...result, verdict: 'inconclusive', reason: referenceFailed(outcome) };
   const notes = [...result.notes, 'The agent is the reference, so the spec ran once and nothing was compared.'];
-  return { ...result, notes, ...(result.verdict === 'pass' && { comparison: 'same' }) };
+  return { ...result, notes, ...(result.verdict === 'pass' && timed(outcome) && { comparison: 'same' }) };
 }
 
 function comparedResult(
@@ -51,17 +61,21 @@ function comparedResult(
   const judged = (rounds: RoundOutcome[]): RoundOutcome[] => rounds.filter(({ round }) => round.verdict !== 'inconclusive');
   const { comparison, check } = compareTimes(judged(agent), judged(reference));
   const relative = (spec.relative ?? []).flatMap((id) => relativeCheck(id, judged(agent), judged(reference)) ?? []);
+  const compares = [...agent, ...reference].some(timed);
   const result: SpecResult = {
     ...absolute,
-    comparison,
-    checks: absolute.verdict === 'inconclusive' ? absolute.checks : [...absolute.checks, ...relative, check],
+    ...(compares && { comparison }),
+    checks:
+      absolute.verdict === 'inconclusive' ? absolute.checks : [...absolute.checks, ...relative, ...(compares ? [check] : [])],
     referenceSamples: pooledSamples(reference),
+    referenceChecks: verdictsByCheck(judged(reference)),
     rounds: [...absolute.rounds, ...reference.map(({ round }) => round)],
   };
   if (absolute.verdict === 'inconclusive') return result;
 
+  const surprise = reference.find((outcome) => failsUnexpectedly(spec, outcome));
+  if (surprise && trusted) return { ...result, verdict: 'inconclusive', reason: referenceFailed(surprise) };
   const failed = reference.find(({ round }) => round.verdict === 'fail');
-  if (failed && trusted) return { ...result, verdict: 'inconclusive', reason: referenceFailed(failed) };
   if (failed) result.notes.push(`The reference fails this spec. ${failures(failed)}`);
   if (absolute.verdict === 'fail' || [...relative, check].some(({ verdict }) => verdict === 'fail'))
     return { ...result, verdict: 'fail' };
@@ -69,6 +83,13 @@ function comparedResult(
   return doubtful
     ? { ...result, verdict: 'inconclusive', reason: `The agent passed, but the reference could not be run. ${doubtful.reason}` }
     : result;
+}
+
+/** Each check's worst verdict in these rounds. */
+function verdictsByCheck(rounds: RoundOutcome[]): SpecResult['referenceChecks'] {
+  const checks = rounds.flatMap((round) => round.checks);
+  const bestFirst = ['pass', 'inconclusive', 'fail'].flatMap((word) => checks.filter(({ verdict }) => verdict === word));
+  return Object.fromEntries(bestFirst.map(({ id, verdict }) => [id, verdict]));
 }
 
 function failures({ checks }: RoundOutcome): string {

@@ -1,27 +1,30 @@
 import { CoreV1Api, type V1Pod } from '@kubernetes/client-node';
-import { podGone, podRunning, podTerminating } from '../checks/pod-moments.ts';
+import { podTerminating } from '../checks/pod-moments.ts';
+import { AS_MERGE_PATCH, unlessGone } from '../node/api.ts';
 import type { ClusterAccess } from '../node/provider.ts';
 import type { Moment } from '../recording/moment.ts';
 import type { Scene } from '../recording/scene.ts';
+import { type PodView, podView } from './pod-view.ts';
 import { given } from './waiting.ts';
 
+/** Its moments are timed from the request. */
 export interface Deletion {
+  at: number;
   terminating: Moment;
   gone: Moment;
 }
 
-export interface Pod {
-  readonly name: string;
-  /** Timed from its creation, unless another time is given. */
-  running(since?: number): Moment;
-  /** Its moments are timed from the request. */
-  delete(): Promise<Deletion>;
+export interface Pod extends PodView {
+  /** A grace period of 0 forces it: the API forgets the pod at once. */
+  delete(gracePeriodSeconds?: number): Promise<Deletion>;
+  /** Applies a JSON merge patch, and gives the time of the request. */
+  patch(body: object): Promise<number>;
 }
 
 /** The spec's API pods. They name their node, so no scheduler is needed. */
 export class Pods {
   private readonly api: CoreV1Api;
-  private readonly undeleted = new Set<Pod>();
+  private readonly created: Pod[] = [];
 
   constructor(
     private readonly scene: Scene,
@@ -34,21 +37,27 @@ export class Pods {
     const { recording, node } = this.scene;
     const { namespace } = this.access;
     const name = manifest.metadata!.name!;
-    const createdAt = recording.now();
-    recording.add({ kind: 'request', verb: 'create', pod: name }, createdAt);
+    const request = (verb: 'create' | 'delete' | 'update'): number => {
+      const at = recording.now();
+      recording.add({ kind: 'request', verb, pod: name }, at);
+      return at;
+    };
+    const view = podView(this.scene, name, request('create'));
     await this.api.createNamespacedPod({ namespace, body: { ...manifest, spec: { ...manifest.spec!, nodeName: node.name } } });
     const pod: Pod = {
-      name,
-      running: (since = createdAt) => podRunning(name, since),
-      delete: async () => {
-        const since = recording.now();
-        this.undeleted.delete(pod);
-        recording.add({ kind: 'request', verb: 'delete', pod: name }, since);
-        await this.api.deleteNamespacedPod({ namespace, name });
-        return { terminating: podTerminating(name, since), gone: podGone(name, since) };
+      ...view,
+      delete: async (gracePeriodSeconds) => {
+        const at = request('delete');
+        await this.api.deleteNamespacedPod({ namespace, name, gracePeriodSeconds });
+        return { at, terminating: podTerminating(name, at), gone: view.gone(at) };
+      },
+      patch: async (body) => {
+        const at = request('update');
+        await this.api.patchNamespacedPod({ namespace, name, body }, AS_MERGE_PATCH);
+        return at;
       },
     };
-    this.undeleted.add(pod);
+    this.created.push(pod);
     return pod;
   }
 
@@ -60,6 +69,15 @@ export class Pods {
   }
 
   async deleteAll(): Promise<Moment[]> {
-    return Promise.all([...this.undeleted].map(async (pod) => (await pod.delete()).gone));
+    const left = this.created.filter((pod) => pod.history().at(-1)?.event !== 'DELETED');
+    return Promise.all(
+      left.map(async (pod) => {
+        const gone = pod.gone(this.scene.recording.now());
+        const { finalizers, deletionTimestamp } = pod.latest()?.metadata ?? {};
+        if (finalizers) await pod.patch({ metadata: { finalizers: null } }).catch(unlessGone);
+        if (!deletionTimestamp) await pod.delete().catch(unlessGone);
+        return gone;
+      }),
+    );
   }
 }

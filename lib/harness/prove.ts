@@ -11,9 +11,11 @@ export interface ProofSide {
   /** Empty for the reference agent. */
   agent: Agent;
   defect?: Defect;
+  /** The spec leaves out its trigger. */
+  control?: boolean;
 }
 
-/** The real pair, and for an injected proof the reference agent with the defect and without. */
+/** The real pair, or for an open bug the affected release with the trigger and without; and for an injected proof the reference agent with the defect and without. */
 export function proofSides(spec: Spec): ProofSide[] {
   const { affected, fixed, injected } = spec.proof;
   const agentOf = ({ kubelet, runtime }: ProofAgent): Agent => ({
@@ -22,7 +24,7 @@ export function proofSides(spec: Spec): ProofSide[] {
   });
   const pair: ProofSide[] = [
     { spec, role: 'affected', agent: agentOf(affected) },
-    { spec, role: 'fixed', agent: agentOf(fixed) },
+    fixed ? { spec, role: 'fixed', agent: agentOf(fixed) } : { spec, role: 'control', agent: agentOf(affected), control: true },
   ];
   return injected
     ? [...pair, { spec, role: 'injected', agent: {}, defect: injected }, { spec, role: 'control', agent: {} }]

@@ -6,7 +6,7 @@ import { HOUSEKEEPING, RELIST, STATUS_SYNC, WORK } from '../checks/periods.ts';
 import { kubeletStaysUp, STANDING_CHECKS, terminalPhaseStays } from '../checks/standing.ts';
 import { Inconclusive } from '../errors.ts';
 import type { FaultKind } from '../faults/fault.ts';
-import type { ClusterAccess } from '../node/provider.ts';
+import type { ClusterAccess, Site } from '../node/provider.ts';
 import { type Moment, timeOf } from '../recording/moment.ts';
 import { entriesOf } from '../recording/recording.ts';
 import { awaitMoment, recordInventory, type Scene } from '../recording/scene.ts';
@@ -16,6 +16,8 @@ import { untilGcIsAtLeast } from './container-gc.ts';
 import type { SpecContext } from './context.ts';
 import { Deployments } from './deployments.ts';
 import { Injector } from './injector.ts';
+import { meets } from './needs.ts';
+import { nodeObject } from './node-object.ts';
 import { Pods } from './pods.ts';
 import type { Spec } from './spec.ts';
 import { StaticPods } from './static-pods.ts';
@@ -34,6 +36,12 @@ export interface Observations {
   faults: SpecResult['faults'];
 }
 
+interface Conditions {
+  site: Site;
+  control: boolean;
+  switchedOff: readonly FaultKind[];
+}
+
 /** One playing of a spec's body on a cluster that is up, with the standing checks after it. */
 export class Replay {
   private readonly pods: Pods;
@@ -48,11 +56,11 @@ export class Replay {
     private readonly spec: Spec,
     private readonly scene: Scene,
     private readonly access: ClusterAccess,
-    switchedOff: readonly FaultKind[],
+    private readonly conditions: Conditions,
   ) {
     this.pods = new Pods(scene, access);
     this.staticPods = new StaticPods(scene, access.namespace);
-    this.injector = new Injector(scene, switchedOff);
+    this.injector = new Injector(scene, conditions.switchedOff);
     this.checker = new Checker(scene, spec.checks);
   }
 
@@ -107,6 +115,9 @@ export class Replay {
     const { node, recording } = scene;
     return {
       node,
+      nodeObject: nodeObject(this.access),
+      control: this.conditions.control,
+      has: (need) => meets(this.conditions.site, need),
       pods,
       staticPods,
       deployments: new Deployments(scene, this.access),

@@ -1,5 +1,3 @@
-import { ABILITIES } from '../node/node.ts';
-import type { Site } from '../node/provider.ts';
 import type { Samples, SpecResult } from '../results/schema.ts';
 import type { RoundOutcome } from './round.ts';
 import type { Spec } from './spec.ts';
@@ -30,14 +28,6 @@ export function emptyResult(spec: Spec, reproduce: string, verdict: 'skipped' | 
     rounds: [],
     reproduce,
   };
-}
-
-/** Why the spec cannot run on this site, or undefined if it can. */
-export function skipReason({ needs }: Spec, { abilities, agent }: Site, provider: string): string | undefined {
-  const missing = needs.filter((ability) => !abilities.has(ability));
-  if (missing.length === 0) return undefined;
-  const inability = missing.map((ability) => ABILITIES[ability]).join(', or ');
-  return `It needs ${missing.join(' and ')}: with ${agent.label}, the ${provider} provider cannot ${inability}.`;
 }
 
 /** The result of the agent's rounds by the absolute checks alone. The worst round speaks for them. */

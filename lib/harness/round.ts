@@ -21,6 +21,7 @@ export interface RoundRequest {
   /** Its folder within the run's. */
   path: string;
   defect?: Defect;
+  control?: boolean;
 }
 
 export interface RoundOptions {
@@ -70,7 +71,7 @@ class LiveRound {
   }
 
   async play(): Promise<void> {
-    const { spec, defect } = this.request;
+    const { spec, site, defect, control = false } = this.request;
     const access = await inBootTurn(() => this.boot());
     const recording = this.recording!;
     await untilNodeReady(recording);
@@ -78,7 +79,7 @@ class LiveRound {
 
     this.options.onStage('replaying the bug');
     const scene = { node: defect?.afflict(access.node) ?? access.node, recording };
-    this.replay = new Replay(spec, scene, access, this.options.switchedOff);
+    this.replay = new Replay(spec, scene, access, { site, control, switchedOff: this.options.switchedOff });
     // A call to a cluster that has died may never return.
     await Promise.race([this.replay.play(), once(recording.signal, 'abort')]);
     recording.signal.throwIfAborted();

@@ -1,7 +1,7 @@
 import type { Defect } from '../faults/defects.ts';
-import type { Ability } from '../node/node.ts';
 import type { Setup } from '../node/provider.ts';
 import type { SpecContext } from './context.ts';
+import type { Need } from './needs.ts';
 
 /** A real release, in the words of `--kubelet` and `--runtime`. */
 export interface ProofAgent {
@@ -14,19 +14,26 @@ export interface SpecDefinition<Check extends string = string> {
   title: string;
   /** The bug, in about two sentences. */
   story: string;
+  /** What its victims see, with the very words of any error message, so that a search finds it. */
+  symptom: string;
   /** `owner/repository#number` on GitHub. */
   upstream: string;
   remedy: string;
   tags: string[];
-  needs: Ability[];
+  needs: Need[];
   setup?: Setup;
+  /** It touches nothing but its own pods and holds up no loop of the kubelet's, so it may run beside others on one cluster. */
+  sharesCluster?: boolean;
   /** What each named check expects. The spec passes only if all of them ran. */
   checks: Record<Check, string>;
   /** Checks that count against an agent only where they hold on the reference. `prove` leaves them out. */
   relative?: NoInfer<Check>[];
+  /** Checks that the default reference fails. Failing these alone gives `known`. */
+  known?: NoInfer<Check>[];
   proof: {
     affected: ProofAgent;
-    fixed: ProofAgent;
+    /** Null while the bug is open. The affected release must then pass the control, in which the body leaves out the trigger. */
+    fixed: ProofAgent | null;
     fails: NoInfer<Check>;
     /** The reference agent must fail the same check with this defect, and pass without it. */
     injected?: Defect;

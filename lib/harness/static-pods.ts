@@ -1,58 +1,73 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import { latestPod } from '../checks/explain.ts';
-import { callSucceeded, podGone, podRunning } from '../checks/pod-moments.ts';
+import { podRunning } from '../checks/pod-moments.ts';
 import type { ManifestOnNode } from '../faults/manifest.ts';
 import type { Moment } from '../recording/moment.ts';
 import type { Scene } from '../recording/scene.ts';
+import { type PodView, podView } from './pod-view.ts';
 import { given } from './waiting.ts';
 
-export interface StaticPod extends ManifestOnNode {
+/** What the API shows of it is its mirror pod. */
+export interface StaticPod extends PodView, ManifestOnNode {
   /** The runtime has started a container for it, whatever the API shows. */
   newContainerStarted(since: number): Moment;
-  /** Its mirror pod shows a running container other than the first. */
+  /** Its mirror pod shows a running container that it had not shown before `since`. */
   mirrorShowsNewContainer(since: number): Moment;
+  /** Writes another manifest to the same file, and gives the time. */
+  replace(manifest: V1Pod): Promise<number>;
+  /** Removes the file, and gives the time. */
+  remove(): Promise<number>;
 }
 
 export class StaticPods {
-  private readonly started: StaticPod[] = [];
+  private readonly created: StaticPod[] = [];
 
   constructor(
     private readonly scene: Scene,
     private readonly namespace: string,
   ) {}
 
+  async create(manifest: V1Pod): Promise<StaticPod> {
+    const { node, recording } = this.scene;
+    const { namespace } = this;
+    const name = `${manifest.metadata!.name}-${node.name}`;
+    const path = `${node.paths.staticPods}/${namespace}.${manifest.metadata!.name}.json`;
+    const textOf = (pod: V1Pod): string => JSON.stringify({ ...pod, metadata: { ...pod.metadata, namespace } });
+    const change = async (verb: 'create' | 'update' | 'delete', content?: V1Pod): Promise<number> => {
+      const at = recording.now();
+      recording.add({ kind: 'request', verb, pod: name }, at);
+      await (content ? node.writeFile(path, textOf(content)) : node.removeFile(path));
+      return at;
+    };
+    const view = podView(this.scene, name, await change('create', manifest));
+    const idsShownBefore = (time: number): string[] =>
+      view
+        .history()
+        .filter(({ t }) => t < time)
+        .flatMap(({ pod }) => pod.status?.containerStatuses?.flatMap(({ containerID }) => containerID ?? []) ?? []);
+    const pod: StaticPod = {
+      ...view,
+      path,
+      text: textOf(manifest),
+      newContainerStarted: (since) => ({
+        ...view.answered('StartContainer', { since }),
+        what: `pod ${name} has a new container`,
+      }),
+      mirrorShowsNewContainer: (since) => podRunning(name, since, idsShownBefore(since)),
+      replace: (content) => change('update', content),
+      remove: () => change('delete'),
+    };
+    this.created.push(pod);
+    return pod;
+  }
+
   /** Writes the manifest, and waits until the mirror pod runs. */
   async start(manifest: V1Pod): Promise<StaticPod> {
-    const { node, recording } = this.scene;
-    const name = `${manifest.metadata!.name}-${node.name}`;
-    const path = `${node.paths.staticPods}/${manifest.metadata!.name}.json`;
-    const text = JSON.stringify({ ...manifest, metadata: { ...manifest.metadata, namespace: this.namespace } });
-    const createdAt = recording.now();
-    recording.add({ kind: 'request', verb: 'create', pod: name }, createdAt);
-    await node.writeFile(path, text);
-    await given(this.scene, podRunning(name, createdAt));
-
-    const firstIds = latestPod(recording.entries, name)?.status?.containerStatuses?.map(({ containerID }) => containerID ?? '');
-    const pod: StaticPod = {
-      name,
-      path,
-      text,
-      newContainerStarted: (since) => callSucceeded(name, 'StartContainer', 'has a new container', since),
-      mirrorShowsNewContainer: (since) => podRunning(name, since, firstIds),
-    };
-    this.started.push(pod);
+    const pod = await this.create(manifest);
+    await given(this.scene, pod.running());
     return pod;
   }
 
   async deleteAll(): Promise<Moment[]> {
-    const { node, recording } = this.scene;
-    return Promise.all(
-      this.started.map(async ({ name, path }) => {
-        const since = recording.now();
-        recording.add({ kind: 'request', verb: 'delete', pod: name }, since);
-        await node.removeFile(path);
-        return podGone(name, since);
-      }),
-    );
+    return Promise.all(this.created.map(async (pod) => pod.gone(await pod.remove())));
   }
 }

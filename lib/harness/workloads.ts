@@ -1,35 +1,61 @@
-import type { V1Container, V1Pod, V1PodSpec } from '@kubernetes/client-node';
+import type { V1Container, V1ExecAction, V1ObjectMeta, V1Pod, V1PodSpec } from '@kubernetes/client-node';
 import { imageName } from '../node/images.ts';
 
-function shellContainer(name: string, script: string): V1Container {
-  return { name, image: imageName('workload'), imagePullPolicy: 'IfNotPresent', command: ['sh', '-c', script] };
+/** The volume that a pod's containers share, at `/scratch`. */
+export const SCRATCH = 'scratch';
+
+/** Runs until SIGTERM, and then exits 0. */
+export const POLITE = "trap 'exit 0' TERM; sleep 86400 & wait";
+/** Ignores SIGTERM, and so lasts its whole grace period. */
+export const STUBBORN = "trap '' TERM; sleep 86400";
+
+/** Runs a script in busybox's shell. */
+export function container(name: string, script: string, more: Partial<V1Container> = {}): V1Container {
+  return {
+    name,
+    image: imageName('workload'),
+    imagePullPolicy: 'IfNotPresent',
+    command: ['sh', '-c', script],
+    volumeMounts: [{ name: SCRATCH, mountPath: `/${SCRATCH}` }],
+    ...more,
+  };
 }
 
-function podOf(name: string, container: V1Container, spec: Partial<V1PodSpec>): V1Pod {
+/** For `initContainers`, in a spec that needs `sidecars`. */
+export function sidecar(name: string, script: string, more: Partial<V1Container> = {}): V1Container {
+  return container(name, script, { restartPolicy: 'Always', ...more });
+}
+
+/** The action of a probe or a hook. */
+export function exec(script: string): { exec: V1ExecAction } {
+  return { exec: { command: ['sh', '-c', script] } };
+}
+
+export function podOf(name: string, spec: V1PodSpec, metadata: V1ObjectMeta = {}): V1Pod {
   return {
     apiVersion: 'v1',
     kind: 'Pod',
-    metadata: { name },
+    metadata: { name, ...metadata },
     spec: {
       automountServiceAccountToken: false,
       dnsPolicy: 'Default',
-      // In place of the service account's volume, so that there is a mount to clean up.
-      volumes: [{ name: 'scratch', emptyDir: { medium: 'Memory' } }],
-      containers: [{ ...container, volumeMounts: [{ name: 'scratch', mountPath: '/scratch' }] }],
+      // In memory, so that there is a mount to clean up, as the service account's volume would be.
+      volumes: [{ name: SCRATCH, emptyDir: { medium: 'Memory' } }],
       ...spec,
     },
   };
 }
 
-/** Its container exits 0 on SIGTERM. */
-export function politePod(name: string, spec: Partial<V1PodSpec> = {}): V1Pod {
-  return podOf(name, shellContainer('app', "trap 'exit 0' TERM; sleep 86400 & wait"), spec);
+export function politePod(name: string, spec: Partial<V1PodSpec> = {}, metadata?: V1ObjectMeta): V1Pod {
+  return podOf(name, { containers: [container('app', POLITE)], ...spec }, metadata);
 }
 
-/** Its container ignores SIGTERM, and so lasts its whole grace period. */
-export function stubbornPod(name: string, spec: Partial<V1PodSpec> = {}): V1Pod {
-  return podOf(name, shellContainer('app', "trap '' TERM; sleep 86400"), spec);
+export function stubbornPod(name: string, spec: Partial<V1PodSpec> = {}, metadata?: V1ObjectMeta): V1Pod {
+  return podOf(name, { containers: [container('app', STUBBORN)], ...spec }, metadata);
 }
+
+/** Metadata that keeps a deleted pod in the API, with its last status, until the spec is over. */
+export const FINALIZER: V1ObjectMeta = { finalizers: ['podproof.test/hold'] };
 
 /** Exits 0 at once. The kubelet never pulls its image, so one that was pruned stays gone. */
 export function initContainer(role: string): V1Container {

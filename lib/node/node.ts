@@ -11,6 +11,8 @@ export const ABILITIES = {
   'disk-pressure': 'fill a size-limited image filesystem',
   registry: 'serve images from a loopback registry',
   controllers: 'run the controller manager',
+  'pod-files': "read and write a pod's volume from the node",
+  'runtime-edits': 'stop sandboxes and remove containers past the kubelet',
 } as const;
 
 export type Ability = keyof typeof ABILITIES;
@@ -27,6 +29,8 @@ export interface Runtime {
   removeImage(id: string): Promise<void>;
   /** Makes the runtime forget a sandbox and keep its containers. */
   removeSandboxAlone(id: string): Promise<void>;
+  /** Ends the sandbox and its containers, as a reboot does. */
+  stopSandbox(id: string): Promise<void>;
   removeContainer(id: string): Promise<void>;
 }
 
@@ -34,7 +38,7 @@ export interface Runtime {
 export interface Node {
   readonly name: string;
   readonly abilities: ReadonlySet<Ability>;
-  readonly paths: { staticPods: string; imageStore: string };
+  readonly paths: { staticPods: string; imageStore: string; pods: string };
   /** The agent's own name for the pause image, and the route by which it arrived. */
   readonly sandboxImage: { name: string; load: string };
   /** Gives standard output, and throws with the command and its output unless it exits 0. */

@@ -49,7 +49,7 @@ function nodeOver(parts: NodeParts): Node {
     name,
     abilities,
     sandboxImage,
-    paths: { staticPods: STATIC_PODS, imageStore: tools.imageStore },
+    paths: { staticPods: STATIC_PODS, imageStore: tools.imageStore, pods: '/var/lib/kubelet/pods' },
     run: (command) => outpost.run(command),
     readFile: (path) => outpost.readFile(path),
     writeFile: (path, data) => outpost.writeFile(path, data),
@@ -72,6 +72,7 @@ function nodeOver(parts: NodeParts): Node {
         await node.stop('runtime', 'SIGTERM');
         await node.start('runtime');
       },
+      stopSandbox: async (id) => void (await outpost.stopSandbox(id)),
       removeContainer: async (id) => void (await outpost.removeContainer(id)),
     },
     proxy: { addRule: (rule) => outpost.addRule(rule), removeRule: (id) => outpost.removeRule(id) },

@@ -20,7 +20,7 @@ export const PLAIN_TABLE = {
 /** The end of a run: a row for each result, the reasons for all but the passes, and the headline. It has no final newline. */
 export function verdictTable(run: Run, { colour }: { colour: boolean }): string {
   const colours = picocolors.createColors(colour);
-  const explained = run.results.filter((result) => outcomeOf(result) !== 'pass' || result.verdict !== 'pass');
+  const explained = run.results.filter((result) => outcomeOf(result) !== 'pass' || result.verdict !== 'pass' || result.news);
   return [
     ...(run.results.length > 0 ? [table(run, colours)] : []),
     ...explained.map((result) => explanation(result, colours)),

@@ -50,7 +50,7 @@ export function summaryOf(result: SpecResult): string {
   if (proof && (proof.holds || outcomeOf(result) === 'fail')) {
     return `The proof ${outcomeLabel(result)}: expected "${proof.expects}", and got "${verdictWithChecks(result)}".`;
   }
-  if (verdict === 'pass') return 'Every check held.';
+  if (verdict === 'pass') return result.news ?? 'Every check held.';
   if (reason && (verdict === 'skipped' || verdict === 'inconclusive')) return reason.trim().split('\n', 1).join('');
 
   const failed = result.checks.filter((check) => check.verdict === 'fail');
@@ -68,6 +68,7 @@ export function upstreamUrl(upstream: string): string | undefined {
 export function explanationOf(result: SpecResult): [label: string, text: string][] {
   const facts: [string, string][] = [];
   if (result.proof && outcomeOf(result) === 'fail') facts.push(['proof', summaryOf(result)]);
+  if (result.news) facts.push(['news', result.news], ['upstream', upstreamUrl(result.upstream) ?? result.upstream]);
   if (result.reason) facts.push(['reason', result.reason.trimEnd()]);
   for (const { id, verdict, expected, seen } of unmetChecks(result)) {
     facts.push(['check', `${id} (${verdict})`], ['expected', expected], ['seen', seen]);

@@ -62,6 +62,10 @@ const result = z.looseObject({
   checks: z.array(check),
   samples,
   referenceSamples: samples.optional(),
+  /** The worst verdict of each check that ran on the reference, where that is another agent. */
+  referenceChecks: z.record(z.string(), check.shape.verdict).optional(),
+  /** Set when the agent passes a spec that the default reference is known to fail. */
+  news: z.string().optional(),
   /** What the spec changed in the agent's configuration, as `kubelet.imageMinimumGCAge` → `1s`. */
   settings: z.record(z.string(), z.string()),
   /** Facts that the spec saw and the reader should know. */

@@ -20,6 +20,7 @@ export default spec(
     story:
       "From 1.29 only the runtime's pinned flag protects the pause image, and older containerd does not set it. Disk " +
       "pressure took the image, and the runtime, which pulls without the kubelet's credentials, got 401: no pod could start.",
+    symptom: 'After disk pressure no pod starts, with "failed to get sandbox image" and "401 Unauthorized".',
     upstream: 'awslabs/amazon-eks-ami#1740',
     remedy:
       'Upgrade containerd to 1.6.29, 1.7.14 or later, and load the image under the very name in sandbox_image. From 1.6.22 and ' +

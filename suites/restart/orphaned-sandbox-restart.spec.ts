@@ -32,6 +32,7 @@ export default spec(
     story:
       'As it started, the kubelet mapped each container to its sandbox, and exited with "no PodsandBox found" when one ' +
       'was missing. It did so on every restart, so one orphaned container took the whole node down.',
+    symptom: 'The kubelet exits at each start, with "Failed to start ContainerManager" and "no PodsandBox found with Id".',
     upstream: 'kubernetes/kubernetes#98218',
     remedy: 'Remove the orphaned container (crictl rm --force ID), and the kubelet will start. Upgrade it to 1.25.3 or later.',
     tags: ['core', 'restart'],

@@ -30,6 +30,7 @@ export default spec(
     story:
       "One runtime error while a removed static pod terminated left the pod's worker terminating for ever. The restored " +
       'manifest has the same UID, so it waited behind that worker, and the pod never ran again.',
+    symptom: 'A static pod never returns after its manifest is removed and put back.',
     upstream: 'kubernetes/kubernetes#107483',
     remedy: 'Restart the kubelet, and the pod will start. Upgrade it to 1.29.4 or later.',
     tags: ['core', 'static-pods'],

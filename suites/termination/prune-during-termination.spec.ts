@@ -27,6 +27,7 @@ export default spec(
     story:
       'A prune job removed the image of an init container that had exited. dockershim inspected the image to give a ' +
       "container's status, so the whole pod's status failed for ever, and the pod stayed Terminating.",
+    symptom: 'A pod stays Terminating after an image prune, and the kubelet logs "unable to inspect docker image".',
     upstream: 'kubernetes/kubernetes#84214',
     remedy: 'Load the pruned image again, and the pod will finish. Upgrade the kubelet to 1.18.8 or later.',
     tags: ['core', 'termination'],

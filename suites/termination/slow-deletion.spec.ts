@@ -19,6 +19,7 @@ export default spec(
     story:
       "Deletion waited for the removal of the pod's sandbox, and a race left that to the garbage collector, which runs " +
       'once a minute. Pods whose containers had exited at once stayed Terminating for up to 60 s, and rollouts crawled.',
+    symptom: 'Pods whose containers exited at once stay Terminating for up to a minute.',
     upstream: 'kubernetes/kubernetes#97288',
     remedy: 'Upgrade the kubelet to 1.20.3 or later. The pods do go at the next garbage collection, within a minute.',
     tags: ['core', 'termination'],

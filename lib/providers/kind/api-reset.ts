@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { ApiException, CoreV1Api, KubeConfig } from '@kubernetes/client-node';
+import { CoreV1Api, KubeConfig } from '@kubernetes/client-node';
+import { AS_MERGE_PATCH, unlessGone } from '../../node/api.ts';
 import { untilSetUp } from '../../node/set-up.ts';
 
 const LABEL = 'podproof/round';
@@ -17,10 +18,6 @@ export function kubeConfigThrough(port: number, adminKubeconfig: string): KubeCo
   return kubeConfig;
 }
 
-function unlessGone(error: unknown): void {
-  if (!(error instanceof ApiException && error.code === 404)) throw error;
-}
-
 /** Makes the API server forget a worker whose kubelet is down, and all that ran on it. Gives a new namespace. */
 export async function resetApi(kubeConfig: KubeConfig, worker: string, signal: AbortSignal): Promise<string> {
   const api = kubeConfig.makeApiClient(CoreV1Api);
@@ -33,9 +30,10 @@ export async function resetApi(kubeConfig: KubeConfig, worker: string, signal: A
     await api.deleteNode({ name: worker }).catch(unlessGone);
     const { items } = await api.listPodForAllNamespaces({ fieldSelector: `spec.nodeName=${worker}` });
     for (const { metadata } of items) {
-      await api
-        .deleteNamespacedPod({ name: metadata!.name!, namespace: metadata!.namespace!, gracePeriodSeconds: 0 })
-        .catch(unlessGone);
+      const pod = { name: metadata!.name!, namespace: metadata!.namespace! };
+      if (metadata!.finalizers)
+        await api.patchNamespacedPod({ ...pod, body: { metadata: { finalizers: null } } }, AS_MERGE_PATCH).catch(unlessGone);
+      await api.deleteNamespacedPod({ ...pod, gracePeriodSeconds: 0 }).catch(unlessGone);
     }
     if (items.length > 0) throw new Error(`${items.length} pods were still bound to it`);
   });

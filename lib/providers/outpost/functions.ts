@@ -77,6 +77,7 @@ export function outpostFunctions({ record, keep, peer }: Host) {
     inventory: (): Promise<Inventory> => takeInventory(cri),
     pullImage: (name: string): Promise<unknown> => cri.pullImage(name),
     removeImage: (id: string): Promise<unknown> => cri.removeImage(id),
+    stopSandbox: (id: string): Promise<unknown> => cri.stopSandbox(id),
     removeContainer: (id: string): Promise<unknown> => cri.removeContainer(id),
 
     async startProxy(listen: string, upstream: string): Promise<void> {

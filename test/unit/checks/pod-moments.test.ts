@@ -1,7 +1,8 @@
 import { expect } from 'chai';
 import { leftAsStatusUnknown } from '../../../lib/checks/exit-status.ts';
 import { explainPod } from '../../../lib/checks/explain.ts';
-import { callSucceeded, podGone, podRunning, podTerminating } from '../../../lib/checks/pod-moments.ts';
+import { callSucceeded } from '../../../lib/checks/calls.ts';
+import { podGone, podRunning, podTerminating } from '../../../lib/checks/pod-moments.ts';
 import { replicasRunning } from '../../../lib/checks/replicas.ts';
 import { timeOf } from '../../../lib/recording/moment.ts';
 import { cri, exit, gone, pod } from '../../fixtures/entries.ts';
@@ -44,7 +45,7 @@ describe('moments of pods', () => {
       cri(8, 'StartContainer', 'a', {}, { code: 'Unknown' }),
       cri(9, 'StartContainer', 'a'),
     ];
-    expect(timeOf(callSucceeded('a', 'StartContainer', 'started', 5), entries)).to.equal(9);
+    expect(timeOf(callSucceeded('a', 'StartContainer', { since: 5 }), entries)).to.equal(9);
   });
 
   it('counts the replicas that run at the same time, each once', () => {

@@ -6,6 +6,7 @@ import { incompatibility } from '../../../lib/agent/versions.ts';
 import { STANDING_CHECKS } from '../../../lib/checks/standing.ts';
 import { UsageError } from '../../../lib/errors.ts';
 import { loadCatalogue, selectSpecs } from '../../../lib/harness/catalogue.ts';
+import { FEATURES } from '../../../lib/harness/needs.ts';
 import { proofSides } from '../../../lib/harness/prove.ts';
 import { ABILITIES } from '../../../lib/node/node.ts';
 import { exampleSpec } from '../../fixtures/rounds.ts';
@@ -43,10 +44,10 @@ describe('the catalogue', () => {
   });
 
   it('gives each spec its texts, an upstream issue and abilities that exist', () => {
-    for (const { id, title, story, remedy, upstream, needs, checks } of specs) {
-      for (const text of [title, story, remedy, ...Object.values(checks)]) expect(text, id).to.match(/\w+ \w+/);
+    for (const { id, title, story, symptom, remedy, upstream, needs, checks } of specs) {
+      for (const text of [title, story, symptom, remedy, ...Object.values(checks)]) expect(text, id).to.match(/\w+ \w+/);
       expect(upstream, id).to.match(/^[\w.-]+\/[\w.-]+#\d+$/);
-      expect(Object.keys(ABILITIES), id).to.include.members(needs);
+      expect(Object.keys({ ...ABILITIES, ...FEATURES }), id).to.include.members(needs);
     }
   });
 
@@ -56,6 +57,18 @@ describe('the catalogue', () => {
       expect(Object.keys(checks), id).to.include.members([proof.fails, ...relative]);
       expect(relative, id).not.to.include(proof.fails);
       expect(checks, id).not.to.have.any.keys(reserved);
+    }
+  });
+
+  it('declares the named check of each open bug as known', () => {
+    for (const { id, known, proof } of specs.filter(({ proof }) => proof.fixed === null))
+      expect(known, id).to.include(proof.fails);
+  });
+
+  it('lets no spec share a cluster that changes its settings or needs the whole node', () => {
+    for (const { id, setup, needs } of specs.filter(({ sharesCluster }) => sharesCluster)) {
+      expect(setup, id).to.equal(undefined);
+      expect(['static-pods', 'cri-faults', 'pod-files', 'runtime-edits', ...Object.keys(FEATURES)], id).to.include.members(needs);
     }
   });
 

@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import { proofSides, withProof } from '../../../lib/harness/prove.ts';
-import { absoluteResult, emptyResult, skipReason } from '../../../lib/harness/result.ts';
+import { skipReason } from '../../../lib/harness/needs.ts';
+import { absoluteResult, emptyResult } from '../../../lib/harness/result.ts';
 import { check, exampleSpec, outcome } from '../../fixtures/rounds.ts';
 import { agent } from '../results/examples.ts';
 

@@ -1,0 +1,18 @@
+import type { CheckResult, SpecResult } from '../results/schema.ts';
+import type { Spec } from './spec.ts';
+
+/** Whether each of these checks that failed is one that the default reference is declared to fail. */
+export function isKnownFailure({ known = [], relative = [] }: Spec, checks: CheckResult[]): boolean {
+  const failed = checks.filter(({ id, verdict }) => verdict === 'fail' && !relative.includes(id));
+  return failed.length > 0 && failed.every(({ id }) => known.includes(id));
+}
+
+/** A failure of the known checks alone is `known`, and a pass of them is news. */
+export function withKnown(spec: Spec, result: SpecResult): SpecResult {
+  // A relative check that is still failed in a result has been held against the reference, and counts.
+  if (result.verdict === 'fail' && isKnownFailure({ ...spec, relative: [] }, result.checks))
+    return { ...result, verdict: 'known' };
+  if (result.verdict !== 'pass' || !spec.known) return result;
+  const bug = spec.proof.fixed ? spec.upstream : `${spec.upstream}, which no release is known to fix`;
+  return { ...result, news: `This agent passes ${spec.known.join(' and ')}, where the default reference has ${bug}.` };
+}
