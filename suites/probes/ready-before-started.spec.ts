@@ -1,0 +1,86 @@
+import type { V1Pod } from '@kubernetes/client-node';
+import { expect } from 'chai';
+import {
+  conditionOf,
+  container,
+  exec,
+  firstEntry,
+  podOf,
+  POLITE,
+  politePod,
+  RELIST,
+  sidecar,
+  spec,
+  STATUS_SYNC,
+  statusOf,
+  WORK,
+} from '../../lib/index.ts';
+
+const EACH_SECOND = { periodSeconds: 1, timeoutSeconds: 30 };
+const startupProbe = { ...exec('test -e /scratch/started'), ...EACH_SECOND, failureThreshold: 1000 };
+const readinessProbe = { ...exec('true'), ...EACH_SECOND };
+
+const READY = {
+  ms: 1000 + RELIST + STATUS_SYNC + WORK,
+  why: "the readiness probe's period, a relist, a status sync, and 10 s of work",
+};
+
+function showsReady(pod: V1Pod): boolean {
+  return conditionOf(pod, 'Ready') === 'True' || statusOf(pod, 'slow')?.ready === true;
+}
+
+export default spec(
+  {
+    id: 'ready-before-started',
+    title: 'A container is not ready until its startup probe passes',
+    story:
+      'The kubelet took any running container without a readiness probe to be ready, even while its startup probe failed. ' +
+      'Services sent requests to pods that had not started, and rollouts removed the old pods too early.',
+    symptom: 'A pod shows READY 1/1 beside "Startup probe failed" events, and its container has ready: true and started: false.',
+    upstream: 'kubernetes/kubernetes#92196',
+    remedy: 'Give the container a readiness probe too. Upgrade the kubelet: 1.18.8 passes.',
+    tags: ['probes'],
+    needs: ['startup-probes', 'pod-files'],
+    sharesCluster: true,
+    checks: {
+      'unready-until-started': 'Neither the container nor its pod is ready while the startup probe fails',
+      'ready-once-started': 'The pod turns Ready once the startup probe has passed',
+    },
+    proof: {
+      affected: { kubelet: '1.18.4', runtime: 'containerd@1.6.20' },
+      fixed: { kubelet: '1.18.8', runtime: 'containerd@1.6.20' },
+      fails: 'unready-until-started',
+    },
+  },
+  async ({ pods, has, given, check }) => {
+    const manifests = [
+      podOf('startup-only', { containers: [container('slow', POLITE, { startupProbe })] }),
+      podOf('with-readiness', { containers: [container('slow', POLITE, { startupProbe, readinessProbe })] }),
+      ...(has('sidecars') ? [politePod('slow-sidecar', { initContainers: [sidecar('slow', POLITE, { startupProbe })] })] : []),
+    ];
+    const starting = await Promise.all(manifests.map((manifest) => pods.create(manifest)));
+    for (const pod of starting) {
+      const runsAt = await given(pod.shows('runs its slow container', (each) => Boolean(statusOf(each, 'slow')?.state?.running)));
+      await given(
+        firstEntry(
+          `pod ${pod.name} fails its startup probe`,
+          runsAt,
+          (entry) => entry.kind === 'event' && entry.object === pod.name && entry.message.startsWith('Startup probe failed'),
+        ),
+      );
+    }
+
+    const early = starting.filter((pod) => pod.history().some((state) => showsReady(state.pod))).map(({ name }) => name);
+    await check('unready-until-started', () => expect(early, 'pods that were ready before they had started').to.be.empty);
+
+    const ready = await Promise.all(
+      starting.map(async (pod) => {
+        await pod.writeScratch('started');
+        await given(pod.shows('has started', (each) => statusOf(each, 'slow')?.started === true));
+        // Older kubelets look at readiness again only at the pod's next sync, a minute away: another bug, #95140.
+        return pod.ready(await pod.patch({ metadata: { labels: { started: 'true' } } }));
+      }),
+    );
+    await check('ready-once-started', () => expect(ready).to.happenWithin(READY));
+  },
+);
