@@ -1,0 +1,60 @@
+import type { V1Pod } from '@kubernetes/client-node';
+import { expect } from 'chai';
+import { container, type Pod, podOf, politePod, spec, stopped } from '../../lib/index.ts';
+
+const RETIRED = 'podproof.test/retired';
+
+// It asks for a label's absence, so that its first admission does not race with the kubelet's hearing of a new label.
+function job(name: string, script: string): V1Pod {
+  const nodeSelectorTerms = [{ matchExpressions: [{ key: RETIRED, operator: 'DoesNotExist' }] }];
+  return podOf(name, {
+    restartPolicy: 'Never',
+    affinity: { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } } },
+    containers: [container('app', script)],
+  });
+}
+
+/** Each different phase, with its reason if it has one. */
+function outcomesOf(pod: Pod, since: number): string[] {
+  const outcomes = pod.history(since).map(({ pod: { status } }) => [status?.phase, status?.reason].filter(Boolean).join(': '));
+  return [...new Set(outcomes)];
+}
+
+export default spec(
+  {
+    id: 'restart-rewrites-phase',
+    title: 'A finished pod keeps its outcome when the kubelet restarts',
+    story:
+      'As it started, the kubelet put finished pods through admission again. One that no longer fitted the node, because a ' +
+      'label had changed or a device plugin had yet to register, was rejected, and went from Succeeded to Failed.',
+    symptom: 'After a kubelet restart, Completed pods show the status NodeAffinity, with "Predicate NodeAffinity failed".',
+    upstream: 'kubernetes/kubernetes#126341',
+    remedy: "Delete a node's finished pods before its kubelet restarts. Upgrade the kubelet: 1.31.4 passes.",
+    tags: ['restart'],
+    needs: ['services'],
+    checks: {
+      'stays-succeeded': 'A Succeeded pod that no longer fits the node stays Succeeded',
+      'failure-keeps-its-reason': 'A Failed pod that no longer fits the node is not reported as rejected',
+    },
+    proof: {
+      affected: { kubelet: '1.30.3', runtime: 'containerd@1.6.20' },
+      fixed: { kubelet: '1.31.4', runtime: 'containerd@1.6.20' },
+      fails: 'stays-succeeded',
+    },
+  },
+  async ({ pods, nodeObject, faults, given, check }) => {
+    const [succeeded, failed] = await Promise.all([pods.create(job('succeeds', 'exit 0')), pods.create(job('fails', 'exit 1'))]);
+    const succeededAt = await given(succeeded.shows('has Succeeded', (pod) => pod.status?.phase === 'Succeeded'));
+    const failedAt = await given(failed.shows('has Failed', (pod) => pod.status?.phase === 'Failed'));
+
+    const outage = await faults.inject(stopped('kubelet'));
+    await nodeObject.label({ [RETIRED]: 'true' });
+    const newcomer = await pods.create(politePod('newcomer'));
+    const restartedAt = await outage.undo();
+
+    // The kubelet admits pods oldest first, and reports a rejection at once. So any is in before the newest pod runs.
+    await given(newcomer.running(restartedAt));
+    await check('stays-succeeded', () => expect(outcomesOf(succeeded, succeededAt), 'outcomes').to.deep.equal(['Succeeded']));
+    await check('failure-keeps-its-reason', () => expect(outcomesOf(failed, failedAt), 'outcomes').to.deep.equal(['Failed']));
+  },
+);
