@@ -15,6 +15,10 @@ function exitCodeFor(error: unknown): number {
   return error instanceof UsageError ? BAD_USAGE : NO_JUDGEMENT;
 }
 
+/** git takes every code from 1 to 124 for a bad commit. It skips one at 125, and stops above 127. */
+const FOR_GIT_BISECT: Record<number, number> = { [BAD_USAGE]: 128, [NO_JUDGEMENT]: 125 };
+if (process.argv.includes('--git-bisect')) process.on('exit', (code) => (process.exitCode = FOR_GIT_BISECT[code] ?? code));
+
 process.on('uncaughtException', (error) => process.exit(exitCodeFor(error)));
 // A reader that went away, as in `podproof list | head`.
 process.stdout.on('error', () => {});

@@ -2,6 +2,7 @@ import { join as shellJoin } from 'shlex';
 import { type Agent, parseKubelet, parseRuntime, versionIn } from '../agent/agent.ts';
 import { loadProfile } from '../agent/profile.ts';
 import type { FaultKind } from '../faults/fault.ts';
+import type { Policy } from '../results/outcome.ts';
 
 export interface ProviderOptions {
   provider: 'auto' | 'kind' | 'native';
@@ -17,17 +18,29 @@ export interface AgentOptions extends ProviderOptions {
   reference?: string;
 }
 
-export interface ProveOptions extends ProviderOptions {
-  out: string;
+export interface SelectionOptions extends Policy {
   skip?: string[];
+  /** A run's folder. */
+  rerunFailed?: string;
+  /** `index` counts from 1. */
+  shard?: { index: number; count: number };
+}
+
+export interface SessionOptions extends Policy {
+  out: string;
   allowSkips?: boolean;
   jobs?: number;
+  share?: boolean;
+  repeat?: number;
   keep?: boolean;
   summary?: string;
   withoutFault?: FaultKind | 'all';
 }
 
-export type RunOptions = AgentOptions & ProveOptions;
+export type ProveOptions = ProviderOptions & SelectionOptions & SessionOptions;
+export type RunOptions = AgentOptions & ProveOptions & { gitBisect?: boolean };
+export type MatrixOptions = ProveOptions & Pick<AgentOptions, 'agent'> & { kubelet: string[]; runtime?: string[] };
+export type BisectOptions = AgentOptions & SessionOptions & { from: string; to: string };
 
 export function agentFrom({ agent, kubelet, runtime, nodeImage }: AgentOptions): Agent {
   return {

@@ -1,52 +1,18 @@
 import { createRequire } from 'node:module';
-import { Command, InvalidArgumentError, Option } from 'commander';
-import { FAULT_KINDS } from '../faults/fault.ts';
+import { Command, Option } from 'commander';
 import type { BuildImageOptions } from './build-image.ts';
-import type { AgentOptions, ProveOptions, RunOptions } from './options.ts';
-
-const MAX_JOBS = 256;
-const PRIVATE_ENGINE = 'where no container engine answers, start one with no route out';
-
-function jobs(text: string): number {
-  if (!/^[1-9]\d*$/.test(text) || Number(text) > MAX_JOBS)
-    throw new InvalidArgumentError(`Give a whole number from 1 to ${MAX_JOBS}.`);
-  return Number(text);
-}
-
-const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-
-function withProvider(command: Command): Command {
-  return command
-    .addOption(new Option('--provider <name>', 'what makes the clusters').choices(['auto', 'kind', 'native']).default('auto'))
-    .option('--private-engine', `${PRIVATE_ENGINE}, and build the node images`)
-    .option('--build-images', 'build a missing node image from packages, in place of pulling it');
-}
-
-function withAgent(command: Command): Command {
-  return withProvider(command)
-    .option('--kubelet <version|path>', 'a release, or any executable, a wrapper script too')
-    .option('--runtime <runtime>', 'containerd@VERSION, docker, or the path of a containerd')
-    .option('--agent <name|file>', 'a profile in clusters/agents, or your own YAML; flags override it')
-    .option('--node-image <image>', 'a kind node image, in place of the stock one')
-    .option('--reference <name|file|version|none>', 'the agent to compare with (default: the profile "reference")');
-}
-
-function withRunning(command: Command, out: string): Command {
-  return command
-    .argument('[spec|tag...]', 'default: every spec')
-    .option('--out <dir>', 'where the reports go', out)
-    .option('--skip <spec|tag>', 'leave these out; may be repeated', repeated)
-    .option('--allow-skips', 'accept that a spec asked for by id or through core is skipped')
-    .option('--jobs <n>', 'clusters at once (default: by the cores and the memory)', jobs)
-    .option('--keep', 'leave the cluster of a spec that does not pass up, for podproof shell')
-    .option('--summary <file>', 'append a summary in Markdown, as for $GITHUB_STEP_SUMMARY')
-    .addOption(
-      new Option('--without-fault <kind>', 'a control: switch a kind of fault off, which must give inconclusive').choices([
-        'all',
-        ...FAULT_KINDS,
-      ]),
-    );
-}
+import {
+  commaList,
+  PRIVATE_ENGINE,
+  PROFILE,
+  withAgent,
+  withJudging,
+  withProvider,
+  withRunning,
+  withSession,
+  withSpecs,
+} from './flags.ts';
+import type { AgentOptions, BisectOptions, MatrixOptions, ProveOptions, RunOptions } from './options.ts';
 
 /** Each command's code is loaded only when it runs, so that help and usage errors come at once. */
 export function buildProgram(): Command {
@@ -60,13 +26,17 @@ export function buildProgram(): Command {
     .exitOverride()
     .showHelpAfterError('Add --help to see the usage.');
 
-  withRunning(
-    withAgent(program.command('run').description('replay bugs against an agent, and judge it')),
-    'reports/latest',
-  ).action(
-    async (names: string[], options: RunOptions) =>
-      void (process.exitCode = await (await import('./run.ts')).run(names, options)),
-  );
+  withJudging(
+    withRunning(withAgent(program.command('run').description('replay bugs against an agent, and judge it')), 'reports/latest'),
+  )
+    .addOption(
+      new Option('--fail-on <what>', 'regression: only a check that holds on the reference').choices(['any', 'regression']),
+    )
+    .option('--git-bisect', 'exit as git bisect run expects; implies --strict and --reference none')
+    .action(
+      async (names: string[], options: RunOptions) =>
+        void (process.exitCode = await (await import('./run.ts')).run(names, options)),
+    );
 
   withRunning(
     withProvider(program.command('prove').description('show that each spec fails with its bug, and passes with the fix')),
@@ -75,6 +45,35 @@ export function buildProgram(): Command {
     async (names: string[], options: ProveOptions) =>
       void (process.exitCode = await (await import('./prove.ts')).prove(names, options)),
   );
+
+  withJudging(
+    withSession(
+      withSpecs(withProvider(program.command('matrix').description('run specs on several agents, as a grid'))),
+      'reports/matrix',
+    ),
+  )
+    .requiredOption('--kubelet <version|path,...>', 'or all, for every release that is to be had', commaList)
+    .option('--runtime <runtime,...>', 'each kubelet runs on each of these', commaList)
+    .option(...PROFILE)
+    .action(
+      async (names: string[], options: MatrixOptions) =>
+        void (process.exitCode = await (await import('./matrix.ts')).matrix(names, options)),
+    );
+
+  withSession(
+    withProvider(program.command('bisect').description('find the first release that breaks a spec, or fixes it')),
+    'reports/bisect',
+  )
+    .argument('<spec>')
+    .requiredOption('--from <version>', 'a kubelet, or containerd@VERSION')
+    .requiredOption('--to <version>', 'another, on which the spec gives the other verdict')
+    .option('--runtime <runtime>', 'the runtime under each kubelet')
+    .option('--kubelet <version|path>', 'the kubelet on each containerd')
+    .option(...PROFILE)
+    .action(
+      async (name: string, options: BisectOptions) =>
+        void (process.exitCode = await (await import('./bisect.ts')).bisect(name, options)),
+    );
 
   program
     .command('list')

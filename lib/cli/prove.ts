@@ -1,53 +1,51 @@
 import { kubeletText, runtimeText } from '../agent/agent.ts';
-import { loadCatalogue, selectSpecs } from '../harness/catalogue.ts';
-import { type ProofSide, proofSides, withProof } from '../harness/prove.ts';
 import { skipReason } from '../harness/needs.ts';
+import { type ProofSide, proofSides, withProof } from '../harness/prove.ts';
 import { absoluteResult, emptyResult } from '../harness/result.ts';
+import { expectedSeconds } from '../harness/schedule.ts';
 import type { Provider, Site } from '../node/provider.ts';
-import { OutputFolder } from '../report/output-folder.ts';
-import type { AgentReport } from '../results/schema.ts';
+import { printVerdicts } from '../report/terminal.ts';
+import { exitCodeOfAll } from '../results/outcome.ts';
+import type { AgentReport, Run } from '../results/schema.ts';
 import { orRefusal } from './choose-provider.ts';
+import { chooseSpecs, nothingToRerun } from './choose-specs.ts';
 import { type ProveOptions, reproduceCommand } from './options.ts';
-import { type Job, reportUnbegun, runAndReport, UNFINISHED } from './reporting.ts';
+import { inSession, type Job, settledJob, UNFINISHED } from './session.ts';
 import { onWorkbench, prepareAll } from './workbench.ts';
 
+/** About how long a side with the bug waits for a deadline to pass. */
+const DEADLINE_SECONDS = 25;
+
+/** Each side has a cluster of its own, so that a proof rests on nothing but its spec. */
 export async function prove(names: string[], options: ProveOptions): Promise<number> {
-  const { specs, required } = selectSpecs(await loadCatalogue(), names, options.skip);
-  // A side with the bug waits out a deadline, so those start first.
-  const waitsLong = ({ role }: ProofSide): number => Number(role === 'affected' || role === 'injected');
+  const choice = await chooseSpecs('prove', names, options);
+  if (nothingToRerun(choice, options)) return 0;
+  const { specs, required, shard } = choice;
   const sides = specs.flatMap(proofSides);
 
   return onWorkbench(options, { agents: sides.map(({ agent }) => agent), skipsRefused: true }, async (bench) => {
     const { provider, progress } = bench;
+    const reproduce = (spec: string): string => reproduceCommand('prove', spec, provider.name, options);
     // A release that cannot run here, as kubelet 1.17 on cgroup v2, skips its side of the proof with the reason.
     const plans = await Promise.all(sides.map(({ agent }) => orRefusal(provider.plan(agent))));
-    const folder = await OutputFolder.open(options.out);
-    try {
+    return inSession(bench, options, async (session) => {
       progress.line(bench.choice);
-      const unbegun = specs.map((spec) =>
-        emptyResult(spec, reproduceCommand('prove', spec.id, provider.name, options), 'inconclusive', UNFINISHED),
+      await session.reportUnbegun(
+        'prove',
+        specs.map((spec) => emptyResult(spec, reproduce(spec.id), 'inconclusive', UNFINISHED)),
       );
-      await reportUnbegun(bench, folder, 'prove', unbegun);
       const accepted = plans.filter((plan) => typeof plan !== 'string');
       const sites = await prepareAll(accepted);
       const jobs = plans.map((plan, index) => {
         const side = sides[index]!;
-        const reproduce = reproduceCommand('prove', side.spec.id, provider.name, options);
-        const job =
-          typeof plan === 'string'
-            ? skippedJob(side, reproduce, plan)
-            : jobFor(side, reproduce, sites[accepted.indexOf(plan)]!, provider);
-        return { ...job, priority: waitsLong(side) };
+        return typeof plan === 'string'
+          ? skippedJob(side, reproduce(side.spec.id), plan)
+          : jobFor(side, reproduce(side.spec.id), sites[accepted.indexOf(plan)]!, provider);
       });
-      return await runAndReport(
-        bench,
-        folder,
-        { command: 'prove', jobs, required, agents: () => ({ agent: null, reference: null }) },
-        options,
-      );
-    } finally {
-      await folder.close();
-    }
+      const agents = (): Pick<Run, 'agent' | 'reference'> => ({ agent: null, reference: null });
+      const playing = session.play({ command: 'prove', jobs, required, shard, agents });
+      return exitCodeOfAll([await session.conclude(playing, printVerdicts)]);
+    });
   });
 }
 
@@ -57,16 +55,16 @@ function jobFor(side: ProofSide, reproduce: string, site: Site, provider: Provid
   if (skip !== undefined) return skippedJob(side, reproduce, skip, site.agent);
   return {
     placeholder: withProof(emptyResult(spec, reproduce, 'inconclusive', UNFINISHED), side, site.agent),
-    async run(pool) {
-      const outcome = await pool.play({ spec, site, defect, control, side: 'agent', path: `specs/${spec.id}/${role}` });
+    seconds: expectedSeconds(spec.id) + (role === 'affected' || role === 'injected' ? DEADLINE_SECONDS : 0),
+    async run(play) {
+      const outcome = await play({ spec, site, defect, control, side: 'agent', path: role });
       return withProof(absoluteResult(spec, reproduce, [outcome]), side, outcome.agent);
     },
   };
 }
 
 function skippedJob(side: ProofSide, reproduce: string, reason: string, agent = agentAsAsked(side)): Job {
-  const skipped = withProof(emptyResult(side.spec, reproduce, 'skipped', reason), side, agent);
-  return { placeholder: skipped, run: () => Promise.resolve(skipped) };
+  return settledJob(withProof(emptyResult(side.spec, reproduce, 'skipped', reason), side, agent));
 }
 
 function agentAsAsked({ agent: { kubelet, runtime } }: ProofSide): AgentReport {

@@ -1,10 +1,12 @@
 import { realpath } from 'node:fs/promises';
 import { basename, join, resolve, sep } from 'node:path';
 import { messageOf, UsageError } from '../errors.ts';
-import { REPORT_FILES, RUNS_FOLDER, SPECS_FOLDER } from '../report/files.ts';
+import { REPORT_FILES, runFolderName, RUNS_FOLDER, SPECS_FOLDER } from '../report/files.ts';
+import { MAX_RUNS } from '../report/grid.ts';
 import { printable, printableLine } from '../report/printable.ts';
-import { type NamedRun, renderCopy, renderInPlace, renderMerged } from '../report/render-saved.ts';
+import { type NamedSavedRun, renderCopy, renderInPlace, renderMerged } from '../report/render-saved.ts';
 import { readSavedRun } from '../report/saved-run.ts';
+import { joinShards } from '../report/shards.ts';
 import { appendSummary } from '../report/summary.ts';
 import { titleOf } from '../report/wording.ts';
 import { exitCodeOfAll, headlineOf, headlineOfAll } from '../results/outcome.ts';
@@ -12,7 +14,6 @@ import { exitCodeOfAll, headlineOf, headlineOfAll } from '../results/outcome.ts'
 export { appendSummary };
 
 export const DEFAULT_OUT = 'reports/merged';
-const MAX_RUNS = 100;
 const UNREADABLE = 2;
 
 /** Renders one saved run again, or merges several, and gives the exit code. */
@@ -29,14 +30,16 @@ export async function report(dirs: string[], options: { out?: string; summary?: 
   const inPlace = inputs.size === 1 && inputs.has(target);
   if (!inPlace) refuseOverlap(inputs, target);
 
-  const { saved, problems } = await readAll([...inputs.values()]);
+  const { saved: read, problems } = await readAll([...inputs.values()]);
+  const { saved, remarks } = inPlace ? { saved: read, remarks: [] } : joinShards(read);
   const runs = saved.map(({ run }) => run);
-  const unread = { problems, runs: inputs.size - runs.length };
-  for (const line of problems.flatMap((problem) => printable(problem).split('\n'))) console.error(`podproof: ${line}`);
+  const unread = { problems, runs: inputs.size - read.length };
+  for (const line of [...problems, ...remarks].flatMap((problem) => printable(problem).split('\n')))
+    console.error(`podproof: ${line}`);
 
   if (saved[0]) {
     const headline = headlineOfAll(runs, unread.runs);
-    if (inputs.size > 1) await renderMerged(out, headline, saved, problems);
+    if (runs.length + unread.runs > 1) await renderMerged(out, headline, saved, problems);
     else await (inPlace ? renderInPlace : renderCopy)(out, saved[0]);
     for (const [index, run] of runs.entries()) console.log(printableLine(`${index + 1}. ${titleOf(run)}: ${headlineOf(run)}`));
     console.log(`${headline}\nReport: ${printableLine(resolve(out, REPORT_FILES.html))}`);
@@ -60,17 +63,13 @@ function refuseOverlap(inputs: Map<string, string>, target: string): void {
   }
 }
 
-async function readAll(dirs: string[]): Promise<{ saved: NamedRun[]; problems: string[] }> {
-  const saved: NamedRun[] = [];
+async function readAll(dirs: string[]): Promise<{ saved: NamedSavedRun[]; problems: string[] }> {
+  const saved: NamedSavedRun[] = [];
   const problems: string[] = [];
   for (const dir of dirs) {
     try {
       const run = await readSavedRun(dir);
-      // The number tells apart folders of one name, and the rest is fit for a link on any file system.
-      const name = `${saved.length + 1}-${basename(resolve(dir))
-        .replace(/[^\w.-]+/g, '_')
-        .slice(0, 60)}`;
-      saved.push({ ...run, name });
+      saved.push({ ...run, name: runFolderName(saved.length + 1, basename(resolve(dir))) });
       if (run.problem) problems.push(run.problem);
     } catch (error) {
       problems.push(messageOf(error));

@@ -1,79 +1,49 @@
-import { loadCatalogue, selectSpecs } from '../harness/catalogue.ts';
-import { judgeSpec, type ReferenceUse } from '../harness/judge.ts';
-import { skipReason } from '../harness/needs.ts';
+import { UsageError } from '../errors.ts';
 import { emptyResult } from '../harness/result.ts';
-import type { Spec } from '../harness/spec.ts';
 import type { Site } from '../node/provider.ts';
-import { OutputFolder } from '../report/output-folder.ts';
-import type { AgentReport, Round } from '../results/schema.ts';
+import { printVerdicts } from '../report/terminal.ts';
+import { exitCodeOfAll } from '../results/outcome.ts';
+import type { Run } from '../results/schema.ts';
+import { chooseSpecs, nothingToRerun } from './choose-specs.ts';
+import { contestOf } from './contest.ts';
 import { agentFrom, referenceFrom, reproduceCommand, type RunOptions } from './options.ts';
-import { type Job, reportUnbegun, runAndReport, UNFINISHED } from './reporting.ts';
+import { inSession, UNFINISHED } from './session.ts';
 import { onWorkbench, prepareAll } from './workbench.ts';
 
-interface Contest {
-  agent: Site;
-  reference?: Site;
-  provider: string;
-  options: RunOptions;
-  /** Each side as its running programs described themselves. */
-  reported: Partial<Record<Round['side'], AgentReport>>;
-}
-
-export async function run(names: string[], options: RunOptions): Promise<number> {
-  const { specs, required } = selectSpecs(await loadCatalogue(), names, options.skip);
+export async function run(names: string[], given: RunOptions): Promise<number> {
+  const options = given.gitBisect ? { reference: 'none', strict: true, ...given } : given;
+  if (options.failOn === 'regression' && options.reference === 'none')
+    throw new UsageError('--fail-on regression compares with a reference. Leave out --reference none.');
+  const choice = await chooseSpecs('run', names, options);
+  const { specs, required, shard, earlier } = choice;
   const asked = [agentFrom(options), referenceFrom(options)].filter((agent) => agent !== undefined);
+  if (nothingToRerun(choice, options)) return 0;
 
   return onWorkbench(options, { agents: asked }, async (bench) => {
     const { provider, progress } = bench;
     const plans = await Promise.all(asked.map((agent) => provider.plan(agent)));
-    const folder = await OutputFolder.open(options.out);
-    try {
+    if (earlier && Object.keys(asked[0]!).length === 0) requireSameAgent(earlier, (await prepareAll(plans))[0]!);
+    return inSession(bench, options, async (session) => {
       progress.line(`${bench.choice}\nAgent: ${plans[0]!.label}\nReference: ${plans[1]?.label ?? 'none'}`);
-      const unbegun = specs.map((spec) =>
-        emptyResult(spec, reproduceCommand('run', spec.id, provider.name, options), 'inconclusive', UNFINISHED),
+      await session.reportUnbegun(
+        'run',
+        specs.map((spec) =>
+          emptyResult(spec, reproduceCommand('run', spec.id, provider.name, options), 'inconclusive', UNFINISHED),
+        ),
       );
-      await reportUnbegun(bench, folder, 'run', unbegun);
       const [agent, reference] = (await prepareAll(plans)) as [Site, Site?];
-      const contest: Contest = { agent, reference, provider: provider.name, options, reported: {} };
-      const jobs = specs.map((spec) => jobFor(spec, contest));
-      return await runAndReport(bench, folder, { command: 'run', jobs, required, agents: () => agentsOf(contest) }, options);
-    } finally {
-      await folder.close();
-    }
+      const contest = contestOf(specs, { agent, reference, provider: provider.name, options });
+      return exitCodeOfAll([await session.conclude(session.play({ ...contest, required, shard }), printVerdicts)]);
+    });
   });
 }
 
-function agentsOf({ agent, reference, reported }: Contest): { agent: AgentReport; reference: AgentReport | null } {
-  const ours = reported.agent ?? agent.agent;
-  return {
-    agent: ours,
-    reference: reference?.identity === agent.identity ? ours : (reported.reference ?? reference?.agent ?? null),
-  };
-}
-
-function jobFor(spec: Spec, contest: Contest): Job {
-  const { agent, provider, options, reported } = contest;
-  const reproduce = reproduceCommand('run', spec.id, provider, options);
-  const skip = skipReason(spec, agent, provider);
-  if (skip !== undefined) {
-    const skipped = emptyResult(spec, reproduce, 'skipped', skip);
-    return { placeholder: skipped, run: () => Promise.resolve(skipped) };
+/** With no flag that names an agent, the reference would pass the failed specs in its place. */
+function requireSameAgent({ agent }: Run, { agent: { label } }: Site): void {
+  if (agent && agent.label !== label) {
+    throw new UsageError(
+      `Those results are of ${agent.label}, and with no flag the agent is ${label}. ` +
+        'Name the agent to run them on, with --agent, --kubelet, --runtime or --node-image.',
+    );
   }
-  return {
-    placeholder: emptyResult(spec, reproduce, 'inconclusive', UNFINISHED),
-    run: (pool) =>
-      judgeSpec(spec, reproduce, referenceUse(spec, contest), async (side, number) => {
-        const outcome = await pool.play({ spec, side, site: contest[side]!, path: `specs/${spec.id}/${side}-${number}` });
-        if (outcome.agent.kubelet.version !== undefined) reported[side] = outcome.agent;
-        return outcome;
-      }),
-  };
-}
-
-function referenceUse(spec: Spec, { agent, reference, provider, options }: Contest): ReferenceUse {
-  if (!reference) return { kind: 'none' };
-  const skip = skipReason(spec, reference, provider);
-  if (skip !== undefined) return { kind: 'none', note: `The reference did not run this spec. ${skip}` };
-  const trusted = options.reference === undefined || options.reference === 'reference';
-  return { kind: reference.identity === agent.identity ? 'identical' : 'other', trusted };
 }

@@ -6,10 +6,13 @@ import { nodeCondition } from '../checks/node-moments.ts';
 import { Inconclusive } from '../errors.ts';
 import type { Cluster, ClusterAccess } from '../node/provider.ts';
 import type { Service } from '../recording/entry.ts';
-import { recordApi } from '../recording/record-api.ts';
+import { recordNamespace, recordNode } from '../recording/record-api.ts';
 import type { Recording } from '../recording/recording.ts';
 import type { AgentReport } from '../results/schema.ts';
 import { runCanary } from './canary.ts';
+import type { SpecDefinition } from './spec.ts';
+
+export type ClusterTerms = Pick<SpecDefinition, 'setup' | 'judgesRuntimeExit'>;
 
 const NODE_READY_MS = 60_000;
 /** A kubelet may lose a race with what it needs once or twice; its supervisor is there for that. */
@@ -33,10 +36,10 @@ export function inBootTurn<T>(boot: () => Promise<T>): Promise<T> {
 }
 
 /** Starts the cluster, and records it from then on. */
-export async function startCluster(cluster: Cluster, recording: Recording): Promise<ClusterAccess> {
-  endOnTrouble(recording);
+export async function startCluster(cluster: Cluster, recording: Recording, terms: ClusterTerms): Promise<ClusterAccess> {
+  endOnTrouble(recording, terms);
   const access = await cluster.start();
-  await recordApi(access, recording);
+  await Promise.all([recordNode(access, recording), recordNamespace(access, recording)]);
   void runCanary(access.kubeConfig, recording);
   return access;
 }
@@ -48,13 +51,14 @@ export async function untilNodeReady(recording: Recording): Promise<void> {
 }
 
 /** Only a kubelet that has been up is judged for its exits. Without any other service, there is no cluster to judge on. */
-function endOnTrouble(recording: Recording): void {
+function endOnTrouble(recording: Recording, { judgesRuntimeExit }: ClusterTerms): void {
   let beenReady = false;
   let failedStarts = 0;
   recording.subscribe((entry) => {
     if (entry.kind === 'node' && entry.conditions.Ready === 'True') beenReady = true;
     if (entry.kind !== 'exit' || entry.asked) return;
     const { service, status } = entry;
+    if (service === 'runtime' && beenReady && judgesRuntimeExit) return;
     if (service !== 'kubelet') recording.end(new ServiceTrouble(service, `The cluster's ${service} ended unasked (${status}).`));
     else if (!beenReady && ++failedStarts >= KUBELET_ATTEMPTS) {
       recording.end(new ServiceTrouble(service, `The kubelet did not come up: it ended ${failedStarts} times (${status}).`));

@@ -1,8 +1,8 @@
 import { MAX_ROUNDS } from '../checks/comparison.ts';
-import type { Round, SpecResult } from '../results/schema.ts';
+import type { CheckResult, Round, SpecResult } from '../results/schema.ts';
 import { compareTimes, relativeCheck } from './against-reference.ts';
 import { isKnownFailure, withKnown } from './known.ts';
-import { absoluteResult, pooledSamples } from './result.ts';
+import { absoluteResult, pooledSamples, roundsOf } from './result.ts';
 import type { RoundOutcome } from './round.ts';
 import type { Spec } from './spec.ts';
 
@@ -43,6 +43,8 @@ function timed({ samples }: RoundOutcome): boolean {
 
 function aloneResult(spec: Spec, reproduce: string, use: ReferenceUse, outcome: RoundOutcome): SpecResult {
   const result = absoluteResult(spec, reproduce, [outcome]);
+  // No check can hold on a reference that is the agent, or that cannot run the spec.
+  if (result.verdict === 'fail' && (use.kind !== 'none' || use.note)) result.regressions = [];
   if (use.kind === 'none') return { ...result, notes: [...result.notes, ...(use.note ? [use.note] : [])] };
   if (use.trusted && failsUnexpectedly(spec, outcome))
     return { ...result, verdict: 'inconclusive', reason: referenceFailed(outcome) };
@@ -68,8 +70,7 @@ function comparedResult(
     checks:
       absolute.verdict === 'inconclusive' ? absolute.checks : [...absolute.checks, ...relative, ...(compares ? [check] : [])],
     referenceSamples: pooledSamples(reference),
-    referenceChecks: verdictsByCheck(judged(reference)),
-    rounds: [...absolute.rounds, ...reference.map(({ round }) => round)],
+    rounds: [...absolute.rounds, ...roundsOf(reference)],
   };
   if (absolute.verdict === 'inconclusive') return result;
 
@@ -77,19 +78,27 @@ function comparedResult(
   if (surprise && trusted) return { ...result, verdict: 'inconclusive', reason: referenceFailed(surprise) };
   const failed = reference.find(({ round }) => round.verdict === 'fail');
   if (failed) result.notes.push(`The reference fails this spec. ${failures(failed)}`);
-  if (absolute.verdict === 'fail' || [...relative, check].some(({ verdict }) => verdict === 'fail'))
-    return { ...result, verdict: 'fail' };
+  const worse = failedIds([...relative, check]);
+  if (absolute.verdict === 'fail' || worse.length > 0) {
+    const witnesses = judged(reference);
+    const regressions = witnesses.length > 0 ? [...regressionsAmong(absolute.checks, witnesses), ...worse] : undefined;
+    return { ...result, verdict: 'fail', regressions };
+  }
   const doubtful = reference.find(({ round }) => round.verdict === 'inconclusive');
   return doubtful
     ? { ...result, verdict: 'inconclusive', reason: `The agent passed, but the reference could not be run. ${doubtful.reason}` }
     : result;
 }
 
-/** Each check's worst verdict in these rounds. */
-function verdictsByCheck(rounds: RoundOutcome[]): SpecResult['referenceChecks'] {
-  const checks = rounds.flatMap((round) => round.checks);
-  const bestFirst = ['pass', 'inconclusive', 'fail'].flatMap((word) => checks.filter(({ verdict }) => verdict === word));
-  return Object.fromEntries(bestFirst.map(({ id, verdict }) => [id, verdict]));
+/** Of these checks, those that failed on the agent and held in each of the reference's rounds. */
+function regressionsAmong(checks: CheckResult[], reference: RoundOutcome[]): string[] {
+  const held = (id: string): boolean =>
+    reference.every((round) => round.checks.some((check) => check.id === id && check.verdict === 'pass'));
+  return failedIds(checks).filter(held);
+}
+
+function failedIds(checks: CheckResult[]): string[] {
+  return checks.filter(({ verdict }) => verdict === 'fail').map(({ id }) => id);
 }
 
 function failures({ checks }: RoundOutcome): string {

@@ -5,31 +5,31 @@ import { AssertionError } from 'chai';
 import Mocha from 'mocha';
 import { Inconclusive } from '../errors.ts';
 import { allureFields, logAttachments } from '../report/allure-result.ts';
-import type { OutputFolder } from '../report/output-folder.ts';
 import { printableLine } from '../report/printable.ts';
 import { summaryOf } from '../report/wording.ts';
-import { outcomeOf } from '../results/outcome.ts';
+import { outcomeOf, type Policy } from '../results/outcome.ts';
 import type { SpecResult } from '../results/schema.ts';
 
 export interface PendingTest {
   /** Unique within the run: Allure takes tests of one title for retries of each other. */
   title: string;
+  /** The folder of its run. */
+  dir: string;
+  /** Such as the provider and the agent. */
+  parameters: Record<string, string>;
   /** Never rejects. */
-  result: Promise<SpecResult>;
+  ended: Promise<{ result: SpecResult; endedAt: number }>;
 }
 
 export interface MochaRunOptions {
-  folder: OutputFolder;
-  /** A scratch folder outside `folder`, for `writeAllure` to read. */
+  /** A scratch folder outside the output folder, for `writeAllure` to read. */
   allureResultsDir: string;
-  /** Shown with every test, such as the provider and the agent. */
-  parameters: Record<string, string>;
-  strict?: boolean;
+  policy?: Policy;
 }
 
 /** Reports specs that are under way, side by side, as mocha tests with allure-mocha. Prints nothing. */
 export async function runAsMochaTests(tests: PendingTest[], options: MochaRunOptions): Promise<void> {
-  const { folder, allureResultsDir, parameters, strict } = options;
+  const { allureResultsDir, policy } = options;
   // Mocha runs one test at a time, and allure-mocha writes each before the next begins.
   let currentFields: Partial<TestResult> = {};
   const beforeTestResultWrite = (written: TestResult): void => {
@@ -42,13 +42,12 @@ export async function runAsMochaTests(tests: PendingTest[], options: MochaRunOpt
   const mocha = new Mocha({ reporter, reporterOptions, timeout: 0 });
   const suite = Mocha.Suite.create(mocha.suite, 'podproof');
 
-  for (const { title, result: pending } of tests) {
-    const ended = pending.then((result) => ({ result, endedAt: Date.now() }));
+  for (const { title, dir, parameters, ended } of tests) {
     const test = new Mocha.Test(printableLine(title), async function (this: Mocha.Context) {
       const { result, endedAt } = await ended;
-      currentFields = allureFields(result, { parameters, strict, endedAt });
-      for (const { name, content } of await logAttachments(result, folder.dir)) await attachment(name, content, ContentType.TEXT);
-      conclude(this, result, strict);
+      currentFields = allureFields(result, { parameters, policy, endedAt });
+      for (const { name, content } of await logAttachments(result, dir)) await attachment(name, content, ContentType.TEXT);
+      conclude(this, result, policy);
     });
     // allure-mocha throws on a test with no file.
     suite.addTest(Object.assign(test, { file: 'suites' }));
@@ -57,11 +56,11 @@ export async function runAsMochaTests(tests: PendingTest[], options: MochaRunOpt
   await new Promise((resolve) => leaveProcessErrorsAlone(mocha.run(resolve)));
   mocha.dispose();
   // An Allure test plan in the environment makes mocha pass over tests, whose specs run all the same.
-  await Promise.all(tests.map(({ result }) => result));
+  await Promise.all(tests.map(({ ended }) => ended));
 }
 
-function conclude(test: Mocha.Context, result: SpecResult, strict?: boolean): void {
-  const outcome = outcomeOf(result, strict);
+function conclude(test: Mocha.Context, result: SpecResult, policy?: Policy): void {
+  const outcome = outcomeOf(result, policy);
   if (outcome === 'fail') throw new AssertionError(summaryOf(result));
   if (outcome === 'inconclusive') throw new Inconclusive(summaryOf(result));
   if (outcome !== 'pass') test.skip();

@@ -129,7 +129,11 @@ export class Replay {
       letPass: (ms) => sleep(ms, undefined, { signal: recording.signal }),
       untilGcIsAtLeast: (ms) => untilGcIsAtLeast(scene, ms),
       check: (id, assert) => this.checker.check(id, assert),
-      sample: (name, moments) => void sampled.set(name, [...(sampled.get(name) ?? []), ...[moments].flat()]),
+      sample: (name, moments) => {
+        if (this.spec.sharesCluster)
+          throw new Error("A spec that shares a cluster cannot be timed: its neighbours' work would count.");
+        sampled.set(name, [...(sampled.get(name) ?? []), ...[moments].flat()]);
+      },
       note: (text) => void this.notes.push(text),
     };
   }

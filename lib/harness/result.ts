@@ -1,10 +1,10 @@
-import type { Samples, SpecResult } from '../results/schema.ts';
+import type { Round, Samples, SpecResult } from '../results/schema.ts';
 import type { RoundOutcome } from './round.ts';
 import type { Spec } from './spec.ts';
 
 /** A result with no round behind it. */
 export function emptyResult(spec: Spec, reproduce: string, verdict: 'skipped' | 'inconclusive', reason: string): SpecResult {
-  const { id, title, story, upstream, remedy } = spec;
+  const { id, title, story, symptom, upstream, remedy } = spec;
   const settings = (['kubelet', 'containerd'] as const).flatMap((program) =>
     Object.entries(spec.setup?.[program] ?? {}).map(([key, value]): [string, string] => [
       `${program}.${key}`,
@@ -15,6 +15,7 @@ export function emptyResult(spec: Spec, reproduce: string, verdict: 'skipped' | 
     spec: id,
     title,
     story,
+    symptom,
     upstream,
     remedy,
     verdict,
@@ -46,8 +47,12 @@ export function absoluteResult(spec: Spec, reproduce: string, rounds: RoundOutco
     samples: pooledSamples(rounds),
     notes: [...notes, ...kept],
     faults,
-    rounds: rounds.map((each) => each.round),
+    rounds: roundsOf(rounds),
   };
+}
+
+export function roundsOf(outcomes: RoundOutcome[]): Round[] {
+  return outcomes.flatMap(({ sharedRound, round }) => (sharedRound ? [sharedRound, round] : [round]));
 }
 
 export function pooledSamples(rounds: RoundOutcome[]): Samples {

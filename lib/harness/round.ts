@@ -3,21 +3,23 @@ import { join } from 'node:path';
 import { Inconclusive, messageOf } from '../errors.ts';
 import type { Defect } from '../faults/defects.ts';
 import type { FaultKind } from '../faults/fault.ts';
-import type { Cluster, ClusterAccess, Site } from '../node/provider.ts';
+import type { Site } from '../node/provider.ts';
 import { streamRecording } from '../recording/file.ts';
-import { entriesOf, Recording } from '../recording/recording.ts';
-import type { OutputFolder } from '../report/output-folder.ts';
+import { entriesOf, type Recording } from '../recording/recording.ts';
+import type { RunFolder } from '../report/run-folder.ts';
 import type { AgentReport, Round } from '../results/schema.ts';
-import { inBootTurn, reportedAgent, ServiceTrouble, startCluster, untilNodeReady } from './bring-up.ts';
+import { ServiceTrouble } from './bring-up.ts';
 import { lastWords, logEnd } from './log-excerpt.ts';
 import { type Observations, Replay } from './replay.ts';
 import type { Spec } from './spec.ts';
+import type { Venue } from './venue.ts';
 import { roundVerdict } from './verdict.ts';
 
 export interface RoundRequest {
   spec: Spec;
   site: Site;
   side: Round['side'];
+  folder: RunFolder;
   /** Its folder within the run's. */
   path: string;
   defect?: Defect;
@@ -25,7 +27,6 @@ export interface RoundRequest {
 }
 
 export interface RoundOptions {
-  folder: OutputFolder;
   /** Aborted when the user interrupts the run. */
   signal: AbortSignal;
   switchedOff: readonly FaultKind[];
@@ -40,13 +41,15 @@ export interface RoundOutcome extends Observations {
   agent: AgentReport;
   /** The name of the cluster, if it was left up. */
   kept?: string;
+  /** The round beside other specs that went before this one. */
+  sharedRound?: Round;
 }
 
 const NOTHING_OBSERVED: Observations = { checks: [], samples: {}, partialSamples: [], notes: [], faults: [] };
 
-/** Runs a spec once, on a cluster of its own, and saves the recording and the logs. It never rejects. */
-export async function runRound(request: RoundRequest, options: RoundOptions): Promise<RoundOutcome> {
-  const live = new LiveRound(request, options);
+/** Runs a spec once, and saves the recording and the logs. It never rejects. */
+export async function runRound(venue: Venue, request: RoundRequest, options: RoundOptions): Promise<RoundOutcome> {
+  const live = new LiveRound(venue, request, options);
   const trouble = await live.play().then(
     () => undefined,
     (error: unknown) => error,
@@ -56,14 +59,14 @@ export async function runRound(request: RoundRequest, options: RoundOptions): Pr
 
 class LiveRound {
   private recording?: Recording;
-  private cluster?: Cluster;
+  private beganAt = 0;
   private replay?: Replay;
   private finishRecording?: () => Promise<void>;
   private agent: AgentReport;
   private readonly logs: string[] = [];
-  private readonly interrupt = (): void => this.recording?.end(new Inconclusive('The run was interrupted.'));
 
   constructor(
+    private readonly venue: Venue,
     private readonly request: RoundRequest,
     private readonly options: RoundOptions,
   ) {
@@ -72,10 +75,8 @@ class LiveRound {
 
   async play(): Promise<void> {
     const { spec, site, defect, control = false } = this.request;
-    const access = await inBootTurn(() => this.boot());
-    const recording = this.recording!;
-    await untilNodeReady(recording);
-    this.agent = await reportedAgent(access, this.agent);
+    const { access, recording, agent } = await this.venue.open((begun) => this.record(begun));
+    this.agent = agent;
 
     this.options.onStage('replaying the bug');
     const scene = { node: defect?.afflict(access.node) ?? access.node, recording };
@@ -85,16 +86,12 @@ class LiveRound {
     recording.signal.throwIfAborted();
   }
 
-  private async boot(): Promise<ClusterAccess> {
-    const { spec, site, path } = this.request;
-    const { folder, signal, onStage } = this.options;
-    if (signal.aborted) throw new Inconclusive('The run was interrupted before this spec began.');
-    onStage('starting a cluster');
-    const recording = (this.recording = new Recording());
-    signal.addEventListener('abort', this.interrupt);
+  private async record(recording: Recording): Promise<void> {
+    const { folder, path } = this.request;
+    this.options.onStage('starting a cluster');
+    this.recording = recording;
+    this.beganAt = recording.now();
     this.finishRecording = streamRecording(recording, await folder.claim(`${path}/recording.jsonl`));
-    this.cluster = site.cluster(spec.setup ?? {}, recording);
-    return startCluster(this.cluster, recording);
   }
 
   async conclude(thrown: unknown): Promise<RoundOutcome> {
@@ -102,9 +99,8 @@ class LiveRound {
     // When the recording ended first, its reason is the cause, and whatever was thrown only followed from it.
     const lostCluster = recording?.signal.aborted ?? false;
     const trouble: unknown = lostCluster ? recording?.signal.reason : thrown;
-    const durationMs = Math.round(recording?.now() ?? 0);
+    const durationMs = Math.round((recording?.now() ?? 0) - this.beganAt);
     recording?.end(new Inconclusive('The round is over.'));
-    this.options.signal.removeEventListener('abort', this.interrupt);
 
     const observations = this.replay?.observations() ?? NOTHING_OBSERVED;
     const notes = [...observations.notes];
@@ -117,10 +113,10 @@ class LiveRound {
       Promise.resolve(step()).catch((error: unknown) => void notes.push(`Could not ${what}: ${messageOf(error)}`));
 
     await attempt('save the recording', () => this.finishRecording?.());
-    await attempt('save the logs', () => this.cluster?.saveLogs((name) => this.placeLog(name)));
+    await attempt('save the logs', () => this.venue.saveLogs((name) => this.placeLog(name)));
     const keep = this.options.keep && verdict !== 'pass' && request.side === 'agent' && !this.options.signal.aborted;
-    const kept = keep ? await attempt('keep the cluster', () => this.cluster?.keep()) : undefined;
-    if (kept === undefined) await attempt('remove the cluster (podproof clean will)', () => this.cluster?.remove());
+    const kept = keep ? await attempt('keep the cluster', () => this.venue.keep()) : undefined;
+    if (kept === undefined) await attempt('remove the cluster (podproof clean will)', () => this.venue.leave());
 
     const end =
       trouble instanceof ServiceTrouble ? await attempt('read the log', () => logEnd(this.logFile(trouble.service))) : undefined;
@@ -139,7 +135,7 @@ class LiveRound {
         side: request.side,
         verdict,
         durationMs,
-        firstPodMs: firstPod && Math.round(firstPod.t),
+        firstPodMs: firstPod && Math.round(firstPod.t - this.beganAt),
         recording: this.finishRecording && `${request.path}/recording.jsonl`,
         logs: this.logs,
       },
@@ -148,12 +144,12 @@ class LiveRound {
 
   private async placeLog(name: string): Promise<string> {
     const path = `${this.request.path}/${name}`;
-    const file = await this.options.folder.claim(path);
+    const file = await this.request.folder.claim(path);
     this.logs.push(path);
     return file;
   }
 
   private logFile(service: string): string {
-    return join(this.options.folder.dir, this.request.path, `${service}.log`);
+    return join(this.request.folder.dir, this.request.path, `${service}.log`);
   }
 }

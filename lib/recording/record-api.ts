@@ -3,10 +3,9 @@ import type { ClusterAccess } from '../node/provider.ts';
 import type { Recording } from './recording.ts';
 import { follow } from './watch.ts';
 
-/** Records the node's conditions, and the pods and events of the spec's namespace, until the recording ends. */
-export async function recordApi({ kubeConfig, namespace, node }: ClusterAccess, recording: Recording): Promise<void> {
+/** Records the pods and events of the spec's namespace, until the recording ends. */
+export async function recordNamespace({ kubeConfig, namespace }: ClusterAccess, recording: Recording): Promise<void> {
   const namespaced = `/api/v1/namespaces/${namespace}`;
-  let lastConditions = '';
   await Promise.all([
     follow<V1Pod>(kubeConfig, `${namespaced}/pods`, recording.signal, (event, pod) => {
       delete pod.metadata?.managedFields;
@@ -16,11 +15,16 @@ export async function recordApi({ kubeConfig, namespace, node }: ClusterAccess, 
       if (event !== 'DELETED')
         recording.add({ kind: 'event', object: involvedObject.name ?? '', reason: reason ?? '', message: message ?? '' });
     }),
-    follow<V1Node>(kubeConfig, '/api/v1/nodes', recording.signal, (_event, { metadata, status }) => {
-      if (metadata?.name !== node.name) return;
-      const conditions = Object.fromEntries((status?.conditions ?? []).map(({ type, status }) => [type, status]));
-      if (JSON.stringify(conditions) !== lastConditions) recording.add({ kind: 'node', conditions });
-      lastConditions = JSON.stringify(conditions);
-    }),
   ]);
+}
+
+/** The same for the node's conditions. */
+export async function recordNode({ kubeConfig, node }: ClusterAccess, recording: Recording): Promise<void> {
+  let lastConditions = '';
+  await follow<V1Node>(kubeConfig, '/api/v1/nodes', recording.signal, (_event, { metadata, status }) => {
+    if (metadata?.name !== node.name) return;
+    const conditions = Object.fromEntries((status?.conditions ?? []).map(({ type, status }) => [type, status]));
+    if (JSON.stringify(conditions) !== lastConditions) recording.add({ kind: 'node', conditions });
+    lastConditions = JSON.stringify(conditions);
+  });
 }

@@ -13,10 +13,12 @@ export class Recording {
   readonly signal: AbortSignal;
   private readonly ending = new AbortController();
   private readonly listeners = new Set<(entry: Entry) => void>();
-  private readonly origin = performance.now();
+  private readonly origin: number;
 
-  constructor() {
-    this.signal = this.ending.signal;
+  /** With `whole`, it is for a part of that one: it has the same clock, and ends when that does. */
+  constructor(whole?: Recording) {
+    this.origin = whole?.origin ?? performance.now();
+    this.signal = whole ? AbortSignal.any([this.ending.signal, whole.signal]) : this.ending.signal;
     setMaxListeners(0, this.signal);
   }
 

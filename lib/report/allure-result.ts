@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { Stage, Status, type StepResult, type TestResult } from 'allure-js-commons';
 import { messageOf } from '../errors.ts';
-import { outcomeOf } from '../results/outcome.ts';
+import { outcomeOf, type Policy } from '../results/outcome.ts';
 import type { CheckResult, SpecResult, Verdict } from '../results/schema.ts';
 import { html } from './html/markup.ts';
 import { printable, printableLine } from './printable.ts';
@@ -24,15 +24,15 @@ const STATUS_OF: Record<Verdict, Status> = {
 
 export interface AllureContext {
   parameters: Record<string, string>;
-  strict?: boolean;
+  policy?: Policy;
   /** Milliseconds since the epoch. */
   endedAt: number;
 }
 
 /** What Allure shows of a result. Its times are the spec's own, not those of the mocha test that waited for it. */
-export function allureFields(result: SpecResult, { parameters, strict, endedAt }: AllureContext): Partial<TestResult> {
+export function allureFields(result: SpecResult, { parameters, policy, endedAt }: AllureContext): Partial<TestResult> {
   const { proof, comparison, upstream } = result;
-  const outcome = outcomeOf(result, strict);
+  const outcome = outcomeOf(result, policy);
   const url = upstreamUrl(upstream);
   const own: Record<string, string> = proof ? { side: proof.role, agent: proof.agent.label, expects: proof.expects } : {};
   return {

@@ -11,3 +11,11 @@ export const SPECS_FOLDER = 'specs';
 
 /** A merged report keeps each run whole, under `runs/<name>/`. */
 export const RUNS_FOLDER = 'runs';
+
+/** The number tells apart runs of one title, and the rest is fit for a link on any file system. */
+export function runFolderName(number: number, title: string): string {
+  return `${number}-${title.replace(/[^\w.-]+/g, '_').slice(0, 60)}`;
+}
+
+/** The grid of `matrix` and `bisect`. */
+export const MATRIX_FILE = 'matrix.json';

@@ -66,7 +66,7 @@ function errorCase(name: string, classname: string, type: string, message: strin
 }
 
 function testCase(run: Run, result: SpecResult, classname: string): Element {
-  const outcome = outcomeOf(result, run.strict);
+  const outcome = outcomeOf(result, run);
   const attributes = { name: nameOf(result), classname, time: seconds(result.durationMs) };
   const checks = result.checks.map(({ id, verdict, message }) => `${id} (${verdict}): ${message}`);
   const output = element('system-out', {}, [result.title, summaryOf(result), ...checks, ...result.notes].join('\n'));

@@ -4,7 +4,7 @@ import { dirname, join, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { lock } from 'proper-lockfile';
 import { messageOf, UsageError } from '../errors.ts';
-import { REPORT_FILES, SPECS_FOLDER } from './files.ts';
+import { MATRIX_FILE, REPORT_FILES, SPECS_FOLDER } from './files.ts';
 import { isPlainRelativePath, MANIFEST_HEADER, manifestLine, readManifest, sha256Of } from './manifest.ts';
 
 const MANIFEST = '.podproof-manifest';
@@ -78,7 +78,7 @@ export class OutputFolder {
 
   async #clear(): Promise<void> {
     const previous = await this.#previousFiles();
-    for (const path of Object.values(REPORT_FILES)) {
+    for (const path of [...Object.values(REPORT_FILES), MATRIX_FILE]) {
       if (!previous.has(path)) await this.#assertFree(path);
     }
     await this.#assertFolders([SPECS_FOLDER]);

@@ -3,13 +3,14 @@ import { posix } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { messageOf, UsageError } from '../errors.ts';
 import { REPORT_FILES, RUNS_FOLDER } from './files.ts';
+import type { NamedRun } from './grid.ts';
 import { mergedHtmlReport } from './html/merged-page.ts';
 import { htmlReport } from './html/page.ts';
 import { junitXml, mergedJunitXml } from './junit.ts';
 import { OutputFolder } from './output-folder.ts';
 import type { SavedRun } from './saved-run.ts';
 
-export type NamedRun = SavedRun & { name: string };
+export type NamedSavedRun = SavedRun & NamedRun;
 
 /** Writes the pages of a run again in its own folder. The results, recordings and logs stay as they are. */
 export async function renderInPlace(dir: string, saved: SavedRun): Promise<void> {
@@ -22,7 +23,7 @@ export async function renderCopy(out: string, saved: SavedRun): Promise<void> {
   await filling(await OutputFolder.open(out), (folder) => writeWhole(folder, '', saved));
 }
 
-export async function renderMerged(out: string, headline: string, runs: NamedRun[], problems: string[]): Promise<void> {
+export async function renderMerged(out: string, headline: string, runs: NamedSavedRun[], problems: string[]): Promise<void> {
   // Before the folder is opened, so that a refusal leaves the previous report.
   const page = mergedHtmlReport(headline, runs, problems);
   await filling(await OutputFolder.open(out), async (folder) => {

@@ -37,7 +37,7 @@ export function markdownSummary(runs: Run[], unread: Unread = { problems: [], ru
     ...(unread.problems.length > 0 ? [`**Not read**\n\n${fenced(unread.problems.join('\n'))}`] : []),
     ...(only ? [agents(only), resultTable(only)] : [gridTable(runs), runList(runs)]),
     ...runs.flatMap((run) =>
-      run.results.filter((result) => outcomeOf(result) !== 'pass').map((result) => explanation(run, result)),
+      run.results.filter((result) => outcomeOf(result) !== 'pass' || result.news).map((result) => explanation(run, result)),
     ),
   ].filter((block) => block !== '');
 
@@ -82,8 +82,8 @@ function explanation(run: Run, result: SpecResult): string {
   return `### ${verdict(run, result)}: ${code(nameOf(result))} in ${code(titleOf(run))}\n\n${fenced(explanationText(result))}`;
 }
 
-function verdict({ strict }: Run, result: SpecResult): string {
-  return `${SYMBOLS[outcomeOf(result, strict)]} ${outcomeLabel(result)}`;
+function verdict(run: Run, result: SpecResult): string {
+  return `${SYMBOLS[outcomeOf(result, run)]} ${outcomeLabel(result)}`;
 }
 
 function table(columns: string[], rows: string[][]): string {

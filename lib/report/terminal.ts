@@ -3,11 +3,11 @@ import picocolors from 'picocolors';
 import { headlineOf, outcomeOf } from '../results/outcome.ts';
 import type { Run, SpecResult } from '../results/schema.ts';
 import { printable, printableLine } from './printable.ts';
-import { duration, explanationOf, nameOf, outcomeLabel, SYMBOLS } from './wording.ts';
+import { duration, explanationOf, nameOf, outcomeLabel, repeatsOf, SYMBOLS } from './wording.ts';
 
 type Colours = ReturnType<typeof picocolors.createColors>;
 
-const COLOUR_OF = { pass: 'green', fail: 'red', known: 'yellow', inconclusive: 'magenta', skipped: 'dim' } as const;
+export const COLOUR_OF = { pass: 'green', fail: 'red', known: 'yellow', inconclusive: 'magenta', skipped: 'dim' } as const;
 const LABEL_WIDTH = 'reproduce'.length;
 
 const BORDERS =
@@ -28,6 +28,10 @@ export function verdictTable(run: Run, { colour }: { colour: boolean }): string 
   ].join('\n\n');
 }
 
+export function printVerdicts(run: Run): void {
+  console.log(`\n${verdictTable(run, { colour: picocolors.isColorSupported })}`);
+}
+
 function table({ command, results }: Run, colours: Colours): string {
   const cell = (text: string | undefined): string => printableLine(text ?? '-');
   const columns: Record<string, (result: SpecResult) => string> =
@@ -40,6 +44,7 @@ function table({ command, results }: Run, colours: Colours): string {
           PROOF: (result) => badge(result, colours),
         }
       : { VERDICT: (result) => badge(result, colours), COMPARISON: ({ comparison }) => cell(comparison) };
+  if (results.some(({ repeats }) => repeats)) columns['FLAKE RATE'] = ({ repeats }) => cell(repeats && repeatsOf(repeats));
 
   const rows = new Table({ ...PLAIN_TABLE, head: ['SPEC', ...Object.keys(columns), 'TIME'].map(colours.dim) });
   for (const result of results) {

@@ -29,6 +29,12 @@ export function outcomeLabel(result: SpecResult): string {
   return outcome === 'fail' ? 'does not hold' : outcome;
 }
 
+/** Such as `20% (4 pass, 1 fail)`. */
+export function repeatsOf({ verdicts, flakeRate }: NonNullable<SpecResult['repeats']>): string {
+  const counts = [...new Set(verdicts)].map((verdict) => `${verdicts.filter((each) => each === verdict).length} ${verdict}`);
+  return `${Math.round(flakeRate * 100)}% (${counts.join(', ')})`;
+}
+
 /** What a side of a proof gave, in the form of its `expects`: `fail pod-returns`, or `pass`. */
 export function verdictWithChecks({ verdict, checks }: SpecResult): string {
   const failed = checks.filter((check) => check.verdict === 'fail').map(({ id }) => id);
@@ -55,7 +61,7 @@ export function summaryOf(result: SpecResult): string {
 
   const failed = result.checks.filter((check) => check.verdict === 'fail');
   const messages = (failed.length > 0 ? failed : unmetChecks(result)).map(({ id, message }) => `${id}: ${message}`).join('; ');
-  return verdict === 'known' ? `Known failure, which the reference has too. ${messages}` : messages || verdict;
+  return verdict === 'known' ? `Known failure, which the default reference has too. ${messages}` : messages || verdict;
 }
 
 /** Undefined unless `upstream` is `owner/repository#number`. GitHub sends an issue's address on to a pull request. */
@@ -73,6 +79,8 @@ export function explanationOf(result: SpecResult): [label: string, text: string]
   for (const { id, verdict, expected, seen } of unmetChecks(result)) {
     facts.push(['check', `${id} (${verdict})`], ['expected', expected], ['seen', seen]);
   }
+  if (result.repeats?.flakeRate) facts.push(['flaky', repeatsOf(result.repeats)]);
+  if (result.regressions?.length) facts.push(['regressed', `${result.regressions.join(', ')}, which the reference passes`]);
   if (result.verdict === 'fail' || result.verdict === 'known') {
     facts.push(['upstream', upstreamUrl(result.upstream) ?? result.upstream], ['remedy', result.remedy]);
   }

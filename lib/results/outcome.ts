@@ -3,22 +3,28 @@ import type { Run, SpecResult, Verdict } from './schema.ts';
 /** What most needs the reader's attention comes first. */
 export const VERDICTS_WORST_FIRST: readonly Verdict[] = ['fail', 'inconclusive', 'known', 'skipped', 'pass'];
 
-export interface ExitOptions {
+/** The flags that decide what a verdict counts as. */
+export type Policy = Pick<Run, 'strict' | 'failOn'>;
+
+export interface ExitOptions extends Policy {
   /** The specs that were asked for by id or through `core`. */
   required: string[];
   allowSkips: boolean;
-  strict: boolean;
 }
 
 /** What a result counts as. Under `prove`, the failure that a side should give is a pass, and a pass in its place is a fail. */
-export function outcomeOf({ verdict, proof }: SpecResult, strict = false): Verdict {
-  if (!proof) return verdict === 'known' && strict ? 'fail' : verdict;
-  if (proof.holds) return 'pass';
-  return verdict === 'skipped' || verdict === 'inconclusive' ? verdict : 'fail';
+export function outcomeOf({ verdict, proof, regressions }: SpecResult, { strict, failOn }: Policy = {}): Verdict {
+  if (proof?.holds) return 'pass';
+  if (verdict === 'skipped' || verdict === 'inconclusive') return verdict;
+  if (proof) return 'fail';
+  if (verdict === 'pass') return verdict;
+  if (failOn !== 'regression') return strict ? 'fail' : verdict;
+  if (!regressions) return 'inconclusive';
+  return regressions.length > 0 ? 'fail' : 'known';
 }
 
-export function exitCodeOf(run: Run, { required, allowSkips, strict }: ExitOptions): 0 | 1 | 3 {
-  const outcomes = new Set(run.results.map((result) => outcomeOf(result, strict)));
+export function exitCodeOf(run: Run, { required, allowSkips, ...policy }: ExitOptions): 0 | 1 | 3 {
+  const outcomes = new Set(run.results.map((result) => outcomeOf(result, policy)));
   if (outcomes.has('fail')) return 1;
 
   const specsThatRan = new Set(run.results.filter(ran).map(({ spec }) => spec));
@@ -29,14 +35,25 @@ export function exitCodeOf(run: Run, { required, allowSkips, strict }: ExitOptio
 /** The worst of the codes that saved runs ended with. */
 export function exitCodeOfAll(runs: Run[]): 0 | 1 | 3 {
   const codes = runs.map((run) =>
-    exitCodeOf(run, { required: run.required ?? [], allowSkips: false, strict: run.strict ?? false }),
+    exitCodeOf(run, { required: run.required ?? [], allowSkips: false, strict: run.strict, failOn: run.failOn }),
   );
   return ([1, 3] as const).find((code) => codes.includes(code)) ?? 0;
 }
 
 export function headlineOf(run: Run): string {
   const headline = run.command === 'prove' ? proofHeadline(run.results) : runHeadline(run.results);
-  return run.interrupted ? `Interrupted. ${headline}` : headline;
+  const count = (holds: (result: SpecResult) => unknown): number => run.results.filter(holds).length;
+  const [news, flaky] = [count((result) => result.news), count(({ repeats }) => repeats?.flakeRate)];
+  return [
+    run.interrupted && 'Interrupted.',
+    run.shard && `Shard ${run.shard.index} of ${run.shard.plan.length}.`,
+    headline,
+    run.failOn === 'regression' && `Regressions: ${count(({ regressions }) => regressions?.length)}.`,
+    flaky > 0 && `Flaky: ${flaky}.`,
+    news > 0 && `Passed, where the default reference fails: ${news}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
 
 export function bySpec(results: SpecResult[]): Map<string, SpecResult[]> {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 
 export const SCHEMA_VERSION = 1;
+const MAX_SHARDS = 1000;
 
 const verdict = z.enum(['pass', 'fail', 'known', 'inconclusive', 'skipped']);
 const comparison = z.enum(['better', 'same', 'worse', 'undetermined']);
@@ -39,7 +40,9 @@ const round = z.looseObject({
   side: z.enum(['agent', 'reference']),
   verdict,
   durationMs: z.number(),
-  /** From the cluster's start to its first running pod. */
+  /** It ran beside other specs, on one cluster. */
+  shared: z.boolean().optional(),
+  /** From the round's start to its first running pod. */
   firstPodMs: z.number().optional(),
   /** Paths within the run's folder, with forward slashes. */
   recording: z.string().optional(),
@@ -51,6 +54,7 @@ const result = z.looseObject({
   title: z.string(),
   /** The bug, in about two sentences. */
   story: z.string(),
+  symptom: z.string().optional(),
   /** `owner/repository#number` on GitHub. */
   upstream: z.string(),
   remedy: z.string(),
@@ -62,8 +66,10 @@ const result = z.looseObject({
   checks: z.array(check),
   samples,
   referenceSamples: samples.optional(),
-  /** The worst verdict of each check that ran on the reference, where that is another agent. */
-  referenceChecks: z.record(z.string(), check.shape.verdict).optional(),
+  /** Of a failure: the checks that fail on the agent and hold on the reference. Absent if the reference gave no judgement. */
+  regressions: z.array(z.string()).optional(),
+  /** Under `--repeat`: each run's verdict, and the share of them that differ from the commonest. The worst is the result's. */
+  repeats: z.looseObject({ verdicts: z.array(verdict), flakeRate: z.number() }).optional(),
   /** Set when the agent passes a spec that the default reference is known to fail. */
   news: z.string().optional(),
   /** What the spec changed in the agent's configuration, as `kubelet.imageMinimumGCAge` → `1s`. */
@@ -99,6 +105,13 @@ export const runSchema = z.looseObject({
   interrupted: z.boolean(),
   /** `--strict`: a `known` counts as a `fail`. */
   strict: z.boolean().optional(),
+  /** `--fail-on regression`: a failure counts only if the reference does not have it. */
+  failOn: z.enum(['any', 'regression']).optional(),
+  /** `--shard`: this run's number, from 1, and the specs of every shard. */
+  shard: z
+    .looseObject({ index: z.int().positive(), plan: z.array(z.array(z.string())).max(MAX_SHARDS) })
+    .refine(({ index, plan }) => index <= plan.length, 'Its index is beyond its plan')
+    .optional(),
   /** The specs whose skip makes the exit code 3: those asked for by id or through `core`, and none under `--allow-skips`. */
   required: z.array(z.string()).optional(),
   results: z.array(result),

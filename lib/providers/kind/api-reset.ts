@@ -1,9 +1,8 @@
-import { randomBytes } from 'node:crypto';
 import { CoreV1Api, KubeConfig } from '@kubernetes/client-node';
 import { AS_MERGE_PATCH, unlessGone } from '../../node/api.ts';
+import { createNamespace, NAMESPACE_LABEL } from '../../node/namespace.ts';
 import { untilSetUp } from '../../node/set-up.ts';
 
-const LABEL = 'podproof/round';
 const SETTLE_MS = 60_000;
 
 /** kubeadm's kubeconfig, with a port of this machine's loopback for its server. kind's certificate names that address. */
@@ -23,7 +22,7 @@ export async function resetApi(kubeConfig: KubeConfig, worker: string, signal: A
   const api = kubeConfig.makeApiClient(CoreV1Api);
   await untilSetUp('the API server to forget the worker', SETTLE_MS, signal, async () => {
     // First, since no controller can make a pod in a namespace that is being deleted.
-    for (const { metadata } of (await api.listNamespace({ labelSelector: LABEL })).items) {
+    for (const { metadata } of (await api.listNamespace({ labelSelector: NAMESPACE_LABEL })).items) {
       if (!metadata?.deletionTimestamp) await api.deleteNamespace({ name: metadata!.name! });
     }
     // The kubelet registers it again, so that Ready is this round's word and not the last one's.
@@ -37,11 +36,5 @@ export async function resetApi(kubeConfig: KubeConfig, worker: string, signal: A
     }
     if (items.length > 0) throw new Error(`${items.length} pods were still bound to it`);
   });
-
-  const namespace = `podproof-${randomBytes(4).toString('hex')}`;
-  await api.createNamespace({ body: { metadata: { name: namespace, labels: { [LABEL]: 'true' } } } });
-  await untilSetUp('the controller manager', SETTLE_MS, signal, () =>
-    api.readNamespacedServiceAccount({ namespace, name: 'default' }),
-  );
-  return namespace;
+  return createNamespace(kubeConfig);
 }

@@ -35,7 +35,7 @@ export function failuresFirst(results: SpecResult[]): Entry[] {
 function header(run: Run, has: (path: string) => boolean): Markup {
   return html`<header>
     <p class="quiet">
-      <strong>podproof ${run.command}${run.strict && ' --strict'}</strong> · ${run.provider} provider ·
+      <strong>podproof ${run.command}${run.strict && ' --strict'}${run.failOn === 'regression' && ' --fail-on regression'}</strong> · ${run.provider} provider ·
       <time datetime="${run.startedAt}">${run.startedAt.slice(0, 16).replace('T', ' ')} UTC</time> · ${duration(run.durationMs)}
     </p>
     <h1>${headlineOf(run)}</h1>

@@ -1,13 +1,16 @@
 import { outcomeOf } from '../../results/outcome.ts';
 import type { Samples, SpecResult } from '../../results/schema.ts';
-import { duration, isWantedFailure, summaryOf, upstreamUrl } from '../wording.ts';
+import { duration, isWantedFailure, repeatsOf, summaryOf, upstreamUrl } from '../wording.ts';
 import { type Content, html, type Markup } from './markup.ts';
 import { agentCard, badge, fileLink, outcomeBadge, table } from './parts.ts';
 
 /** The parts of a spec's section, in order. One that has nothing to say is left out, with its heading. */
 const PARTS: Record<string, (result: SpecResult, has: (path: string) => boolean) => Content> = {
   Reason: ({ reason }) => reason && html`<pre>${reason}</pre>`,
+  News: ({ news }) => news && html`<p class="remedy">${news}</p>`,
   Checks: checks,
+  'Flake rate': ({ repeats }) => repeats && html`<p>${repeatsOf(repeats)}</p>`,
+  Regressions: ({ regressions = [] }) => regressions.length > 0 && html`<p>The reference passes ${regressions.join(', ')}.</p>`,
   Remedy: ({ remedy, verdict }) => remedy && html`<p class="${isFailure(verdict) ? 'remedy' : 'quiet'}">${remedy}</p>`,
   Timings: timings,
   Faults: faults,
@@ -31,6 +34,7 @@ export function specSection(result: SpecResult, anchor: string, has: (path: stri
       ${result.verdict !== 'skipped' && html`· ${duration(result.durationMs)}`}
     </p>
     <p>${story}</p>
+    ${result.symptom && html`<p class="quiet">${result.symptom}</p>`}
     ${(proof !== undefined || result.verdict === 'known') && !result.reason && html`<p><strong>${summaryOf(result)}</strong></p>`}
     ${proof && agentCard(`The ${proof.role} side`, proof.agent)}
     ${parts}
@@ -79,8 +83,8 @@ function settings(result: SpecResult): Content {
 
 function rounds(result: SpecResult, has: (path: string) => boolean): Content {
   const file = (path: string): Markup => (has(path) ? fileLink(path) : html`<span class="quiet">${path} (missing)</span>`);
-  const rows = result.rounds.map(({ side, verdict, durationMs, recording, logs }, index) => [
-    `${index + 1}, ${side}`,
+  const rows = result.rounds.map(({ side, shared, verdict, durationMs, recording, logs }, index) => [
+    `${index + 1}, ${side}${shared ? ', beside other specs' : ''}`,
     verdict,
     duration(durationMs),
     html`<span class="files">${[...(recording ? [recording] : []), ...logs].map(file)}</span>`,

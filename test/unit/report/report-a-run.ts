@@ -12,10 +12,15 @@ const handlers = () => process.listenerCount('uncaughtException') + process.list
 
 const folder = await OutputFolder.open(out);
 await folder.write('specs/kubelet.log', `first line\n${'filler\n'.repeat(100_000)}last line\n`);
-const tests = run.results.map((result) => ({ title: nameOf(result), result: setImmediate(result) }));
+const tests = run.results.map((result) => ({
+  title: nameOf(result),
+  dir: folder.dir,
+  parameters: { provider: 'native' },
+  ended: setImmediate({ result, endedAt: Date.now() }),
+}));
 const before = handlers();
-const reported = runAsMochaTests(tests, { folder, allureResultsDir, parameters: { provider: 'native' } });
-await tests[0].result;
+const reported = runAsMochaTests(tests, { allureResultsDir });
+await tests[0].ended;
 const during = handlers();
 await reported;
 await writeResults(folder, run);

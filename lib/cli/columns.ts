@@ -1,0 +1,34 @@
+import type { Spec } from '../harness/spec.ts';
+import type { Site } from '../node/provider.ts';
+import { RUNS_FOLDER, runFolderName } from '../report/files.ts';
+import type { NamedRun } from '../report/grid.ts';
+import { contestOf } from './contest.ts';
+import { type AgentOptions, agentFrom } from './options.ts';
+import type { Session } from './session.ts';
+import { prepareAll, type Workbench } from './workbench.ts';
+
+/** One agent among several that a command runs. */
+export interface Column {
+  /** Short, as `1.30.3`. */
+  title: string;
+  /** As `run` would take them. */
+  options: AgentOptions;
+}
+
+/** Fetches the column's programs. A UsageError says why its agent cannot run here. */
+export async function siteOf({ provider }: Workbench, { options }: Column): Promise<Site> {
+  const [site] = await prepareAll([await provider.plan(agentFrom(options))]);
+  return site!;
+}
+
+/** Runs the specs by their absolute checks, in a folder of the column's own. */
+export async function playColumn(
+  { provider }: Workbench,
+  session: Session,
+  specs: Spec[],
+  { title, options, site, number }: Column & { site: Site; number: number },
+): Promise<NamedRun> {
+  const name = runFolderName(number, title);
+  const contest = contestOf(specs, { agent: site, provider: provider.name, options: { ...options, reference: 'none' } });
+  return { name, run: await session.play({ ...contest, required: [], within: `${RUNS_FOLDER}/${name}` }) };
+}

@@ -1,0 +1,80 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { FAULT_KINDS } from '../faults/fault.ts';
+
+const MAX_JOBS = 256;
+const MAX_REPEATS = 100;
+
+export const PRIVATE_ENGINE = 'where no container engine answers, start one with no route out';
+export const PROFILE = ['--agent <name|file>', 'a profile in clusters/agents, or your own YAML; flags override it'] as const;
+
+const upTo =
+  (most: number) =>
+  (text: string): number => {
+    if (!/^[1-9]\d*$/.test(text) || Number(text) > most) throw new InvalidArgumentError(`Give a whole number from 1 to ${most}.`);
+    return Number(text);
+  };
+
+export function shard(text: string): { index: number; count: number } {
+  const [index = 0, count = 0] = /^(\d{1,4})\/(\d{1,4})$/.exec(text)?.slice(1).map(Number) ?? [];
+  if (index < 1 || index > count) throw new InvalidArgumentError('Give I/N, with I from 1 to N, as in 2/3.');
+  return { index, count };
+}
+
+export function commaList(text: string, earlier: string[] = []): string[] {
+  const items = text.split(',').flatMap((item) => item.trim() || []);
+  if (items.length === 0) throw new InvalidArgumentError('Give one or more, with commas between them.');
+  return [...new Set([...earlier, ...items])];
+}
+
+const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export function withProvider(command: Command): Command {
+  return command
+    .addOption(new Option('--provider <name>', 'what makes the clusters').choices(['auto', 'kind', 'native']).default('auto'))
+    .option('--private-engine', `${PRIVATE_ENGINE}, and build the node images`)
+    .option('--build-images', 'build a missing node image from packages, in place of pulling it');
+}
+
+export function withAgent(command: Command): Command {
+  return withProvider(command)
+    .option('--kubelet <version|path>', 'a release, or any executable, a wrapper script too')
+    .option('--runtime <runtime>', 'containerd@VERSION, docker, or the path of a containerd')
+    .option(...PROFILE)
+    .option('--node-image <image>', 'a kind node image, in place of the stock one')
+    .option('--reference <name|file|version|none>', 'the agent to compare with (default: the profile "reference")');
+}
+
+export function withSpecs(command: Command): Command {
+  return command
+    .argument('[spec|tag...]', 'default: every spec')
+    .option('--skip <spec|tag>', 'leave these out; may be repeated', repeated);
+}
+
+export function withSession(command: Command, out: string): Command {
+  return command
+    .option('--out <dir>', 'where the reports go', out)
+    .option('--jobs <n>', 'clusters at once (default: by the cores and the memory)', upTo(MAX_JOBS))
+    .option('--repeat <n>', 'run each spec this often, and give its flake rate; the worst run counts', upTo(MAX_REPEATS))
+    .option('--summary <file>', 'append a summary in Markdown, as for $GITHUB_STEP_SUMMARY');
+}
+
+export function withJudging(command: Command): Command {
+  return command
+    .option('--strict', 'count a known failure as a failure')
+    .option('--no-share', 'give every spec a cluster of its own');
+}
+
+/** What `run` and `prove` have in common. */
+export function withRunning(command: Command, out: string): Command {
+  return withSession(withSpecs(command), out)
+    .option('--shard <i/n>', 'run one of n parts of about equal length; podproof report joins them', shard)
+    .option('--rerun-failed <dir>', 'run only the specs that failed or were inconclusive in that run')
+    .option('--allow-skips', 'accept that a spec asked for by id or through core is skipped')
+    .option('--keep', 'leave the cluster of a spec that does not pass up, for podproof shell')
+    .addOption(
+      new Option('--without-fault <kind>', 'a control: switch a kind of fault off, which must give inconclusive').choices([
+        'all',
+        ...FAULT_KINDS,
+      ]),
+    );
+}

@@ -1,0 +1,37 @@
+import { minorOf } from '../agent/versions.ts';
+import { isKnownFailure } from './known.ts';
+import type { RoundOutcome, RoundRequest } from './round.ts';
+import type { Spec } from './spec.ts';
+
+/** An older kubelet makes five API requests a second, so one spec's pods would delay another's. */
+const FIRST_MINOR_TO_SHARE = 27;
+
+export function canShare({ spec, site: { agent }, defect }: RoundRequest): boolean {
+  const keepsUp = agent.controlPlane !== undefined && minorOf(agent.controlPlane) >= FIRST_MINOR_TO_SHARE;
+  return spec.sharesCluster === true && defect === undefined && keepsUp;
+}
+
+/** Anything else may be a neighbour's doing. */
+export function standsAsShared(spec: Spec, { round, checks }: RoundOutcome): boolean {
+  return round.verdict === 'pass' || (round.verdict === 'fail' && isKnownFailure(spec, checks));
+}
+
+export function lostKubelet({ checks }: RoundOutcome): boolean {
+  return checks.some(({ id, verdict }) => id === 'kubelet-stays-up' && verdict === 'fail');
+}
+
+/**
+ * The outcome of a spec that was played again on a cluster of its own. That round decides, but it never turns a failure
+ * into a pass unless the failure is accounted for: the kubelet died, and another spec makes it die alone too.
+ */
+export function reconcile(spec: Spec, shared: RoundOutcome, alone: RoundOutcome, culpritFound: boolean): RoundOutcome {
+  const failed = shared.checks.filter(({ verdict }) => verdict === 'fail');
+  const seen = shared.reason ?? failed.map(({ id, seen }) => `${id}: ${seen}.`).join(' ');
+  const account = `Beside other specs on one cluster, it gave ${shared.round.verdict}. ${seen}`;
+  const outcome = { ...alone, sharedRound: shared.round };
+  const accountedFor = shared.round.verdict !== 'fail' || (lostKubelet(shared) && culpritFound);
+  if (accountedFor || !standsAsShared(spec, alone))
+    return { ...outcome, notes: [...alone.notes, `${account} The verdict is from a cluster of its own.`] };
+  const reason = `${account} On a cluster of its own it did not. Run it with --repeat and --no-share to see how often it fails.`;
+  return { ...outcome, reason, round: { ...alone.round, verdict: 'inconclusive' } };
+}

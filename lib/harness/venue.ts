@@ -1,0 +1,64 @@
+import { Inconclusive } from '../errors.ts';
+import type { Cluster, ClusterAccess, Site } from '../node/provider.ts';
+import { Recording } from '../recording/recording.ts';
+import type { AgentReport } from '../results/schema.ts';
+import { type ClusterTerms, inBootTurn, reportedAgent, startCluster, untilNodeReady } from './bring-up.ts';
+
+export interface Opened {
+  access: ClusterAccess;
+  recording: Recording;
+  /** As its running programs describe themselves. */
+  agent: AgentReport;
+}
+
+/** Where a round is played. The other methods also work when `open` failed half-way. */
+export interface Venue {
+  /** Resolves once the node is Ready. `onRecording` gets the recording before its first entry. */
+  open(onRecording: (recording: Recording) => Promise<void>): Promise<Opened>;
+  saveLogs: Cluster['saveLogs'];
+  /** In place of `leave`. Gives the name of the cluster, if there is one to keep. */
+  keep(): Promise<string | undefined>;
+  leave(): Promise<void>;
+}
+
+/** A cluster that is started for its tenant, and removed after it. */
+export class OwnCluster implements Venue {
+  private cluster?: Cluster;
+  private recording?: Recording;
+  private readonly interrupt = (): void => this.recording?.end(new Inconclusive('The run was interrupted.'));
+
+  constructor(
+    private readonly site: Site,
+    private readonly terms: ClusterTerms,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async open(onRecording: (recording: Recording) => Promise<void>): Promise<Opened> {
+    const { site, terms, signal } = this;
+    const { access, recording } = await inBootTurn(async () => {
+      if (signal.aborted) throw new Inconclusive('The run was interrupted before this spec began.');
+      const recording = (this.recording = new Recording());
+      signal.addEventListener('abort', this.interrupt);
+      await onRecording(recording);
+      this.cluster = site.cluster(terms.setup ?? {}, recording);
+      return { recording, access: await startCluster(this.cluster, recording, terms) };
+    });
+    await untilNodeReady(recording);
+    return { access, recording, agent: await reportedAgent(access, site.agent) };
+  }
+
+  async saveLogs(place: (name: string) => Promise<string>): Promise<void> {
+    await this.cluster?.saveLogs(place);
+  }
+
+  async keep(): Promise<string | undefined> {
+    this.signal.removeEventListener('abort', this.interrupt);
+    return this.cluster?.keep();
+  }
+
+  async leave(): Promise<void> {
+    this.signal.removeEventListener('abort', this.interrupt);
+    this.recording?.end(new Inconclusive('The round is over.'));
+    await this.cluster?.remove();
+  }
+}
