@@ -100,6 +100,7 @@ export class ProxiedCall {
   #wait({ rule: { action }, waiting }: ActiveRule, request: Buffer): void {
     const release = (): void => {
       this.#stopWaiting?.();
+      if (action.type === 'hang') return this.#answer(trailersOf('DeadlineExceeded', action.message));
       const timeoutMs = timeoutMsOf(this.#headers);
       if (timeoutMs === undefined) return this.#forward(this.#headers, request);
       // The header is relative, so the wait comes off it if the runtime's deadline is to stay the kubelet's.

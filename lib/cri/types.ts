@@ -37,7 +37,9 @@ export type CriAction =
   | { type: 'fail'; code: 'Unknown' | 'NotFound' | 'Unavailable' | 'DeadlineExceeded'; message: string }
   | { type: 'delay'; ms: number }
   /** Waits, before it reaches the runtime, until the rule is removed. */
-  | { type: 'hold' };
+  | { type: 'hold' }
+  /** Waits likewise and then fails, so it never reaches the runtime. */
+  | { type: 'hang'; message: string };
 
 /** Catches the calls that match all that it names. The oldest matching rule wins. */
 export interface CriRule {

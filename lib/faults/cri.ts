@@ -33,6 +33,11 @@ export function heldCalls(selector: CallSelector): Fault {
   return proxyFault('hold-cri', selector, { type: 'hold' }, 'held');
 }
 
+/** The calls never reach the runtime: they wait, and time out when the fault is undone. */
+export function hungCalls(selector: CallSelector): Fault {
+  return proxyFault('hold-cri', selector, { type: 'hang', message: 'podproof timed this call out on purpose' }, 'left hanging');
+}
+
 /**
  * A container that is collected between the kubelet's listing it and asking for its status: the call fails with NotFound.
  * Undoing it makes that true, or the kubelet would meet a container that it was told is gone.

@@ -254,6 +254,19 @@ describe('startCriProxy', () => {
       });
     }
 
+    it('hang a call while others pass, and then time it out without the runtime seeing it', async () => {
+      proxy.addRule({ id: 'r', methods: ['Status'], action: { type: 'hang', message: 'too slow' } });
+      const hung = call('Status');
+      await once(events, 'begin');
+      await call('Version');
+      expect(ended).to.have.length(1);
+      proxy.removeRule('r');
+      expect(await hung).to.include({ status: '4' });
+      expect(last().outcome).to.eql({ code: 'DeadlineExceeded', error: 'too slow' });
+      await call('Status');
+      expect(reached()).to.eql(['Version', 'Status']);
+    });
+
     it('let a delayed call go on by itself, unless its deadline has passed', async () => {
       proxy.addRule({ id: 'r', methods: ['Status'], action: { type: 'delay', ms: 5 } });
       expect(await call('Status')).to.include({ status: '0' });
