@@ -1,0 +1,52 @@
+import { expect } from 'chai';
+import { type Moment, spec, stubbornPod, WORK } from '../../lib/index.ts';
+
+const LONG_SECONDS = 45;
+// The least that the kubelet grants.
+const SHORT_SECONDS = 2;
+
+const STOP = { ms: SHORT_SECONDS * 1000 + WORK, why: 'the shorter grace period and 10 s of work' };
+
+export default spec(
+  {
+    id: 'shortened-grace-ignored',
+    title: 'A second deletion shortens the grace period of the first',
+    story:
+      "The API lets a second deletion shorten a pod's grace period. The pod's worker is by then waiting in StopContainer with " +
+      'the first timeout, and nothing interrupts that call, so the process lives on for the whole of the longer period.',
+    symptom:
+      'kubectl delete --grace-period=1 does not hasten a Terminating pod. With --force the pod goes and its process stays.',
+    upstream: 'kubernetes/kubernetes#83916',
+    remedy: 'Stop the container on the node (crictl stop --timeout 0 ID), or give the short grace period in the first deletion.',
+    tags: ['termination', 'open'],
+    needs: ['cri-faults'],
+    sharesCluster: true,
+    checks: {
+      'shorter-grace-wins': 'The container has ended once the shorter grace period is over',
+      'forced-deletion-wins': 'So has that of a pod whose second deletion was forced',
+    },
+    known: ['shorter-grace-wins', 'forced-deletion-wins'],
+    proof: { affected: { kubelet: '1.34.3', runtime: 'containerd@1.7.24' }, fixed: null, fails: 'shorter-grace-wins' },
+  },
+  async ({ pods, control, given, check }) => {
+    const stopAfterSecondDeletion = async (name: string, graceSeconds: number): Promise<Moment> => {
+      // For a forced deletion the kubelet falls back on the pod's own grace period.
+      const pod = await pods.start(stubbornPod(name, { terminationGracePeriodSeconds: SHORT_SECONDS }));
+      if (!control) {
+        await pod.delete(LONG_SECONDS);
+        await given(pod.called('StopContainer'));
+      }
+      return pod.stopped((await pod.delete(graceSeconds)).at);
+    };
+
+    const [shortened, forced] = await Promise.all([
+      stopAfterSecondDeletion('shortened', SHORT_SECONDS),
+      stopAfterSecondDeletion('forced', 0),
+    ]);
+
+    await Promise.all([
+      check('shorter-grace-wins', () => expect(shortened).to.happenWithin(STOP)),
+      check('forced-deletion-wins', () => expect(forced).to.happenWithin(STOP)),
+    ]);
+  },
+);
