@@ -1,0 +1,56 @@
+import { expect } from 'chai';
+import { container, exec, firstEntry, HOUSEKEEPING, podOf, RELIST, spec, STATUS_SYNC, WORK } from '../../lib/index.ts';
+
+const SLEEP_SECONDS = 45;
+
+const TEARDOWN = { ms: RELIST + WORK, why: "a relist, and 10 s of work that includes the job's exit" };
+const DELETION = {
+  ms: TEARDOWN.ms + HOUSEKEEPING + STATUS_SYNC,
+  why: 'a relist, housekeeping, a status sync, and 10 s of work',
+};
+
+export default spec(
+  {
+    id: 'prestop-sleep-outlives-container',
+    title: 'A preStop sleep ends when its container exits',
+    story:
+      'A preStop hook that runs /bin/sleep dies with its container. The sleep action that replaces it is a timer in the ' +
+      'kubelet, which runs on after the container has exited, so a job that has finished stays Terminating for the whole sleep.',
+    symptom: 'A pod whose process has exited stays Terminating until its preStop sleep has run out.',
+    upstream: 'kubernetes/kubernetes#134338',
+    remedy: 'Use an exec hook that runs sleep in the container, in place of the sleep action.',
+    tags: ['termination', 'open'],
+    needs: ['sleep-hooks', 'cri-faults', 'pod-files'],
+    sharesCluster: true,
+    checks: {
+      'sleep-ends-with-container': "The kubelet stops the pod's sandbox soon after the container has exited",
+      'deleted-in-time': 'The pod is gone',
+    },
+    known: ['sleep-ends-with-container'],
+    proof: { affected: { kubelet: '1.34.3', runtime: 'containerd@1.7.24' }, fixed: null, fails: 'sleep-ends-with-container' },
+  },
+  async ({ pods, control, given, check, now }) => {
+    const preStop = control ? exec(`sleep ${SLEEP_SECONDS}`) : { sleep: { seconds: SLEEP_SECONDS } };
+    const job = container('job', 'until [ -e /scratch/finish ]; do sleep 0.5; done', { lifecycle: { preStop } });
+    const pod = await pods.start(
+      podOf('napper', { containers: [job], restartPolicy: 'Never', terminationGracePeriodSeconds: SLEEP_SECONDS + 5 }),
+    );
+
+    const { at } = await pod.delete();
+    // A sleep makes no CRI call. This event is the kubelet's last act before it runs the hook.
+    await given(
+      firstEntry(
+        `the kubelet begins to stop pod ${pod.name}`,
+        at,
+        (entry) => entry.kind === 'event' && entry.reason === 'Killing' && entry.object === pod.name,
+      ),
+    );
+    const since = now();
+    await pod.writeScratch('finish');
+    await given(pod.stopped(since));
+
+    const teardown = pod.called('StopPodSandbox', { since });
+    if (!(await check('sleep-ends-with-container', () => expect(teardown).to.happenWithin(TEARDOWN)))) return;
+    await check('deleted-in-time', () => expect(pod.gone(since)).to.happenWithin(DELETION));
+  },
+);
