@@ -1,5 +1,6 @@
-import { WORK } from '../checks/periods.ts';
+import { STATUS_SYNC, WORK } from '../checks/periods.ts';
 import type { AgentService } from '../node/node.ts';
+import type { ApiCut } from '../recording/entry.ts';
 import { firstEntry } from '../recording/moment.ts';
 import type { Fault, FaultKind } from './fault.ts';
 
@@ -27,5 +28,29 @@ function serviceDown(kind: FaultKind, service: AgentService, signal: 'SIGTERM' |
       return (await recording.until(exit, recording.now() - since + WORK)) === undefined ? undefined : exit.what;
     },
     undo: ({ node }) => node.start(service),
+  };
+}
+
+/** For the kubelet alone, the API server is down. Apply it while the kubelet runs: the evidence is its dropped connection. */
+export function apiDown(): Fault {
+  return apiCut('refuse', "the kubelet's connection to the API server was dropped, and new ones refused");
+}
+
+/** For the kubelet alone, the API server is paused: its requests and watches wait until the fault is undone. */
+export function apiPaused(): Fault {
+  return apiCut('hold', 'what the kubelet sent to the API server was held');
+}
+
+function apiCut(how: ApiCut, effect: string): Fault {
+  return {
+    kind: 'cut-api',
+    target: 'the kubelet',
+    apply: ({ node }) => node.apiLink.cut(how),
+    async evidence({ recording }, since) {
+      const hit = firstEntry(effect, since, (entry) => entry.kind === 'api-cut' && entry.how === how);
+      // An idle kubelet renews its lease as often as it syncs statuses.
+      return (await recording.until(hit, recording.now() - since + STATUS_SYNC + WORK)) === undefined ? undefined : effect;
+    },
+    undo: ({ node }) => node.apiLink.restore(),
   };
 }

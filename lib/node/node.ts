@@ -1,5 +1,5 @@
 import type { CriRule } from '../cri/types.ts';
-import type { Inventory } from '../recording/entry.ts';
+import type { ApiCut, Inventory } from '../recording/entry.ts';
 
 /** What a spec may need of a provider and an agent, each with the words that explain a skip. */
 export const ABILITIES = {
@@ -13,6 +13,7 @@ export const ABILITIES = {
   controllers: 'run the controller manager',
   'pod-files': "read and write a pod's volume from the node",
   'runtime-edits': 'stop sandboxes and remove containers past the kubelet',
+  'api-outage': 'cut the kubelet off from the API server',
 } as const;
 
 export type Ability = keyof typeof ABILITIES;
@@ -53,5 +54,7 @@ export interface Node {
   start(service: AgentService): Promise<void>;
   readonly runtime: Runtime;
   readonly proxy: { addRule(rule: CriRule): Promise<void>; removeRule(id: string): Promise<void> };
+  /** The kubelet's own way to the API server, which no other client shares. */
+  readonly apiLink: { cut(how: ApiCut): Promise<void>; restore(): Promise<void> };
   readonly registry: { refuse(image: string): Promise<void>; allow(image: string): Promise<void> };
 }

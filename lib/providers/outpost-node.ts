@@ -12,6 +12,9 @@ import type { RuntimeTools } from './runtimes/tools.ts';
 
 export const PROXY_SOCKET = '/run/podproof/cri.sock';
 export const ADMIN_KUBECONFIG = '/run/podproof/admin.conf';
+/** It names the relay, on the node's loopback, as its server. */
+export const KUBELET_KUBECONFIG = '/run/podproof/kubelet.conf';
+export const API_RELAY_PORT = 6444;
 export const POD_NETWORK = '/etc/cni/net.d/10-podproof.conflist';
 export const STATIC_PODS = '/etc/kubernetes/manifests';
 
@@ -24,18 +27,21 @@ export interface NodeParts {
   name: string;
   abilities: ReadonlySet<Ability>;
   sandboxImage: { name: string; load: SandboxImageLoad };
+  /** As the node reaches it. */
+  apiServer: { host: string; port: number };
   outpost: Outpost;
   tools: RuntimeTools;
   images: ImageMaker;
   recording: Recording;
 }
 
-/** Starts the runtime, the CRI proxy and the registry, and loads the images. The kubelet is left for the provider to start. */
+/** Starts the runtime, the CRI proxy, the API relay and the registry, and loads the images. The provider starts the kubelet. */
 export async function furnishNode(parts: NodeParts, setup: Setup): Promise<Node> {
   const { outpost, tools } = parts;
   const node = nodeOver(parts);
   await outpost.connectRuntime(await readFile(new URL('../cri/cri.proto', import.meta.url), 'utf8'), tools.criSocket);
   await outpost.startRegistry(REGISTRY_PORT);
+  await outpost.startApiRelay(API_RELAY_PORT, parts.apiServer);
   if (parts.abilities.has('cri-faults')) await outpost.startProxy(PROXY_SOCKET, tools.criSocket);
   await node.start('runtime');
   await loadSandboxImage(parts);
@@ -76,6 +82,7 @@ function nodeOver(parts: NodeParts): Node {
       removeContainer: async (id) => void (await outpost.removeContainer(id)),
     },
     proxy: { addRule: (rule) => outpost.addRule(rule), removeRule: (id) => outpost.removeRule(id) },
+    apiLink: { cut: (how) => outpost.cutApi(how), restore: () => outpost.restoreApi() },
     registry: {
       refuse: (image) => outpost.refuseImage(splitImageName(image).repository),
       allow: (image) => outpost.allowImage(splitImageName(image).repository),

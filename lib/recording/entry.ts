@@ -3,6 +3,9 @@ import type { CriCall, CriContainer, CriImage, CriOutcome, CriSandbox } from '..
 
 export type Service = 'kubelet' | 'runtime' | 'apiserver' | 'etcd';
 
+/** The API server as the kubelet sees it: down, or paused. */
+export type ApiCut = 'refuse' | 'hold';
+
 /** What the node holds for pods, read past the kubelet. */
 export interface Inventory {
   sandboxes: CriSandbox[];
@@ -35,6 +38,8 @@ export type Happening =
   /** `asked` is true when podproof stopped or killed it. */
   | { kind: 'exit'; service: Service; asked: boolean; status: string }
   | { kind: 'registry'; path: string; status: number }
+  /** The relay to the API server dropped the kubelet's connections, or began to hold what the kubelet sent. */
+  | { kind: 'api-cut'; how: ApiCut }
   | { kind: 'inventory'; inventory: Inventory }
   /** The overload canary: how many times slower than on an idle core a slice of work ran, and how long the harness stalled. */
   | { kind: 'load'; slowdown: number; stalledMs: number };

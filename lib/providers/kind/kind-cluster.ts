@@ -23,6 +23,7 @@ const BOOTED = /Reached target .*Multi-User System/g;
 export interface WorkerBaseline {
   kubeletArgs: string[];
   kubeletConfig: string;
+  kubeletKubeconfig: string;
   containerdConfig: string;
   adminKubeconfig: string;
   controlPlaneAddress: string;
@@ -94,6 +95,10 @@ export class KindCluster {
     this.baseline = {
       kubeletArgs,
       kubeletConfig: await this.onWorker(['cat', '/var/lib/kubelet/config.yaml']),
+      // The kubelet writes it itself, as it joins.
+      kubeletKubeconfig: await untilSetUp("the worker's kubeconfig", BOOT_LIMIT_MS, signal, () =>
+        this.onWorker(['cat', '/etc/kubernetes/kubelet.conf']),
+      ),
       containerdConfig: await this.onWorker(['cat', '/etc/containerd/config.toml']),
       adminKubeconfig: await this.engine.docker(['exec', controlPlane, 'cat', '/etc/kubernetes/admin.conf']),
       controlPlaneAddress: await this.engine.docker([

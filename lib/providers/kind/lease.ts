@@ -5,7 +5,7 @@ import type { Ability, Node } from '../../node/node.ts';
 import type { Cluster, ClusterAccess, Setup } from '../../node/provider.ts';
 import type { Recording } from '../../recording/recording.ts';
 import type { ImageMaker } from '../node-images.ts';
-import { ADMIN_KUBECONFIG, furnishNode, IMAGE_STORE_SIZE, POD_NETWORK } from '../outpost-node.ts';
+import { ADMIN_KUBECONFIG, furnishNode, IMAGE_STORE_SIZE, KUBELET_KUBECONFIG, POD_NETWORK } from '../outpost-node.ts';
 import { launchOutpost, type Outpost, type OutpostProcess } from '../outpost/connect.ts';
 import { containerdTools } from '../runtimes/containerd.ts';
 import { shippedText } from '../shipped.ts';
@@ -14,7 +14,14 @@ import type { Engine } from './engine.ts';
 import type { Fleet } from './fleet.ts';
 import { type KindAgent, NODE_JS } from './kind-agent.ts';
 import { KindCluster, OUTPOST } from './kind-cluster.ts';
-import { CONTAINERD_CONFIG, containerdFiles, KUBELET_CONFIG, KUBELET_FLAGS, kubeletConfig } from './worker-config.ts';
+import {
+  CONTAINERD_CONFIG,
+  containerdFiles,
+  KUBELET_CONFIG,
+  KUBELET_FLAGS,
+  kubeletConfig,
+  kubeletKubeconfig,
+} from './worker-config.ts';
 
 const API_PORT = 6443;
 const LOGS = { 'kubelet.log': '/var/log/podproof/kubelet.log', 'runtime.log': '/var/log/podproof/containerd.log' };
@@ -88,15 +95,16 @@ export class Lease implements Cluster {
     const launched = (this.process = launchOutpost(command, { ...process.env, ...engine.env }, recording));
     await launched.ready();
     const { outpost } = launched;
-    const kubeConfig = kubeConfigThrough(
-      await launched.forward(baseline.controlPlaneAddress, API_PORT),
-      baseline.adminKubeconfig,
-    );
+    const apiServer = { host: baseline.controlPlaneAddress, port: API_PORT };
+    const kubeConfig = kubeConfigThrough(await launched.forward(apiServer.host, apiServer.port), baseline.adminKubeconfig);
     const sandboxImage = { name: await this.configure(cluster, outpost), load: agent.sandboxImageLoad };
 
     this.stage = 'furnishing';
     const [node, namespace] = await Promise.all([
-      furnishNode({ name: worker, abilities, sandboxImage, outpost, tools: containerdTools, images, recording }, setup),
+      furnishNode(
+        { name: worker, abilities, sandboxImage, apiServer, outpost, tools: containerdTools, images, recording },
+        setup,
+      ),
       resetApi(kubeConfig, worker, recording.signal),
     ]);
     await requireClean(node, setup);
@@ -118,6 +126,7 @@ export class Lease implements Cluster {
     const files = {
       ...containerd.files,
       [KUBELET_CONFIG]: kubeletConfig(baseline.kubeletConfig, this.setup),
+      [KUBELET_KUBECONFIG]: kubeletKubeconfig(baseline.kubeletKubeconfig),
       [ADMIN_KUBECONFIG]: baseline.adminKubeconfig,
       [POD_NETWORK]: await shippedText('pod-network.json'),
       '/run/systemd/system/containerd.service.d/zz-podproof.conf': dropIn,

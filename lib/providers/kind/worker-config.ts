@@ -4,7 +4,7 @@ import { parse as parseYaml } from 'yaml';
 import { imageName, REGISTRY_PORT } from '../../node/images.ts';
 import type { Setup } from '../../node/provider.ts';
 import { splitImageName } from '../node-images.ts';
-import { PROXY_SOCKET, STATIC_PODS } from '../outpost-node.ts';
+import { API_RELAY_PORT, KUBELET_KUBECONFIG, PROXY_SOCKET, STATIC_PODS } from '../outpost-node.ts';
 import { changePlugins } from '../runtimes/containerd-config.ts';
 import { containerdTools } from '../runtimes/containerd.ts';
 
@@ -23,6 +23,7 @@ const CRI_RUNTIME = 'io.containerd.cri.v1.runtime';
 /** Added to the flags that kubeadm gave the kubelet. Of two flags, the later wins. */
 export const KUBELET_FLAGS = [
   `--config=${KUBELET_CONFIG}`,
+  `--kubeconfig=${KUBELET_KUBECONFIG}`,
   `--container-runtime-endpoint=unix://${PROXY_SOCKET}`,
   // Keeps CoreDNS and the like away. A spec's pods name their node, and so pass the scheduler by.
   '--register-with-taints=podproof=true:NoSchedule',
@@ -37,6 +38,13 @@ export function kubeletConfig(baseline: string, setup: Setup): string {
     nodeStatusUpdateFrequency: '1s',
     ...setup.kubelet,
   });
+}
+
+/** The kubeconfig that kubeadm gave the kubelet, with the relay for its server. kind's certificate names that address. */
+export function kubeletKubeconfig(baseline: string): string {
+  const config = parseYaml(baseline) as { clusters: { cluster: { server: string } }[] };
+  for (const { cluster } of config.clusters) cluster.server = `https://127.0.0.1:${API_RELAY_PORT}`;
+  return JSON.stringify(config);
 }
 
 type Plugins = Record<

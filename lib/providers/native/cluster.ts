@@ -79,8 +79,9 @@ export class NativeCluster implements Cluster {
     );
     const tools = agent.runtime.name === 'docker' ? dockerTools : containerdTools;
     const sandboxImage = { name: imageName('pause'), load: agent.sandboxImageLoad };
+    const apiServer = { host: '127.0.0.1', port: API_PORT };
     const [node] = await Promise.all([
-      furnishNode({ name: NODE_NAME, abilities, sandboxImage, outpost, tools, images, recording }, setup),
+      furnishNode({ name: NODE_NAME, abilities, sandboxImage, apiServer, outpost, tools, images, recording }, setup),
       this.apiServed(kubeConfig),
     ]);
     await node.start('kubelet');

@@ -13,7 +13,7 @@ import { NativeCluster } from './cluster.ts';
 import { CLUSTER_MEMORY_BYTES, requireCgroups, requireLinux, requireNamespaces, requireRoom, requireRoot } from './machine.ts';
 import { installAgent, type NativeAgent, releasesFor } from './native-agent.ts';
 
-const ON_ANY_RUNTIME: Ability[] = ['static-pods', 'services', 'images', 'disk-pressure', 'registry', 'pod-files'];
+const ON_ANY_RUNTIME: Ability[] = ['static-pods', 'services', 'images', 'disk-pressure', 'registry', 'pod-files', 'api-outage'];
 const ON_CONTAINERD: Ability[] = [...ON_ANY_RUNTIME, 'cri-faults', 'sandbox-removal', 'runtime-edits'];
 
 /** A cluster that is up mostly waits. */

@@ -4,7 +4,7 @@ import { minorOf } from '../../agent/versions.ts';
 import { imageName } from '../../node/images.ts';
 import type { Setup } from '../../node/provider.ts';
 import type { Service } from '../../recording/entry.ts';
-import { ADMIN_KUBECONFIG, POD_NETWORK, PROXY_SOCKET } from '../outpost-node.ts';
+import { ADMIN_KUBECONFIG, API_RELAY_PORT, KUBELET_KUBECONFIG, POD_NETWORK, PROXY_SOCKET } from '../outpost-node.ts';
 import { changePlugins } from '../runtimes/containerd-config.ts';
 import { shippedText } from '../shipped.ts';
 import { type Credentials, kubeConfigFor } from './credentials.ts';
@@ -35,7 +35,7 @@ export async function configFiles(agent: NativeAgent, setup: Setup, credentials:
     [`${DIR}/pki/server.key`]: key,
     [`${DIR}/pki/tokens.csv`]: `${adminToken},admin,admin,system:masters\n${kubeletToken},system:node:${NODE_NAME},kubelet,system:nodes\n`,
     [ADMIN_KUBECONFIG]: kubeConfigFor(API_PORT, certificate, adminToken).exportConfig(),
-    [`${DIR}/kubelet.conf`]: kubeConfigFor(API_PORT, certificate, kubeletToken).exportConfig(),
+    [KUBELET_KUBECONFIG]: kubeConfigFor(API_RELAY_PORT, certificate, kubeletToken).exportConfig(),
     [`${DIR}/kubelet.yaml`]: JSON.stringify({
       ...(parseYaml(await shippedText('native/kubelet.yaml')) as object),
       ...setup.kubelet,
@@ -100,7 +100,7 @@ function kubeletFlags({ kubelet, runtime }: NativeAgent): Flags {
     kubelet.flags?.includes(flag) ?? minorOf(kubelet.version) < goneInMinor;
   return {
     config: `${DIR}/kubelet.yaml`,
-    kubeconfig: `${DIR}/kubelet.conf`,
+    kubeconfig: KUBELET_KUBECONFIG,
     'node-ip': NODE_ADDRESS,
     v: 4,
     // As kubeadm passes it. It shields the image from collection before 1.29, is ignored since, and is gone in 1.35.

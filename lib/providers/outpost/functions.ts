@@ -8,7 +8,8 @@ import { type CriProxy, startCriProxy } from '../../cri/proxy.ts';
 import type { CriRule } from '../../cri/types.ts';
 import type { Image } from '../../images/image.ts';
 import { type Registry, startRegistry } from '../../images/registry.ts';
-import type { Happening, Inventory, Service } from '../../recording/entry.ts';
+import type { ApiCut, Happening, Inventory, Service } from '../../recording/entry.ts';
+import { type ApiRelay, startApiRelay } from './api-relay.ts';
 import { takeInventory } from './inventory.ts';
 import { type ManagedService, type ServiceDefinition, supervise } from './supervisor.ts';
 import { adoptUnit } from './systemd.ts';
@@ -37,6 +38,7 @@ export function outpostFunctions({ record, keep, peer }: Host) {
   let cri: CriClient;
   let proxy: CriProxy;
   let registry: Registry;
+  let apiRelay: ApiRelay;
 
   return {
     clock: (): number => performance.now(),
@@ -91,6 +93,12 @@ export function outpostFunctions({ record, keep, peer }: Host) {
     },
     addRule: (rule: CriRule): void => proxy.addRule(rule),
     removeRule: (id: string): void => proxy.removeRule(id),
+
+    async startApiRelay(port: number, upstream: { host: string; port: number }): Promise<void> {
+      apiRelay = await startApiRelay({ port, upstream, onHit: (how) => record({ kind: 'api-cut', how }) });
+    },
+    cutApi: (how: ApiCut): void => apiRelay.cut(how),
+    restoreApi: (): Promise<void> => apiRelay.restore(),
 
     async startRegistry(port: number): Promise<void> {
       registry = await startRegistry({ port, onRequest: (path, status) => record({ kind: 'registry', path, status }) });
