@@ -1,0 +1,73 @@
+import { expect } from 'chai';
+import {
+  container,
+  exec,
+  HOUSEKEEPING,
+  podOf,
+  POLITE,
+  politePod,
+  RELIST,
+  sidecar,
+  spec,
+  STUBBORN,
+  timeOf,
+  WORK,
+} from '../../lib/index.ts';
+
+// An affected kubelet deletes the mirror pod at its next housekeeping pass, a quarter of this at most.
+const GRACE = 8;
+
+const REMOVAL = {
+  ms: GRACE * 1000 + 2000 + RELIST + 2 * HOUSEKEEPING + WORK,
+  why: 'the grace period, the 2 s that follow a preStop hook, a relist, two housekeeping passes, and 10 s of work',
+};
+
+export default spec(
+  {
+    id: 'mirror-pod-vanishes-early',
+    title: "A mirror pod stays until its static pod's containers have ended",
+    story:
+      'The kubelet deleted a mirror pod as soon as its manifest was gone, while the containers still had their grace period ' +
+      'before them. Whoever watched the API took the pod for ended, and went on to upgrade or reboot the node.',
+    symptom: 'kubectl no longer lists a removed static pod, while crictl ps shows that its container still runs.',
+    upstream: 'kubernetes/kubernetes#90999',
+    remedy: 'Ask the runtime, not the API, whether a static pod has ended. Upgrade the kubelet to 1.20.3 or later.',
+    tags: ['static-pods'],
+    needs: ['static-pods', 'cri-faults'],
+    sharesCluster: true,
+    checks: {
+      'pod-ends': 'When its manifest is removed, each pod is stopped and its mirror pod deleted',
+      'mirror-outlives-containers': 'The mirror pod goes only after the last container has ended',
+    },
+    proof: {
+      affected: { kubelet: '1.18.8', runtime: 'containerd@1.6.20' },
+      fixed: { kubelet: '1.20.3', runtime: 'containerd@1.6.20' },
+      fails: 'mirror-outlives-containers',
+    },
+  },
+  async ({ staticPods, has, entries, check }) => {
+    const grace = { terminationGracePeriodSeconds: GRACE };
+    const draining = container('slow', POLITE, { lifecycle: { preStop: exec(`sleep ${GRACE - 1}`) } });
+    const manifests = [
+      podOf('stubborn', { ...grace, containers: [container('slow', STUBBORN)] }),
+      podOf('slow-hook', { ...grace, containers: [draining] }),
+      ...(has('sidecars') ? [politePod('slow-sidecar', { ...grace, initContainers: [sidecar('slow', STUBBORN)] })] : []),
+    ];
+    const all = await Promise.all(manifests.map((manifest) => staticPods.start(manifest)));
+
+    const removals = await Promise.all(all.map(async (pod) => ({ pod, at: await pod.remove() })));
+    const cases = removals.map(({ pod, at }) => ({
+      pod,
+      mirrorGone: pod.gone(at),
+      containerEnded: pod.answered('StopContainer', { since: at, container: 'slow' }),
+    }));
+    const endings = cases.flatMap(({ mirrorGone, containerEnded }) => [mirrorGone, containerEnded]);
+    if (!(await check('pod-ends', () => expect(endings).to.happenWithin(REMOVAL)))) return;
+
+    const early = cases.flatMap(({ pod, mirrorGone, containerEnded }) => {
+      const aheadMs = timeOf(containerEnded, entries)! - timeOf(mirrorGone, entries)!;
+      return aheadMs > 0 ? [`${pod.name} by ${Math.round(aheadMs)} ms`] : [];
+    });
+    await check('mirror-outlives-containers', () => expect(early, 'mirror pods that went early').to.deep.equal([]));
+  },
+);
