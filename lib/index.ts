@@ -1,5 +1,6 @@
 // All that a spec imports.
 export type { Deadline } from './checks/deadline.ts';
+export { evicted } from './checks/eviction.ts';
 export { leftAsStatusUnknown } from './checks/exit-status.ts';
 export { inventoryShows, nodeCondition } from './checks/node-moments.ts';
 export * from './checks/periods.ts';
@@ -10,6 +11,7 @@ export { statusNeedsImage } from './faults/defects.ts';
 export * from './faults/disk.ts';
 export * from './faults/images.ts';
 export { removedManifest } from './faults/manifest.ts';
+export { failingNetworkPlugin } from './faults/network.ts';
 export * from './faults/sandbox.ts';
 export * from './faults/services.ts';
 export type { PodView } from './harness/pod-view.ts';

@@ -11,8 +11,11 @@ const SHARE_LEFT_FREE = 0.05;
 /** Two checks, since the first may find the decoy too young to collect. */
 const PATIENCE_MS = 2 * EVICTION_CHECK + STATUS_SYNC + WORK;
 
-/** Fills the image filesystem to 95%. It has landed when the kubelet reports pressure and collects the unused `decoy` image. */
-export function diskPressure(decoy: string): Fault {
+/**
+ * Fills the image filesystem to 95%. It has landed when the kubelet reports pressure and, if an unused `decoy` image is
+ * named, collects it.
+ */
+export function diskPressure(decoy?: string): Fault {
   const ballast = (imageStore: string): string => `${imageStore}/podproof-ballast`;
   return {
     kind: 'disk-pressure',
@@ -29,9 +32,9 @@ export function diskPressure(decoy: string): Fault {
       await node.run(['fallocate', '--length', String(bytes), ballast(imageStore)]);
     },
     async evidence(scene, since) {
-      const signs = [nodeCondition('DiskPressure', 'True', since), imageGone(imageName(decoy), since)];
+      const signs = [nodeCondition('DiskPressure', 'True', since), ...(decoy ? [imageGone(imageName(decoy), since)] : [])];
       for (const sign of signs) if ((await awaitMoment(scene, sign, PATIENCE_MS)) === undefined) return undefined;
-      return 'the node reported DiskPressure, and the kubelet collected the unused decoy image';
+      return `the node reported DiskPressure${decoy ? ', and the kubelet collected the unused decoy image' : ''}`;
     },
     undo: ({ node }) => node.removeFile(ballast(node.paths.imageStore)),
   };

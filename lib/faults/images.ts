@@ -2,6 +2,7 @@ import { inventoryShows } from '../checks/node-moments.ts';
 import { WORK } from '../checks/periods.ts';
 import { messageOf } from '../errors.ts';
 import { imageName } from '../node/images.ts';
+import type { Node } from '../node/node.ts';
 import type { Inventory } from '../recording/entry.ts';
 import type { Moment } from '../recording/moment.ts';
 import { awaitMoment, recordInventory } from '../recording/scene.ts';
@@ -13,6 +14,11 @@ export function imageIn({ images }: Inventory, name: string): Inventory['images'
 
 export function imageGone(name: string, since: number): Moment {
   return inventoryShows(`the runtime no longer has ${name}`, since, (inventory) => !imageIn(inventory, name));
+}
+
+/** Labels an image as a node's builder does to keep it. containerd reports it as pinned from 1.6.22 and 1.7.3. */
+export async function pinImage(node: Node, name: string): Promise<void> {
+  await node.run(['ctr', '--namespace', 'k8s.io', 'images', 'label', name, 'io.cri-containerd.pinned=pinned']);
 }
 
 /** Removes an image by its id, through the runtime, as a prune job does. */

@@ -1,0 +1,52 @@
+import { SYNC_BACKOFF, WORK } from '../checks/periods.ts';
+import type { Node } from '../node/node.ts';
+import { firstEntry } from '../recording/moment.ts';
+import type { Fault } from './fault.ts';
+
+const NETWORKS = '/etc/cni/net.d';
+
+/** Every node has portmap, so nothing need be installed. It rejects this setting first thing, on ADD and on DEL alike. */
+const FAILING_PLUGIN = { type: 'portmap', markMasqBit: 99 };
+const ITS_ERROR = 'must be between 0 and 31';
+
+/** The runtime takes the first network by name. */
+async function networkInUse(node: Node): Promise<{ path: string; text: string }> {
+  const [file] = (await node.run(['ls', NETWORKS]))
+    .split('\n')
+    .filter((name) => /\.(conflist|conf|json)$/.test(name))
+    .sort();
+  const path = `${NETWORKS}/${file}`;
+  const text = file?.endsWith('.conflist') ? await node.readFile(path) : undefined;
+  if (text === undefined) throw new Error(`The first network in ${NETWORKS} is not a list of plugins.`);
+  return { path, text };
+}
+
+/**
+ * Ends the pod network's chain with a plugin that fails. ADD reaches it after an address has been handed out, and DEL, which
+ * goes backwards, before the address is taken back. It lands when a pod is next started.
+ */
+export function failingNetworkPlugin(): Fault {
+  let original: { path: string; text: string } | undefined;
+  return {
+    kind: 'fail-cni',
+    target: 'the last plugin of the pod network',
+    async apply({ node }) {
+      original = await networkInUse(node);
+      const network = JSON.parse(original.text) as { plugins: object[] };
+      await node.writeFile(original.path, JSON.stringify({ ...network, plugins: [...network.plugins, FAILING_PLUGIN] }));
+    },
+    async evidence({ recording }, since) {
+      const failed = firstEntry(
+        "a RunPodSandbox failed with the plugin's error",
+        since,
+        (entry) => entry.kind === 'cri' && entry.call.method === 'RunPodSandbox' && !!entry.outcome.error?.includes(ITS_ERROR),
+      );
+      return (await recording.until(failed, recording.now() - since + SYNC_BACKOFF + WORK)) === undefined
+        ? undefined
+        : failed.what;
+    },
+    async undo({ node }) {
+      if (original) await node.writeFile(original.path, original.text);
+    },
+  };
+}
