@@ -1,0 +1,58 @@
+import { expect } from 'chai';
+import { diskPressure, evicted, type Pod, politePod, spec } from '../../lib/index.ts';
+
+const SHORT_GRACE_SECONDS = 5;
+const MAX_GRACE_SECONDS = 60;
+const LONG_GRACE_SECONDS = 600;
+
+export default spec(
+  {
+    id: 'soft-eviction-lengthens-grace',
+    title: "A soft eviction grants the smaller of the pod's grace period and the node's maximum",
+    story:
+      'evictionMaxPodGracePeriod is meant to cap the grace period in a soft eviction, but it replaced it. A pod that had ' +
+      'asked for less got the whole maximum, while the node stayed short of what the eviction was to free.',
+    symptom: 'In a soft eviction, a pod that ignores SIGTERM outlives its terminationGracePeriodSeconds.',
+    upstream: 'kubernetes/kubernetes#64530',
+    remedy: 'Set evictionMaxPodGracePeriod no higher than any pod may take. Upgrade the kubelet to 1.32.2 or later.',
+    tags: ['eviction'],
+    needs: ['cri-faults', 'disk-pressure'],
+    setup: {
+      kubelet: {
+        // Out of the fault's reach, so that only the soft threshold is met.
+        evictionHard: { 'imagefs.available': '1%' },
+        evictionSoft: { 'imagefs.available': '15%' },
+        // With 0 s the kubelet would take the threshold for a hard one.
+        evictionSoftGracePeriod: { 'imagefs.available': '1s' },
+        evictionMaxPodGracePeriod: MAX_GRACE_SECONDS,
+      },
+    },
+    checks: {
+      'short-grace-kept': 'A pod whose grace period is below the maximum gets its own',
+      'long-grace-capped': 'A pod whose grace period is above the maximum gets the maximum',
+    },
+    proof: {
+      affected: { kubelet: '1.31.4', runtime: 'containerd@1.6.20' },
+      fixed: { kubelet: '1.32.2', runtime: 'containerd@1.6.20' },
+      fails: 'short-grace-kept',
+    },
+  },
+  async ({ pods, faults, given, check, now }) => {
+    const began = now();
+    const evictedWith = async (pod: Pod, seconds: number): Promise<Chai.Assertion> => {
+      await given(evicted(pod, began));
+      await given(pod.called('StopContainer'));
+      return expect(pod.calls('StopContainer')[0]!.call.timeoutSeconds, "StopContainer's timeout in seconds").to.equal(seconds);
+    };
+    // The grace shows in the kubelet's call, so the pods need not sit it out.
+    const [short, long] = await Promise.all([
+      pods.start(politePod('short', { terminationGracePeriodSeconds: SHORT_GRACE_SECONDS })),
+      pods.start(politePod('long', { terminationGracePeriodSeconds: LONG_GRACE_SECONDS })),
+    ]);
+
+    await faults.inject(diskPressure());
+
+    await check('short-grace-kept', () => evictedWith(short, SHORT_GRACE_SECONDS));
+    await check('long-grace-capped', () => evictedWith(long, MAX_GRACE_SECONDS));
+  },
+);
