@@ -1,0 +1,66 @@
+import { expect } from 'chai';
+import {
+  CONTAINER_GC,
+  failingNetworkPlugin,
+  inventoryShows,
+  politePod,
+  RELIST,
+  spec,
+  STATUS_SYNC,
+  SYNC_BACKOFF,
+  WORK,
+} from '../../lib/index.ts';
+
+const RETRY = {
+  ms: 2 * 1.5 * SYNC_BACKOFF + RELIST + STATUS_SYNC + WORK,
+  why: 'two failed syncs, as one may be under way, a relist, a status sync, and 10 s of work',
+};
+const TEARDOWN = { ms: CONTAINER_GC + WORK, why: 'a container garbage collection, and 10 s of work' };
+
+export default spec(
+  {
+    id: 'cni-failure-leaks-ip',
+    title: 'A network plugin that fails for a while costs the node no pod addresses',
+    story:
+      'When a chained plugin failed ADD and then the DEL that was to undo it, containerd forgot the sandbox, so nothing tried ' +
+      'the DEL again, and each attempt to start the pod lost an address. The fix kept such a sandbox; later releases drop it ' +
+      'again (containerd/containerd#12130).',
+    symptom:
+      'After "failed to setup network for sandbox" and "Failed to destroy network for sandbox", /var/lib/cni/networks holds ' +
+      'addresses of no pod, until the range runs out.',
+    upstream: 'containerd/containerd#5768',
+    remedy:
+      'Remove each file in /var/lib/cni/networks/NETWORK that names a sandbox which crictl pods does not list. containerd ' +
+      '1.6.20 does not leak; 1.4.13 and 1.7.24 do.',
+    tags: ['runtime'],
+    needs: ['cri-faults', 'runtime-edits'],
+    checks: {
+      'pod-runs': 'The pod runs once the plugin works again',
+      'sandboxes-torn-down': 'Once the pod is deleted, no sandbox that the runtime knows holds an address',
+      'no-address-leaks': 'No address is left in use',
+    },
+    known: ['no-address-leaks'],
+    proof: {
+      affected: { kubelet: '1.25.3', runtime: 'containerd@1.4.13' },
+      fixed: { kubelet: '1.25.3', runtime: 'containerd@1.6.20' },
+      fails: 'no-address-leaks',
+    },
+  },
+  async ({ pods, faults, inventory, check }) => {
+    const outage = await faults.apply(failingNetworkPlugin());
+    const pod = await pods.create(politePod('app'));
+    await outage.landed();
+    const mendedAt = await outage.undo();
+    if (!(await check('pod-runs', () => expect(pod.running(mendedAt)).to.happenWithin(RETRY)))) return;
+
+    const { at } = await pod.delete();
+    const tornDown = inventoryShows('no sandbox holds an address', at, ({ addresses, sandboxes }) =>
+      sandboxes.every(({ id }) => !addresses.some(({ sandboxId }) => sandboxId === id)),
+    );
+    if (!(await check('sandboxes-torn-down', () => expect(tornDown).to.happenWithin(TEARDOWN)))) return;
+
+    // What is still in use belongs to a sandbox that the runtime has forgotten, so waiting would not free it.
+    const inUse = (await inventory()).addresses.map(({ ip }) => ip);
+    await check('no-address-leaks', () => expect(inUse, 'addresses in use').to.deep.equal([]));
+  },
+);
