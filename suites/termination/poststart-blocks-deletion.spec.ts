@@ -1,0 +1,59 @@
+import { expect } from 'chai';
+import { container, exec, podOf, POLITE, sidecar, spec, WORK } from '../../lib/index.ts';
+
+const GRACE_SECONDS = 2;
+// Far beyond the deadline, and yet finite, so that an affected node is rid of the pods in the end.
+const HOOK_SECONDS = 60;
+
+const STOP = { ms: GRACE_SECONDS * 1000 + WORK, why: 'the grace period and 10 s of work' };
+
+export default spec(
+  {
+    id: 'poststart-blocks-deletion',
+    title: 'A deleted pod is stopped although its postStart hook still runs',
+    story:
+      "A pod's worker runs the postStart hook itself, with no time limit, and deletion does not interrupt it. Until the hook " +
+      'returns the container gets neither SIGTERM nor SIGKILL, whatever the grace period.',
+    symptom: 'A pod that shows ContainerCreating stays Terminating past its grace period, and its process gets no signal.',
+    upstream: 'kubernetes/kubernetes#116032',
+    remedy: "End the hook's process (kubectl exec works), and the pod will go. Give each postStart hook a time limit of its own.",
+    tags: ['termination', 'open'],
+    needs: ['cri-faults'],
+    sharesCluster: true,
+    checks: { 'stopped-by-grace': "Each pod's containers have ended once its grace period is over" },
+    known: ['stopped-by-grace'],
+    proof: { affected: { kubelet: '1.34.3', runtime: 'containerd@1.7.24' }, fixed: null, fails: 'stopped-by-grace' },
+  },
+  async ({ pods, control, has, given, check }) => {
+    const wait = `sleep ${control ? 0 : HOOK_SECONDS}`;
+    const execHook = { lifecycle: { postStart: exec(wait) } };
+    const httpHook = { lifecycle: { postStart: { httpGet: { port: 8080 } } } };
+    // Containers start in order, so the server's own hook keeps the request back until port 8080 (hex 1F90) is open.
+    const server = container(
+      'server',
+      `{ ${wait}; printf 'HTTP/1.0 204 OK\\r\\n\\r\\n'; sleep 86400; } | nc -l -p 8080 & ${POLITE}`,
+      {
+        lifecycle: { postStart: exec('until grep -qs :1F90 /proc/net/tcp /proc/net/tcp6; do sleep 0.1; done') },
+      },
+    );
+    const cases = {
+      exec: { containers: [container('hooked', POLITE, execHook)] },
+      http: { containers: [server, container('hooked', POLITE, httpHook)] },
+      ...(has('sidecars') && {
+        sidecar: { initContainers: [sidecar('hooked', POLITE, execHook)], containers: [container('app', POLITE)] },
+      }),
+    };
+
+    const stopped = await Promise.all(
+      Object.entries(cases).map(async ([name, containers]) => {
+        const pod = await pods.create(podOf(name, { ...containers, terminationGracePeriodSeconds: GRACE_SECONDS }));
+        // The hook is the worker's very next step.
+        await given(pod.answered('StartContainer', { container: 'hooked' }));
+        if (name !== 'http') await given(pod.called('ExecSync'));
+        return pod.stopped((await pod.delete()).at);
+      }),
+    );
+
+    await check('stopped-by-grace', () => expect(stopped).to.happenWithin(STOP));
+  },
+);
