@@ -1,0 +1,44 @@
+import { expect } from 'chai';
+import { container, failingCalls, POLITE, politePod, RELIST, sidecar, spec, SYNC_BACKOFF, WORK } from '../../lib/index.ts';
+
+const RECOVERY = {
+  ms: 1.5 * SYNC_BACKOFF + 2 * RELIST + WORK,
+  why: 'the back-off after a failed sync, a relist for each container, and 10 s of work',
+};
+
+export default spec(
+  {
+    id: 'init-stuck-created',
+    title: 'An init container is tried again after the runtime fails to start it',
+    story:
+      'When StartContainer failed before the runtime acted on it, the init container stayed in the created state. The code ' +
+      'that came with sidecars took that state to mean that it was about to run, and waited for ever.',
+    symptom: 'After one passing runtime error a pod stays in Init:0/1, and crictl ps -a shows its init container as Created.',
+    upstream: 'kubernetes/kubernetes#126543',
+    remedy: 'Delete the pod, or remove the created container (crictl rm ID). Upgrade the kubelet to 1.31.4 or later.',
+    tags: ['init'],
+    needs: ['cri-faults'],
+    sharesCluster: true,
+    checks: { 'pod-runs': 'Each pod runs after the one failed start' },
+    proof: {
+      affected: { kubelet: '1.30.3', runtime: 'containerd@1.6.20' },
+      fixed: { kubelet: '1.31.4', runtime: 'containerd@1.6.20' },
+      fails: 'pod-runs',
+    },
+  },
+  async ({ pods, faults, has, given, check }) => {
+    const cases = [{ name: 'with-init', init: container('init', 'true') }];
+    if (has('sidecars')) cases.push({ name: 'with-sidecar', init: sidecar('sidecar', POLITE) });
+
+    const running = await Promise.all(
+      cases.map(async ({ name, init }) => {
+        const firstStart = { method: 'StartContainer', pod: { name }, container: init.name, times: 1 };
+        await faults.apply(failingCalls(firstStart, 'DeadlineExceeded'));
+        const pod = await pods.create(politePod(name, { initContainers: [init] }));
+        return pod.running(await given(pod.called('StartContainer', { container: init.name })));
+      }),
+    );
+
+    await check('pod-runs', () => expect(running).to.happenWithin(RECOVERY));
+  },
+);
