@@ -1,0 +1,52 @@
+import { expect } from 'chai';
+import { container, failingCalls, type Pod, politePod, spec, stopped, stoppedSandbox } from '../../lib/index.ts';
+
+const IN_ORDER = ['first', 'second', 'app'];
+
+export default spec(
+  {
+    id: 'second-init-skipped',
+    title: 'Every init container runs again after a reboot, whatever the old sandbox left behind',
+    story:
+      "The kubelet works out how far initialisation has come from all of a pod's containers, those of an old sandbox too. An old " +
+      'init container that it failed to remove, or an old app container that was created and never started, makes it skip to the app.',
+    symptom:
+      'After a node reboots, only the first init container of a pod runs before its app. The kubelet may log ' +
+      '"failed to remove pod init container".',
+    upstream: 'kubernetes/kubernetes#137710',
+    remedy: 'Delete the pod, so that its replacement is initialised from the start.',
+    tags: ['init', 'open'],
+    needs: ['services', 'runtime-edits', 'cri-faults'],
+    checks: {
+      'reruns-despite-old-init': 'Both init containers run before the app, although the old second one cannot be removed',
+      'reruns-despite-created-app': 'Both run before the app, although the reboot caught the old app created and not started',
+    },
+    known: ['reruns-despite-old-init', 'reruns-despite-created-app'],
+    proof: { affected: { kubelet: '1.34.3', runtime: 'containerd@1.7.24' }, fixed: null, fails: 'reruns-despite-old-init' },
+  },
+  async ({ pods, faults, control, given, check }) => {
+    const initContainers = [container('first', 'true'), container('second', 'true')];
+    const appStart = { method: 'StartContainer', pod: { name: 'created-app' }, container: 'app' };
+    const noAppStart = control ? undefined : await faults.apply(failingCalls(appStart, 'Unavailable'));
+    const oldInit = await pods.create(politePod('old-init', { initContainers }));
+    const createdApp = await pods.create(politePod('created-app', { initContainers }));
+    await given(oldInit.running());
+    await given(control ? createdApp.running() : createdApp.called('StartContainer', { container: 'app' }));
+
+    const outage = await faults.inject(stopped('kubelet'));
+    for (const pod of [oldInit, createdApp]) await faults.inject(stoppedSandbox(pod));
+    await noAppStart?.undo();
+    if (!control) await faults.apply(failingCalls({ method: 'RemoveContainer', pod: oldInit, container: 'second' }, 'Unknown'));
+    const since = await outage.undo();
+
+    const startsUpToApp = async (pod: Pod): Promise<(string | undefined)[]> => {
+      await given(pod.called('StartContainer', { container: 'app', since }));
+      const names = pod.calls('StartContainer', { since }).map(({ call }) => call.container);
+      return names.slice(0, names.indexOf('app') + 1);
+    };
+    await check('reruns-despite-old-init', async () => expect(await startsUpToApp(oldInit), 'started').to.deep.equal(IN_ORDER));
+    await check('reruns-despite-created-app', async () =>
+      expect(await startsUpToApp(createdApp), 'started').to.deep.equal(IN_ORDER),
+    );
+  },
+);
