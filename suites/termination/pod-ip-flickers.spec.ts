@@ -1,0 +1,51 @@
+import type { V1Pod } from '@kubernetes/client-node';
+import { expect } from 'chai';
+import { container, podOf, spec } from '../../lib/index.ts';
+
+const hasAddress = ({ status }: V1Pod): boolean => Boolean(status?.podIP);
+const isTerminal = ({ status }: V1Pod): boolean => status?.phase === 'Succeeded' || status?.phase === 'Failed';
+
+export default spec(
+  {
+    id: 'pod-ip-flickers',
+    title: 'A pod keeps its IP address in every status on its way to Succeeded or Failed',
+    story:
+      "After stopping a finished pod's sandbox the kubelet asked the runtime for its status, and published the answer, which " +
+      'no longer had an address. The next status had it back, but controllers that index pods by IP had missed the end of the pod.',
+    symptom: 'As a pod finishes, a watch shows one status with no podIP, and then another that has it again.',
+    upstream: 'kubernetes/kubernetes#125370',
+    remedy: "Have controllers remember a pod's last address by its UID. Upgrade the kubelet to 1.31.4 or later.",
+    tags: ['termination'],
+    needs: ['cri-faults', 'pod-files'],
+    sharesCluster: true,
+    checks: { 'address-kept': 'Once a pod has an address, every status has it, up to the first with a terminal phase' },
+    proof: {
+      affected: { kubelet: '1.30.3', runtime: 'containerd@1.6.20' },
+      fixed: { kubelet: '1.31.4', runtime: 'containerd@1.6.20' },
+      fails: 'address-kept',
+    },
+  },
+  async ({ pods, given, check }) => {
+    /** Gives each status that had lost the address. */
+    const runToEnd = async (name: string, restartPolicy: string, exitCode: number): Promise<string[]> => {
+      const app = container('app', `trap 'exit 0' TERM; until [ -e /scratch/done ]; do sleep 1; done; exit ${exitCode}`);
+      const pod = await pods.start(podOf(name, { restartPolicy, containers: [app] }));
+      const addressed = await given(pod.shows('has an address', hasAddress));
+
+      await pod.writeScratch('done');
+      await given(pod.answered('StopPodSandbox'));
+      const ended = await given(pod.shows('has a terminal phase', isTerminal));
+      return pod
+        .history(addressed)
+        .filter((entry) => entry.t <= ended && !hasAddress(entry.pod))
+        .map((entry) => `${name} while ${entry.pod.status?.phase}`);
+    };
+
+    const losses = await Promise.all([
+      runToEnd('succeeds', 'Never', 0),
+      runToEnd('fails', 'Never', 1),
+      runToEnd('on-failure', 'OnFailure', 0),
+    ]);
+    await check('address-kept', () => expect(losses.flat(), 'statuses with no address').to.deep.equal([]));
+  },
+);
