@@ -1,0 +1,90 @@
+import type { V1Lifecycle, V1Pod, V1Probe } from '@kubernetes/client-node';
+import { expect } from 'chai';
+import {
+  conditionOf,
+  container,
+  type Entry,
+  exec,
+  firstEntry,
+  HOUSEKEEPING,
+  type Pod,
+  podOf,
+  spec,
+  statusOf,
+} from '../../lib/index.ts';
+
+// Longer than the spec, since a container that is killed turns its pod unready on any kubelet.
+const GRACE_SECONDS = 120;
+// The witness takes this many probes longer to turn unready: a status sync, and half as much again.
+const WITNESS_FAILURES = 15;
+
+const awaits = (file: string): string => `until test -e /scratch/${file}; do sleep 1; done`;
+const SERVER = `trap '' TERM; touch /tmp/ready; httpd -p 8080 -h /tmp; ${awaits('drain')}; rm /tmp/ready; ${awaits('exit')}`;
+const EXEC = exec('test -e /tmp/ready');
+const HTTP = { httpGet: { path: '/ready', port: 8080 } };
+
+function server(name: string, probe: V1Probe, lifecycle?: V1Lifecycle): V1Pod {
+  const readinessProbe = { periodSeconds: 1, timeoutSeconds: 30, failureThreshold: 1, ...probe };
+  return podOf(name, {
+    terminationGracePeriodSeconds: GRACE_SECONDS,
+    containers: [container('app', SERVER, { readinessProbe, lifecycle })],
+  });
+}
+
+function isUnreadyButRunning(pod: V1Pod): boolean {
+  return conditionOf(pod, 'Ready') === 'False' && Boolean(statusOf(pod, 'app')?.state?.running);
+}
+
+export default spec(
+  {
+    id: 'readiness-while-terminating',
+    title: 'A terminating pod that fails its readiness probe turns unready',
+    story:
+      'The kubelet stopped all the probes of a pod as soon as the pod was deleted. A server that failed its readiness probe ' +
+      'in order to drain stayed Ready until it died, and whatever followed that condition kept sending it requests.',
+    symptom: 'A Terminating pod shows READY 1/1 for its whole grace period, although its readiness probe would fail.',
+    upstream: 'kubernetes/kubernetes#110309',
+    remedy: "Have load balancers go by the pod's deletionTimestamp, not by Ready alone. Upgrade the kubelet: 1.25.3 passes.",
+    tags: ['probes'],
+    needs: ['pod-files'],
+    sharesCluster: true,
+    checks: {
+      'turns-unready': 'Ready turns False while the container still runs, after SIGTERM or in a preStop hook',
+    },
+    proof: {
+      affected: { kubelet: '1.23.5', runtime: 'containerd@1.6.20' },
+      fixed: { kubelet: '1.25.3', runtime: 'containerd@1.6.20' },
+      fails: 'turns-unready',
+    },
+  },
+  async ({ pods, given, letPass, check, now }) => {
+    const [witness, ...servers] = await Promise.all([
+      pods.create(server('witness', { ...EXEC, failureThreshold: WITNESS_FAILURES })),
+      pods.create(server('exec-probe', EXEC)),
+      pods.create(server('http-probe', HTTP)),
+      pods.create(server('drains-in-hook', HTTP, { preStop: exec(awaits('exit')) })),
+    ]);
+    const all = [...servers, witness];
+    for (const pod of all) await given(pod.ready());
+
+    const deletedAt = now();
+    await Promise.all(servers.map((pod) => pod.delete()));
+    for (const { name } of servers) {
+      const isKilling = (entry: Entry): boolean => entry.kind === 'event' && entry.object === name && entry.reason === 'Killing';
+      await given(firstEntry(`the kubelet begins to stop pod ${name}`, deletedAt, isKilling));
+    }
+    // An affected kubelet stops the probes at its next housekeeping, and would notice a failure that came before it.
+    await letPass(2 * HOUSEKEEPING);
+    const drainedAt = now();
+    for (const pod of all) await pod.writeScratch('drain');
+
+    // The witness is not deleted. Its probes are the clock, which a busy machine slows as it does the others.
+    const staysReady = (pod: Pod): boolean => !pod.history(drainedAt).some((state) => isUnreadyButRunning(state.pod));
+    const hasSettled = (): boolean => !servers.some(staysReady) || !staysReady(witness);
+    await given(firstEntry('the witness turns unready', drainedAt, ({ kind }) => kind === 'pod' && hasSettled()));
+    const stillReady = servers.filter(staysReady).map(({ name }) => name);
+    await check('turns-unready', () => expect(stillReady, 'terminating pods that stayed Ready').to.be.empty);
+
+    for (const pod of all) if (pod.latest()) await pod.writeScratch('exit');
+  },
+);
