@@ -1,0 +1,62 @@
+import { expect } from 'chai';
+import { politePod, RELIST, spec, stubbornPod, SYNC_BACKOFF, WORK } from '../../lib/index.ts';
+
+// An affected kubelet asks for the new sandbox within a second of the edit.
+const GRACE = 6;
+
+const START = {
+  ms: RELIST + 1.5 * SYNC_BACKOFF + WORK,
+  why: 'a relist, the back-off of a pod that had to wait, and 10 s of work',
+};
+
+export default spec(
+  {
+    id: 'static-pod-overlap',
+    title: 'An edited static pod starts only when the old one has ended',
+    story:
+      'An edited manifest has a new UID, so the kubelet took it for an unrelated pod and started it while the old one was ' +
+      'still in its grace period. Two copies of a pod such as etcd then competed for one port and one data folder.',
+    symptom: 'After its manifest is edited, two copies of a static pod run at once, and the new one cannot have its host port.',
+    upstream: 'kubernetes/kubernetes#97722',
+    remedy:
+      'Move the manifest away, wait until its containers have ended, and only then write the new one. Upgrade the kubelet ' +
+      'to 1.23.5 or later.',
+    tags: ['static-pods'],
+    needs: ['static-pods', 'cri-faults'],
+    sharesCluster: true,
+    checks: {
+      'old-ends-first': "The kubelet asks for the new pod's sandbox only after the old container has ended",
+      'new-pod-starts': 'The new pod then gets its container',
+    },
+    proof: {
+      affected: { kubelet: '1.22.4', runtime: 'containerd@1.6.20' },
+      fixed: { kubelet: '1.23.5', runtime: 'containerd@1.6.20' },
+      fails: 'old-ends-first',
+    },
+  },
+  async ({ staticPods, given, check }) => {
+    const slowToEnd = { terminationGracePeriodSeconds: GRACE };
+    const [edited, rewritten] = await Promise.all([
+      staticPods.start(stubbornPod('edited', slowToEnd)),
+      staticPods.start(stubbornPod('rewritten', slowToEnd)),
+    ]);
+
+    // One file changes in place. The other is away until the kubelet has begun to stop its pod.
+    const since = await edited.replace(politePod('edited'));
+    await rewritten.remove();
+    await given(rewritten.called('StopContainer', { since }));
+    await rewritten.replace(politePod('rewritten'));
+
+    const cases = await Promise.all(
+      [edited, rewritten].map(async (pod) => ({ pod, oldEnded: await given(pod.answered('StopContainer', { since })) })),
+    );
+    const overlaps = cases.flatMap(({ pod, oldEnded }) => {
+      const aheadMs = oldEnded - (pod.calls('RunPodSandbox', { since })[0]?.t ?? Infinity);
+      return aheadMs > 0 ? [`${pod.name} for ${Math.round(aheadMs)} ms`] : [];
+    });
+    if (!(await check('old-ends-first', () => expect(overlaps, 'pods that overlapped').to.deep.equal([])))) return;
+    await check('new-pod-starts', () =>
+      expect(cases.map(({ pod, oldEnded }) => pod.newContainerStarted(oldEnded))).to.happenWithin(START),
+    );
+  },
+);
