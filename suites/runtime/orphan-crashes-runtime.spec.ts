@@ -1,0 +1,44 @@
+import { expect } from 'chai';
+import { type Entry, firstEntry, heldCalls, politePod, removedSandbox, spec } from '../../lib/index.ts';
+
+const isRemoval = (entry: Entry): boolean =>
+  entry.kind === 'cri' && entry.call.method === 'RemoveContainer' && entry.outcome.code === 'OK';
+const isCrash = (entry: Entry): boolean => entry.kind === 'exit' && entry.service === 'runtime' && !entry.asked;
+
+export default spec(
+  {
+    id: 'orphan-crashes-runtime',
+    title: 'The runtime survives the removal of a container that has lost its sandbox',
+    story:
+      "containerd tells NRI, which is on by default from 2.0, of each container's removal, along with the addresses of its " +
+      'sandbox. It read them without asking whether the sandbox was still there, so deleting a pod with an orphaned ' +
+      'container crashed the runtime of the whole node.',
+    symptom:
+      'containerd exits with "panic: runtime error: invalid memory address or nil pointer dereference", in ' +
+      '"(*criPodSandbox).GetIPs".',
+    upstream: 'containerd/containerd#13683',
+    remedy:
+      'Set disable = true for the plugin io.containerd.nri.v1.nri. containerd 1.7.24 passes, and the release notes of 2.2.6 ' +
+      'list the fix.',
+    tags: ['runtime', 'open'],
+    needs: ['cri-faults', 'services', 'sandbox-removal'],
+    judgesRuntimeExit: true,
+    checks: { 'runtime-stays-up': 'The runtime stops and removes the container without exiting' },
+    proof: { affected: { kubelet: '1.34.3', runtime: 'containerd@2.1' }, fixed: null, fails: 'runtime-stays-up' },
+  },
+  async ({ pods, faults, control, entries, given, check }) => {
+    const pod = await pods.start(politePod('orphan'));
+
+    // Holding the kubelet back spares it a restart, which some releases do not survive with an orphan on the node.
+    const hold = await faults.apply(heldCalls({ method: 'StopContainer', pod }));
+    const { at } = await pod.delete();
+    await hold.landed();
+    if (!control) await faults.inject(removedSandbox(pod));
+    await hold.undo();
+
+    await given(
+      firstEntry('the runtime has removed the container, or crashed', at, (entry) => isRemoval(entry) || isCrash(entry)),
+    );
+    await check('runtime-stays-up', () => expect(entries.filter(isCrash), 'exits of the runtime').to.deep.equal([]));
+  },
+);
