@@ -1,7 +1,11 @@
 import { expect } from 'chai';
-import { container, failingCalls, type Pod, politePod, spec, stopped, stoppedSandbox } from '../../lib/index.ts';
+import { container, failingCalls, type Pod, podOf, spec, stopped, stoppedSandbox } from '../../lib/index.ts';
 
 const IN_ORDER = ['first', 'second', 'app'];
+
+// The reboot kills the app's first run. If its second exited 0, kubelet 1.34.3 could turn the deleted pod from Succeeded
+// to Failed while it removes the two, which is another bug.
+const FAILS_ON_SIGTERM = "trap 'exit 1' TERM; sleep 86400 & wait";
 
 export default spec(
   {
@@ -26,10 +30,11 @@ export default spec(
   },
   async ({ pods, faults, control, given, check }) => {
     const initContainers = [container('first', 'true'), container('second', 'true')];
+    const containers = [container('app', FAILS_ON_SIGTERM)];
     const appStart = { method: 'StartContainer', pod: { name: 'created-app' }, container: 'app' };
     const noAppStart = control ? undefined : await faults.apply(failingCalls(appStart, 'Unavailable'));
-    const oldInit = await pods.create(politePod('old-init', { initContainers }));
-    const createdApp = await pods.create(politePod('created-app', { initContainers }));
+    const oldInit = await pods.create(podOf('old-init', { initContainers, containers }));
+    const createdApp = await pods.create(podOf('created-app', { initContainers, containers }));
     await given(oldInit.running());
     await given(control ? createdApp.running() : createdApp.called('StartContainer', { container: 'app' }));
 
