@@ -1,6 +1,6 @@
 import type { V1LifecycleHandler } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { container, exec, podOf, RELIST, spec, STUBBORN, WORK } from '../../lib/index.ts';
+import { container, exec, type Moment, podOf, RELIST, spec, STUBBORN, WORK } from '../../lib/index.ts';
 
 const GRACE_SECONDS = 6;
 // What the kubelet allows between SIGTERM and SIGKILL, however much of the grace period the hook took.
@@ -12,6 +12,14 @@ const KILL = {
   ms: (GRACE_SECONDS + EXTENSION_SECONDS) * 1000 + RELIST + WORK,
   why: 'the grace period, its 2 s extension, a relist, and 10 s of work',
 };
+
+interface Stop {
+  name: string;
+  /** The seconds that StopContainer allowed, and those that the hook had left. */
+  allowed: number;
+  left: number;
+  ended: Moment;
+}
 
 export default spec(
   {
@@ -40,7 +48,12 @@ export default spec(
     },
   },
   async ({ pods, has, given, check }) => {
-    const stopAfterHook = async (name: string, preStop: V1LifecycleHandler, hookSeconds: number, script = STUBBORN) => {
+    const stopAfterHook = async (
+      name: string,
+      preStop: V1LifecycleHandler,
+      hookSeconds: number,
+      script = STUBBORN,
+    ): Promise<Stop> => {
       const app = container('app', script, { lifecycle: { preStop } });
       const pod = await pods.start(podOf(name, { terminationGracePeriodSeconds: GRACE_SECONDS, containers: [app] }));
       const { at } = await pod.delete();

@@ -6,6 +6,13 @@ import { container, failingCalls, FINALIZER, firstEntry, heldCalls, POLITE, poli
 const isSettled = ({ metadata, status }: V1Pod): boolean =>
   metadata?.deletionGracePeriodSeconds === 0 || status?.phase === 'Succeeded' || status?.phase === 'Failed';
 
+/** What the API ever said of a pod. */
+interface Report {
+  name: string;
+  succeeded: boolean;
+  exitedCleanly: boolean;
+}
+
 export default spec(
   {
     id: 'unstarted-pod-succeeds',
@@ -31,7 +38,7 @@ export default spec(
     },
   },
   async ({ pods, faults, given, check, now }) => {
-    const deleteUnstarted = async (name: string, unstarted: string, podSpec: Partial<V1PodSpec>) => {
+    const deleteUnstarted = async (name: string, unstarted: string, podSpec: Partial<V1PodSpec>): Promise<Report> => {
       // The call never reaches the runtime, which would otherwise record a failed start as an exit with code 128.
       await faults.apply(failingCalls({ method: 'StartContainer', pod: { name } }, 'Unavailable'));
       // Deleted any later, the pod might first be marked Failed by an ordinary sync, which would hide the bug.
