@@ -23,8 +23,8 @@ export default spec(
     title: 'A network plugin that fails for a while costs the node no pod addresses',
     story:
       'When a chained plugin failed ADD and then the DEL that was to undo it, containerd forgot the sandbox, so nothing tried ' +
-      'the DEL again, and each attempt to start the pod lost an address. The fix kept such a sandbox; later releases drop it ' +
-      'again (containerd/containerd#12130).',
+      'the DEL again, and each attempt to start the pod lost an address. The fix kept such a sandbox; later releases lose the ' +
+      'address again, as they do not insist on the DEL after a failed ADD (containerd/containerd#12130).',
     symptom:
       'After "failed to setup network for sandbox" and "Failed to destroy network for sandbox", /var/lib/cni/networks holds ' +
       'addresses of no pod, until the range runs out.',
@@ -36,7 +36,7 @@ export default spec(
     needs: ['cri-faults', 'runtime-edits'],
     checks: {
       'pod-runs': 'The pod runs once the plugin works again',
-      'sandboxes-torn-down': 'Once the pod is deleted, no sandbox that the runtime knows holds an address',
+      'sandboxes-torn-down': 'Once the pod is deleted, each of its sandboxes is stopped or gone',
       'no-address-leaks': 'No address is left in use',
     },
     known: ['no-address-leaks'],
@@ -54,12 +54,14 @@ export default spec(
     if (!(await check('pod-runs', () => expect(pod.running(mendedAt)).to.happenWithin(RETRY)))) return;
 
     const { at } = await pod.delete();
-    const tornDown = inventoryShows('no sandbox holds an address', at, ({ addresses, sandboxes }) =>
-      sandboxes.every(({ id }) => !addresses.some(({ sandboxId }) => sandboxId === id)),
+    const wasStopped = (id: string): boolean =>
+      pod.answers('StopPodSandbox').some(({ call, outcome }) => call.sandboxId === id && outcome.code === 'OK');
+    const tornDown = inventoryShows('each sandbox of the pod is stopped or gone', at, ({ sandboxes }) =>
+      sandboxes.every((sandbox) => sandbox.pod.name !== pod.name || wasStopped(sandbox.id)),
     );
     if (!(await check('sandboxes-torn-down', () => expect(tornDown).to.happenWithin(TEARDOWN)))) return;
 
-    // What is still in use belongs to a sandbox that the runtime has forgotten, so waiting would not free it.
+    // The CRI has StopPodSandbox give back a sandbox's address, so nothing is left to wait for.
     const inUse = (await inventory()).addresses.map(({ ip }) => ip);
     await check('no-address-leaks', () => expect(inUse, 'addresses in use').to.deep.equal([]));
   },
