@@ -1,6 +1,6 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { container, type Pod, podOf, politePod, spec, stopped } from '../../lib/index.ts';
+import { container, inventoryShows, type Pod, podOf, politePod, spec, stopped } from '../../lib/index.ts';
 
 const RETIRED = 'podproof.test/retired';
 
@@ -42,10 +42,18 @@ export default spec(
       fails: 'stays-succeeded',
     },
   },
-  async ({ pods, nodeObject, faults, given, check }) => {
+  async ({ pods, nodeObject, faults, given, check, now }) => {
     const [succeeded, failed] = await Promise.all([pods.create(job('succeeds', 'exit 0')), pods.create(job('fails', 'exit 1'))]);
     const succeededAt = await given(succeeded.shows('has Succeeded', (pod) => pod.status?.phase === 'Succeeded'));
     const failedAt = await given(failed.shows('has Failed', (pod) => pod.status?.phase === 'Failed'));
+    // Old kubelets report the phase first, and leak the pod's address if they are stopped in the midst of StopPodSandbox.
+    await given(
+      inventoryShows('the finished pods have given up their addresses', now(), ({ sandboxes, addresses }) =>
+        sandboxes
+          .filter(({ pod }) => pod.name === succeeded.name || pod.name === failed.name)
+          .every(({ id, ready }) => !ready && addresses.every(({ sandboxId }) => sandboxId !== id)),
+      ),
+    );
 
     const outage = await faults.inject(stopped('kubelet'));
     await nodeObject.label({ [RETIRED]: 'true' });
