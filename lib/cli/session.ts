@@ -131,6 +131,7 @@ export class Session {
     try {
       const allureResultsDir = join(scratch.dir, 'allure');
       await Promise.all([outcome, runAsMochaTests(this.tests, { allureResultsDir, policy: options })]);
+      await this.pool.idle();
       this.bench.progress.close();
       try {
         await present(await outcome);

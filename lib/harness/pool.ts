@@ -27,6 +27,7 @@ export class Pool {
   private readonly limit: LimitFunction;
   /** Each will share a cluster, and takes in more guests until its turn comes. */
   private readonly waiting = new Set<Guest[]>();
+  private readonly hosting: Promise<void>[] = [];
 
   constructor(private readonly options: PoolOptions) {
     this.limit = pLimit(options.jobs);
@@ -37,13 +38,18 @@ export class Pool {
     return new Promise((resolve) => this.partyFor(request).push({ request, resolve }));
   }
 
+  /** A shared cluster is removed after its last round has ended. */
+  async idle(): Promise<void> {
+    await Promise.all(this.hosting);
+  }
+
   private partyFor({ site, spec }: RoundRequest): Guest[] {
     const fits = ({ request }: Guest): boolean => request.site === site && request.spec !== spec;
     const found = [...this.waiting].find((party) => party.length < PARTY_SIZE && party.every(fits));
     if (found) return found;
     const party: Guest[] = [];
     this.waiting.add(party);
-    void this.limit(() => this.host(party));
+    this.hosting.push(this.limit(() => this.host(party)));
     return party;
   }
 

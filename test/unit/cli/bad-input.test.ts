@@ -17,6 +17,9 @@ const REFUSALS = [
   ['frobnicate', "unknown command 'frobnicate'"],
   ['run --bogus', "unknown option '--bogus'"],
   ['run --jobs 0', 'a whole number from 1 to 256'],
+  ['run --shard 3/2', 'Give I/N, with I from 1 to N'],
+  ['run --fail-on regression --reference none', 'Leave out --reference none'],
+  ['bisect core --from 1.20.1 --to 1.20.3', '"core" is a tag'],
   ['prove --jobs 1e3', 'a whole number from 1 to 256'],
 ];
 
@@ -30,7 +33,7 @@ describe('the command line', () => {
     writeFileSync(join(folder, 'plain'), '');
     const env = { PODPROOF_MIRROR: 'http://127.0.0.1:9', PODPROOF_CACHE: join(folder, 'cache') };
     const limit = pLimit(availableParallelism());
-    for (const line of ['list --json', ...REFUSALS.map(([line]) => line)]) {
+    for (const line of ['list --json', 'run --git-bisect --bogus', ...REFUSALS.map(([line]) => line)]) {
       runs.set(
         line,
         limit(() => execa(process.execPath, [BIN, ...line.split(' ')], { cwd: folder, env, reject: false, stdin: 'ignore' })),
@@ -53,6 +56,10 @@ describe('the command line', () => {
       expect(listed[index]).to.deep.include({ id, title, tags, upstream });
       expect(listed[index].proof).to.deep.include({ affected, fixed });
     });
+  });
+
+  it('stops git bisect at bad usage, which exit 2 would pass for a bad commit', async () => {
+    expect((await runs.get('run --git-bisect --bogus')).exitCode).to.equal(128);
   });
 
   for (const [line, words] of REFUSALS) {

@@ -1,0 +1,86 @@
+// Renders docs/catalogue.md from the specs and the verdicts in docs/grid.json.
+import semver from 'semver';
+import { referenceAgent } from '../../lib/agent/profile.ts';
+import type { ProofAgent, Spec } from '../../lib/harness/spec.ts';
+import { SYMBOLS, upstreamUrl } from '../../lib/report/wording.ts';
+import { VERDICTS_WORST_FIRST } from '../../lib/results/outcome.ts';
+import type { Verdict } from '../../lib/results/schema.ts';
+
+/** By spec, then by agent, as in `1.30.3 containerd@1.7.24`. */
+export type Grid = Record<string, Record<string, Verdict>>;
+
+const { runtime } = referenceAgent() as { runtime: { name: string; version: string } };
+const USUAL_RUNTIME = `${runtime.name}@${runtime.version}`;
+
+const text = (words: string) => words.replace(/[\\`*<[|]|\b_|_\b/g, '\\$&');
+const link = ({ id }: Spec) => `[${id}](#${id})`;
+const kubeletOf = (agent: string) => agent.split(' ')[0];
+const runtimeOf = (agent: string) => agent.split(' ')[1];
+const words = ({ kubelet, runtime }: ProofAgent) => `${kubelet} on ${runtime.replace('@', ' ')}`;
+const table = (rows: string[][]) =>
+  [rows[0], rows[0].map(() => '---'), ...rows.slice(1)].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+
+export function cataloguePage(specs: Spec[], grid: Grid): string {
+  const agents = [...new Set(Object.values(grid).flatMap(Object.keys))].sort(
+    (a, b) => semver.compare(kubeletOf(a), kubeletOf(b)) || a.localeCompare(b),
+  );
+  const releases = agents.filter((agent) => runtimeOf(agent) === USUAL_RUNTIME);
+  const others = agents.filter((agent) => !releases.includes(agent));
+  const gridOf = (columns: string[], heading: (agent: string) => string) =>
+    table([
+      ['Spec', ...columns.map(heading)],
+      ...specs
+        .filter(({ id }) => columns.some((agent) => grid[id]?.[agent]))
+        .map((spec) => [link(spec), ...columns.map((agent) => SYMBOLS[grid[spec.id][agent]] ?? '')]),
+    ]);
+  const families = [...new Set(specs.map(familyOf))];
+  const paired = specs.filter(({ proof }) => proof.fixed).length;
+
+  return `${[
+    '# The catalogue',
+    '<!-- npm run docs writes this page from suites/ and docs/grid.json. -->',
+    `${paired} specs are proven on a release with the bug and one without it. ${specs.length - paired} more are of open bugs, ` +
+      'and are proven by a [control](verdicts.md#known-failures-and-controls). Search this page for an error message to find its bug.',
+    '## Releases',
+    `From \`podproof matrix --kubelet all --provider native\`, on ${USUAL_RUNTIME.replace('@', ' ')}. ` +
+      `${VERDICTS_WORST_FIRST.map((verdict) => `${SYMBOLS[verdict]} ${verdict}`).join(', ')}. ` +
+      "[Findings](findings.md) explains the cells that upstream's history does not.",
+    gridOf(releases, (agent) => kubeletOf(agent).replace(/\.(?=\d+$)/, '<br>.')),
+    ...(others.length > 0
+      ? ['On other runtimes:', gridOf(others, (agent) => `${kubeletOf(agent)}<br>${runtimeOf(agent).replace('@', ' ')}`)]
+      : []),
+    ...families.flatMap((family) => [
+      `## Tag \`${family}\``,
+      ...specs.filter((spec) => familyOf(spec) === family).map((spec) => entry(spec, releases, grid[spec.id] ?? {})),
+    ]),
+  ].join('\n\n')}\n`;
+}
+
+function familyOf({ tags }: Spec) {
+  return tags.find((tag) => tag !== 'core' && tag !== 'open');
+}
+
+function entry(spec: Spec, releases: string[], verdicts: Grid[string]): string {
+  const { affected, fixed, fails, injected } = spec.proof;
+  const facts = {
+    Symptom: text(spec.symptom),
+    Upstream: `[${spec.upstream}](${upstreamUrl(spec.upstream)})`,
+    Remedy: text(spec.remedy),
+    'Kubelets that fail': spans(releases, (agent) => ['fail', 'known'].includes(verdicts[agent])),
+    Proof: `\`${fails}\` fails on ${words(affected)}. ${fixed ? `${words(fixed)} passes.` : 'Without the trigger it passes.'}`,
+    'Injected proof': injected && text(injected.description),
+  };
+  const list = Object.entries(facts).flatMap(([name, fact]) => (fact ? [`- **${name}:** ${fact}`] : []));
+  return [`### ${spec.id}`, `**${text(spec.title)}.** ${text(spec.story)}`, list.join('\n')].join('\n\n');
+}
+
+/** Such as `1.17.2 to 1.20.1, 1.30.3`. */
+export function spans(releases: string[], holds: (agent: string) => boolean): string {
+  const runs: string[][] = [];
+  for (const [index, agent] of releases.entries()) {
+    if (!holds(agent)) continue;
+    if (index === 0 || !holds(releases[index - 1])) runs.push([]);
+    runs.at(-1).push(kubeletOf(agent));
+  }
+  return runs.map((run) => (run.length > 1 ? `${run[0]} to ${run.at(-1)}` : run[0])).join(', ');
+}

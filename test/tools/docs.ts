@@ -1,0 +1,37 @@
+// npm run docs [-- MATRIX_FOLDER...]: takes in the cells of those matrices, then writes the catalogue's page.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { referenceAgent } from '../../lib/agent/profile.ts';
+import { loadCatalogue } from '../../lib/harness/catalogue.ts';
+import { MATRIX_FILE } from '../../lib/report/files.ts';
+import type { Matrix } from '../../lib/report/write-matrix.ts';
+import { cataloguePage, type Grid } from './catalogue-page.ts';
+
+const [GRID, DURATIONS, PAGE] = ['docs/grid.json', 'suites/durations.json', 'docs/catalogue.md'];
+const read = (path: string) => JSON.parse(readFileSync(path, 'utf8'));
+
+const specs = await loadCatalogue();
+const grid: Grid = read(GRID);
+const durations: Record<string, number> = read(DURATIONS);
+const { kubelet, runtime } = referenceAgent() as Record<string, { name?: string; version: string }>;
+const reference = `${kubelet.version} ${runtime.name}@${runtime.version}`;
+
+for (const { columns, rows } of process.argv.slice(2).map((dir): Matrix => read(join(dir, MATRIX_FILE)))) {
+  const agents = columns.map(({ agent }) => `${agent.kubelet.asked} ${agent.runtime.name}@${agent.runtime.asked}`);
+  for (const { spec, cells } of rows) {
+    for (const [index, { verdict, durationMs }] of cells.entries()) {
+      (grid[spec] ??= {})[agents[index]] = verdict;
+      if (agents[index] === reference) durations[spec] = Math.round(durationMs / 1000);
+    }
+  }
+}
+
+/** A line for each spec that there still is. */
+function writeBySpec(path: string, values: Record<string, unknown>) {
+  const lines = specs.filter(({ id }) => id in values).map(({ id }) => `  "${id}": ${JSON.stringify(values[id])}`);
+  writeFileSync(path, `{\n${lines.join(',\n')}\n}\n`);
+}
+
+writeBySpec(GRID, grid);
+writeBySpec(DURATIONS, durations);
+writeFileSync(PAGE, cataloguePage(specs, grid));
