@@ -18,6 +18,13 @@ inputs:
     default: kind
   node-image:
     description: The image of kind's nodes
+  shard:
+    description: I/N, to run one of N parts of the specs
+  fail-on:
+    description: any, or regression to fail only for a check that holds on the reference
+  strict:
+    description: true to count a known failure as a failure
+    default: 'false'
   out:
     description: The folder for the reports
     default: podproof-report
@@ -67,15 +74,21 @@ runs:
         INPUT_REFERENCE: ${{ inputs.reference }}
         INPUT_PROVIDER: ${{ inputs.provider }}
         INPUT_NODE_IMAGE: ${{ inputs.node-image }}
+        INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_STRICT: ${{ inputs.strict }}
         INPUT_OUT: ${{ inputs.out }}
       run: |
         read -r -d '' -a specs <<< "$INPUT_SPECS" || true
         command=(node "$GITHUB_ACTION_PATH/bin/podproof.js")
         if [[ $INPUT_PROVIDER == native && $(id -u) != 0 ]]; then command=(sudo --preserve-env env "PATH=$PATH" "${command[@]}"); fi
-        exec "${command[@]}" run "--out=$INPUT_OUT" "--summary=$GITHUB_STEP_SUMMARY" \
+        command+=(run)
+        if [[ $INPUT_STRICT == true ]]; then command+=(--strict); fi
+        exec "${command[@]}" "--out=$INPUT_OUT" "--summary=$GITHUB_STEP_SUMMARY" \
           ${INPUT_KUBELET:+"--kubelet=$INPUT_KUBELET"} ${INPUT_RUNTIME:+"--runtime=$INPUT_RUNTIME"} \
           ${INPUT_AGENT:+"--agent=$INPUT_AGENT"} ${INPUT_REFERENCE:+"--reference=$INPUT_REFERENCE"} \
           ${INPUT_PROVIDER:+"--provider=$INPUT_PROVIDER"} ${INPUT_NODE_IMAGE:+"--node-image=$INPUT_NODE_IMAGE"} \
+          ${INPUT_SHARD:+"--shard=$INPUT_SHARD"} ${INPUT_FAIL_ON:+"--fail-on=$INPUT_FAIL_ON"} \
           -- "${specs[@]}"
     - if: ${{ !cancelled() && inputs.artifact != 'none' }}
       uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0

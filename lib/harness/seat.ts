@@ -55,6 +55,7 @@ export function confinedTo(namespace: string, node: Node): Node {
     ...node,
     stop: refuse,
     start: refuse,
+    apiLink: { cut: refuse, restore: refuse },
     registry: { refuse, allow: refuse },
     proxy: { ...node.proxy, addRule: (rule) => node.proxy.addRule({ ...rule, namespace }) },
     runtime: {

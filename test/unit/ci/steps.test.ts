@@ -121,6 +121,11 @@ describe("the steps' own commands", () => {
     expect([via, cache, parsed(args).specs]).to.eql(['sudo', at('cache'), ['a', 'b', 'c']]);
   });
 
+  it('passes on a shard, --strict and --fail-on', async () => {
+    const { args } = await action({ shard: '2/3', strict: 'true', 'fail-on': 'regression' });
+    expect(parsed(args)).to.deep.include({ shard: { index: 2, count: 3 }, strict: true, failOn: 'regression' });
+  });
+
   it("hands each of the action's inputs to podproof as it was typed", async () => {
     const pieces = [
       '$(touch ran)',
