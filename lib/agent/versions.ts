@@ -33,11 +33,14 @@ export async function flagsOfKubelet(path: string): Promise<string[] | undefined
   return flags.includes('kubeconfig') ? flags : undefined;
 }
 
+/** The version in an answer to `--version`, and not a part of an address such as 127.0.0.1. */
+export function versionAnswered(answer: string): string | undefined {
+  return /(?<![\d.])\d+\.\d+\.\d+(?!\.?\d)/.exec(answer)?.[0];
+}
+
 /** The version that an executable gives for `--version`, if it gives one. It never chooses a verdict. */
 export async function versionOfExecutable(path: string, limitMs = ANSWER_LIMIT_MS): Promise<string | undefined> {
-  const answer = await answerTo(path, '--version', limitMs);
-  // Not a part of an address such as 127.0.0.1.
-  const version = /(?<![\d.])\d+\.\d+\.\d+(?!\.?\d)/.exec(answer)?.[0];
+  const version = versionAnswered(await answerTo(path, '--version', limitMs));
   // A build without version stamps calls itself 0.0.0.
   return version?.startsWith('0.') ? undefined : (semver.valid(version) ?? undefined);
 }

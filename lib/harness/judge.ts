@@ -1,7 +1,7 @@
 import { MAX_ROUNDS } from '../checks/comparison.ts';
 import type { CheckResult, Round, SpecResult } from '../results/schema.ts';
 import { compareTimes, relativeCheck } from './against-reference.ts';
-import { isKnownFailure, withKnown } from './known.ts';
+import { isKnownFailure, knownAsSeen, withKnown } from './known.ts';
 import { absoluteResult, pooledSamples, roundsOf } from './result.ts';
 import type { RoundOutcome } from './round.ts';
 import type { Spec } from './spec.ts';
@@ -16,7 +16,12 @@ export type PlayRound = (side: Round['side'], number: number) => Promise<RoundOu
 
 /** Runs a spec on the agent, and on the reference for as many rounds as the comparison of their times needs. */
 export async function judgeSpec(spec: Spec, reproduce: string, use: ReferenceUse, play: PlayRound): Promise<SpecResult> {
-  if (use.kind !== 'other') return withKnown(spec, aloneResult(spec, reproduce, use, await play('agent', 1)));
+  const asSeen = (rounds: RoundOutcome[]): Spec =>
+    knownAsSeen(spec, use.kind !== 'none' && use.trusted ? rounds.flatMap(({ checks }) => checks) : []);
+  if (use.kind !== 'other') {
+    const outcome = await play('agent', 1);
+    return withKnown(asSeen([outcome]), aloneResult(spec, reproduce, use, outcome));
+  }
 
   const agent: RoundOutcome[] = [];
   const reference: RoundOutcome[] = [];
@@ -30,11 +35,11 @@ export async function judgeSpec(spec: Spec, reproduce: string, use: ReferenceUse
     agent.push(ours);
     reference.push(theirs);
   } while (agent.length < MAX_ROUNDS && !spoilt() && !compareTimes(agent, reference).settled);
-  return withKnown(spec, comparedResult(spec, reproduce, use.trusted, agent, reference));
+  return withKnown(asSeen(reference), comparedResult(spec, reproduce, use.trusted, agent, reference));
 }
 
 function failsUnexpectedly(spec: Spec, { round, checks }: RoundOutcome): boolean {
-  return round.verdict === 'fail' && !isKnownFailure(spec, checks);
+  return round.verdict === 'fail' && !isKnownFailure(knownAsSeen(spec, checks), checks);
 }
 
 function timed({ samples }: RoundOutcome): boolean {

@@ -32,6 +32,8 @@ export interface SpecDefinition<Check extends string = string> {
   relative?: NoInfer<Check>[];
   /** Checks that the default reference fails. Failing these alone gives `known`. */
   known?: NoInfer<Check>[];
+  /** The same for checks that it fails only with the runtime of kind's stock images. They are known in a run in which it does. */
+  knownIfSeen?: NoInfer<Check>[];
   proof: {
     affected: ProofAgent;
     /** Null while the bug is open. The affected release must then pass the control, in which the body leaves out the trigger. */

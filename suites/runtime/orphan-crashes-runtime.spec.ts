@@ -24,6 +24,7 @@ export default spec(
     needs: ['cri-faults', 'services', 'sandbox-removal'],
     judgesRuntimeExit: true,
     checks: { 'runtime-stays-up': 'The runtime stops and removes the container without exiting' },
+    knownIfSeen: ['runtime-stays-up'],
     proof: { affected: { kubelet: '1.34.3', runtime: 'containerd@2.1' }, fixed: null, fails: 'runtime-stays-up' },
   },
   async ({ pods, faults, control, entries, given, check }) => {

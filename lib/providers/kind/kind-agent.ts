@@ -5,7 +5,7 @@ import type { Agent, SandboxImageLoad } from '../../agent/agent.ts';
 import { referenceAgent } from '../../agent/profile.ts';
 import type { Programs, Release } from '../../agent/programs/types.ts';
 import { covers } from '../../agent/programs/versions.ts';
-import { incompatibility, minorOf, versionOfExecutable } from '../../agent/versions.ts';
+import { incompatibility, minorOf, versionOfExecutable, versionAnswered } from '../../agent/versions.ts';
 import { messageOf, UsageError } from '../../errors.ts';
 import type { AgentReport, ProgramReport } from '../../results/schema.ts';
 import { type ImageChoice, imageFor, type KindHost, namedImage, requireKindCanRun } from './choose-image.ts';
@@ -148,7 +148,7 @@ async function tryProgram(
         `file of this machine; otherwise use --provider native.\n${messageOf(error)}`,
     );
   });
-  const version = /(?<![\d.])\d+\.\d+\.\d+/.exec(answer)?.[0] ?? '0.0.0';
+  const version = versionAnswered(answer) ?? '0.0.0';
   const sha256 = (await probe.run(['sha256sum', path])).slice(0, 64);
   return { path, version, files, report: { name, asked: choice && 'path' in choice ? choice.path : version, sha256 } };
 }

@@ -61,8 +61,8 @@ describe('the catalogue', () => {
   });
 
   it('declares the named check of each open bug as known', () => {
-    for (const { id, known, proof } of specs.filter(({ proof }) => proof.fixed === null))
-      expect(known, id).to.include(proof.fails);
+    for (const { id, known = [], knownIfSeen = [], proof } of specs.filter(({ proof }) => proof.fixed === null))
+      expect([...known, ...knownIfSeen], id).to.include(proof.fails);
   });
 
   it('lets no spec share a cluster that changes its settings or needs the whole node', () => {

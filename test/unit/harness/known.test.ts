@@ -30,7 +30,7 @@ describe('an open bug', () => {
   it('is news when an agent passes it', async () => {
     const result = await judged(open, DEFAULT, PASS, FAIL);
     expect(result).to.include({ verdict: 'pass' });
-    expect(result.news).to.include('example/project#1, which no release is known to fix');
+    expect(result.news).to.include('example/project#1, for which podproof has seen no fix');
     expect(headlineOf(run([result]))).to.include('Passed, where the default reference fails: 1.');
     expect(await judged(plain, DEFAULT, PASS, PASS)).not.to.have.property('news');
   });
@@ -39,6 +39,22 @@ describe('an open bug', () => {
     const [affected, control] = proofSides(open);
     expect(affected).to.include({ role: 'affected' }).and.not.have.property('control');
     expect(control).to.deep.include({ role: 'control', control: true, agent: affected.agent });
+  });
+});
+
+describe('a bug that only some default references have', () => {
+  const spec = exampleSpec({ knownIfSeen: ['deleted'] });
+
+  it('is known only where the default reference is seen to fail', async () => {
+    expect((await judged(spec, DEFAULT, FAIL, FAIL)).verdict).to.equal('known');
+    expect((await judged(spec, { kind: 'identical', trusted: true }, FAIL)).verdict).to.equal('known');
+    expect((await judged(spec, DEFAULT, FAIL, PASS)).verdict).to.equal('fail');
+    expect((await judged(spec, USERS, FAIL, FAIL)).verdict).to.equal('fail');
+  });
+
+  it('is news only there', async () => {
+    expect(await judged(spec, DEFAULT, PASS, FAIL)).to.have.property('news');
+    expect(await judged(spec, DEFAULT, PASS, PASS)).not.to.have.property('news');
   });
 });
 
