@@ -1,10 +1,9 @@
 // All that a spec imports.
 export type { Deadline } from './checks/deadline.ts';
-export { evicted } from './checks/eviction.ts';
 export { leftAsStatusUnknown } from './checks/exit-status.ts';
 export { inventoryShows, nodeCondition } from './checks/node-moments.ts';
 export * from './checks/periods.ts';
-export { conditionOf, statusOf } from './checks/pod-moments.ts';
+export { conditionOf, isTerminal, statusOf } from './checks/pod-moments.ts';
 export * from './faults/containers.ts';
 export * from './faults/cri.ts';
 export { statusNeedsImage } from './faults/defects.ts';

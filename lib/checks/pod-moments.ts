@@ -1,5 +1,6 @@
 import type { V1ContainerStatus, V1Pod } from '@kubernetes/client-node';
-import type { Moment } from '../recording/moment.ts';
+import type { Entry } from '../recording/entry.ts';
+import { firstEntry, type Moment } from '../recording/moment.ts';
 import { explainPod } from './explain.ts';
 
 /** `holds` gets the pod after each change, or undefined once it is gone. */
@@ -43,4 +44,17 @@ export function conditionOf(pod: V1Pod | undefined, type: string): string | unde
 export function statusOf(pod: V1Pod | undefined, container: string): V1ContainerStatus | undefined {
   const { initContainerStatuses = [], containerStatuses = [] } = pod?.status ?? {};
   return [...initContainerStatuses, ...containerStatuses].find(({ name }) => name === container);
+}
+
+export function isTerminal({ status }: V1Pod): boolean {
+  return status?.phase === 'Succeeded' || status?.phase === 'Failed';
+}
+
+/** A Kubernetes Event about the pod, such as `Killing`. */
+export function podEvent(name: string, reason: string, since: number): Moment {
+  const matches = (entry: Entry): boolean => entry.kind === 'event' && entry.object === name && entry.reason === reason;
+  return {
+    ...firstEntry(`pod ${name} has the event ${reason}`, since, matches),
+    explain: (entries) => explainPod(entries, name, since),
+  };
 }

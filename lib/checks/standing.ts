@@ -2,6 +2,7 @@ import type { Entry } from '../recording/entry.ts';
 import { entriesOf } from '../recording/recording.ts';
 import { seconds, times } from './explain.ts';
 import type { Finding } from './finding.ts';
+import { isTerminal } from './pod-moments.ts';
 
 /** The checks that every spec gets, with what each expects. */
 export const STANDING_CHECKS = {
@@ -29,7 +30,7 @@ export function terminalPhaseStays(entries: readonly Entry[]): Finding {
     const before = terminal.get(uid);
     if (before && phase !== before)
       return { verdict: 'fail', seen: `pod ${name} went from ${before} to ${phase} at ${seconds(t)}` };
-    if (phase === 'Succeeded' || phase === 'Failed') terminal.set(uid, phase);
+    if (isTerminal(pod)) terminal.set(uid, phase!);
   }
   return { verdict: 'pass', seen: `pods that reached a terminal phase: ${terminal.size}; none left it` };
 }

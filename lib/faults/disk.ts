@@ -1,6 +1,7 @@
 import { nodeCondition } from '../checks/node-moments.ts';
 import { EVICTION_CHECK, STATUS_SYNC, WORK } from '../checks/periods.ts';
 import { imageName } from '../node/images.ts';
+import type { Setup } from '../node/provider.ts';
 import { awaitMoment } from '../recording/scene.ts';
 import type { Fault } from './fault.ts';
 import { imageGone } from './images.ts';
@@ -10,6 +11,20 @@ const MAX_FILLED_BYTES = 2 * 1024 ** 3;
 const SHARE_LEFT_FREE = 0.05;
 /** Two checks, since the first may find the decoy too young to collect. */
 const PATIENCE_MS = 2 * EVICTION_CHECK + STATUS_SYNC + WORK;
+
+/** The settings under which `diskPressure` brings a soft eviction, with this `evictionMaxPodGracePeriod`. */
+export function softEvictionWithin(maxGraceSeconds: number): Setup {
+  return {
+    kubelet: {
+      // Out of the fault's reach, so that only the soft threshold is met.
+      evictionHard: { 'imagefs.available': '1%' },
+      evictionSoft: { 'imagefs.available': '15%' },
+      // With 0 s the kubelet would take the threshold for a hard one.
+      evictionSoftGracePeriod: { 'imagefs.available': '1s' },
+      evictionMaxPodGracePeriod: maxGraceSeconds,
+    },
+  };
+}
 
 /**
  * Fills the image filesystem to 95%. It has landed when the kubelet reports pressure and, if an unused `decoy` image is

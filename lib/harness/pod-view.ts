@@ -3,7 +3,7 @@ import { answersOf, callArrived, type CallFilter, callsOf, callSucceeded, type N
 import { latestPod } from '../checks/explain.ts';
 import { uidOnNode } from '../checks/leftovers.ts';
 import { inventoryShows } from '../checks/node-moments.ts';
-import { conditionOf, podGone, podMoment, podRunning } from '../checks/pod-moments.ts';
+import { conditionOf, podEvent, podGone, podMoment, podRunning } from '../checks/pod-moments.ts';
 import type { EntryOf } from '../recording/entry.ts';
 import type { Moment } from '../recording/moment.ts';
 import { entriesOf } from '../recording/recording.ts';
@@ -18,6 +18,8 @@ export interface PodView {
   gone(since?: number): Moment;
   /** The API shows the pod so. `what` follows its name, as in `has Succeeded`. */
   shows(what: string, holds: (pod: V1Pod) => boolean, since?: number): Moment;
+  /** It has a Kubernetes Event of this reason. `Evicted` is surer than its status, which from 1.27 may say only Succeeded. */
+  event(reason: string, since?: number): Moment;
   /** The runtime runs no container of the pod, or none of this name, whatever the API shows. */
   stopped(since: number, container?: string): Moment;
   /** The kubelet has made a CRI call for it. This and the next three need `cri-faults`. */
@@ -48,6 +50,7 @@ export function podView({ node, recording: { entries } }: Scene, name: string, c
     running: (since = createdAt) => podRunning(name, since),
     ready: (since) => shows('is Ready', (pod) => conditionOf(pod, 'Ready') === 'True', since),
     gone: (since = createdAt) => podGone(name, since),
+    event: (reason, since = createdAt) => podEvent(name, reason, since),
     stopped: (since, container) =>
       inventoryShows(`${container ? `container ${container}` : 'every container'} of pod ${name} has ended`, since, (inventory) =>
         inventory.containers.every(

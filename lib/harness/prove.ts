@@ -17,14 +17,16 @@ export interface ProofSide {
 
 /** The real pair, or for an open bug the affected release with the trigger and without; and for an injected proof the reference agent with the defect and without. */
 export function proofSides(spec: Spec): ProofSide[] {
-  const { affected, fixed, injected } = spec.proof;
+  const { affected, fixed, injected, controlSetup: setup = spec.setup } = spec.proof;
   const agentOf = ({ kubelet, runtime }: ProofAgent): Agent => ({
     kubelet: parseKubelet(kubelet),
     runtime: parseRuntime(runtime),
   });
   const pair: ProofSide[] = [
     { spec, role: 'affected', agent: agentOf(affected) },
-    fixed ? { spec, role: 'fixed', agent: agentOf(fixed) } : { spec, role: 'control', agent: agentOf(affected), control: true },
+    fixed
+      ? { spec, role: 'fixed', agent: agentOf(fixed) }
+      : { spec: { ...spec, setup }, role: 'control', agent: agentOf(affected), control: true },
   ];
   return injected
     ? [...pair, { spec, role: 'injected', agent: {}, defect: injected }, { spec, role: 'control', agent: {} }]

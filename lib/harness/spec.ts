@@ -39,6 +39,8 @@ export interface SpecDefinition<Check extends string = string> {
     /** Null while the bug is open. The affected release must then pass the control, in which the body leaves out the trigger. */
     fixed: ProofAgent | null;
     fails: NoInfer<Check>;
+    /** The control's `setup`, where the trigger is a setting. */
+    controlSetup?: Setup;
     /** The reference agent must fail the same check with this defect, and pass without it. */
     injected?: Defect;
   };

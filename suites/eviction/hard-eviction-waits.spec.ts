@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { container, diskPressure, evicted, podOf, type Pod, spec, STUBBORN, stubbornPod } from '../../lib/index.ts';
+import { container, diskPressure, type Pod, podOf, spec, STUBBORN, stubbornPod } from '../../lib/index.ts';
 
 const GRACE_SECONDS = 60;
 /** The kubelet gives any container this long, however urgent its end. */
@@ -38,10 +38,9 @@ export default spec(
       fails: 'over-limit-killed-at-once',
     },
   },
-  async ({ pods, faults, given, check, now }) => {
-    const began = now();
+  async ({ pods, faults, given, check }) => {
     const killedAtOnce = async (pod: Pod): Promise<Chai.Assertion> => {
-      await given(evicted(pod, began));
+      await given(pod.event('Evicted'));
       await given(pod.called('StopContainer'));
       const { timeoutSeconds } = pod.calls('StopContainer')[0]!.call;
       return expect(timeoutSeconds, "StopContainer's timeout in seconds").to.be.at.most(SHORTEST_GRACE_SECONDS);

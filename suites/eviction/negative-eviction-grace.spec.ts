@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { diskPressure, evicted, politePod, spec } from '../../lib/index.ts';
+import { diskPressure, politePod, softEvictionWithin, spec } from '../../lib/index.ts';
 
 const GRACE_SECONDS = 20;
 
@@ -16,32 +16,22 @@ export default spec(
       'Set evictionMaxPodGracePeriod to the longest grace period of any pod. From 1.32 a pod that asks for less gets its own.',
     tags: ['eviction', 'open'],
     needs: ['cri-faults', 'disk-pressure'],
-    setup: {
-      kubelet: {
-        // Out of the fault's reach, so that only the soft threshold is met.
-        evictionHard: { 'imagefs.available': '1%' },
-        evictionSoft: { 'imagefs.available': '15%' },
-        // With 0 s the kubelet would take the threshold for a hard one.
-        evictionSoftGracePeriod: { 'imagefs.available': '1s' },
-        evictionMaxPodGracePeriod: -1,
-      },
-    },
+    setup: softEvictionWithin(-1),
     checks: { 'own-grace-applies': 'The pod is stopped with its own grace period' },
     known: ['own-grace-applies'],
-    proof: { affected: { kubelet: '1.34.3', runtime: 'containerd@1.7.24' }, fixed: null, fails: 'own-grace-applies' },
+    proof: {
+      affected: { kubelet: '1.34.3', runtime: 'containerd@1.7.24' },
+      fixed: null,
+      fails: 'own-grace-applies',
+      controlSetup: softEvictionWithin(GRACE_SECONDS),
+    },
   },
-  async ({ pods, faults, control, given, check, now }) => {
+  async ({ pods, faults, given, check }) => {
     // The grace shows in the kubelet's call, so the pod need not sit it out.
     const pod = await pods.start(politePod('app', { terminationGracePeriodSeconds: GRACE_SECONDS }));
 
-    if (control) {
-      // The same kubelet stops the same pod, without the eviction manager.
-      await pod.delete();
-    } else {
-      const eviction = evicted(pod, now());
-      await faults.inject(diskPressure());
-      await given(eviction);
-    }
+    await faults.inject(diskPressure());
+    await given(pod.event('Evicted'));
     await given(pod.called('StopContainer'));
 
     const { timeoutSeconds } = pod.calls('StopContainer')[0]!.call;

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { diskPressure, evicted, type Pod, politePod, spec } from '../../lib/index.ts';
+import { diskPressure, type Pod, politePod, softEvictionWithin, spec } from '../../lib/index.ts';
 
 const SHORT_GRACE_SECONDS = 5;
 const MAX_GRACE_SECONDS = 60;
@@ -17,16 +17,7 @@ export default spec(
     remedy: 'Set evictionMaxPodGracePeriod no higher than any pod may take. Upgrade the kubelet to 1.32.2 or later.',
     tags: ['eviction'],
     needs: ['cri-faults', 'disk-pressure'],
-    setup: {
-      kubelet: {
-        // Out of the fault's reach, so that only the soft threshold is met.
-        evictionHard: { 'imagefs.available': '1%' },
-        evictionSoft: { 'imagefs.available': '15%' },
-        // With 0 s the kubelet would take the threshold for a hard one.
-        evictionSoftGracePeriod: { 'imagefs.available': '1s' },
-        evictionMaxPodGracePeriod: MAX_GRACE_SECONDS,
-      },
-    },
+    setup: softEvictionWithin(MAX_GRACE_SECONDS),
     checks: {
       'short-grace-kept': 'A pod whose grace period is below the maximum gets its own',
       'long-grace-capped': 'A pod whose grace period is above the maximum gets the maximum',
@@ -37,10 +28,9 @@ export default spec(
       fails: 'short-grace-kept',
     },
   },
-  async ({ pods, faults, given, check, now }) => {
-    const began = now();
+  async ({ pods, faults, given, check }) => {
     const evictedWith = async (pod: Pod, seconds: number): Promise<Chai.Assertion> => {
-      await given(evicted(pod, began));
+      await given(pod.event('Evicted'));
       await given(pod.called('StopContainer'));
       return expect(pod.calls('StopContainer')[0]!.call.timeoutSeconds, "StopContainer's timeout in seconds").to.equal(seconds);
     };

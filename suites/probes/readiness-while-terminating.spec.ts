@@ -1,17 +1,6 @@
 import type { V1Lifecycle, V1Pod, V1Probe } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import {
-  conditionOf,
-  container,
-  type Entry,
-  exec,
-  firstEntry,
-  HOUSEKEEPING,
-  type Pod,
-  podOf,
-  spec,
-  statusOf,
-} from '../../lib/index.ts';
+import { conditionOf, container, exec, firstEntry, HOUSEKEEPING, type Pod, podOf, spec, statusOf } from '../../lib/index.ts';
 
 // Longer than the spec, since a container that is killed turns its pod unready on any kubelet.
 const GRACE_SECONDS = 120;
@@ -69,10 +58,7 @@ export default spec(
 
     const deletedAt = now();
     await Promise.all(servers.map((pod) => pod.delete()));
-    for (const { name } of servers) {
-      const isKilling = (entry: Entry): boolean => entry.kind === 'event' && entry.object === name && entry.reason === 'Killing';
-      await given(firstEntry(`the kubelet begins to stop pod ${name}`, deletedAt, isKilling));
-    }
+    for (const pod of servers) await given(pod.event('Killing', deletedAt));
     // An affected kubelet stops the probes at its next housekeeping, and would notice a failure that came before it.
     await letPass(2 * HOUSEKEEPING);
     const drainedAt = now();

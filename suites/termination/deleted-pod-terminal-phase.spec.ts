@@ -1,10 +1,10 @@
-import type { V1Pod } from '@kubernetes/client-node';
 import { expect } from 'chai';
 import {
   container,
   FINALIZER,
   HOUSEKEEPING,
   imageName,
+  isTerminal,
   POLITE,
   politePod,
   RELIST,
@@ -21,8 +21,6 @@ const LAST_STATUS = {
   ms: GRACE_SECONDS * 1000 + RELIST + HOUSEKEEPING + STATUS_SYNC + WORK,
   why: 'the grace period, a relist, housekeeping, a status sync, and 10 s of work',
 };
-
-const isTerminal = ({ status }: V1Pod): boolean => status?.phase === 'Succeeded' || status?.phase === 'Failed';
 
 export default spec(
   {

@@ -1,9 +1,8 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { container, podOf, spec } from '../../lib/index.ts';
+import { container, isTerminal, podOf, spec } from '../../lib/index.ts';
 
 const hasAddress = ({ status }: V1Pod): boolean => Boolean(status?.podIP);
-const isTerminal = ({ status }: V1Pod): boolean => status?.phase === 'Succeeded' || status?.phase === 'Failed';
 
 export default spec(
   {

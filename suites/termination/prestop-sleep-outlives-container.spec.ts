@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { container, exec, firstEntry, HOUSEKEEPING, podOf, RELIST, spec, STATUS_SYNC, WORK } from '../../lib/index.ts';
+import { container, exec, HOUSEKEEPING, podOf, RELIST, spec, STATUS_SYNC, WORK } from '../../lib/index.ts';
 
 const SLEEP_SECONDS = 45;
 
@@ -38,13 +38,7 @@ export default spec(
 
     const { at } = await pod.delete();
     // A sleep makes no CRI call. This event is the kubelet's last act before it runs the hook.
-    await given(
-      firstEntry(
-        `the kubelet begins to stop pod ${pod.name}`,
-        at,
-        (entry) => entry.kind === 'event' && entry.reason === 'Killing' && entry.object === pod.name,
-      ),
-    );
+    await given(pod.event('Killing', at));
     const since = now();
     await pod.writeScratch('finish');
     await given(pod.stopped(since));

@@ -1,11 +1,10 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { container, delayedCalls, podOf, POLITE, spec, STATUS_SYNC, statusOf, WORK } from '../../lib/index.ts';
+import { container, delayedCalls, isTerminal, podOf, POLITE, spec, STATUS_SYNC, statusOf, WORK } from '../../lib/index.ts';
 
 // Outlasts the report of the exit and the next pod's admission. It is cut short once they are done.
 const SANDBOX_DELAY = STATUS_SYNC + 2 * WORK;
 
-const isTerminal = ({ status }: V1Pod): boolean => status?.phase === 'Succeeded' || status?.phase === 'Failed';
 const isAdmittedOrRefused = (pod: V1Pod): boolean => Boolean(statusOf(pod, 'app')) || isTerminal(pod);
 
 /** Of a quantity such as `1900m` or `8124516Ki`. */

@@ -1,12 +1,21 @@
 import type { V1Pod, V1PodSpec } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { container, failingCalls, FINALIZER, firstEntry, heldCalls, POLITE, politePod, spec, statusOf } from '../../lib/index.ts';
+import {
+  container,
+  failingCalls,
+  FINALIZER,
+  firstEntry,
+  heldCalls,
+  isTerminal,
+  POLITE,
+  politePod,
+  spec,
+  statusOf,
+} from '../../lib/index.ts';
 
 // The kubelet's own last act is to delete the pod with no grace, which the finalizer turns into a visible update.
-const isSettled = ({ metadata, status }: V1Pod): boolean =>
-  metadata?.deletionGracePeriodSeconds === 0 || status?.phase === 'Succeeded' || status?.phase === 'Failed';
+const isSettled = (pod: V1Pod): boolean => pod.metadata?.deletionGracePeriodSeconds === 0 || isTerminal(pod);
 
-/** What the API ever said of a pod. */
 interface Report {
   name: string;
   succeeded: boolean;

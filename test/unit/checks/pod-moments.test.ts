@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { leftAsStatusUnknown } from '../../../lib/checks/exit-status.ts';
 import { explainPod } from '../../../lib/checks/explain.ts';
 import { callSucceeded } from '../../../lib/checks/calls.ts';
-import { podGone, podRunning, podTerminating } from '../../../lib/checks/pod-moments.ts';
+import { podEvent, podGone, podRunning, podTerminating } from '../../../lib/checks/pod-moments.ts';
 import { replicasRunning } from '../../../lib/checks/replicas.ts';
 import { timeOf } from '../../../lib/recording/moment.ts';
 import { cri, exit, gone, pod } from '../../fixtures/entries.ts';
@@ -100,5 +100,13 @@ describe('leftAsStatusUnknown', () => {
       gone(5, 'unnamed', lost),
     ];
     expect(leftAsStatusUnknown(entries, ['lost', 'waiting', 'found', 'unseen'])).to.deep.equal(['lost', 'waiting']);
+  });
+});
+
+describe('podEvent', () => {
+  it('takes only an event of that reason, about that pod, from that time on', () => {
+    const event = (t, object, reason) => ({ t, kind: 'event', object, reason, message: '' });
+    const entries = [event(1, 'a', 'Evicted'), event(3, 'b', 'Evicted'), event(4, 'a', 'Killing'), event(5, 'a', 'Evicted')];
+    expect(timeOf(podEvent('a', 'Evicted', 2), entries)).to.equal(5);
   });
 });
