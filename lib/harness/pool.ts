@@ -4,9 +4,10 @@ import { Seat } from './seat.ts';
 import { canShare, lostKubelet, reconcile, standsAsShared } from './sharing.ts';
 import { OwnCluster, type Venue } from './venue.ts';
 
-/** Of a shared cluster: the specs that it takes in all, and at once. More would start pods faster than two cores can. */
-const PARTY_SIZE = 8;
+/** The specs that a shared cluster runs at once. More would start pods faster than two cores can. */
 const SEATS = 4;
+/** Divided by the pool's size, the specs that it takes in all: one cluster on a small machine, and several on a large one. */
+const PARTY_BUDGET = 120;
 
 export interface PoolOptions extends Omit<RoundOptions, 'onStage'> {
   jobs: number;
@@ -45,7 +46,8 @@ export class Pool {
 
   private partyFor({ site, spec }: RoundRequest): Guest[] {
     const fits = ({ request }: Guest): boolean => request.site === site && request.spec !== spec;
-    const found = [...this.waiting].find((party) => party.length < PARTY_SIZE && party.every(fits));
+    const size = Math.max(SEATS, PARTY_BUDGET / this.options.jobs);
+    const found = [...this.waiting].find((party) => party.length < size && party.every(fits));
     if (found) return found;
     const party: Guest[] = [];
     this.waiting.add(party);

@@ -10,10 +10,16 @@ export function unlessGone(error: unknown): void {
   if (!(error instanceof ApiException && error.code === 404)) throw error;
 }
 
+/** client-node makes an agent for each request, and a handshake each time would cost more than the canary's request itself. */
+const agents = new WeakMap<KubeConfig, RequestOptions['agent']>();
+
 /** The body at a path that client-node has no method for, such as `/readyz`, or whose JSON is wanted as it was sent. */
 export async function apiGet(kubeConfig: KubeConfig, path: string, signal: AbortSignal): Promise<string> {
   const options: RequestOptions = { signal };
   await kubeConfig.applyToHTTPSOptions(options);
+  if (!agents.has(kubeConfig) && options.agent)
+    agents.set(kubeConfig, Object.assign(options.agent, { keepAlive: true, maxFreeSockets: 1 }));
+  options.agent = agents.get(kubeConfig);
   const [response] = (await once(get(`${kubeConfig.getCurrentCluster()?.server}${path}`, options), 'response')) as [
     IncomingMessage,
   ];

@@ -1,7 +1,7 @@
 import pRetry from 'p-retry';
 import { Inconclusive, messageOf } from '../errors.ts';
 
-const INTERVAL_MS = 50;
+const INTERVAL_MS = 125;
 
 /** Repeats a set-up step until it works. Checks never go through here. */
 export async function untilSetUp<T>(what: string, limitMs: number, signal: AbortSignal, step: () => Promise<T>): Promise<T> {
