@@ -1,7 +1,7 @@
 import { messageOf, UsageError } from '../errors.ts';
 import { openEngine } from '../providers/kind/engine.ts';
 import { removeAbandoned, removeAbandonedDrafts } from '../providers/kind/labels.ts';
-import { removeNative } from '../providers/native/cluster.ts';
+import { removeNative } from '../providers/native/enclosure.ts';
 import { StateFolder } from '../providers/state.ts';
 import { orRefusal } from './choose-provider.ts';
 

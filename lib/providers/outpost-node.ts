@@ -7,6 +7,7 @@ import type { Setup } from '../node/provider.ts';
 import { untilSetUp } from '../node/set-up.ts';
 import type { Recording } from '../recording/recording.ts';
 import { type ImageMaker, splitImageName } from './node-images.ts';
+import type { Address } from './outpost/api-relay.ts';
 import type { Outpost } from './outpost/connect.ts';
 import type { RuntimeTools } from './runtimes/tools.ts';
 
@@ -28,7 +29,7 @@ export interface NodeParts {
   abilities: ReadonlySet<Ability>;
   sandboxImage: { name: string; load: SandboxImageLoad };
   /** As the node reaches it. */
-  apiServer: { host: string; port: number };
+  apiServer: Address;
   outpost: Outpost;
   tools: RuntimeTools;
   images: ImageMaker;

@@ -17,12 +17,12 @@ describeNative('how a native run ends', () => {
       () => run.exitCode !== null || (existsSync(recording) && readFileSync(recording, 'utf8').includes('"phase":"Running"')),
     );
     const groups = cgroups();
-    const lists = readdirSync(groups[0], { recursive: true }).filter((file) => String(file).endsWith('cgroup.procs'));
-    const pids = lists.flatMap((file) =>
-      readFileSync(join(groups[0], String(file)), 'utf8')
-        .split('\n')
-        .filter(Boolean),
+    const lists = groups.flatMap((group) =>
+      readdirSync(group, { recursive: true })
+        .map((file) => join(group, String(file)))
+        .filter((file) => file.endsWith('cgroup.procs')),
     );
+    const pids = [...new Set(lists.flatMap((file) => readFileSync(file, 'utf8').split('\n').filter(Boolean)))];
     expect(pids.length).to.be.above(5);
     return { run, groups, alive: () => pids.filter((pid) => existsSync(`/proc/${pid}/root/proc`)) };
   }

@@ -1,12 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { openPrograms } from '../../lib/agent/programs/index.ts';
-import { runRound } from '../../lib/harness/round.ts';
-import { heldCalls, killed, politePod, spec } from '../../lib/index.ts';
-import { nativeProvider } from '../../lib/providers/native/provider.ts';
-import { OutputFolder } from '../../lib/report/output-folder.ts';
-import { describeNative, podproof, resultsIn, scratchFolder } from './support.ts';
+import { FINALIZER, heldCalls, killed, politePod, spec } from '../../lib/index.ts';
+import { describeNative, playRounds, podproof, resultsIn, scratchFolder } from './support.ts';
 
 const SOON = { ms: 60_000, why: 'ample' };
 
@@ -14,19 +10,11 @@ describeNative('a native node', () => {
   const scratch = scratchFolder();
 
   async function play(checks, body) {
-    const site = await (await nativeProvider(openPrograms()).plan({})).prepare();
-    const folder = await OutputFolder.open(scratch.dir);
-    const options = { folder, signal: new AbortController().signal, switchedOff: [], keep: false, onStage() {} };
-    const outcome = await runRound(
-      { spec: spec({ id: 'trial', checks } as any, body), site, side: 'agent', path: 'specs/trial' },
-      options,
-    );
-    await folder.close();
-    return outcome;
+    return (await playRounds(scratch.dir, [spec({ id: 'trial', checks } as any, body)]))[0];
   }
 
   it('has no route out, takes credentials, keeps them out of its logs, and recovers from each kind of outage', async () => {
-    let tokens = '';
+    const tokens = [];
     const outcome = await play(
       { released: 'It runs', recovered: 'It runs' },
       async ({ node, pods, faults, check, entries, now }) => {
@@ -39,7 +27,8 @@ describeNative('a native node', () => {
         for (const url of ['https://127.0.0.1:6443/api', 'https://127.0.0.1:10250/pods']) {
           expect(await node.run([process.execPath, '-e', status(url)]), url).to.equal('401');
         }
-        tokens = await node.readFile('/run/podproof/pki/tokens.csv');
+        for (const file of ['admin', 'kubelet'])
+ tokens.push(JSON.parse(await node.readFile(`/run/podproof/${file}.conf`)).users[0].user.token);
 
         const hold = await faults.apply(heldCalls({ method: 'StartContainer', pod: { name: 'held' } }));
         const held = await pods.create(politePod('held'));
@@ -59,7 +48,30 @@ describeNative('a native node', () => {
     const saved = readdirSync(join(scratch.dir, 'specs/trial')).map((file) =>
       readFileSync(join(scratch.dir, 'specs/trial', file), 'utf8'),
     );
-    for (const line of tokens.trim().split('\n')) expect(saved.some((text) => text.includes(line.split(',')[0]))).to.equal(false);
+    expect(tokens.map((token) => [token.length, saved.some((text) => text.includes(token))])).to.eql([[48, false], [48, false]]);
+  });
+
+  it("gets the last round's control plane, and nothing of what that round left", async () => {
+    const seen = [];
+    const look = async ({ node, nodeObject, inventory }) => {
+      const { labels } = (await nodeObject.read()).metadata;
+      const certificate = await node.readFile('/run/podproof/pki/server.crt');
+      seen.push({ certificate, stained: 'stain' in labels, pods: await node.run(['ls', node.paths.pods]), ...(await inventory()) });
+    };
+    const untidy = spec({ id: 'untidy', checks: { tidy: 'It is tidy' } } as any, async (context) => {
+      await context.pods.start(politePod('left', {}, FINALIZER));
+      await context.nodeObject.label({ stain: 'yes' });
+      await look(context);
+      await context.check('tidy', () => expect(seen[0].stained).to.equal(false));
+    });
+    const next = spec({ id: 'next', checks: {} } as any, async (context) => {
+      await context.pods.start(politePod('left'));
+      await look(context);
+    });
+    const outcomes = await playRounds(scratch.dir, [untidy, next], { jobs: 1 });
+    expect(outcomes.map(({ round }) => round.verdict)).to.eql(['fail', 'pass']);
+    expect(seen[1]).to.include({ certificate: seen[0].certificate, stained: false });
+    expect([seen[1].pods]).to.eql(seen[1].sandboxes.map(({ pod }) => pod.uid)).and.not.include(seen[0].pods);
   });
 
   it('fails the standing check when a mount outlives its pod', async () => {

@@ -1,11 +1,7 @@
 import { expect } from 'chai';
-import { openPrograms } from '../../lib/agent/programs/index.ts';
-import { Pool } from '../../lib/harness/pool.ts';
 import { failingCalls, firstEntry, politePod, WORK } from '../../lib/index.ts';
-import { nativeProvider } from '../../lib/providers/native/provider.ts';
-import { OutputFolder } from '../../lib/report/output-folder.ts';
 import { exampleSpec } from '../fixtures/rounds.ts';
-import { describeNative, scratchFolder } from './support.ts';
+import { describeNative, playRounds, scratchFolder } from './support.ts';
 
 const START = { ms: 3 * WORK, why: 'ample work' };
 const sharing = (id, body) => exampleSpec({ id, sharesCluster: true, checks: { runs: 'The pod runs' }, relative: [], body });
@@ -13,22 +9,7 @@ const sharing = (id, body) => exampleSpec({ id, sharesCluster: true, checks: { r
 describeNative('specs that share a cluster', () => {
   const scratch = scratchFolder();
 
-  async function playTogether(...specs) {
-    const site = await (await nativeProvider(openPrograms()).plan({})).prepare();
-    const folder = await OutputFolder.open(scratch.dir);
-    const pool = new Pool({
-      jobs: 2,
-      share: true,
-      keep: false,
-      switchedOff: [],
-      signal: new AbortController().signal,
-      onStage() {},
-    });
-    const outcomes = await Promise.all(specs.map((spec) => pool.play({ spec, site, folder, side: 'agent', path: spec.id })));
-    await pool.idle();
-    await folder.close();
-    return outcomes;
-  }
+  const playTogether = (...specs) => playRounds(scratch.dir, specs);
 
   it("do not meet each other's faults, though their pods have one name", async () => {
     let faultLanded, neighbourRan;

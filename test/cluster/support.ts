@@ -5,7 +5,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { openPrograms } from '../../lib/agent/programs/index.ts';
+import { Pool } from '../../lib/harness/pool.ts';
 import { nativeProvider } from '../../lib/providers/native/provider.ts';
+import { OutputFolder } from '../../lib/report/output-folder.ts';
 
 const BIN = fileURLToPath(new URL('../../bin/podproof.js', import.meta.url));
 
@@ -37,6 +39,19 @@ export function scratchFolder(parent = tmpdir()) {
 /** With `dir` as its TMPDIR, so that all that it leaves behind is in there. */
 export function podproof(dir, args) {
   return execa(process.execPath, [BIN, ...args], { cwd: dir, env: { TMPDIR: dir }, reject: false, all: true });
+}
+
+/** Plays each spec once on the reference agent, as a run would. */
+export async function playRounds(dir, specs, options = {}) {
+  const provider = nativeProvider(openPrograms());
+  const site = await (await provider.plan({})).prepare();
+  const folder = await OutputFolder.open(dir);
+  const { signal } = new AbortController();
+  const pool = new Pool({ jobs: 2, share: true, keep: false, switchedOff: [], signal, onStage() {}, ...options });
+  const outcomes = await Promise.all(specs.map((spec) => pool.play({ spec, site, folder, side: 'agent', path: `specs/${spec.id}` })));
+  await pool.idle();
+  await Promise.all([provider.close(), folder.close()]);
+  return outcomes;
 }
 
 export function resultsIn(dir) {

@@ -4,14 +4,14 @@ import { Inconclusive, messageOf } from '../../errors.ts';
 import type { Ability, Node } from '../../node/node.ts';
 import type { Cluster, ClusterAccess, Setup } from '../../node/provider.ts';
 import type { Recording } from '../../recording/recording.ts';
+import { resetApi } from '../api-reset.ts';
 import type { ImageMaker } from '../node-images.ts';
 import { ADMIN_KUBECONFIG, furnishNode, IMAGE_STORE_SIZE, KUBELET_KUBECONFIG, POD_NETWORK } from '../outpost-node.ts';
 import { launchOutpost, type Outpost, type OutpostProcess } from '../outpost/connect.ts';
 import { containerdTools } from '../runtimes/containerd.ts';
 import { shippedText } from '../shipped.ts';
-import { kubeConfigThrough, resetApi } from './api-reset.ts';
 import type { Engine } from './engine.ts';
-import type { Fleet } from './fleet.ts';
+import type { KindFleet } from './fleet.ts';
 import { type KindAgent, NODE_JS } from './kind-agent.ts';
 import { KindCluster, OUTPOST } from './kind-cluster.ts';
 import {
@@ -19,6 +19,7 @@ import {
   containerdFiles,
   KUBELET_CONFIG,
   KUBELET_FLAGS,
+  kubeConfigThrough,
   kubeletConfig,
   kubeletKubeconfig,
 } from './worker-config.ts';
@@ -29,7 +30,7 @@ const LOGS = { 'kubelet.log': '/var/log/podproof/kubelet.log', 'runtime.log': '/
 export interface KindSite {
   engine: Engine;
   kind: string;
-  fleet: Fleet;
+  fleet: KindFleet;
   agent: KindAgent;
   abilities: ReadonlySet<Ability>;
   images: ImageMaker;

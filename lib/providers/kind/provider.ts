@@ -9,7 +9,7 @@ import type { Plan, Provider, Site } from '../../node/provider.ts';
 import { imageMaker } from '../node-images.ts';
 import { type KindHost, obtainImage } from './choose-image.ts';
 import type { Engine } from './engine.ts';
-import { Fleet } from './fleet.ts';
+import { KindFleet } from './fleet.ts';
 import { type KindPlan, labelOf, planAgent, probeAgent } from './kind-agent.ts';
 import { Lease } from './lease.ts';
 
@@ -33,7 +33,7 @@ export function requireEngineMemory({ memoryBytes }: Engine): void {
 
 export function kindProvider(host: KindHost, owner?: EngineOwner): Provider {
   const { engine, programs } = host;
-  const fleet = new Fleet();
+  const fleet = new KindFleet();
   const abilities = new Set(Object.keys(ABILITIES) as Ability[]);
   const obtained = new Set<string>();
   const sites = new Map<string, Promise<Site>>();

@@ -1,3 +1,4 @@
+import { KubeConfig } from '@kubernetes/client-node';
 import semver from 'semver';
 import { parse as parseToml, stringify as toToml, type TomlTable } from 'smol-toml';
 import { parse as parseYaml } from 'yaml';
@@ -38,6 +39,18 @@ export function kubeletConfig(baseline: string, setup: Setup): string {
     nodeStatusUpdateFrequency: '1s',
     ...setup.kubelet,
   });
+}
+
+/** kubeadm's kubeconfig, with a port of this machine's loopback for its server. kind's certificate names that address. */
+export function kubeConfigThrough(port: number, adminKubeconfig: string): KubeConfig {
+  const given = new KubeConfig();
+  given.loadFromString(adminKubeconfig);
+  const kubeConfig = new KubeConfig();
+  kubeConfig.loadFromClusterAndUser(
+    { ...given.getCurrentCluster()!, server: `https://127.0.0.1:${port}` },
+    given.getCurrentUser()!,
+  );
+  return kubeConfig;
 }
 
 /** The kubeconfig that kubeadm gave the kubelet, with the relay for its server. kind's certificate names that address. */

@@ -1,27 +1,17 @@
-import { copyFile, mkdir, readdir, readFile, realpath, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import type { KubeConfig } from '@kubernetes/client-node';
-import { apiGet } from '../../node/api.ts';
 import { imageName } from '../../node/images.ts';
-import type { Ability } from '../../node/node.ts';
+import type { Ability, Node } from '../../node/node.ts';
 import type { Cluster, ClusterAccess, Setup } from '../../node/provider.ts';
-import { untilSetUp } from '../../node/set-up.ts';
-import type { Service } from '../../recording/entry.ts';
 import type { Recording } from '../../recording/recording.ts';
+import { resetApi } from '../api-reset.ts';
+import type { Fleet } from '../fleet.ts';
 import type { ImageMaker } from '../node-images.ts';
-import { ADMIN_KUBECONFIG, furnishNode, IMAGE_STORE_SIZE, STATIC_PODS } from '../outpost-node.ts';
-import { outpostBundle } from '../outpost/bundle.ts';
-import { launchOutpost, type OutpostProcess } from '../outpost/connect.ts';
+import { furnishNode, IMAGE_STORE_SIZE, STATIC_PODS } from '../outpost-node.ts';
 import { containerdTools } from '../runtimes/containerd.ts';
 import { dockerTools } from '../runtimes/docker.ts';
-import { StateFolder } from '../state.ts';
-import { cgroupLayout, createCgroups, removeCgroups } from './cgroups.ts';
-import { kubeConfigFor, makeCredentials } from './credentials.ts';
-import { inNamespaces, SYSTEM_PATH } from './namespaces.ts';
+import { API_SOCKET, ControlPlane } from './control-plane.ts';
+import { Enclosure, type LogMarks } from './enclosure.ts';
 import type { NativeAgent } from './native-agent.ts';
-import { API_PORT, configFiles, NODE_ADDRESS, NODE_NAME, serviceCommands } from './services.ts';
-
-const API_START_MS = 90_000;
+import { API_PORT, NODE_NAME, nodeContents } from './services.ts';
 
 /** All in memory, so that no cluster can fill the host's disk. */
 const EMPTY_FOLDERS = {
@@ -41,12 +31,15 @@ export interface NativeSite {
   agent: NativeAgent;
   abilities: ReadonlySet<Ability>;
   images: ImageMaker;
+  fleet: Fleet<ControlPlane>;
 }
 
-/** etcd, the API server, the runtime and the kubelet, in namespaces of their own. */
+/** A new node, with the runtime and the kubelet, under a control plane that has forgotten its last one. */
 export class NativeCluster implements Cluster {
-  private state?: StateFolder;
-  private process?: OutpostProcess;
+  private controlPlane?: ControlPlane;
+  private earlierLogs?: LogMarks;
+  private node?: Enclosure;
+  private started = false;
 
   constructor(
     private readonly site: NativeSite,
@@ -55,113 +48,67 @@ export class NativeCluster implements Cluster {
   ) {}
 
   async start(): Promise<ClusterAccess> {
+    const { site, recording } = this;
+    const { agent, fleet } = site;
+    this.controlPlane = fleet.take(agent.controlPlane.apiserver);
+    if (this.controlPlane?.sound === false) await this.controlPlane.remove();
+    if (!this.controlPlane?.sound) {
+      await fleet.makeRoom();
+      this.controlPlane = await ControlPlane.reserve(agent);
+    }
+    const { controlPlane } = this;
+    controlPlane.reportTo(recording);
+    this.earlierLogs = await controlPlane.enclosure.markLogs();
+
+    const serving = controlPlane
+      .serve(recording.signal)
+      .then(async (kubeConfig) => ({ kubeConfig, namespace: await resetApi(kubeConfig, NODE_NAME, recording.signal) }));
+    const furnishing = this.furnish(controlPlane);
+    // Neither may still be making something when the other's failure brings the removal.
+    await Promise.allSettled([serving, furnishing]);
+    const [api, node] = await Promise.all([serving, furnishing]);
+    await node.start('kubelet');
+    this.started = true;
+    return { node, ...api };
+  }
+
+  private async furnish(controlPlane: ControlPlane): Promise<Node> {
     const { site, setup, recording } = this;
     const { agent, abilities, images } = site;
-    const state = (this.state = await StateFolder.create('native'));
-    const [launched, credentials] = await Promise.all([this.launch(state), makeCredentials(['127.0.0.1', NODE_ADDRESS])]);
-    const { outpost } = launched;
+    this.node = await Enclosure.reserve(agent);
+    const contents = await nodeContents(agent, setup, controlPlane.credentials);
+    const visible = [controlPlane.enclosure.state.dir];
+    const { outpost } = await this.node.start({ ...contents, empty: EMPTY_FOLDERS, visible }, recording);
+    await controlPlane.linkFrom(outpost);
+    // For kubectl in a shell, which no fault cuts off.
+    await outpost.bridge(API_PORT, API_SOCKET);
 
-    const files = Object.entries(await configFiles(agent, setup, credentials));
-    await Promise.all(files.map(([path, text]) => outpost.writeFile(path, text, text.startsWith('#!') ? 0o700 : 0o600)));
-    const commands = Object.entries(serviceCommands(agent)) as [Service, string[]][];
-    await Promise.all(
-      commands.map(([service, command]) =>
-        outpost.supervise(service, { command, log: join(state.dir, 'logs', `${service}.log`) }),
-      ),
-    );
-    await outpost.start('etcd');
-    await outpost.start('apiserver');
-
-    const kubeConfig = kubeConfigFor(
-      await launched.forward('127.0.0.1', API_PORT),
-      credentials.certificate,
-      credentials.adminToken,
-    );
     const tools = agent.runtime.name === 'docker' ? dockerTools : containerdTools;
     const sandboxImage = { name: imageName('pause'), load: agent.sandboxImageLoad };
-    const apiServer = { host: '127.0.0.1', port: API_PORT };
-    const [node] = await Promise.all([
-      furnishNode({ name: NODE_NAME, abilities, sandboxImage, apiServer, outpost, tools, images, recording }, setup),
-      this.apiServed(kubeConfig),
-    ]);
-    await node.start('kubelet');
-    return { node, kubeConfig, namespace: 'default' };
-  }
-
-  private async launch(state: StateFolder): Promise<OutpostProcess> {
-    const { agent } = this.site;
-    const cgroups = await cgroupLayout();
-    const bundle = join(state.dir, 'outpost.cjs');
-    await mkdir(join(state.dir, 'logs'));
-    await writeFile(bundle, await outpostBundle());
-    await createCgroups(cgroups, state);
-    const files = [agent.kubelet.path, agent.runtime.path, process.execPath];
-    const programs = [...files, ...(await Promise.all(files.map((path) => realpath(path))))].flatMap((path) => [
-      dirname(path),
-      path,
-    ]);
-    const visible = [...[...agent.binDirs, agent.cniPlugins].flatMap((binDir) => [dirname(binDir), binDir]), ...programs];
-    const { command, env } = inNamespaces('native/node.sh', [process.execPath, bundle], {
-      state,
-      cgroups,
-      visible,
-      empty: EMPTY_FOLDERS,
-    });
-    this.process = launchOutpost(command, { ...env, ...nodeEnvironment(agent) }, this.recording);
-    await this.process.ready();
-    return this.process;
-  }
-
-  private async apiServed(kubeConfig: KubeConfig): Promise<void> {
-    const { signal } = this.recording;
-    await untilSetUp('the API server', API_START_MS, signal, async () => {
-      for (const path of ['/readyz', '/api/v1/namespaces/default']) await apiGet(kubeConfig, path, signal);
-    });
+    const apiServer = { path: API_SOCKET };
+    return furnishNode({ name: NODE_NAME, abilities, sandboxImage, apiServer, outpost, tools, images, recording }, setup);
   }
 
   async saveLogs(place: (name: string) => Promise<string>): Promise<void> {
-    if (!this.process || !this.state) return;
-    const logs = join(this.state.dir, 'logs');
-    for (const name of await readdir(logs)) await copyFile(join(logs, name), await place(name));
+    await this.controlPlane?.enclosure.saveLogs(place, this.earlierLogs);
+    await this.node?.saveLogs(place);
   }
 
   async keep(): Promise<string> {
-    await this.process!.release();
-    await this.state!.note({ kept: true, entrance: await entranceTo(this.process!.pid!, this.site.agent) });
-    return this.state!.name;
+    const [controlPlane, node] = [this.controlPlane!, this.node!];
+    await controlPlane.enclosure.keep();
+    await node.keep();
+    await node.state.note({ entrance: await node.entrance() });
+    return node.state.name;
   }
 
   async remove(): Promise<void> {
-    await this.process?.end();
-    if (this.state) await removeNative(this.state);
+    const { controlPlane } = this;
+    try {
+      await this.node?.remove();
+    } finally {
+      if (this.started && controlPlane?.sound) this.site.fleet.giveBack(controlPlane);
+      else await controlPlane?.remove();
+    }
   }
-}
-
-/** Joins the namespaces of the node's init, the only child of `unshare`. */
-async function entranceTo(unshare: number, agent: NativeAgent): Promise<string[]> {
-  const init = (await readFile(`/proc/${unshare}/task/${unshare}/children`, 'utf8')).trim();
-  const variables = Object.entries(nodeEnvironment(agent)).map(([name, value]) => `${name}=${value}`);
-  return ['nsenter', '--all', `--target=${init}`, 'env', ...variables];
-}
-
-export async function removeNative(state: StateFolder): Promise<void> {
-  await removeCgroups(state);
-  await state.remove();
-}
-
-/** Of the user's own environment, with its proxies and credentials, only PATH reaches the node, for their wrappers' sake. */
-function nodeEnvironment({ binDirs, busybox, cniPlugins }: NativeAgent): Record<string, string> {
-  return {
-    PATH: [...binDirs, ...SYSTEM_PATH, '/run/podproof/applets', process.env.PATH].filter(Boolean).join(':'),
-    HOME: '/run/podproof',
-    KUBECONFIG: ADMIN_KUBECONFIG,
-    BUSYBOX: busybox,
-    CNI_PLUGINS: cniPlugins,
-    NODE_NAME,
-    NODE_ADDRESS,
-    // Old kubelets look for a cloud's metadata service as they start.
-    AWS_EC2_METADATA_DISABLED: 'true',
-    // Keeps Docker from loading an AppArmor profile into the host's kernel.
-    container: 'podproof',
-  };
 }

@@ -7,9 +7,11 @@ import { minorOf } from '../../agent/versions.ts';
 import { UsageError } from '../../errors.ts';
 import type { Ability } from '../../node/node.ts';
 import type { Plan, Provider, Site } from '../../node/provider.ts';
+import { Fleet } from '../fleet.ts';
 import { imageMaker } from '../node-images.ts';
 import { cgroupVersion } from './cgroups.ts';
 import { NativeCluster } from './cluster.ts';
+import type { ControlPlane } from './control-plane.ts';
 import { CLUSTER_MEMORY_BYTES, requireCgroups, requireLinux, requireNamespaces, requireRoom, requireRoot } from './machine.ts';
 import { installAgent, type NativeAgent, releasesFor } from './native-agent.ts';
 
@@ -18,8 +20,11 @@ const ON_CONTAINERD: Ability[] = [...ON_ANY_RUNTIME, 'cri-faults', 'sandbox-remo
 
 /** A cluster that is up mostly waits. */
 const CLUSTERS_PER_CORE = 2.5;
+/** Of other versions than a round needs: the reference's, and the last agent's. */
+const SPARE_CONTROL_PLANES = 2;
 
 export function nativeProvider(programs: Programs): Provider {
+  const fleet = new Fleet<ControlPlane>(({ apiserver }) => apiserver, SPARE_CONTROL_PLANES);
   return {
     name: 'native',
     defaultJobs: Math.max(
@@ -45,14 +50,14 @@ export function nativeProvider(programs: Programs): Provider {
         );
       }
       const releases = await releasesFor(agent, programs);
-      return { label: agent.label, releases, prepare: async () => siteOf(agent, await installAgent(agent, releases, programs)) };
+      return { label: agent.label, releases, prepare: async () => siteOf(agent, await installAgent(agent, releases, programs), fleet) };
     },
 
-    close: () => Promise.resolve(),
+    close: () => fleet.close(),
   };
 }
 
-async function siteOf({ label, kubelet, runtime }: ResolvedAgent, agent: NativeAgent): Promise<Site> {
+async function siteOf({ label, kubelet, runtime }: ResolvedAgent, agent: NativeAgent, fleet: Fleet<ControlPlane>): Promise<Site> {
   const abilities = new Set(runtime.name === 'containerd' ? ON_CONTAINERD : ON_ANY_RUNTIME);
   const images = imageMaker(agent.busybox, process.arch === 'arm64' ? 'arm64' : 'amd64');
   const [kubeletSum, runtimeSum] = await Promise.all([sha256Of(agent.kubelet.path), sha256Of(agent.runtime.path)]);
@@ -65,6 +70,6 @@ async function siteOf({ label, kubelet, runtime }: ResolvedAgent, agent: NativeA
     },
     identity: JSON.stringify(agent),
     abilities,
-    cluster: (setup, recording) => new NativeCluster({ agent, abilities, images }, setup, recording),
+    cluster: (setup, recording) => new NativeCluster({ agent, abilities, images, fleet }, setup, recording),
   };
 }

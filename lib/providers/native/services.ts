@@ -3,11 +3,11 @@ import { parse as parseYaml } from 'yaml';
 import { minorOf } from '../../agent/versions.ts';
 import { imageName } from '../../node/images.ts';
 import type { Setup } from '../../node/provider.ts';
-import type { Service } from '../../recording/entry.ts';
 import { ADMIN_KUBECONFIG, API_RELAY_PORT, KUBELET_KUBECONFIG, POD_NETWORK, PROXY_SOCKET } from '../outpost-node.ts';
 import { changePlugins } from '../runtimes/containerd-config.ts';
 import { shippedText } from '../shipped.ts';
 import { type Credentials, kubeConfigFor } from './credentials.ts';
+import type { Contents } from './enclosure.ts';
 import type { NativeAgent } from './native-agent.ts';
 
 export const NODE_NAME = 'node';
@@ -24,16 +24,26 @@ const command = (program: string, flags: Flags): string[] => [
   ...Object.entries(flags).map(([name, value]) => `--${name}=${value}`),
 ];
 
-/** Every file that the four services read, by its path on the node. */
-export async function configFiles(agent: NativeAgent, setup: Setup, credentials: Credentials): Promise<Record<string, string>> {
-  const { certificate, key, adminToken, kubeletToken } = credentials;
+function servingFiles({ certificate, key }: Credentials): Record<string, string> {
+  return { [`${DIR}/pki/server.crt`]: certificate, [`${DIR}/pki/server.key`]: key };
+}
+
+export async function nodeContents(agent: NativeAgent, setup: Setup, credentials: Credentials): Promise<Contents> {
+  const { runtime, kubelet } = agent;
+  const config: Flags = runtime.name === 'containerd' ? { config: `${DIR}/containerd.toml` } : { 'config-file': `${DIR}/docker.json` };
+  return {
+    files: await nodeFiles(agent, setup, credentials),
+    services: { runtime: command(runtime.path, config), kubelet: command(kubelet.path, kubeletFlags(agent)) },
+  };
+}
+
+async function nodeFiles(agent: NativeAgent, setup: Setup, credentials: Credentials): Promise<Record<string, string>> {
+  const { certificate, adminToken, kubeletToken } = credentials;
   const containerd = parseToml(await shippedText('native/containerd.toml'));
   changePlugins(containerd, { 'io.containerd.grpc.v1.cri': { sandbox_image: imageName('pause') } });
   changePlugins(containerd, setup.containerd ?? {});
   return {
-    [`${DIR}/pki/server.crt`]: certificate,
-    [`${DIR}/pki/server.key`]: key,
-    [`${DIR}/pki/tokens.csv`]: `${adminToken},admin,admin,system:masters\n${kubeletToken},system:node:${NODE_NAME},kubelet,system:nodes\n`,
+    ...servingFiles(credentials),
     [ADMIN_KUBECONFIG]: kubeConfigFor(API_PORT, certificate, adminToken).exportConfig(),
     [KUBELET_KUBECONFIG]: kubeConfigFor(API_RELAY_PORT, certificate, kubeletToken).exportConfig(),
     [`${DIR}/kubelet.yaml`]: JSON.stringify({
@@ -50,21 +60,20 @@ export async function configFiles(agent: NativeAgent, setup: Setup, credentials:
   };
 }
 
-export function serviceCommands(agent: NativeAgent): Record<Service, string[]> {
+export function controlPlaneContents({ controlPlane: { apiserver, version } }: NativeAgent, credentials: Credentials): Contents {
+  const tokens = `${credentials.adminToken},admin,admin,system:masters\n${credentials.kubeletToken},system:node:${NODE_NAME},kubelet,system:nodes\n`;
   return {
-    etcd: command('etcd', {
-      'data-dir': `${DIR}/etcd`,
-      'listen-client-urls': ETCD,
-      'advertise-client-urls': ETCD,
-      // A lone member still waits out one election, and each heartbeat takes processor time.
-      'election-timeout': 500,
-    }),
-    apiserver: ['env', 'GOGC=400', ...command(agent.controlPlane.apiserver, apiserverFlags(minorOf(agent.controlPlane.version)))],
-    runtime: command(
-      agent.runtime.path,
-      agent.runtime.name === 'containerd' ? { config: `${DIR}/containerd.toml` } : { 'config-file': `${DIR}/docker.json` },
-    ),
-    kubelet: command(agent.kubelet.path, kubeletFlags(agent)),
+    files: { ...servingFiles(credentials), [`${DIR}/pki/tokens.csv`]: tokens },
+    services: {
+      etcd: command('etcd', {
+        'data-dir': `${DIR}/etcd`,
+        'listen-client-urls': ETCD,
+        'advertise-client-urls': ETCD,
+        // A lone member still waits out one election, and each heartbeat takes processor time.
+        'election-timeout': 500,
+      }),
+      apiserver: ['env', 'GOGC=400', ...command(apiserver, apiserverFlags(minorOf(version)))],
+    },
   };
 }
 

@@ -3,20 +3,26 @@ import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { pipeline, Transform } from 'node:stream';
 import type { ApiCut } from '../../recording/entry.ts';
 
+export type Address = { host: string; port: number } | { path: string };
+
 export interface ApiRelayOptions {
-  /** On loopback. 0 takes any that is free. */
-  port: number;
-  upstream: { host: string; port: number };
+  /** On loopback, where 0 takes any that is free, or the path of a Unix socket. */
+  port: number | string;
+  upstream: Address;
   /** Called once for a cut, when it first hits the client: a connection is dropped, or what it sent is held. */
   onHit: (cut: ApiCut) => void;
 }
 
 export interface ApiRelay {
-  readonly port: number;
+  readonly port: number | string;
   /** `refuse` drops every connection and stops listening. `hold` takes connections, and lets no byte pass either way. */
   cut(how: ApiCut): void;
   /** What was held goes on, in order. */
   restore(): Promise<void>;
+}
+
+export function addressOf(port: number | string): Address {
+  return typeof port === 'string' ? { path: port } : { host: '127.0.0.1', port };
 }
 
 /** Stands between the kubelet and the API server, so that an outage hits the kubelet and no other client. TLS passes through. */
@@ -44,9 +50,9 @@ export async function startApiRelay({ port: askedPort, upstream, onHit }: ApiRel
     pipeline(client, gate(true), api, dropOnError);
     pipeline(api, gate(false), client, dropOnError);
   });
-  const listen = (on: number): Promise<unknown> => once(server.listen(on, '127.0.0.1'), 'listening');
+  const listen = (on: number | string): Promise<unknown> => once(server.listen(addressOf(on)), 'listening');
   await listen(askedPort);
-  const { port } = server.address() as AddressInfo;
+  const port = askedPort || (server.address() as AddressInfo).port;
 
   return {
     port,

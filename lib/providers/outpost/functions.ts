@@ -9,7 +9,7 @@ import type { CriRule } from '../../cri/types.ts';
 import type { Image } from '../../images/image.ts';
 import { type Registry, startRegistry } from '../../images/registry.ts';
 import type { ApiCut, Happening, Inventory, Service } from '../../recording/entry.ts';
-import { type ApiRelay, startApiRelay } from './api-relay.ts';
+import { type Address, addressOf, type ApiRelay, startApiRelay } from './api-relay.ts';
 import { takeInventory } from './inventory.ts';
 import { type ManagedService, type ServiceDefinition, supervise } from './supervisor.ts';
 import { adoptUnit } from './systemd.ts';
@@ -94,9 +94,12 @@ export function outpostFunctions({ record, keep, peer }: Host) {
     addRule: (rule: CriRule): void => proxy.addRule(rule),
     removeRule: (id: string): void => proxy.removeRule(id),
 
-    async startApiRelay(port: number, upstream: { host: string; port: number }): Promise<void> {
+    async startApiRelay(port: number, upstream: Address): Promise<void> {
       apiRelay = await startApiRelay({ port, upstream, onHit: (how) => record({ kind: 'api-cut', how }) });
     },
+    /** Each end is a port of the loopback, or the path of a Unix socket. */
+    bridge: async (from: number | string, to: number | string): Promise<void> =>
+      void (await startApiRelay({ port: from, upstream: addressOf(to), onHit: () => {} })),
     cutApi: (how: ApiCut): void => apiRelay.cut(how),
     restoreApi: (): Promise<void> => apiRelay.restore(),
 

@@ -1,21 +1,9 @@
-import { CoreV1Api, KubeConfig } from '@kubernetes/client-node';
-import { AS_MERGE_PATCH, unlessGone } from '../../node/api.ts';
-import { createNamespace, NAMESPACE_LABEL } from '../../node/namespace.ts';
-import { untilSetUp } from '../../node/set-up.ts';
+import { CoreV1Api, type KubeConfig } from '@kubernetes/client-node';
+import { AS_MERGE_PATCH, unlessGone } from '../node/api.ts';
+import { createNamespace, NAMESPACE_LABEL } from '../node/namespace.ts';
+import { untilSetUp } from '../node/set-up.ts';
 
 const SETTLE_MS = 60_000;
-
-/** kubeadm's kubeconfig, with a port of this machine's loopback for its server. kind's certificate names that address. */
-export function kubeConfigThrough(port: number, adminKubeconfig: string): KubeConfig {
-  const given = new KubeConfig();
-  given.loadFromString(adminKubeconfig);
-  const kubeConfig = new KubeConfig();
-  kubeConfig.loadFromClusterAndUser(
-    { ...given.getCurrentCluster()!, server: `https://127.0.0.1:${port}` },
-    given.getCurrentUser()!,
-  );
-  return kubeConfig;
-}
 
 /** Makes the API server forget a worker whose kubelet is down, and all that ran on it. Gives a new namespace. */
 export async function resetApi(kubeConfig: KubeConfig, worker: string, signal: AbortSignal): Promise<string> {

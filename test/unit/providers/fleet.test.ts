@@ -1,10 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect } from 'chai';
-import { Fleet } from '../../../lib/providers/kind/fleet.ts';
+import { KindFleet } from '../../../lib/providers/kind/fleet.ts';
 import { rejection } from './stand-ins.ts';
 
 function fleetOf(...images: string[]) {
-  const fleet = new Fleet();
+  const fleet = new KindFleet();
   const removed: string[] = [];
   const clusters = images.map((image) => ({ image, remove: () => nextTurn().then(() => void removed.push(image)) }));
   for (const cluster of clusters) fleet.giveBack(cluster);

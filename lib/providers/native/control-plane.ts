@@ -1,0 +1,78 @@
+import type { KubeConfig } from '@kubernetes/client-node';
+import { apiGet } from '../../node/api.ts';
+import { untilSetUp } from '../../node/set-up.ts';
+import { Recording } from '../../recording/recording.ts';
+import type { Outpost } from '../outpost/connect.ts';
+import { type Credentials, kubeConfigFor, makeCredentials } from './credentials.ts';
+import { Enclosure } from './enclosure.ts';
+import type { NativeAgent } from './native-agent.ts';
+import { API_PORT, controlPlaneContents, NODE_ADDRESS } from './services.ts';
+
+const API_START_MS = 90_000;
+
+/** A link to the control plane's folder, whose own path may be too long for a socket's. */
+const LINK = '/run/podproof/control-plane';
+export const API_SOCKET = `${LINK}/api.sock`;
+
+/** etcd and the API server, in namespaces of their own. They take longer to start than a node, so they serve one after another. */
+export class ControlPlane {
+  /** It has the starts and exits of the two services. */
+  private readonly recording = new Recording();
+  private started?: Promise<KubeConfig>;
+
+  private constructor(
+    private readonly agent: NativeAgent,
+    readonly enclosure: Enclosure,
+    readonly credentials: Credentials,
+  ) {}
+
+  static async reserve(agent: NativeAgent): Promise<ControlPlane> {
+    const credentials = await makeCredentials(['127.0.0.1', NODE_ADDRESS]);
+    return new ControlPlane(agent, await Enclosure.reserve(agent), credentials);
+  }
+
+  get apiserver(): string {
+    return this.agent.controlPlane.apiserver;
+  }
+
+  get sound(): boolean {
+    return !this.recording.signal.aborted && this.recording.entries.every(({ kind }) => kind !== 'exit');
+  }
+
+  /** Passes what befalls it on to a round's recording, until that ends. */
+  reportTo(round: Recording): void {
+    const { signal } = this.recording;
+    const unsubscribe = this.recording.subscribe((entry) => round.add(entry));
+    round.signal.addEventListener('abort', unsubscribe);
+    signal.addEventListener('abort', () => round.end(signal.reason as Error), { signal: round.signal });
+  }
+
+  /** Starts it if need be, and resolves once the API server answers. */
+  serve(signal: AbortSignal): Promise<KubeConfig> {
+    return (this.started ??= this.start(signal));
+  }
+
+  /** Makes `API_SOCKET` lead here, in an enclosure that sees this one's folder. */
+  async linkFrom(outpost: Outpost): Promise<void> {
+    await outpost.run(['ln', '-s', this.enclosure.state.dir, LINK]);
+  }
+
+  remove(): Promise<void> {
+    return this.enclosure.remove();
+  }
+
+  private async start(signal: AbortSignal): Promise<KubeConfig> {
+    const { agent, credentials } = this;
+    const launched = await this.enclosure.start(controlPlaneContents(agent, credentials), this.recording);
+    const { outpost } = launched;
+    await outpost.start('etcd');
+    await outpost.start('apiserver');
+    await this.linkFrom(outpost);
+    await outpost.bridge(API_SOCKET, API_PORT);
+    const kubeConfig = kubeConfigFor(await launched.forward('127.0.0.1', API_PORT), credentials.certificate, credentials.adminToken);
+    await untilSetUp('the API server', API_START_MS, signal, async () => {
+      for (const path of ['/readyz', '/api/v1/namespaces/default']) await apiGet(kubeConfig, path, signal);
+    });
+    return kubeConfig;
+  }
+}
