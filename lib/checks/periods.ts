@@ -4,6 +4,8 @@
 export const RELIST = 1000;
 /** It notices pods to clean up. */
 export const HOUSEKEEPING = 2000;
+/** Before 1.22 it stops a pod by a list of containers this old at most, and so misses those of a pod that has just started. */
+export const RUNTIME_CACHE = 2000;
 /** A status update or final delete that it missed waits for the next batch. */
 export const STATUS_SYNC = 10_000;
 /** A pod whose sync failed is tried again after this, plus up to half as much in jitter. */

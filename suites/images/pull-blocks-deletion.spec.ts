@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { container, heldCalls, podOf, POLITE, spec, WORK } from '../../lib/index.ts';
+import { container, heldCalls, podOf, POLITE, RUNTIME_CACHE, spec, WORK } from '../../lib/index.ts';
 
 const GRACE_SECONDS = 2;
 
@@ -24,12 +24,13 @@ export default spec(
     known: ['stopped-by-grace', 'never-started'],
     proof: { affected: { kubelet: '1.34.3', runtime: 'containerd@1.7.24' }, fixed: null, fails: 'never-started' },
   },
-  async ({ pods, faults, control, given, check }) => {
+  async ({ pods, faults, control, given, letPass, check }) => {
     const name = 'puller';
     const slowPull = control ? undefined : await faults.apply(heldCalls({ method: 'PullImage', pod: { name } }));
     const containers = [container('app', POLITE, { imagePullPolicy: 'Always' })];
     const pod = await pods.create(podOf(name, { containers, terminationGracePeriodSeconds: GRACE_SECONDS }));
     await (slowPull?.landed() ?? given(pod.running()));
+    await letPass(RUNTIME_CACHE);
 
     const { at } = await pod.delete();
     const teardown = pod.called('StopPodSandbox', { since: at });

@@ -7,6 +7,7 @@ import {
   POLITE,
   politePod,
   RELIST,
+  RUNTIME_CACHE,
   sidecar,
   spec,
   STUBBORN,
@@ -45,7 +46,7 @@ export default spec(
       fails: 'mirror-outlives-containers',
     },
   },
-  async ({ staticPods, has, entries, check }) => {
+  async ({ staticPods, has, entries, letPass, check }) => {
     const grace = { terminationGracePeriodSeconds: GRACE };
     const draining = container('slow', POLITE, { lifecycle: { preStop: exec(`sleep ${GRACE - 1}`) } });
     const manifests = [
@@ -55,6 +56,7 @@ export default spec(
     ];
     const all = await Promise.all(manifests.map((manifest) => staticPods.start(manifest)));
 
+    await letPass(RUNTIME_CACHE);
     const removals = await Promise.all(all.map(async (pod) => ({ pod, at: await pod.remove() })));
     const cases = removals.map(({ pod, at }) => ({
       pod,

@@ -7,6 +7,7 @@ import {
   POLITE,
   politePod,
   RELIST,
+  RUNTIME_CACHE,
   spec,
   STATUS_SYNC,
   stopped,
@@ -45,7 +46,7 @@ export default spec(
       fails: 'old-pod-stops',
     },
   },
-  async ({ staticPods, pods, faults, given, check }) => {
+  async ({ staticPods, pods, faults, given, letPass, check }) => {
     const readinessProbe = { ...exec('true'), periodSeconds: 1, timeoutSeconds: 10 };
     const pod = await staticPods.start(podOf('web', { containers: [container('app', POLITE, { readinessProbe })] }));
 
@@ -62,6 +63,7 @@ export default spec(
     await pods.start(politePod('ordinary'));
     // The kubelet has its pods from the API server again. Housekeeping, which deletes this mirror pod, has had its chance.
     const witness = await staticPods.start(politePod('witness'));
+    await letPass(RUNTIME_CACHE);
     await given(witness.gone(await witness.remove()));
     const stops = pod.calls('StopContainer', { since: removedAt }).length;
     if (!(await check('old-pod-stops', () => expect(stops, 'StopContainer calls for the removed pod').to.be.above(0)))) return;

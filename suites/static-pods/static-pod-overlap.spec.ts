@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { politePod, RELIST, spec, stubbornPod, SYNC_BACKOFF, WORK } from '../../lib/index.ts';
+import { politePod, RELIST, RUNTIME_CACHE, spec, stubbornPod, SYNC_BACKOFF, WORK } from '../../lib/index.ts';
 
 // An affected kubelet asks for the new sandbox within a second of the edit.
 const GRACE = 6;
@@ -34,12 +34,13 @@ export default spec(
       fails: 'old-ends-first',
     },
   },
-  async ({ staticPods, given, check }) => {
+  async ({ staticPods, given, letPass, check }) => {
     const slowToEnd = { terminationGracePeriodSeconds: GRACE };
     const [edited, rewritten] = await Promise.all([
       staticPods.start(stubbornPod('edited', slowToEnd)),
       staticPods.start(stubbornPod('rewritten', slowToEnd)),
     ]);
+    await letPass(RUNTIME_CACHE);
 
     // One file changes in place. The other is away until the kubelet has begun to stop its pod.
     const since = await edited.replace(politePod('edited'));

@@ -28,7 +28,7 @@ describeNative('a native node', () => {
           expect(await node.run([process.execPath, '-e', status(url)]), url).to.equal('401');
         }
         for (const file of ['admin', 'kubelet'])
- tokens.push(JSON.parse(await node.readFile(`/run/podproof/${file}.conf`)).users[0].user.token);
+          tokens.push(JSON.parse(await node.readFile(`/run/podproof/${file}.conf`)).users[0].user.token);
 
         const hold = await faults.apply(heldCalls({ method: 'StartContainer', pod: { name: 'held' } }));
         const held = await pods.create(politePod('held'));
@@ -48,7 +48,10 @@ describeNative('a native node', () => {
     const saved = readdirSync(join(scratch.dir, 'specs/trial')).map((file) =>
       readFileSync(join(scratch.dir, 'specs/trial', file), 'utf8'),
     );
-    expect(tokens.map((token) => [token.length, saved.some((text) => text.includes(token))])).to.eql([[48, false], [48, false]]);
+    expect(tokens.map((token) => [token.length, saved.some((text) => text.includes(token))])).to.eql([
+      [48, false],
+      [48, false],
+    ]);
   });
 
   it("gets the last round's control plane, and nothing of what that round left", async () => {
@@ -56,7 +59,12 @@ describeNative('a native node', () => {
     const look = async ({ node, nodeObject, inventory }) => {
       const { labels } = (await nodeObject.read()).metadata;
       const certificate = await node.readFile('/run/podproof/pki/server.crt');
-      seen.push({ certificate, stained: 'stain' in labels, pods: await node.run(['ls', node.paths.pods]), ...(await inventory()) });
+      seen.push({
+        certificate,
+        stained: 'stain' in labels,
+        pods: await node.run(['ls', node.paths.pods]),
+        ...(await inventory()),
+      });
     };
     const untidy = spec({ id: 'untidy', checks: { tidy: 'It is tidy' } } as any, async (context) => {
       await context.pods.start(politePod('left', {}, FINALIZER));
@@ -71,7 +79,9 @@ describeNative('a native node', () => {
     const outcomes = await playRounds(scratch.dir, [untidy, next], { jobs: 1 });
     expect(outcomes.map(({ round }) => round.verdict)).to.eql(['fail', 'pass']);
     expect(seen[1]).to.include({ certificate: seen[0].certificate, stained: false });
-    expect([seen[1].pods]).to.eql(seen[1].sandboxes.map(({ pod }) => pod.uid)).and.not.include(seen[0].pods);
+    expect([seen[1].pods])
+      .to.eql(seen[1].sandboxes.map(({ pod }) => pod.uid))
+      .and.not.include(seen[0].pods);
   });
 
   it('fails the standing check when a mount outlives its pod', async () => {

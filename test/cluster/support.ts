@@ -48,7 +48,9 @@ export async function playRounds(dir, specs, options = {}) {
   const folder = await OutputFolder.open(dir);
   const { signal } = new AbortController();
   const pool = new Pool({ jobs: 2, share: true, keep: false, switchedOff: [], signal, onStage() {}, ...options });
-  const outcomes = await Promise.all(specs.map((spec) => pool.play({ spec, site, folder, side: 'agent', path: `specs/${spec.id}` })));
+  const outcomes = await Promise.all(
+    specs.map((spec) => pool.play({ spec, site, folder, side: 'agent', path: `specs/${spec.id}` })),
+  );
   await pool.idle();
   await Promise.all([provider.close(), folder.close()]);
   return outcomes;

@@ -69,7 +69,11 @@ export class ControlPlane {
     await outpost.start('apiserver');
     await this.linkFrom(outpost);
     await outpost.bridge(API_SOCKET, API_PORT);
-    const kubeConfig = kubeConfigFor(await launched.forward('127.0.0.1', API_PORT), credentials.certificate, credentials.adminToken);
+    const kubeConfig = kubeConfigFor(
+      await launched.forward('127.0.0.1', API_PORT),
+      credentials.certificate,
+      credentials.adminToken,
+    );
     await untilSetUp('the API server', API_START_MS, signal, async () => {
       for (const path of ['/readyz', '/api/v1/namespaces/default']) await apiGet(kubeConfig, path, signal);
     });

@@ -72,7 +72,9 @@ export class Enclosure {
 
   async markLogs(): Promise<LogMarks> {
     const names = await readdir(this.logs);
-    return Object.fromEntries(await Promise.all(names.map(async (name) => [name, (await stat(join(this.logs, name))).size] as const)));
+    return Object.fromEntries(
+      await Promise.all(names.map(async (name) => [name, (await stat(join(this.logs, name))).size] as const)),
+    );
   }
 
   async saveLogs(place: (name: string) => Promise<string>, from: LogMarks = {}): Promise<void> {

@@ -50,7 +50,11 @@ export function nativeProvider(programs: Programs): Provider {
         );
       }
       const releases = await releasesFor(agent, programs);
-      return { label: agent.label, releases, prepare: async () => siteOf(agent, await installAgent(agent, releases, programs), fleet) };
+      return {
+        label: agent.label,
+        releases,
+        prepare: async () => siteOf(agent, await installAgent(agent, releases, programs), fleet),
+      };
     },
 
     close: () => fleet.close(),

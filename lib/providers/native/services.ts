@@ -30,7 +30,8 @@ function servingFiles({ certificate, key }: Credentials): Record<string, string>
 
 export async function nodeContents(agent: NativeAgent, setup: Setup, credentials: Credentials): Promise<Contents> {
   const { runtime, kubelet } = agent;
-  const config: Flags = runtime.name === 'containerd' ? { config: `${DIR}/containerd.toml` } : { 'config-file': `${DIR}/docker.json` };
+  const config: Flags =
+    runtime.name === 'containerd' ? { config: `${DIR}/containerd.toml` } : { 'config-file': `${DIR}/docker.json` };
   return {
     files: await nodeFiles(agent, setup, credentials),
     services: { runtime: command(runtime.path, config), kubelet: command(kubelet.path, kubeletFlags(agent)) },
