@@ -40,7 +40,8 @@ export function judgeDeadline(entries: readonly Entry[], moments: Moment[], { ms
     return Math.min(took, watchMs) >= ms * WIDE_MISS ? 'wide' : 'plain';
   };
   const excuses = late.map(({ moment: { since }, tookMs }) => overloadBetween(entries, since, since + ms, missOf(tookMs)));
+  const strained = late.every(({ moment: { since } }) => overloadBetween(entries, since, since + ms, 'narrow'));
   return excuses.every(Boolean)
     ? { verdict: 'inconclusive', limit, seen: `${seen}, but the machine was overloaded: ${excuses[0]}` }
-    : { verdict: 'fail', limit, seen };
+    : { verdict: 'fail', limit, seen, ...(strained && { strained }) };
 }

@@ -5,6 +5,8 @@ export interface Finding {
   verdict: CheckResult['verdict'];
   seen: string;
   limit?: string;
+  /** A deadline was missed on a machine that was busy, though not so busy as to excuse it. */
+  strained?: true;
 }
 
 export function checkResult(id: string, expectation: string, { verdict, seen, limit }: Finding): CheckResult {

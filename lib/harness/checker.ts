@@ -61,6 +61,8 @@ Assertion.addMethod('happenWithin', async function (this: Chai.AssertionStatic, 
 /** Runs a round's named checks. A violation is noted and the spec goes on, so that one run tells all that is wrong. */
 export class Checker {
   readonly results: CheckResult[] = [];
+  /** The checks that missed a deadline on a busy machine. */
+  readonly strained: string[] = [];
 
   constructor(
     private readonly scene: Scene,
@@ -73,6 +75,7 @@ export class Checker {
     if (expectation === undefined) throw new Error(`The spec does not declare the check "${id}".`);
     const finding = await currentScene.run(this.scene, () => findingOf(assert));
     this.results.push(checkResult(id, expectation, finding));
+    if (finding.strained) this.strained.push(id);
     return finding.verdict === 'pass';
   }
 

@@ -29,6 +29,8 @@ const LAST_DELETIONS_MS = RELIST + HOUSEKEEPING + STATUS_SYNC;
 
 export interface Observations {
   checks: CheckResult[];
+  /** The checks that missed a deadline on a busy machine. */
+  strained?: string[];
   samples: Samples;
   /** Names of samples that lack a moment which never came, and so would understate the time. */
   partialSamples: string[];
@@ -88,6 +90,7 @@ export class Replay {
     });
     return {
       checks: [...this.checker.results, ...standing, ...(this.leftovers ? [this.leftovers] : [])],
+      strained: this.checker.strained,
       samples: Object.fromEntries(timed.map(({ name, came }) => [name, came])),
       partialSamples: timed.filter(({ came, count }) => came.length < count).map(({ name }) => name),
       notes: this.notes,

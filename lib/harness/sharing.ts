@@ -22,14 +22,16 @@ export function lostKubelet({ checks }: RoundOutcome): boolean {
 
 /**
  * The outcome of a spec that was played again on a cluster of its own. That round decides, but it never turns a failure
- * into a pass unless the failure is accounted for: the kubelet died, and another spec makes it die alone too.
+ * into a pass unless the failure is accounted for: the kubelet died, and another spec makes it die alone too; or it was
+ * only late, and the canary saw the load that its neighbours made.
  */
 export function reconcile(spec: Spec, shared: RoundOutcome, alone: RoundOutcome, culpritFound: boolean): RoundOutcome {
   const failed = shared.checks.filter(({ verdict }) => verdict === 'fail');
   const seen = shared.reason ?? failed.map(({ id, seen }) => `${id}: ${seen}.`).join(' ');
   const account = `Beside other specs on one cluster, it gave ${shared.round.verdict}. ${seen}`;
   const outcome = { ...alone, sharedRound: shared.round };
-  const accountedFor = shared.round.verdict !== 'fail' || (lostKubelet(shared) && culpritFound);
+  const crowdedOut = failed.every(({ id }) => shared.strained?.includes(id));
+  const accountedFor = shared.round.verdict !== 'fail' || crowdedOut || (lostKubelet(shared) && culpritFound);
   if (accountedFor || !standsAsShared(spec, alone))
     return { ...outcome, notes: [...alone.notes, `${account} The verdict is from a cluster of its own.`] };
   const reason = `${account} On a cluster of its own it did not. Run it with --repeat and --no-share to see how often it fails.`;

@@ -1,6 +1,6 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { container, inventoryShows, type Pod, podOf, politePod, spec, stopped } from '../../lib/index.ts';
+import { container, failingCalls, inventoryShows, type Pod, podOf, politePod, spec, stopped } from '../../lib/index.ts';
 
 const RETIRED = 'podproof.test/retired';
 
@@ -31,7 +31,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#126341',
     remedy: "Delete a node's finished pods before its kubelet restarts. Upgrade the kubelet: 1.31.4 passes.",
     tags: ['restart'],
-    needs: ['services'],
+    needs: ['services', 'cri-faults'],
     checks: {
       'stays-succeeded': 'A Succeeded pod that no longer fits the node stays Succeeded',
       'failure-keeps-its-reason': 'A Failed pod that no longer fits the node is not reported as rejected',
@@ -57,11 +57,16 @@ export default spec(
 
     const outage = await faults.inject(stopped('kubelet'));
     await nodeObject.label({ [RETIRED]: 'true' });
+    // The first relist would have the pods synced, which can put the old outcome back before the new one has been sent.
+    const blindfolds = await Promise.all(
+      [succeeded, failed].map((pod) => faults.apply(failingCalls({ method: 'PodSandboxStatus', pod }, 'Unavailable'))),
+    );
     const newcomer = await pods.create(politePod('newcomer'));
     const restartedAt = await outage.undo();
 
     // The kubelet admits pods oldest first, and reports a rejection at once. So any is in before the newest pod runs.
     await given(newcomer.running(restartedAt));
+    for (const blindfold of blindfolds) await blindfold.undo();
     await check('stays-succeeded', () => expect(outcomesOf(succeeded, succeededAt), 'outcomes').to.deep.equal(['Succeeded']));
     await check('failure-keeps-its-reason', () => expect(outcomesOf(failed, failedAt), 'outcomes').to.deep.equal(['Failed']));
   },

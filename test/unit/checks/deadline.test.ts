@@ -103,3 +103,12 @@ describe('overloadBetween', () => {
     expect(between(load(2000, 1, 60_000))).to.equal(undefined);
   });
 });
+
+describe('a missed deadline', () => {
+  it('is marked as strained only if the machine was busy', () => {
+    const never = { what: 'it happens', since: 0, track: () => () => false };
+    const judged = (slowdown) => judgeDeadline([load(500, slowdown)], [never], { ms: 1000, why: 'so' });
+    expect(judged(3)).to.include({ verdict: 'fail', strained: true });
+    expect(judged(1.2)).to.include({ verdict: 'fail' }).and.not.have.property('strained');
+  });
+});

@@ -31,6 +31,8 @@ describe('sharing a cluster', () => {
   for (const [story, shared, alone, culpritFound, verdict] of [
     ['a failure that comes again alone', FAIL, FAIL, false, 'fail'],
     ['a failure that does not come again', FAIL, PASS, false, 'inconclusive'],
+    ['lateness under load, then a pass', { ...FAIL, strained: ['deleted'] }, PASS, false, 'pass'],
+    ['lateness and an unexplained crash', { ...CRASH, strained: ['deleted'] }, PASS, false, 'inconclusive'],
     ['no judgement, then a pass', DOUBT, PASS, false, 'pass'],
     ['no judgement, then a failure', DOUBT, FAIL, false, 'fail'],
     ['the spec that crashes the kubelet', CRASH, CRASH, true, 'fail'],
