@@ -34,10 +34,10 @@ export default spec(
       'was missing. It did so on every restart, so one orphaned container took the whole node down.',
     symptom: 'The kubelet exits at each start, with "Failed to start ContainerManager" and "no PodsandBox found with Id".',
     upstream: 'kubernetes/kubernetes#98218',
-    remedy: 'Remove the orphaned container (crictl rm --force ID), and the kubelet will start. Upgrade it to 1.25.3 or later.',
+    remedy: 'Remove the orphaned container (crictl rm --force ID), and the kubelet will start. Upgrade it to 1.24.3 or later.',
     tags: ['core', 'restart'],
     needs: ['services', 'sandbox-removal'],
-    // With NRI on, containerd 2.1 itself panics on removing an orphaned container: another bug, containerd/containerd#13683.
+    // With NRI on, containerd 2.1 itself panics on removing an orphaned container: that is orphan-crashes-runtime.
     setup: { containerd: { 'io.containerd.nri.v1.nri': { disable: true } } },
     checks: {
       'new-pod-runs': 'A new pod runs after the restart',
