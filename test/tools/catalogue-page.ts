@@ -42,7 +42,7 @@ export function cataloguePage(specs: Spec[], grid: Grid): string {
     `${paired} specs are proven on a release with the bug and one without it. ${specs.length - paired} more are of open bugs, ` +
       'and are proven by a [control](verdicts.md#known-failures-and-controls). Search this page for an error message to find its bug.',
     '## Releases',
-    `From \`podproof matrix --kubelet all --provider native\`, on ${USUAL_RUNTIME.replace('@', ' ')}. ` +
+    `From runs of \`podproof matrix --provider native\` on two cores, with ${USUAL_RUNTIME.replace('@', ' ')}. ` +
       `${VERDICTS_WORST_FIRST.map((verdict) => `${SYMBOLS[verdict]} ${verdict}`).join(', ')}. ` +
       "[Findings](findings.md) explains the cells that upstream's history does not.",
     gridOf(releases, (agent) => kubeletOf(agent).replace(/\.(?=\d+$)/, '<br>.')),
