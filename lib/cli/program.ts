@@ -111,10 +111,12 @@ export function buildProgram(): Command {
     .description('open a shell on the node of a cluster that --keep left up')
     .argument('[name]', 'default: the one kept last')
     .argument('[command...]', 'run this in place of a shell; put -- before it')
-    .action(
-      async (name: string | undefined, command: string[]) =>
-        void (process.exitCode = await (await import('./shell.ts')).shell(name, command)),
-    );
+    .action(async (name: string | undefined, rest: string[]) => {
+      // commander takes the first word for the name, even after the --.
+      const unnamed = name !== undefined && process.argv.at(-rest.length - 2) === '--';
+      const { shell } = await import('./shell.ts');
+      process.exitCode = await (unnamed ? shell(undefined, [name, ...rest]) : shell(name, rest));
+    });
 
   program
     .command('doctor')
