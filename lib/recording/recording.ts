@@ -28,7 +28,7 @@ export class Recording {
 
   add(happening: Happening, t: number = this.now()): void {
     if (this.signal.aborted) return;
-    const entry = Object.assign({ t }, happening, { t });
+    const entry = { t, ...happening };
     this.entries.push(entry);
     for (const listener of this.listeners) listener(entry);
     if (this.entries.length >= MAX_ENTRIES)
