@@ -1,7 +1,6 @@
 import type { KubeConfig } from '@kubernetes/client-node';
 import { apiGet } from '../../node/api.ts';
 import { untilSetUp } from '../../node/set-up.ts';
-import type { Entry } from '../../recording/entry.ts';
 import { Recording } from '../../recording/recording.ts';
 import type { Outpost } from '../outpost/connect.ts';
 import { type Credentials, kubeConfigFor, makeCredentials } from './credentials.ts';
@@ -43,7 +42,10 @@ export class ControlPlane {
   /** Passes what befalls it on to a round's recording, until that ends. */
   reportTo(round: Recording): void {
     const { signal } = this.recording;
-    const unsubscribe = this.recording.subscribe((entry) => round.add({ ...entry, t: round.now() } as Entry));
+    const unsubscribe = this.recording.subscribe((entry) => {
+      const retimed = { ...entry, t: round.now() };
+      round.add(retimed);
+    });
     round.signal.addEventListener('abort', unsubscribe);
     signal.addEventListener('abort', () => round.end(signal.reason as Error), { signal: round.signal });
   }
