@@ -1,4 +1,5 @@
 import prettyMilliseconds from 'pretty-ms';
+import { failedChecks, failedIds } from '../results/failed-checks.ts';
 import { outcomeOf } from '../results/outcome.ts';
 import type { CheckResult, Run, SpecResult, Verdict } from '../results/schema.ts';
 
@@ -37,8 +38,7 @@ export function repeatsOf({ verdicts, flakeRate }: NonNullable<SpecResult['repea
 
 /** What a side of a proof gave, in the form of its `expects`: `fail pod-returns`, or `pass`. */
 export function verdictWithChecks({ verdict, checks }: SpecResult): string {
-  const failed = checks.filter((check) => check.verdict === 'fail').map(({ id }) => id);
-  return `${verdict} ${failed.join(', ')}`.trim();
+  return `${verdict} ${failedIds(checks).join(', ')}`.trim();
 }
 
 export function unmetChecks({ checks }: SpecResult): CheckResult[] {
@@ -59,7 +59,7 @@ export function summaryOf(result: SpecResult): string {
   if (verdict === 'pass') return result.news ?? 'Every check held.';
   if (reason && (verdict === 'skipped' || verdict === 'inconclusive')) return reason.trim().split('\n', 1).join('');
 
-  const failed = result.checks.filter((check) => check.verdict === 'fail');
+  const failed = failedChecks(result.checks);
   const messages = (failed.length > 0 ? failed : unmetChecks(result)).map(({ id, message }) => `${id}: ${message}`).join('; ');
   return verdict === 'known' ? `Known failure, which the default reference has too. ${messages}` : messages || verdict;
 }

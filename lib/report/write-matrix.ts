@@ -1,3 +1,4 @@
+import { failedIds } from '../results/failed-checks.ts';
 import { SCHEMA_VERSION, type Verdict } from '../results/schema.ts';
 import { MATRIX_FILE, REPORT_FILES, RUNS_FOLDER } from './files.ts';
 import { gridOf, type NamedRun } from './grid.ts';
@@ -20,7 +21,7 @@ export function matrixOf(named: NamedRun[]): Matrix {
       spec,
       cells: cells.flat().map(({ verdict, checks, durationMs }) => ({
         verdict,
-        failed: checks.filter((check) => check.verdict === 'fail').map(({ id }) => id),
+        failed: failedIds(checks),
         durationMs,
       })),
     })),

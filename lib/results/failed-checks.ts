@@ -1,0 +1,9 @@
+import type { CheckResult } from './schema.ts';
+
+export function failedChecks(checks: CheckResult[]): CheckResult[] {
+  return checks.filter(({ verdict }) => verdict === 'fail');
+}
+
+export function failedIds(checks: CheckResult[]): string[] {
+  return failedChecks(checks).map(({ id }) => id);
+}
