@@ -1,0 +1,42 @@
+import type { Agent } from '../../lib/agent/agent.ts';
+import { chooseProvider } from '../../lib/cli/choose-provider.ts';
+import { prepareAll } from '../../lib/cli/workbench.ts';
+import { type Pod, Pods } from '../../lib/harness/pods.ts';
+import { OwnCluster } from '../../lib/harness/venue.ts';
+import { politePod } from '../../lib/harness/workloads.ts';
+import type { Site } from '../../lib/node/provider.ts';
+import type { Scene } from '../../lib/recording/scene.ts';
+import type { Bench } from './measure.ts';
+
+/** The provider is new, and so has no cluster to reuse. Programs are fetched and images built before `work` begins. */
+export async function onSites<T>(
+  bench: Bench,
+  name: 'native' | 'kind',
+  agents: Agent[],
+  work: (...sites: Site[]) => Promise<T>,
+): Promise<T> {
+  const { provider } = await chooseProvider(bench, { provider: name, privateEngine: true }, { agents });
+  try {
+    return await work(...(await prepareAll(await Promise.all(agents.map((agent) => provider.plan(agent))))));
+  } finally {
+    await provider.close();
+  }
+}
+
+/** Brings a cluster up as a round does, and starts polite pods on it. */
+export async function withPods<T>(
+  { signal }: Bench,
+  site: Site,
+  count: number,
+  work: (scene: Scene, pods: Pod[]) => Promise<T>,
+): Promise<T> {
+  const cluster = new OwnCluster(site, {}, signal);
+  try {
+    const { access, recording } = await cluster.open(() => Promise.resolve());
+    const scene = { node: access.node, recording };
+    const pods = new Pods(scene, access);
+    return await work(scene, await Promise.all(Array.from({ length: count }, (_, index) => pods.start(politePod(`pod-${index}`)))));
+  } finally {
+    await cluster.leave();
+  }
+}

@@ -1,0 +1,71 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { availableParallelism, cpus, loadavg, totalmem } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { Surroundings } from '../../lib/cli/choose-provider.ts';
+import { withSurroundings } from '../../lib/cli/workbench.ts';
+import { messageOf } from '../../lib/errors.ts';
+import { StateFolder } from '../../lib/providers/state.ts';
+import type { Measure, Measurement } from './measure.ts';
+import { clusterStart } from './measures/cluster-start.ts';
+import { memory } from './measures/memory.ts';
+import { proxyCall } from './measures/proxy-call.ts';
+import { proxyDeletion } from './measures/proxy-deletion.ts';
+import { render } from './measures/render.ts';
+
+const MEASURES: Record<string, Measure> = {
+  'cluster-start': clusterStart,
+  'proxy-call': proxyCall,
+  'proxy-deletion': proxyDeletion,
+  memory,
+  render,
+};
+const OUT = fileURLToPath(new URL('../../reports/bench', import.meta.url));
+
+type Outcome = Measurement | { error: string };
+
+/** A failure is saved too, or the figures of an earlier run would stand for this one. */
+async function take(name: string, surroundings: Surroundings): Promise<Outcome> {
+  const machine = { processor: cpus()[0]?.model, cores: availableParallelism(), memoryBytes: totalmem(), load: loadavg()[0] };
+  const startedAt = new Date();
+  const scratch = await StateFolder.create('bench');
+  surroundings.progress.update(name, `Measuring ${name}`);
+  const outcome = await MEASURES[name]!({ ...surroundings, scratch: scratch.dir }).catch((error: unknown) => ({
+    error: messageOf(error),
+  }));
+  surroundings.progress.finish(name);
+  await scratch.remove();
+  const saved = { name, startedAt, durationMs: Date.now() - startedAt.getTime(), node: process.version, machine, ...outcome };
+  await mkdir(OUT, { recursive: true });
+  await writeFile(join(OUT, `${name}.json`), `${JSON.stringify(saved, null, 2)}\n`);
+  return outcome;
+}
+
+function linesOf(name: string, outcome: Outcome): string[] {
+  if ('error' in outcome) return [`NOT MEASURED  ${name}: ${outcome.error}`];
+  return [
+    ...outcome.figures.map(({ name, value, target, met }) => `${met ? 'met   ' : 'MISSED'}  ${name}: ${value} (target: ${target})`),
+    ...outcome.details.map((detail) => `          ${detail}`),
+  ];
+}
+
+async function main(asked: string[], surroundings: Surroundings): Promise<number> {
+  const known = Object.keys(MEASURES);
+  const unknown = asked.find((name) => !known.includes(name));
+  if (unknown !== undefined) {
+    console.error(`There is no measure "${unknown}". There are: ${known.join(', ')}.`);
+    return 2;
+  }
+  const outcomes: Outcome[] = [];
+  for (const name of asked.length > 0 ? asked : known) {
+    if (surroundings.signal.aborted) return 3;
+    const outcome = await take(name, surroundings);
+    console.log(linesOf(name, outcome).join('\n'));
+    outcomes.push(outcome);
+  }
+  console.log(`Saved in ${OUT}`);
+  if (outcomes.some((outcome) => 'figures' in outcome && outcome.figures.some(({ met }) => !met))) return 1;
+  return outcomes.some((outcome) => 'error' in outcome) ? 3 : 0;
+}
+
+process.exitCode = await withSurroundings((surroundings) => main(process.argv.slice(2), surroundings));

@@ -1,0 +1,22 @@
+import { fileURLToPath } from 'node:url';
+import { execaNode, type ResultPromise } from 'execa';
+import { readSavedRun } from '../../lib/report/saved-run.ts';
+import type { Run } from '../../lib/results/schema.ts';
+import type { Bench } from './measure.ts';
+
+const BIN = fileURLToPath(new URL('../../bin/podproof.js', import.meta.url));
+
+/** `podproof run` as a user starts it, without this process's loader. */
+export function startRun({ signal }: Bench, specs: string[], out: string, nodeOptions: string[] = []): ResultPromise {
+  const args = ['run', ...specs, '--provider', 'native', '--out', out];
+  return execaNode(BIN, args, { nodeOptions, ipc: false, cancelSignal: signal, forceKillAfterDelay: false, reject: false });
+}
+
+/** Its verdicts do not matter here, but a run that was cut short measures nothing. */
+export async function finishedRun(child: ResultPromise, out: string): Promise<Run> {
+  const { exitCode, message } = await child;
+  if (exitCode === undefined || exitCode === 2) throw new Error(message);
+  const { run } = await readSavedRun(out);
+  if (run.interrupted) throw new Error(message);
+  return run;
+}
