@@ -134,8 +134,9 @@ export function withValidAuthority(socket: Socket): Duplex {
   const rewriter = new AuthorityRewriter();
   const front = new Duplex({
     read: () => void socket.resume(),
+    // Node's HTTP/2 writes each frame in pieces, and to send them one by one would wake the kubelet for each.
     // A failed write closes the socket, which ends the session. Node's HTTP/2 needs to hear of it no other way.
-    write: (chunk: Buffer, _encoding, done) => void socket.write(chunk, () => done()),
+    writev: (pieces, done) => void socket.write(Buffer.concat(pieces.map(({ chunk }) => chunk as Buffer)), () => done()),
     final: (done) => void socket.end(() => done()),
     destroy(error, done) {
       socket.destroy();

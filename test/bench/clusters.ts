@@ -35,7 +35,10 @@ export async function withPods<T>(
     const { access, recording } = await cluster.open(() => Promise.resolve());
     const scene = { node: access.node, recording };
     const pods = new Pods(scene, access);
-    return await work(scene, await Promise.all(Array.from({ length: count }, (_, index) => pods.start(politePod(`pod-${index}`)))));
+    return await work(
+      scene,
+      await Promise.all(Array.from({ length: count }, (_, index) => pods.start(politePod(`pod-${index}`)))),
+    );
   } finally {
     await cluster.leave();
   }

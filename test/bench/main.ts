@@ -44,7 +44,9 @@ async function take(name: string, surroundings: Surroundings): Promise<Outcome> 
 function linesOf(name: string, outcome: Outcome): string[] {
   if ('error' in outcome) return [`NOT MEASURED  ${name}: ${outcome.error}`];
   return [
-    ...outcome.figures.map(({ name, value, target, met }) => `${met ? 'met   ' : 'MISSED'}  ${name}: ${value} (target: ${target})`),
+    ...outcome.figures.map(
+      ({ name, value, target, met }) => `${met ? 'met   ' : 'MISSED'}  ${name}: ${value} (target: ${target})`,
+    ),
     ...outcome.details.map((detail) => `          ${detail}`),
   ];
 }

@@ -65,7 +65,10 @@ export async function repeatRun(original: Run, from: string, to: string, times: 
     await write(recording, [`${header}\n`, ...lines]);
     for (const path of round.logs) {
       const log = await read(path);
-      await write(path, range(times).map((copy) => repeater.text(log, copy)));
+      await write(
+        path,
+        range(times).map((copy) => repeater.text(log, copy)),
+      );
     }
     round.durationMs *= times;
   };

@@ -24,7 +24,8 @@ async function descendantsOf(root: number): Promise<Process[]> {
     const [pid, parent, kibibytes, ...words] = line.trim().split(/\s+/);
     return { pid: Number(pid), parent: Number(parent), bytes: Number(kibibytes) * 1024, command: words.join(' ') };
   });
-  const under = (pid: number): Process[] => all.filter(({ parent }) => parent === pid).flatMap((child) => [child, ...under(child.pid)]);
+  const under = (pid: number): Process[] =>
+    all.filter(({ parent }) => parent === pid).flatMap((child) => [child, ...under(child.pid)]);
   return under(root);
 }
 

@@ -19,7 +19,7 @@ type Sample = Cost & { peakRss: number };
 async function renderOnce({ scratch, signal }: Bench, size: string, number: number): Promise<Sample> {
   const folders = ['empty', size, `${size}-${number}`].map((name) => join(scratch, name));
   const nodeOptions = ['--expose-gc', '--import', import.meta.resolve('tsx'), ...REPORT_PEAK_RSS];
-  const { ipcOutput, stderr } = await execaNode(CHILD, folders, { nodeOptions, cancelSignal: signal });
+  const { ipcOutput, stderr } = await execaNode(CHILD, folders, { nodeOptions, ipc: true, cancelSignal: signal });
   return { ...(ipcOutput[0] as Cost), peakRss: peakRssIn(stderr) };
 }
 
