@@ -1,11 +1,18 @@
 import tQuantile from '@stdlib/stats-base-dists-t-quantile';
 import type { Comparison } from '../results/schema.ts';
 
-export const MAX_ROUNDS = 5;
+export const MAX_ROUNDS = 6;
+/** The rounds of `podproof latency` are short, so it can afford more. */
+export const MAX_LATENCY_ROUNDS = 10;
 
 const MIN_MARGIN_MS = 1000;
 const MARGIN_SHARE = 0.25;
-const ROUNDS_TO_DIFFER = 3;
+/**
+ * A time that either catches or misses one of the kubelet's periods can put all of one agent's rounds on one side, and all
+ * of an equal agent's on the other. No test can tell that from a regression: it is one run in 64 with three rounds, and one in
+ * 256 with four.
+ */
+const ROUNDS_TO_DIFFER = 4;
 const ROUNDS_TO_AGREE = 2;
 
 /**
@@ -17,13 +24,8 @@ const MIN_DEVIATION_MS = 1000 / Math.sqrt(12);
 /** `same` fails nothing, so it may come cheaply. */
 const CONFIDENCE_TO_AGREE = 0.8;
 
-/**
- * The first look is the strictest. A time that either catches or misses the kubelet's 2 s housekeeping puts three rounds
- * all on one side, and the other agent's three all on the other, in one run of 64.
- */
-function confidenceToDiffer(rounds: number): number {
-  return rounds <= ROUNDS_TO_DIFFER ? 0.998 : 0.98;
-}
+/** Each added round is another chance of a false alarm, and this keeps their sum under 1%. */
+const CONFIDENCE_TO_DIFFER = 0.995;
 
 export interface Compared {
   comparison: Comparison;
@@ -51,7 +53,7 @@ export function compare(agent: number[], reference: number[]): Compared {
   const result = (comparison: Comparison, intervalMs: [number, number]): Compared => {
     return { comparison, settled: comparison !== 'undetermined' || rounds >= MAX_ROUNDS, differenceMs, intervalMs, marginMs };
   };
-  const strict = welchInterval(agent, reference, confidenceToDiffer(rounds));
+  const strict = welchInterval(agent, reference, CONFIDENCE_TO_DIFFER);
   if (rounds >= ROUNDS_TO_DIFFER && strict[0] > marginMs) return result('worse', strict);
   if (rounds >= ROUNDS_TO_DIFFER && strict[1] < -marginMs) return result('better', strict);
 

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { compare, MAX_ROUNDS } from '../../../lib/checks/comparison.ts';
+import { compare, MAX_LATENCY_ROUNDS, MAX_ROUNDS } from '../../../lib/checks/comparison.ts';
 
 const RUNS = 3000;
 
@@ -12,20 +12,25 @@ function seeded(seed) {
 const normal = (mean, sd) => (random) => mean + sd * Math.sqrt(-2 * Math.log(random())) * Math.cos(2 * Math.PI * random());
 const phase = (least, period) => (random) => least + period * random();
 const bimodal = (low, high, share) => (random) => normal(random() < share ? high : low, 50)(random);
+const skewed = (median, spread) => (random) => median * Math.exp(normal(0, spread)(random));
+
+/** The rounds that are always played, and the most that doubt leads to. */
+const SPEC = [1, MAX_ROUNDS];
+const latency = (asked) => [asked, MAX_LATENCY_ROUNDS];
 
 /** The share of runs that end in each comparison, with rounds added as the harness adds them. */
-function simulate(agentTime, referenceTime) {
+function simulate(agentTime, referenceTime, [least, most] = SPEC) {
   const random = seeded(20_240_607);
   const shares = { better: 0, same: 0, worse: 0, undetermined: 0 };
   for (let run = 0; run < RUNS; run++) {
-    const [agent, reference] = [[agentTime(random)], [referenceTime(random)]];
-    let result;
-    do {
+    const [agent, reference] = [[], []];
+    let comparison = 'undetermined';
+    while (agent.length < least || (agent.length < most && comparison === 'undetermined')) {
       agent.push(agentTime(random));
       reference.push(referenceTime(random));
-      result = compare(agent, reference);
-    } while (!result.settled);
-    shares[result.comparison] += 1 / RUNS;
+      if (agent.length >= least) ({ comparison } = compare(agent, reference));
+    }
+    shares[comparison] += 1 / RUNS;
   }
   return shares;
 }
@@ -45,10 +50,10 @@ describe('compare', () => {
     expect(compare([3100, 3100, 3100], [2000, 2000, 2000])).to.include({ comparison: 'undetermined', settled: false });
   });
 
-  it('needs three rounds a side for worse or better, however wide the gap', () => {
+  it('needs four rounds a side for worse or better, however wide the gap', () => {
     const [slow, fast] = [
-      [55_000, 55_100, 54_900],
-      [4000, 4100, 3900],
+      [55_000, 55_100, 54_900, 55_000],
+      [4000, 4100, 3900, 4000],
     ];
     expect(compare(slow, fast.slice(1))).to.include({ comparison: 'undetermined', settled: false });
     expect(compare(fast.slice(1), slow)).to.include({ comparison: 'undetermined', settled: false });
@@ -95,18 +100,18 @@ describe('compare', () => {
     'two modes 1 s apart': bimodal(2000, 3000, 0.5),
     'two modes 2 s apart': bimodal(2000, 4000, 0.5),
     'a 10 s stall in one round of five': bimodal(2000, 12_000, 0.2),
+    'two modes 3 s apart': bimodal(1000, 4000, 0.5),
+    'two modes 51 s apart': bimodal(4000, 55_000, 0.5),
+    'a 60 s stall in one round of three': bimodal(1000, 60_000, 1 / 3),
+    'a long tail': skewed(4000, 1),
   };
   for (const [name, time] of Object.entries(noises)) {
     it(`calls an equal agent worse in under 1% of runs, with ${name}`, () => {
-      expect(simulate(time, time).worse).to.be.below(0.01);
+      // From 1 and 4 rounds the looks are the most; from 10 on there is only one.
+      for (const rounds of [SPEC, ...[1, 4, 7, 10, 100].map(latency)])
+        expect(simulate(time, time, rounds).worse, `rounds ${rounds.join(' to ')}`).to.be.below(0.01);
     });
   }
-
-  it('errs little more than three rounds must, where a coin decides between distant modes', () => {
-    // One run in 64 looks exactly like a real regression.
-    const time = bimodal(4000, 55_000, 0.5);
-    expect(simulate(time, time).worse).to.be.below(1.5 / 64);
-  });
 
   it('calls a steady equal agent the same', () => {
     expect(simulate(normal(2000, 300), normal(2000, 300)).same).to.be.above(0.98);
@@ -114,6 +119,15 @@ describe('compare', () => {
 
   it('finds 2 s more on 2 s', () => {
     expect(simulate(normal(4000, 300), normal(2000, 300)).worse).to.be.above(0.95);
+  });
+
+  it('finds 2 s more in noisier rounds, given the rounds of podproof latency', () => {
+    expect(simulate(normal(4000, 400), normal(2000, 400), latency(3)).worse).to.be.above(0.95);
+    expect(simulate(phase(3500, 1000), phase(1500, 1000), latency(3)).worse).to.be.above(0.99);
+  });
+
+  it('finds a wait for garbage collection, whatever its phase, given those rounds', () => {
+    expect(simulate(phase(4000, 60_000), normal(4000, 500), latency(3)).worse).to.be.above(0.9);
   });
 
   it('finds 55 s against 4 s, either way round', () => {

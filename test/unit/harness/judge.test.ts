@@ -70,14 +70,14 @@ describe('judgeSpec', () => {
       expect(result.rounds.map(({ side }) => side)).to.deep.equal(['agent', 'agent', 'reference', 'reference']);
     });
 
-    it('fails a clearly slower agent after three rounds, in a check of its own', async () => {
+    it('fails a clearly slower agent after four rounds, in a check of its own', async () => {
       const { summary, checks } = await judged(DEFAULT, taking(9000), taking(2000));
-      expect(summary).to.deep.equal(['fail', 'worse', 3]);
+      expect(summary).to.deep.equal(['fail', 'worse', 4]);
       expect(checks).to.deep.equal({ deleted: 'pass', 'no-slower-than-reference': 'fail' });
     });
 
     it('passes a clearly faster agent', async () => {
-      expect((await judged(DEFAULT, taking(2000), taking(9000))).summary).to.deep.equal(['pass', 'better', 3]);
+      expect((await judged(DEFAULT, taking(2000), taking(9000))).summary).to.deep.equal(['pass', 'better', 4]);
     });
 
     it('adds rounds up to the limit while in doubt, and does not fail on doubt', async () => {
@@ -94,7 +94,7 @@ describe('judgeSpec', () => {
       const timed = (deletion, recovery) => [
         outcome('pass', [], { samples: { deletionMs: [deletion], recoveryMs: [recovery] } }),
       ];
-      expect((await judged(DEFAULT, timed(2000, 9000), timed(9000, 2000))).summary).to.deep.equal(['fail', 'worse', 3]);
+      expect((await judged(DEFAULT, timed(2000, 9000), timed(9000, 2000))).summary).to.deep.equal(['fail', 'worse', 4]);
     });
 
     it('does not compare a sample that lacks the pods which never went', async () => {
@@ -125,7 +125,7 @@ describe('judgeSpec', () => {
     it("judges the agent all the same when a user's reference fails, and notes it", async () => {
       const slow = outcome('fail', [60_000]);
       const { result, summary } = await judged(USERS, [PASS], [slow]);
-      expect(summary).to.deep.equal(['pass', 'better', 3]);
+      expect(summary).to.deep.equal(['pass', 'better', 4]);
       expect(result.notes.join()).to.include('The reference fails this spec');
       expect((await judged(USERS, [slow], [slow])).result.verdict).to.equal('fail');
     });
