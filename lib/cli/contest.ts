@@ -17,22 +17,23 @@ export interface Contest {
 }
 
 /** Each side as its running programs described themselves. */
-type Reported = Partial<Record<Round['side'], AgentReport>>;
+export type Reported = Partial<Record<Round['side'], AgentReport>>;
 
 /** The specs on an agent, judged against the reference if there is one. */
 export function contestOf(specs: Spec[], contest: Contest): Campaign {
-  const { agent, reference } = contest;
   const reported: Reported = {};
   return {
     command: 'run',
     jobs: specs.map((spec) => jobFor(spec, contest, reported)),
-    agents() {
-      const ours = reported.agent ?? agent.agent;
-      return {
-        agent: ours,
-        reference: reference?.identity === agent.identity ? ours : (reported.reference ?? reference?.agent ?? null),
-      };
-    },
+    agents: () => agentsOf(contest, reported),
+  };
+}
+
+export function agentsOf({ agent, reference }: Contest, reported: Reported): ReturnType<Campaign['agents']> {
+  const ours = reported.agent ?? agent.agent;
+  return {
+    agent: ours,
+    reference: reference?.identity === agent.identity ? ours : (reported.reference ?? reference?.agent ?? null),
   };
 }
 
@@ -53,7 +54,7 @@ function jobFor(spec: Spec, contest: Contest, reported: Reported): Job {
   };
 }
 
-function referenceUse(spec: Spec, { agent, reference, provider, options }: Contest): ReferenceUse {
+export function referenceUse(spec: Spec, { agent, reference, provider, options }: Contest): ReferenceUse {
   if (!reference) return { kind: 'none' };
   const skip = skipReason(spec, reference, provider);
   if (skip !== undefined) return { kind: 'none', note: `The reference did not run this spec. ${skip}` };

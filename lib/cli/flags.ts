@@ -1,13 +1,21 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Budget, MEASURES, PERCENTILES } from '../checks/latency.ts';
 import { FAULT_KINDS } from '../faults/fault.ts';
+import { WORKLOADS } from '../harness/latency-workloads.ts';
 
 const MAX_JOBS = 256;
 const MAX_REPEATS = 100;
+/** The kubelet's default `maxPods`. */
+const FULL_NODE = 110;
+const MAX_ASKED_ROUNDS = 100;
+const UNIT_MS = { ms: 1, s: 1000, m: 60_000 };
+
+export const LATENCY_DEFAULTS = { pods: 10, rounds: 3, workload: 'polite' } as const;
 
 export const PRIVATE_ENGINE = 'where no container engine answers, start one with no route out';
 export const PROFILE = ['--agent <name|file>', 'a profile in clusters/agents, or your own YAML; flags override it'] as const;
 
-const upTo =
+export const upTo =
   (most: number) =>
   (text: string): number => {
     if (!/^[1-9]\d*$/.test(text) || Number(text) > most) throw new InvalidArgumentError(`Give a whole number from 1 to ${most}.`);
@@ -24,6 +32,18 @@ export function commaList(text: string, earlier: string[] = []): string[] {
   const items = text.split(',').flatMap((item) => item.trim() || []);
   if (items.length === 0) throw new InvalidArgumentError('Give one or more, with commas between them.');
   return [...new Set([...earlier, ...items])];
+}
+
+export function budget(text: string, earlier: Budget[] = []): Budget[] {
+  const [, measure, percentile, amount, unit] = /^(\w+)\.(\w+)=(\d{1,7}(?:\.\d{1,3})?)(ms|s|m)$/.exec(text) ?? [];
+  const parsed = { measure, percentile, ms: Math.round(Number(amount) * UNIT_MS[unit as keyof typeof UNIT_MS]) } as Budget;
+  if (!MEASURES.includes(parsed.measure) || !PERCENTILES.includes(parsed.percentile) || parsed.ms === 0)
+    throw new InvalidArgumentError(
+      'Give start or deletion; p50, p90, p99 or max; and a time in ms, s or m, as in deletion.p99=10s.',
+    );
+  if (earlier.some((each) => each.measure === measure && each.percentile === percentile))
+    throw new InvalidArgumentError(`${measure}.${percentile} has a budget already.`);
+  return [...earlier, parsed];
 }
 
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -50,12 +70,31 @@ export function withSpecs(command: Command): Command {
     .option('--skip <spec|tag>', 'leave these out; may be repeated', repeated);
 }
 
-export function withSession(command: Command, out: string): Command {
+function withReports(command: Command, out: string): Command {
   return command
     .option('--out <dir>', 'where the reports go', out)
-    .option('--jobs <n>', 'clusters at once (default: by the cores and the memory)', upTo(MAX_JOBS))
-    .option('--repeat <n>', 'run each spec this often, and give its flake rate; the worst run counts', upTo(MAX_REPEATS))
     .option('--summary <file>', 'append a summary in Markdown, as for $GITHUB_STEP_SUMMARY');
+}
+
+export function withLatency(command: Command): Command {
+  const { pods, rounds, workload } = LATENCY_DEFAULTS;
+  return withReports(command, 'reports/latency')
+    .option('--pods <n>', `pods in each round, up to a full node of ${FULL_NODE}`, upTo(FULL_NODE), pods)
+    .option(
+      '--rounds <n>',
+      'rounds on each side; more are added while the comparison is in doubt',
+      upTo(MAX_ASKED_ROUNDS),
+      rounds,
+    )
+    .addOption(new Option('--workload <name>', 'what the pods are').choices(Object.keys(WORKLOADS)).default(workload))
+    .option('--concurrency <n>', 'pods that are starting, or being deleted, at once (default: all)', upTo(FULL_NODE))
+    .option('--budget <measure.percentile=time>', 'fail above this, as in deletion.p99=10s; may be repeated', budget);
+}
+
+export function withSession(command: Command, out: string): Command {
+  return withReports(command, out)
+    .option('--jobs <n>', 'clusters at once (default: by the cores and the memory)', upTo(MAX_JOBS))
+    .option('--repeat <n>', 'run each spec this often, and give its flake rate; the worst run counts', upTo(MAX_REPEATS));
 }
 
 export function withJudging(command: Command): Command {

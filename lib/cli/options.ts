@@ -1,7 +1,9 @@
 import { join as shellJoin } from 'shlex';
 import { type Agent, parseKubelet, parseRuntime, versionIn } from '../agent/agent.ts';
 import { loadProfile } from '../agent/profile.ts';
+import type { Budget } from '../checks/latency.ts';
 import type { FaultKind } from '../faults/fault.ts';
+import type { Workload } from '../harness/latency-workloads.ts';
 import type { Policy } from '../results/outcome.ts';
 
 export interface ProviderOptions {
@@ -42,6 +44,14 @@ export type RunOptions = AgentOptions & ProveOptions & { gitBisect?: boolean };
 export type MatrixOptions = ProveOptions & Pick<AgentOptions, 'agent'> & { kubelet: string[]; runtime?: string[] };
 export type BisectOptions = AgentOptions & SessionOptions & { from: string; to: string };
 
+export interface LatencyOptions extends AgentOptions, Pick<SessionOptions, 'out' | 'summary'> {
+  pods: number;
+  rounds: number;
+  workload: Workload;
+  concurrency?: number;
+  budget?: Budget[];
+}
+
 export function agentFrom({ agent, kubelet, runtime, nodeImage }: AgentOptions): Agent {
   return {
     ...(agent !== undefined && loadProfile(agent)),
@@ -60,6 +70,11 @@ export function referenceFrom({ reference }: AgentOptions): Agent | undefined {
 
 /** The command that runs one spec again as this run did. */
 export function reproduceCommand(command: 'run' | 'prove', spec: string, provider: string, options: Partial<RunOptions>): string {
+  return commandLine([command, spec], provider, options);
+}
+
+/** These words, and the flags that choose the provider and the agents. */
+export function commandLine(words: string[], provider: string, options: Partial<RunOptions>): string {
   const { agent, kubelet, runtime, nodeImage, reference, withoutFault, privateEngine, buildImages } = options;
   const flags = Object.entries({
     provider,
@@ -73,8 +88,7 @@ export function reproduceCommand(command: 'run' | 'prove', spec: string, provide
   const switches = [...(privateEngine ? ['--private-engine'] : []), ...(buildImages ? ['--build-images'] : [])];
   return shellJoin([
     'podproof',
-    command,
-    spec,
+    ...words,
     ...flags.flatMap(([name, value]) => (value === undefined ? [] : [`--${name}`, value])),
     ...switches,
   ]);

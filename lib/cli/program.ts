@@ -7,12 +7,13 @@ import {
   PROFILE,
   withAgent,
   withJudging,
+  withLatency,
   withProvider,
   withRunning,
   withSession,
   withSpecs,
 } from './flags.ts';
-import type { AgentOptions, BisectOptions, MatrixOptions, ProveOptions, RunOptions } from './options.ts';
+import type { AgentOptions, BisectOptions, LatencyOptions, MatrixOptions, ProveOptions, RunOptions } from './options.ts';
 
 /** Each command's code is loaded only when it runs, so that help and usage errors come at once. */
 export function buildProgram(): Command {
@@ -74,6 +75,10 @@ export function buildProgram(): Command {
       async (name: string, options: BisectOptions) =>
         void (process.exitCode = await (await import('./bisect.ts')).bisect(name, options)),
     );
+
+  withLatency(
+    withAgent(program.command('latency').description('time the start and deletion of pods, against the reference and budgets')),
+  ).action(async (options: LatencyOptions) => void (process.exitCode = await (await import('./latency.ts')).latency(options)));
 
   program
     .command('list')

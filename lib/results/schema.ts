@@ -95,7 +95,7 @@ const result = z.looseObject({
 
 export const runSchema = z.looseObject({
   schemaVersion: z.literal(SCHEMA_VERSION),
-  command: z.enum(['run', 'prove']),
+  command: z.enum(['run', 'prove', 'latency']),
   provider: z.string(),
   /** Null under `prove`. */
   agent: agent.nullable(),

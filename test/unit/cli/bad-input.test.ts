@@ -20,6 +20,9 @@ const REFUSALS = [
   ['run --shard 3/2', 'Give I/N, with I from 1 to N'],
   ['run --fail-on regression --reference none', 'Leave out --reference none'],
   ['bisect core --from 1.20.1 --to 1.20.3', '"core" is a tag'],
+  ['latency --pods 111', 'a whole number from 1 to 110'],
+  ['latency --budget deletion.p95=10s', 'as in deletion.p99=10s'],
+  ['latency --pods 2 --concurrency 3', 'is more than the 2 pods'],
   ['prove --jobs 1e3', 'a whole number from 1 to 256'],
 ];
 

@@ -1,0 +1,119 @@
+import { MAX_LATENCY_ROUNDS } from '../checks/comparison.ts';
+import { checkResult } from '../checks/finding.ts';
+import { type Budget, distributionOf, judgeBudget, MEASURES, overloadDuring, PERCENTILES, timeText } from '../checks/latency.ts';
+import type { Samples, SpecResult } from '../results/schema.ts';
+import { compareTimes, type TimeComparison } from './against-reference.ts';
+import type { ReferenceUse } from './judge.ts';
+import { roundsOn, type Side, SIDES, type TimedRound, timingsOn } from './latency-rounds.ts';
+import { absoluteResult, roundsOf } from './result.ts';
+import type { Spec } from './spec.ts';
+
+/** After so many on one side, the machine is not going to give a comparison. */
+const MAX_OVERLOADED_ROUNDS = MAX_LATENCY_ROUNDS / 2;
+
+/** Plays one round at a time: those asked for, and more while the comparison is in doubt. A round that does not pass ends it. */
+export async function playLatency(
+  asked: number,
+  use: ReferenceUse,
+  play: (side: Side, number: number) => Promise<TimedRound>,
+): Promise<TimedRound[]> {
+  const rounds: TimedRound[] = [];
+  const sides: Side[] = use.kind === 'other' ? SIDES : ['agent'];
+  const inDoubt = (): boolean =>
+    use.kind === 'other' &&
+    sides.every((side) => roundsOn(rounds, side).filter(overloaded).length < MAX_OVERLOADED_ROUNDS) &&
+    compareDeletions(rounds).comparison === 'undetermined';
+  for (let number = 1; number <= asked || (number <= MAX_LATENCY_ROUNDS && inDoubt()); number++) {
+    // Each side goes first in turn, so that a drift in the machine's speed favours neither.
+    for (const side of number % 2 === 1 ? sides : sides.toReversed()) rounds.push(await play(side, number));
+    if (rounds.some(({ round }) => round.verdict !== 'pass')) break;
+  }
+  return rounds;
+}
+
+export function latencyResult(
+  spec: Spec,
+  reproduce: string,
+  use: ReferenceUse,
+  budgets: Budget[],
+  rounds: TimedRound[],
+): SpecResult {
+  const absolute = absoluteResult(spec, reproduce, roundsOn(rounds, 'agent'));
+  const compared = use.kind === 'other' ? compareDeletions(rounds) : undefined;
+  const checks = [
+    ...absolute.checks,
+    ...budgets.map((budget) => judgeBudget(budget, timingsOn(rounds, 'agent', budget.measure))),
+    ...(compared ? [compared.check] : []),
+  ];
+  const result: SpecResult = {
+    ...absolute,
+    checks,
+    samples: samplesOn(rounds, 'agent'),
+    ...(compared && { comparison: compared.comparison, referenceSamples: samplesOn(rounds, 'reference') }),
+    durationMs: rounds.reduce((sum, { round }) => sum + round.durationMs, 0),
+    notes: [...percentileNotes(rounds), ...overloadNotes(rounds), ...absolute.notes],
+    rounds: roundsOf(rounds),
+  };
+  if (use.kind === 'identical') {
+    result.notes.push('The agent is the reference, so only its own rounds ran and nothing was compared.');
+    if (absolute.verdict === 'pass') result.comparison = 'same';
+  }
+
+  const trouble = referenceTrouble(use, rounds);
+  if (trouble?.doubtsMachine) return { ...result, verdict: 'inconclusive', reason: trouble.reason };
+  if (checks.some(({ verdict }) => verdict === 'fail')) return { ...result, verdict: 'fail', reason: undefined };
+  const doubtful = checks.find(({ verdict }) => verdict === 'inconclusive');
+  const reason = absolute.reason ?? trouble?.reason ?? (doubtful && `${doubtful.id}: ${doubtful.seen}.`);
+  return reason === undefined ? result : { ...result, verdict: 'inconclusive', reason };
+}
+
+/** Starts are not compared: a second test would double the false alarms. */
+function compareDeletions(rounds: TimedRound[]): Omit<TimeComparison, 'settled'> {
+  const usable = rounds.filter((each) => each.round.verdict === 'pass' && !overloaded(each));
+  const sampled = (side: Side): Parameters<typeof compareTimes>[0] =>
+    roundsOn(usable, side).map(({ timings }) => ({
+      samples: { deletionMs: timings.deletion.map(({ ms }) => ms) },
+      partialSamples: [],
+    }));
+  const { comparison, check } = compareTimes(sampled('agent'), sampled('reference'));
+  if (comparison !== 'undetermined' || usable.length === rounds.length) return { comparison, check };
+  const seen = `${check.seen}; left out as overloaded or not passed: ${rounds.length - usable.length} of ${rounds.length} rounds`;
+  return { comparison, check: checkResult(check.id, check.expected, { verdict: 'inconclusive', seen }) };
+}
+
+function referenceTrouble(use: ReferenceUse, rounds: TimedRound[]): { reason: string; doubtsMachine: boolean } | undefined {
+  if (use.kind === 'none') return undefined;
+  const unpassed = roundsOn(rounds, use.kind === 'other' ? 'reference' : 'agent').find(({ round }) => round.verdict !== 'pass');
+  if (!unpassed) return undefined;
+  const failures = unpassed.checks.filter(({ verdict }) => verdict === 'fail').map(({ id, message }) => `${id}: ${message}`);
+  const doubtsMachine = use.trusted && failures.length > 0;
+  const lead = doubtsMachine
+    ? 'The default reference failed where it should pass, so this machine cannot judge latency.'
+    : 'The reference could not be timed.';
+  return { reason: `${lead} ${unpassed.reason ?? failures.join(' ')}`, doubtsMachine };
+}
+
+function overloaded({ timings }: TimedRound): string | undefined {
+  return overloadDuring(timings.deletion);
+}
+
+function samplesOn(rounds: TimedRound[], side: Side): Samples {
+  return Object.fromEntries(MEASURES.map((measure) => [`${measure}Ms`, timingsOn(rounds, side, measure).map(({ ms }) => ms)]));
+}
+
+function percentileNotes(rounds: TimedRound[]): string[] {
+  return MEASURES.flatMap((measure) =>
+    SIDES.flatMap((side) => {
+      const distribution = distributionOf(timingsOn(rounds, side, measure));
+      if (!distribution) return [];
+      const figures = PERCENTILES.map((name) => `${name} ${timeText(distribution[name])}`);
+      return `The ${side}'s ${measure} times: ${figures.join(', ')}, of ${distribution.n}.`;
+    }),
+  );
+}
+
+function overloadNotes(rounds: TimedRound[]): string[] {
+  return rounds
+    .filter(overloaded)
+    .map((each) => `The machine was overloaded in the ${each.round.side}'s round ${each.number}: ${overloaded(each)}.`);
+}

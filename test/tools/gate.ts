@@ -1,0 +1,91 @@
+// Tries the soundness of podproof latency on native clusters: npx tsx test/tools/gate.ts [TRIAL...] [--count N] [--jobs N]
+import { mkdtempSync, rmSync } from 'node:fs';
+import { availableParallelism, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Argument, Command } from 'commander';
+import { rollups } from 'd3-array';
+import pLimit from 'p-limit';
+import { quote } from 'shlex';
+import { LATENCY_DEFAULTS, upTo } from '../../lib/cli/flags.ts';
+import { latencyCampaign } from '../../lib/cli/latency.ts';
+import { agentFrom, referenceFrom } from '../../lib/cli/options.ts';
+import { inSession } from '../../lib/cli/session.ts';
+import { onWorkbench, prepareAll } from '../../lib/cli/workbench.ts';
+import { delayedCalls } from '../../lib/faults/cri.ts';
+import { RUNS_FOLDER } from '../../lib/report/files.ts';
+import { writeLatency } from '../../lib/report/latency.ts';
+import { folderWithin } from '../../lib/report/run-folder.ts';
+import { writeMatrix } from '../../lib/report/write-matrix.ts';
+import { referenceKubelet, script } from '../cluster/support.ts';
+
+const scratch = mkdtempSync(join(tmpdir(), 'gate-'));
+process.on('exit', () => rmSync(scratch, { recursive: true }));
+const wrapper = join(scratch, 'kubelet');
+
+// The longest come first. An inconclusive comparison is no evidence, so it counts against the gate in each.
+const TRIALS = {
+  release: { count: 5, worse: true, agents: { kubelet: '1.20.1', reference: '1.20.3' } },
+  delay: { count: 5, worse: true, agents: { kubelet: wrapper }, fault: () => delayedCalls({ method: 'StopPodSandbox' }, 2000) },
+  itself: { count: 20, worse: false, agents: { kubelet: wrapper } },
+};
+
+async function prepareComparison(bench, session, options, name, number) {
+  const { worse, agents, fault } = TRIALS[name];
+  const asked = { ...options, ...agents };
+  const plans = await Promise.all([agentFrom(asked), referenceFrom(asked)].map((agent) => bench.provider.plan(agent)));
+  const [agent, reference] = await prepareAll(plans);
+  const { campaign, report } = latencyCampaign({ agent, reference, provider: 'native', options: asked, fault: fault?.() });
+  const within = `${RUNS_FOLDER}/${name}-${number}`;
+  return async () => {
+    const run = await session.play({ ...campaign, within });
+    const [{ verdict, comparison, checks, reason }] = run.results;
+    await writeLatency(folderWithin(session.folder, within), report());
+    const right = worse ? comparison === 'worse' : verdict === 'pass';
+    const seen = reason ?? checks.find(({ id }) => id === 'no-slower-than-reference').seen;
+    console.log(`${name} ${number}: ${right ? 'right' : 'WRONG'}, ${verdict}: ${seen}`);
+    return { trial: name, name: `${name}-${number}`, run, right, word: verdict === 'inconclusive' ? verdict : comparison };
+  };
+}
+
+function tallyOf(name, outcomes) {
+  const own = outcomes.filter(({ trial }) => trial === name);
+  const words = rollups(
+    own,
+    (group) => group.length,
+    ({ word }) => word,
+  ).map(([word, count]) => `${count} ${word}`);
+  return `${name}: right in ${own.filter(({ right }) => right).length} of ${own.length} (${words.join(', ')}).`;
+}
+
+async function gate(chosen, { count, jobs, out }) {
+  const names = Object.keys(TRIALS).filter((name) => chosen.length === 0 || chosen.includes(name));
+  const options = { ...LATENCY_DEFAULTS, provider: 'native', jobs, out };
+  script(wrapper, [`exec ${quote(await referenceKubelet())} "$@"`]);
+  const outcomes = await onWorkbench(options, { agents: [] }, (bench) =>
+    inSession(bench, options, async (session) => {
+      // All is fetched before the first cluster starts.
+      const comparisons = [];
+      for (const name of names) {
+        for (let number = 1; number <= (count ?? TRIALS[name].count); number++)
+          comparisons.push(await prepareComparison(bench, session, options, name, number));
+      }
+      const limit = pLimit(jobs);
+      // The session reports only the campaigns that have begun by the time that it concludes.
+      const ended = await Promise.all(comparisons.map((comparison) => limit(comparison)));
+      return session.conclude(Promise.resolve(ended), () => {
+        const tally = names.map((name) => tallyOf(name, ended));
+        console.log(`\n${tally.join('\n')}`);
+        return writeMatrix(session.folder, tally.join(' '), ended);
+      });
+    }),
+  );
+  process.exitCode = outcomes.every(({ right }) => right) ? 0 : 1;
+}
+
+await new Command('gate')
+  .addArgument(new Argument('[trial...]', 'default: all').choices(Object.keys(TRIALS)))
+  .option('--count <n>', 'comparisons in each trial (default: 20 of itself, and 5 of the others)', upTo(100))
+  .option('--jobs <n>', 'comparisons at once', upTo(32), availableParallelism() + 1)
+  .option('--out <dir>', 'where the reports go', 'reports/gate')
+  .action(gate)
+  .parseAsync();
