@@ -73,9 +73,14 @@ function ran({ verdict }: SpecResult): boolean {
   return verdict !== 'skipped';
 }
 
+/** An inconclusive result that took no time stands in for a spec that a missing shard or an interruption left unplayed. */
+function wasPlayed(result: SpecResult): boolean {
+  return result.verdict === 'inconclusive' ? result.durationMs > 0 : ran(result);
+}
+
 function runHeadline(results: SpecResult[]): string {
   const verdicts = results.map(({ verdict }) => verdict);
-  return `${results.filter(ran).length} of ${specs(results.length)} ran${tally(verdicts, VERDICTS_WORST_FIRST)}.`;
+  return `${results.filter(wasPlayed).length} of ${specs(results.length)} ran${tally(verdicts, VERDICTS_WORST_FIRST)}.`;
 }
 
 const PROOF_STATES = ['not holding', 'inconclusive', 'partly proven', 'skipped'] as const;

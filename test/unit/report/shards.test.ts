@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { matrixTable } from '../../../lib/report/matrix-table.ts';
 import { joinShards } from '../../../lib/report/shards.ts';
 import { matrixOf } from '../../../lib/report/write-matrix.ts';
-import { exitCodeOfAll } from '../../../lib/results/outcome.ts';
+import { exitCodeOfAll, headlineOf } from '../../../lib/results/outcome.ts';
 import { runSchema } from '../../../lib/results/schema.ts';
 import { agent, result, run } from '../results/examples.ts';
 
@@ -35,6 +35,7 @@ describe('joinShards', () => {
     const { saved, remarks } = joinShards([shard(2), shard(3)]);
     expect(remarks).to.eql(['Shard 1 of 3 is missing for kubelet 1.20.1 on containerd 1.7.24. It has a, b.']);
     expect(saved[0].run.results.map(({ verdict }) => verdict)).to.eql(['inconclusive', 'inconclusive', 'pass', 'pass']);
+    expect(headlineOf(saved[0].run)).to.equal('2 of 4 specs ran: 2 inconclusive, 2 pass.');
     expect(exitCodeOfAll([saved[0].run])).to.equal(3);
   });
 

@@ -85,6 +85,11 @@ describe('the headline of run', () => {
     );
   });
 
+  it('does not count a spec that never began', () => {
+    const results = [result('pass'), result('inconclusive'), result('inconclusive', { durationMs: 0 })];
+    expect(headlineOf(run(results))).to.equal('2 of 3 specs ran: 2 inconclusive, 1 pass.');
+  });
+
   it('says that the run was interrupted', () => {
     expect(headlineOf(run([result('pass')], { interrupted: true }))).to.equal('Interrupted. 1 of 1 spec ran: 1 pass.');
   });
