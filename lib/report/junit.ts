@@ -9,7 +9,7 @@ import { explanationText, nameOf, summaryOf, titleOf } from './wording.ts';
 /** JUnit has no word for a known failure, and test runners commonly report one as skipped. */
 const ELEMENT_OF = { fail: 'failure', inconclusive: 'error', known: 'skipped', skipped: 'skipped' } as const;
 
-/** Follows junit-10.xsd of Jenkins's xUnit plugin. */
+/** Fits junit-10.xsd of Jenkins's xUnit plugin. Each suite also fits Maven Surefire's schema, whose root it is. */
 export function junitXml(run: Run): string {
   return document([runSuite(run, `podproof ${run.command}`, `podproof.${run.command}`)]);
 }
@@ -72,7 +72,10 @@ function testCase(run: Run, result: SpecResult, classname: string): Element {
   const output = element('system-out', {}, [result.title, summaryOf(result), ...checks, ...result.notes].join('\n'));
   if (outcome === 'pass') return element('testcase', attributes, output);
 
-  const problem = element(ELEMENT_OF[outcome], { type: outcome, message: summaryOf(result) }, explanationText(result));
+  const name = ELEMENT_OF[outcome];
+  // Surefire's `skipped` has no type.
+  const facts = { ...(name !== 'skipped' && { type: outcome }), message: summaryOf(result) };
+  const problem = element(name, facts, explanationText(result));
   return element('testcase', attributes, problem, output);
 }
 
@@ -92,6 +95,7 @@ function element(name: string, attributes: Record<string, string | number>, ...c
   return x(name, cleaned, children.map((child) => (typeof child === 'string' ? printable(child) : [child, '\n'])).flat());
 }
 
+/** The wall clock may have been set back during a run, and the schemas have no negative time. */
 function seconds(milliseconds: number): string {
-  return (milliseconds / 1000).toFixed(3);
+  return (Math.max(0, milliseconds) / 1000).toFixed(3);
 }

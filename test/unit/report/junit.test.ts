@@ -1,7 +1,9 @@
+import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { SaxesParser } from 'saxes';
-import { junitXml } from '../../../lib/report/junit.ts';
+import { validateXML } from 'xmllint-wasm';
+import { junitXml, mergedJunitXml } from '../../../lib/report/junit.ts';
 import { everyVerdict, result, run, runFullOf, side } from '../results/examples.ts';
 import { oddText } from './odd-text.ts';
 
@@ -48,6 +50,25 @@ describe('junit.xml', () => {
     const text = `<a b="c">&amp;&nbsp;]]>'`;
     expect(find(runFullOf(text), 'testcase').name).to.equal(text);
     expect(find(runFullOf(text), 'failure').text).to.include(`seen: ${text}`);
+  });
+
+  it('keeps to the rules of CI servers for runs, proofs, merged and interrupted runs, whatever the text', async () => {
+    const schema = readFileSync(new URL('junit-rules.xsd', import.meta.url), 'utf8');
+    const errorsIn = async (files) =>
+      (await validateXML({ schema, xml: files.map((contents, index) => ({ fileName: `${index}.xml`, contents })) })).errors;
+    const texts = fc.sample(oddText, { seed: 9, numRuns: 30 });
+    const runs = [
+      run(everyVerdict()),
+      run([side('a', 'affected', 'pass'), side('a', 'fixed', 'skipped')]),
+      run([], { interrupted: true, durationMs: -5 }),
+      ...texts.map((text) => runFullOf(text)),
+    ];
+    const merged = mergedJunitXml(
+      runs.map((each, index) => ({ name: `${index}-a`, run: each })),
+      texts,
+    );
+    expect(await errorsIn([merged, ...runs.map((each) => junitXml(each))])).to.eql([]);
+    expect(await errorsIn([merged.replace('<skipped', '<skipped type="known"')])).not.to.be.empty;
   });
 
   it('is well formed whatever the text', () => {

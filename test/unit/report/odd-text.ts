@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 
 const MARKUP = ['<script>', '</style>', '</title>', '<!--', ']]>', '"', "'", '&', '&amp;', '&nbsp;', '&#0;', 'javascript:', '$&'];
+const FORMULAS = ['=1+1', '@SUM(A1)', '+', '-'];
 const CONTROLS = [
   '\0',
   '\x07',
@@ -19,5 +20,5 @@ const CONTROLS = [
 
 /** What a pod or a log might hold. */
 export const oddText = fc.string({
-  unit: fc.oneof(fc.constantFrom(...MARKUP, ...CONTROLS), fc.string({ unit: 'binary', maxLength: 2 })),
+  unit: fc.oneof(fc.constantFrom(...MARKUP, ...FORMULAS, ...CONTROLS), fc.string({ unit: 'binary', maxLength: 2 })),
 });
