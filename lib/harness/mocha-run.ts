@@ -46,7 +46,8 @@ export async function runAsMochaTests(tests: PendingTest[], options: MochaRunOpt
     const test = new Mocha.Test(printableLine(title), async function (this: Mocha.Context) {
       const { result, endedAt } = await ended;
       currentFields = allureFields(result, { parameters, policy, endedAt });
-      for (const { name, content } of await logAttachments(result, dir)) await attachment(name, content, ContentType.TEXT);
+      for (const { name, content } of await logAttachments(result, dir, tests.length))
+        await attachment(name, content, ContentType.TEXT);
       conclude(this, result, policy);
     });
     // allure-mocha throws on a test with no file.

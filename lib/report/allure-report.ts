@@ -12,6 +12,12 @@ const POLICY = "default-src 'unsafe-inline' 'unsafe-eval' data: blob:; form-acti
 /** The tag that loads Google Tag Manager, and the script that feeds it. No setting of Allure's leaves them out. */
 const ANALYTICS = /<script async src="https:\/\/www\.googletagmanager\.com\/[^"]*"><\/script>\s*<script>[^<]*<\/script>/;
 
+/**
+ * Allure's code stands before its data in the page. Where a busy browser runs it before reading on, it finds no such store,
+ * asks for files that do not exist, and stays empty. Given the store, it waits for the data.
+ */
+const DATA_STORE = '<script>window.allureReportData = {};</script>';
+
 /** Renders Allure's results as one page that opens from file:// and loads nothing. It works within `resultsDir` alone. */
 export async function allureReport(resultsDir: string): Promise<string> {
   await mkdir(resultsDir, { recursive: true });
@@ -28,7 +34,7 @@ export async function allureReport(resultsDir: string): Promise<string> {
     const page = await readFile(join(output, 'index.html'), 'utf8');
     return page
       .replace(ANALYTICS, '')
-      .replace('<head>', `<head>\n<meta http-equiv="Content-Security-Policy" content="${POLICY}">`);
+      .replace('<head>', `<head>\n<meta http-equiv="Content-Security-Policy" content="${POLICY}">\n${DATA_STORE}`);
   } finally {
     await rm(output, { recursive: true, force: true });
   }

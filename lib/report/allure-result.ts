@@ -13,6 +13,8 @@ import { explanationText, isWantedFailure, summaryOf, upstreamUrl } from './word
 /** The report is one file that holds every attachment, so a spec may add only so much to it. */
 export const MAX_ATTACHED_LOG_BYTES = 256 * 1024;
 export const MAX_ATTACHED_LOGS = 12;
+/** Shared evenly by the tests, of which a matrix has hundreds. */
+export const MAX_ATTACHED_BYTES = 64 * 2 ** 20;
 
 const STATUS_OF: Record<Verdict, Status> = {
   pass: Status.PASSED,
@@ -60,22 +62,25 @@ export function allureFields(result: SpecResult, { parameters, policy, endedAt }
   };
 }
 
-/** The ends of the logs of the rounds that did not pass. */
-export function logAttachments({ rounds }: SpecResult, dir: string): Promise<{ name: string; content: string }[]> {
-  const paths = rounds.filter(({ verdict }) => verdict !== 'pass').flatMap(({ logs }) => logs);
+/** The ends of the logs of the rounds that did not pass. `tests` counts those of the whole report. */
+export function logAttachments({ rounds }: SpecResult, dir: string, tests = 1): Promise<{ name: string; content: string }[]> {
+  const paths = rounds.flatMap(({ verdict, logs }) => (verdict === 'pass' ? [] : logs)).slice(0, MAX_ATTACHED_LOGS);
+  const kibibytes = Math.ceil(Math.min(MAX_ATTACHED_LOG_BYTES, MAX_ATTACHED_BYTES / tests / paths.length) / 1024);
   return Promise.all(
-    paths.slice(0, MAX_ATTACHED_LOGS).map(async (path) => ({
+    paths.map(async (path) => ({
       name: printableLine(path),
-      content: await endOfLog(dir, path).catch((error: unknown) => `[This log could not be read: ${messageOf(error)}]`),
+      content: await endOfLog(dir, path, kibibytes).catch(
+        (error: unknown) => `[This log could not be read: ${messageOf(error)}]`,
+      ),
     })),
   );
 }
 
-async function endOfLog(dir: string, path: string): Promise<string> {
+async function endOfLog(dir: string, path: string, kibibytes: number): Promise<string> {
   const file = join(dir, path);
-  const start = Math.max(0, (await stat(file)).size - MAX_ATTACHED_LOG_BYTES);
-  const end = await text(createReadStream(file, { start, end: start + MAX_ATTACHED_LOG_BYTES }));
-  return start > 0 ? `[The last ${MAX_ATTACHED_LOG_BYTES / 1024} KiB. The whole log is ${path}.]\n${end}` : end;
+  const start = Math.max(0, (await stat(file)).size - kibibytes * 1024);
+  const end = await text(createReadStream(file, { start, end: start + kibibytes * 1024 }));
+  return start > 0 ? `[The last ${kibibytes} KiB. The whole log is ${path}.]\n${end}` : end;
 }
 
 function checkStep(result: SpecResult, check: CheckResult): StepResult {

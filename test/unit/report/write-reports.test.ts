@@ -92,6 +92,7 @@ describe('a run reported through mocha and Allure', () => {
   it('makes an Allure page that holds the tests and loads nothing', () => {
     const page = read('out/allure/index.html');
     expect(page.match(/"data\/test-results\/\w+\.json"/g)).to.have.length(report.results.length);
+    expect(page.indexOf('window.allureReportData = {}')).to.be.within(1, page.indexOf('data:text/javascript'));
     expect(/Content-Security-Policy/.test(page)).to.be.true;
     expect(page.match(/googletagmanager|gtag\(|(src|href)="(https?:)?\/\//g)).to.be.null;
   });
