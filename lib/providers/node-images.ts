@@ -8,12 +8,17 @@ const PAUSE = ['/bin/sh', '-c', "trap 'exit 0' INT TERM; sleep 2147483647 & wait
 
 export type ImageMaker = (role: string) => Promise<Image>;
 
+/** Each holds a busybox, and a proof or a matrix has dozens of agents that need the same ones. */
+const made = new Map<string, Promise<Image>>();
+
 /** Builds each role's image from the static busybox at this path, once. */
 export function imageMaker(busyboxPath: string, architecture: Architecture): ImageMaker {
-  const made = new Map<string, Promise<Image>>();
   const make = async (role: string): Promise<Image> =>
     buildImage({ busybox: await readFile(busyboxPath), architecture, role, command: role === 'pause' ? PAUSE : ['/bin/sh'] });
-  return (role) => made.get(role) ?? made.set(role, make(role)).get(role)!;
+  return (role) => {
+    const key = JSON.stringify([busyboxPath, architecture, role]);
+    return made.get(key) ?? made.set(key, make(role)).get(key)!;
+  };
 }
 
 /** `registry.example/team/pause:3.10` is the tag `3.10` in the repository `team/pause`. */

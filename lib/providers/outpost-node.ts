@@ -1,6 +1,5 @@
 import { readFile } from 'node:fs/promises';
 import type { SandboxImageLoad } from '../agent/agent.ts';
-import { archiveOf } from '../images/build.ts';
 import { imageName, REGISTRY_PORT } from '../node/images.ts';
 import type { Ability, Node } from '../node/node.ts';
 import type { Setup } from '../node/provider.ts';
@@ -70,7 +69,7 @@ function nodeOver(parts: NodeParts): Node {
       inventory: () => outpost.inventory(),
       async loadImage(role) {
         await serve(parts, role, imageName(role));
-        await importImage(parts, role, imageName(role));
+        await tools.importImage(outpost, imageName(role));
       },
       pullImage: async (image) => void (await outpost.pullImage(image)),
       removeImage: (id) => tools.removeImage(outpost, id),
@@ -93,12 +92,7 @@ function nodeOver(parts: NodeParts): Node {
 }
 
 async function serve({ outpost, images }: NodeParts, role: string, name: string): Promise<void> {
-  const { repository, tag } = splitImageName(name);
-  await outpost.serveImage(repository, tag, await images(role));
-}
-
-async function importImage({ outpost, tools, images }: NodeParts, role: string, name: string): Promise<void> {
-  await tools.importImage(outpost, await archiveOf(await images(role), name), name);
+  await outpost.serveImage(name, await images(role));
 }
 
 /** Whether containerd pins the pause image depends on the route, so the agent's own is followed and nothing is pinned here. */
@@ -106,7 +100,7 @@ async function loadSandboxImage(parts: NodeParts): Promise<void> {
   const { name, load } = parts.sandboxImage;
   const { repository, tag } = splitImageName(name);
   await serve(parts, 'pause', name);
-  if (load === 'import') await importImage(parts, 'pause', name);
+  if (load === 'import') await parts.tools.importImage(parts.outpost, name);
   if (load === 'ctr-pull') await parts.tools.pullImage(parts.outpost, `127.0.0.1:${REGISTRY_PORT}/${repository}:${tag}`, name);
   if (load === 'cri-pull') await parts.outpost.pullImage(name);
 }

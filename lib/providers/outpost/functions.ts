@@ -6,9 +6,11 @@ import { connectCri, type CriClient } from '../../cri/client.ts';
 import { type Codec, loadCodec } from '../../cri/codec.ts';
 import { type CriProxy, startCriProxy } from '../../cri/proxy.ts';
 import type { CriRule } from '../../cri/types.ts';
+import { archiveOf } from '../../images/build.ts';
 import type { Image } from '../../images/image.ts';
 import { type Registry, startRegistry } from '../../images/registry.ts';
 import type { ApiCut, Happening, Inventory, Service } from '../../recording/entry.ts';
+import { splitImageName } from '../node-images.ts';
 import { type Address, addressOf, type ApiRelay, startApiRelay } from './api-relay.ts';
 import { takeInventory } from './inventory.ts';
 import { type ManagedService, type ServiceDefinition, supervise } from './supervisor.ts';
@@ -30,9 +32,14 @@ interface Host {
   peer: TunnelPeer;
 }
 
+async function run([file, ...args]: string[], input?: Buffer): Promise<string> {
+  return (await execa(file!, args, { input: input ?? '', timeout: COMMAND_LIMIT_MS, killSignal: 'SIGKILL' })).stdout;
+}
+
 // eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- the object is the definition of its type
 export function outpostFunctions({ record, keep, peer }: Host) {
   const services = new Map<Service, ManagedService>();
+  const images = new Map<string, Image>();
   const tunnels = new Tunnels(peer);
   let codec: Codec;
   let cri: CriClient;
@@ -44,9 +51,10 @@ export function outpostFunctions({ record, keep, peer }: Host) {
     clock: (): number => performance.now(),
     keep,
 
-    async run([file, ...args]: string[], input?: Buffer): Promise<string> {
-      return (await execa(file!, args, { input: input ?? '', timeout: COMMAND_LIMIT_MS, killSignal: 'SIGKILL' })).stdout;
-    },
+    run,
+    /** Gives the command a served image's archive to read. It is made here, so that the image crosses the pipe only once. */
+    runOnArchive: async (command: string[], name: string): Promise<string> =>
+      run(command, await archiveOf(images.get(name)!, name)),
     readFile: (path: string): Promise<string | undefined> =>
       readFile(path, 'utf8').catch((error: NodeJS.ErrnoException) =>
         error.code === 'ENOENT' ? undefined : Promise.reject(error),
@@ -106,7 +114,11 @@ export function outpostFunctions({ record, keep, peer }: Host) {
     async startRegistry(port: number): Promise<void> {
       registry = await startRegistry({ port, onRequest: (path, status) => record({ kind: 'registry', path, status }) });
     },
-    serveImage: (repository: string, tag: string, image: Image): void => registry.serve(repository, tag, image),
+    serveImage(name: string, image: Image): void {
+      const { repository, tag } = splitImageName(name);
+      images.set(name, image);
+      registry.serve(repository, tag, image);
+    },
     refuseImage: (repository: string): void => registry.refuse(repository),
     allowImage: (repository: string): void => registry.allow(repository),
   };

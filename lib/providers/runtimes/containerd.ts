@@ -13,8 +13,8 @@ export const containerdTools: RuntimeTools = {
     if (!(await outpost.runtimeReady())) throw new Error('the runtime says that it is not ready');
   },
 
-  async importImage(outpost, archive) {
-    await outpost.run(ctr('images', 'import', '-'), archive);
+  async importImage(outpost, name) {
+    await outpost.runOnArchive(ctr('images', 'import', '-'), name);
   },
 
   async pullImage(outpost, source, name) {

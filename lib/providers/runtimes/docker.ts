@@ -9,8 +9,8 @@ export const dockerTools: RuntimeTools = {
     await outpost.run(['docker', 'version']);
   },
 
-  async importImage(outpost, archive) {
-    await outpost.run(['docker', 'load', '--quiet'], archive);
+  async importImage(outpost, name) {
+    await outpost.runOnArchive(['docker', 'load', '--quiet'], name);
   },
 
   async pullImage(outpost, source, name) {

@@ -7,7 +7,8 @@ export interface RuntimeTools {
   readonly imageStore: string;
   /** Rejects until it takes commands. */
   ping(outpost: Outpost): Promise<void>;
-  importImage(outpost: Outpost, archive: Buffer, name: string): Promise<void>;
+  /** Of those that the outpost serves. */
+  importImage(outpost: Outpost, name: string): Promise<void>;
   /** Pulls with the runtime's client, which the CRI knows nothing of. */
   pullImage(outpost: Outpost, source: string, name: string): Promise<void>;
   removeImage(outpost: Outpost, id: string): Promise<void>;
