@@ -29,7 +29,7 @@ export async function chooseSpecs(command: Run['command'], names: string[], opti
 }
 
 /** Those that failed or were inconclusive. */
-export function unsettledSpecs(run: Run, strict = run.strict): string[] {
+function unsettledSpecs(run: Run, strict = run.strict): string[] {
   const unsettled = run.results.filter((result) => ['fail', 'inconclusive'].includes(outcomeOf(result, { ...run, strict })));
   return [...new Set(unsettled.map(({ spec }) => spec))];
 }

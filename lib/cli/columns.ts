@@ -15,6 +15,12 @@ export interface Column {
   options: AgentOptions;
 }
 
+export interface ReadyColumn extends Column {
+  site: Site;
+  /** From 1. */
+  number: number;
+}
+
 /** Fetches the column's programs. A UsageError says why its agent cannot run here. */
 export async function siteOf({ provider }: Workbench, { options }: Column): Promise<Site> {
   const [site] = await prepareAll([await provider.plan(agentFrom(options))]);
@@ -26,7 +32,7 @@ export async function playColumn(
   { provider }: Workbench,
   session: Session,
   specs: Spec[],
-  { title, options, site, number }: Column & { site: Site; number: number },
+  { title, options, site, number }: ReadyColumn,
 ): Promise<NamedRun> {
   const name = runFolderName(number, title);
   const contest = contestOf(specs, { agent: site, provider: provider.name, options: { ...options, reference: 'none' } });

@@ -7,7 +7,7 @@ import { matrixTable } from '../report/matrix-table.ts';
 import { writeMatrix } from '../report/write-matrix.ts';
 import { exitCodeOfAll, headlineOfAll } from '../results/outcome.ts';
 import { orRefusal } from './choose-provider.ts';
-import { type Column, playColumn, siteOf } from './columns.ts';
+import { type Column, playColumn, type ReadyColumn, siteOf } from './columns.ts';
 import { agentFrom, type MatrixOptions } from './options.ts';
 import { inSession } from './session.ts';
 import { onWorkbench } from './workbench.ts';
@@ -23,7 +23,7 @@ export async function matrix(names: string[], options: MatrixOptions): Promise<n
     // A misspelt release is refused before the others are fetched.
     if (!everyRelease) await Promise.all(agents.map((agent) => provider.plan(agent)));
     progress.line(bench.choice);
-    const ready = [];
+    const ready: ReadyColumn[] = [];
     for (const column of columns) {
       const site = await (everyRelease ? orRefusal(siteOf(bench, column)) : siteOf(bench, column));
       if (typeof site === 'string') progress.line(`Left out ${column.title}: ${site}`);
@@ -31,9 +31,8 @@ export async function matrix(names: string[], options: MatrixOptions): Promise<n
     }
     if (ready.length === 0) throw new UsageError('No release can run here.');
 
-    const started = ready;
     return inSession(bench, options, async (session) => {
-      const playing = Promise.all(started.map((column) => playColumn(bench, session, specs, column)));
+      const playing = Promise.all(ready.map((column) => playColumn(bench, session, specs, column)));
       const done = await session.conclude(playing, (named) => {
         const headline = headlineOfAll(
           named.map(({ run }) => run),

@@ -30,10 +30,7 @@ export async function prove(names: string[], options: ProveOptions): Promise<num
     const plans = await Promise.all(sides.map(({ agent }) => orRefusal(provider.plan(agent))));
     return inSession(bench, options, async (session) => {
       progress.line(bench.choice);
-      await session.reportUnbegun(
-        'prove',
-        specs.map((spec) => emptyResult(spec, reproduce(spec.id), 'inconclusive', UNFINISHED)),
-      );
+      await session.reportUnbegun('prove', specs, reproduce);
       const accepted = plans.filter((plan) => typeof plan !== 'string');
       const sites = await prepareAll(accepted);
       const jobs = plans.map((plan, index) => {

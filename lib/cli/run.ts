@@ -1,5 +1,4 @@
 import { UsageError } from '../errors.ts';
-import { emptyResult } from '../harness/result.ts';
 import type { Site } from '../node/provider.ts';
 import { printVerdicts } from '../report/terminal.ts';
 import { exitCodeOfAll } from '../results/outcome.ts';
@@ -7,7 +6,7 @@ import type { Run } from '../results/schema.ts';
 import { chooseSpecs, nothingToRerun } from './choose-specs.ts';
 import { contestOf } from './contest.ts';
 import { agentFrom, referenceFrom, reproduceCommand, type RunOptions } from './options.ts';
-import { inSession, UNFINISHED } from './session.ts';
+import { inSession } from './session.ts';
 import { onWorkbench, prepareAll } from './workbench.ts';
 
 export async function run(names: string[], given: RunOptions): Promise<number> {
@@ -25,12 +24,7 @@ export async function run(names: string[], given: RunOptions): Promise<number> {
     if (earlier && Object.keys(asked[0]!).length === 0) requireSameAgent(earlier, (await prepareAll(plans))[0]!);
     return inSession(bench, options, async (session) => {
       progress.line(`${bench.choice}\nAgent: ${plans[0]!.label}\nReference: ${plans[1]?.label ?? 'none'}`);
-      await session.reportUnbegun(
-        'run',
-        specs.map((spec) =>
-          emptyResult(spec, reproduceCommand('run', spec.id, provider.name, options), 'inconclusive', UNFINISHED),
-        ),
-      );
+      await session.reportUnbegun('run', specs, (spec) => reproduceCommand('run', spec, provider.name, options));
       const [agent, reference] = (await prepareAll(plans)) as [Site, Site?];
       const contest = contestOf(specs, { agent, reference, provider: provider.name, options });
       return exitCodeOfAll([await session.conclude(session.play({ ...contest, required, shard }), printVerdicts)]);

@@ -3,7 +3,9 @@ import { messageOf, UsageError } from '../errors.ts';
 import { FAULT_KINDS } from '../faults/fault.ts';
 import { type PendingTest, runAsMochaTests } from '../harness/mocha-run.ts';
 import { Pool } from '../harness/pool.ts';
+import { emptyResult } from '../harness/result.ts';
 import type { RoundOutcome, RoundRequest } from '../harness/round.ts';
+import type { Spec } from '../harness/spec.ts';
 import { StateFolder } from '../providers/state.ts';
 import { REPORT_FILES, SPECS_FOLDER } from '../report/files.ts';
 import { OutputFolder } from '../report/output-folder.ts';
@@ -59,6 +61,8 @@ export async function inSession<T>(
 export class Session {
   private readonly pool: Pool;
   private readonly tests: PendingTest[] = [];
+  /** A campaign may wait long for its turn in the pool, and its clock starts with its first round. */
+  private readonly begun = new Map<RunFolder, Date>();
   private readonly finished = new Map<RunFolder, Run>();
 
   constructor(
@@ -75,7 +79,8 @@ export class Session {
       // A kept cluster should hold nothing but its spec's work.
       share: share && !keep,
       switchedOff: FAULT_KINDS.filter((kind) => withoutFault === 'all' || withoutFault === kind),
-      onStage({ folder, path, spec, site }, stage) {
+      onStage: ({ folder, path, spec, site }, stage) => {
+        if (!this.begun.has(folder)) this.begun.set(folder, new Date());
         if (stage === undefined) progress.finish(join(folder.dir, path));
         else progress.update(join(folder.dir, path), `${spec.id} on ${site.agent.label}: ${stage}`);
       },
@@ -83,7 +88,8 @@ export class Session {
   }
 
   /** Stands in the reports while programs are fetched, so that a run which ends there does not look like no run at all. */
-  reportUnbegun(command: Run['command'], results: SpecResult[]): Promise<void> {
+  reportUnbegun(command: Run['command'], specs: Spec[], reproduce: (spec: string) => string): Promise<void> {
+    const results = specs.map((spec) => emptyResult(spec, reproduce(spec.id), 'inconclusive', UNFINISHED));
     const campaign = { command, jobs: [], agents: () => ({ agent: null, reference: null }) };
     return writeResults(this.folder, this.runOf(campaign, results, new Date(), true)).catch(() => {});
   }
@@ -95,11 +101,11 @@ export class Session {
     const folder = within === undefined ? this.folder : folderWithin(this.folder, within);
     const agent = campaign.agents().agent?.label;
     const where = within === undefined ? '' : ` on ${agent}`;
-    const startedAt = new Date();
+    const startedAt = (): Date => this.begun.get(folder) ?? new Date();
     const results = jobs.map(({ placeholder }) => placeholder);
     // A disk that stays full is reported by the last write, after the verdicts are printed.
     const saveSoFar = (): Promise<void> =>
-      writeResults(folder, this.runOf(campaign, results, startedAt, true), false).catch(() => {});
+      writeResults(folder, this.runOf(campaign, results, startedAt(), true), false).catch(() => {});
     void saveSoFar();
 
     const tests = jobs
@@ -116,7 +122,7 @@ export class Session {
       });
     this.tests.push(...tests);
     await Promise.all(tests.map(({ ended }) => ended));
-    const run = this.runOf(campaign, results, startedAt, signal.aborted);
+    const run = this.runOf(campaign, results, startedAt(), signal.aborted);
     this.finished.set(folder, run);
     return run;
   }

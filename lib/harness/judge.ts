@@ -1,4 +1,5 @@
 import { MAX_ROUNDS } from '../checks/comparison.ts';
+import { failedChecks, failedIds } from '../results/failed-checks.ts';
 import type { CheckResult, Round, SpecResult } from '../results/schema.ts';
 import { compareTimes, relativeCheck } from './against-reference.ts';
 import { isKnownFailure, knownAsSeen, withKnown } from './known.ts';
@@ -102,13 +103,8 @@ function regressionsAmong(checks: CheckResult[], reference: RoundOutcome[]): str
   return failedIds(checks).filter(held);
 }
 
-function failedIds(checks: CheckResult[]): string[] {
-  return checks.filter(({ verdict }) => verdict === 'fail').map(({ id }) => id);
-}
-
 function failures({ checks }: RoundOutcome): string {
-  return checks
-    .filter(({ verdict }) => verdict === 'fail')
+  return failedChecks(checks)
     .map(({ id, message }) => `${id}: ${message}`)
     .join(' ');
 }

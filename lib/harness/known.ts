@@ -1,15 +1,16 @@
+import { failedIds } from '../results/failed-checks.ts';
 import type { CheckResult, SpecResult } from '../results/schema.ts';
 import type { Spec } from './spec.ts';
 
 /** Whether each of these checks that failed is one that the default reference is declared to fail. */
 export function isKnownFailure({ known = [], relative = [] }: Spec, checks: CheckResult[]): boolean {
-  const failed = checks.filter(({ id, verdict }) => verdict === 'fail' && !relative.includes(id));
-  return failed.length > 0 && failed.every(({ id }) => known.includes(id));
+  const failed = failedIds(checks).filter((id) => !relative.includes(id));
+  return failed.length > 0 && failed.every((id) => known.includes(id));
 }
 
 /** The spec with the known checks of this run, in which the default reference gave these results. */
 export function knownAsSeen(spec: Spec, ofReference: CheckResult[]): Spec {
-  const seen = spec.knownIfSeen?.filter((id) => ofReference.some((check) => check.id === id && check.verdict === 'fail'));
+  const seen = spec.knownIfSeen?.filter((id) => failedIds(ofReference).includes(id));
   return seen?.length ? { ...spec, known: [...(spec.known ?? []), ...seen] } : spec;
 }
 

@@ -7,6 +7,7 @@ import type { Site } from '../node/provider.ts';
 import { streamRecording } from '../recording/file.ts';
 import { entriesOf, type Recording } from '../recording/recording.ts';
 import type { RunFolder } from '../report/run-folder.ts';
+import { failedIds } from '../results/failed-checks.ts';
 import type { AgentReport, Round } from '../results/schema.ts';
 import { ServiceTrouble } from './bring-up.ts';
 import { lastWords, logEnd } from './log-excerpt.ts';
@@ -120,7 +121,7 @@ class LiveRound {
 
     const end =
       trouble instanceof ServiceTrouble ? await attempt('read the log', () => logEnd(this.logFile(trouble.service))) : undefined;
-    if (observations.checks.some(({ id, verdict }) => id === 'kubelet-stays-up' && verdict === 'fail')) {
+    if (failedIds(observations.checks).includes('kubelet-stays-up')) {
       const words = await attempt('read the log', () => lastWords(this.logFile('kubelet')));
       if (words) notes.push(`As it died, the kubelet logged: ${words}`);
     }

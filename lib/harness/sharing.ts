@@ -1,4 +1,5 @@
 import { minorOf } from '../agent/versions.ts';
+import { failedChecks, failedIds } from '../results/failed-checks.ts';
 import { isKnownFailure } from './known.ts';
 import type { RoundOutcome, RoundRequest } from './round.ts';
 import type { Spec } from './spec.ts';
@@ -17,7 +18,7 @@ export function standsAsShared(spec: Spec, { round, checks }: RoundOutcome): boo
 }
 
 export function lostKubelet({ checks }: RoundOutcome): boolean {
-  return checks.some(({ id, verdict }) => id === 'kubelet-stays-up' && verdict === 'fail');
+  return failedIds(checks).includes('kubelet-stays-up');
 }
 
 /**
@@ -26,7 +27,7 @@ export function lostKubelet({ checks }: RoundOutcome): boolean {
  * only late, and the canary saw the load that its neighbours made.
  */
 export function reconcile(spec: Spec, shared: RoundOutcome, alone: RoundOutcome, culpritFound: boolean): RoundOutcome {
-  const failed = shared.checks.filter(({ verdict }) => verdict === 'fail');
+  const failed = failedChecks(shared.checks);
   const seen = shared.reason ?? failed.map(({ id, seen }) => `${id}: ${seen}.`).join(' ');
   const account = `Beside other specs on one cluster, it gave ${shared.round.verdict}. ${seen}`;
   const outcome = { ...alone, sharedRound: shared.round };
