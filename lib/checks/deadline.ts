@@ -26,13 +26,15 @@ export function judgeDeadline(entries: readonly Entry[], moments: Moment[], { ms
   const late = timed.filter(({ tookMs }) => tookMs > ms);
 
   const { moment, tookMs } = slowest;
+  const cameAt = Number.isFinite(tookMs) ? moment.since + tookMs : undefined;
+  const wait = { what: moment.what, since: moment.since, deadlineMs: ms, cameAt };
   const account = Number.isFinite(tookMs)
     ? `${moment.what} after ${seconds(tookMs)}`
     : [`not so after ${seconds(watchMs)}: ${moment.what}`, moment.explain && `(${moment.explain(entries)})`]
         .filter(Boolean)
         .join(' ');
   if (late.length === 0)
-    return { verdict: 'pass', limit, seen: moments.length > 1 ? `slowest of ${moments.length}: ${account}` : account };
+    return { verdict: 'pass', limit, wait, seen: moments.length > 1 ? `slowest of ${moments.length}: ${account}` : account };
 
   const seen = moments.length > 1 ? `${late.length} of ${moments.length} late; ${account}` : account;
   const missOf = (took: number): Miss => {
@@ -42,6 +44,6 @@ export function judgeDeadline(entries: readonly Entry[], moments: Moment[], { ms
   const excuses = late.map(({ moment: { since }, tookMs }) => overloadBetween(entries, since, since + ms, missOf(tookMs)));
   const strained = late.every(({ moment: { since } }) => overloadBetween(entries, since, since + ms, 'narrow'));
   return excuses.every(Boolean)
-    ? { verdict: 'inconclusive', limit, seen: `${seen}, but the machine was overloaded: ${excuses[0]}` }
-    : { verdict: 'fail', limit, seen, ...(strained && { strained }) };
+    ? { verdict: 'inconclusive', limit, wait, seen: `${seen}, but the machine was overloaded: ${excuses[0]}` }
+    : { verdict: 'fail', limit, wait, seen, ...(strained && { strained }) };
 }

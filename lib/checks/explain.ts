@@ -2,8 +2,6 @@ import type { V1Pod } from '@kubernetes/client-node';
 import type { Entry } from '../recording/entry.ts';
 import { entriesOf } from '../recording/recording.ts';
 
-const MAX_QUOTED = 400;
-
 export function seconds(ms: number): string {
   return `${Number((ms / 1000).toFixed(1))} s`;
 }
@@ -22,10 +20,10 @@ export function explainPod(entries: readonly Entry[], name: string, since: numbe
   const exits = entriesOf(recent, 'exit').filter(({ service, asked }) => service === 'kubelet' && !asked);
   return [
     pod ? `it is ${pod.metadata?.deletionTimestamp ? 'Terminating' : pod.status?.phase}` : 'the API server has no such pod',
-    warning && `last warning: ${warning.reason}: ${quoted(warning.message)}`,
+    warning && `last warning: ${warning.reason}: ${shortened(warning.message)}`,
     !warning &&
       failedCall &&
-      `last failed call: ${failedCall.call.method}: ${quoted(failedCall.outcome.error ?? failedCall.outcome.code)}`,
+      `last failed call: ${failedCall.call.method}: ${shortened(failedCall.outcome.error ?? failedCall.outcome.code)}`,
     exits.length > 0 && `the kubelet exited ${times(exits.length)} meanwhile`,
   ]
     .filter(Boolean)
@@ -37,6 +35,6 @@ export function times(count: number): string {
 }
 
 /** Go wraps errors, so the cause is at the end. */
-function quoted(text: string): string {
-  return text.length <= MAX_QUOTED ? text : `${text.slice(0, MAX_QUOTED / 2)} … ${text.slice(-MAX_QUOTED / 2)}`;
+export function shortened(text: string, length = 400): string {
+  return text.length <= length ? text : `${text.slice(0, length / 2)} … ${text.slice(-length / 2)}`;
 }

@@ -1,3 +1,4 @@
+import type { Wait } from '../recording/entry.ts';
 import type { CheckResult } from '../results/schema.ts';
 
 /** What a check saw. `limit` adds to the check's own words for what it expects. */
@@ -7,6 +8,7 @@ export interface Finding {
   limit?: string;
   /** A deadline was missed on a machine that was busy, though not so busy as to excuse it. */
   strained?: true;
+  wait?: Wait;
 }
 
 export function checkResult(id: string, expectation: string, { verdict, seen, limit }: Finding): CheckResult {

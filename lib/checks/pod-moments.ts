@@ -58,3 +58,11 @@ export function podEvent(name: string, reason: string, since: number): Moment {
     explain: (entries) => explainPod(entries, name, since),
   };
 }
+
+/** The pod that an entry is about. An Event's object may be something else, such as the node. */
+export function podNameOf(entry: Entry): string | undefined {
+  if (entry.kind === 'pod') return entry.pod.metadata?.name;
+  if (entry.kind === 'request') return entry.pod;
+  if (entry.kind === 'event') return entry.object;
+  return entry.kind === 'cri' || entry.kind === 'cri-begin' ? entry.call.pod?.name : undefined;
+}

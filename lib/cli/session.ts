@@ -12,7 +12,7 @@ import { OutputFolder } from '../report/output-folder.ts';
 import { folderWithin, type RunFolder } from '../report/run-folder.ts';
 import { appendSummary } from '../report/summary.ts';
 import { duration, nameOf, outcomeLabel } from '../report/wording.ts';
-import { writeAllure, writeResults } from '../report/write-reports.ts';
+import { writeAllure, writeFinalResults, writeResults } from '../report/write-reports.ts';
 import { combineRepeats } from '../results/repeats.ts';
 import { type Run, SCHEMA_VERSION, type SpecResult } from '../results/schema.ts';
 import type { SessionOptions } from './options.ts';
@@ -141,7 +141,7 @@ export class Session {
       this.bench.progress.close();
       try {
         await present(await outcome);
-        for (const [runFolder, run] of this.finished) await writeResults(runFolder, run, runFolder === folder);
+        for (const [runFolder, run] of this.finished) await writeFinalResults(runFolder, run, runFolder === folder);
         await writeAllure(folder, allureResultsDir);
       } catch (error) {
         throw new UsageError(`The reports could not all be written to ${folder.dir}: ${messageOf(error)}`);

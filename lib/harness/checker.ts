@@ -40,6 +40,10 @@ export async function watchDeadline(scene: Scene, moments: Moment[], deadline: D
   return worthWatching ? watchDeadline(scene, moments, { ...deadline, watchMs }) : finding;
 }
 
+export function recordCheck({ recording }: Scene, id: string, { verdict, wait }: Finding): void {
+  recording.add({ kind: 'check', id, verdict, wait });
+}
+
 /** A stall that made the deadline pass unseen is recorded only as it ends, along with the events that it held up. */
 async function nextCanaryReading({ recording }: Scene): Promise<void> {
   const since = recording.now();
@@ -75,6 +79,7 @@ export class Checker {
     if (expectation === undefined) throw new Error(`The spec does not declare the check "${id}".`);
     const finding = await currentScene.run(this.scene, () => findingOf(assert));
     this.results.push(checkResult(id, expectation, finding));
+    recordCheck(this.scene, id, finding);
     if (finding.strained) this.strained.push(id);
     return finding.verdict === 'pass';
   }

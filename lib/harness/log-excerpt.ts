@@ -1,20 +1,15 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { text } from 'node:stream/consumers';
+import { shortened } from '../checks/explain.ts';
 
 const READ_BYTES = 4 * 1024 * 1024;
 const TAIL_LINES = 15;
-const LINE_CHARS = 400;
 
 async function lastLines(path: string): Promise<string[]> {
   const start = Math.max(0, (await stat(path)).size - READ_BYTES);
   const lines = (await text(createReadStream(path, { start }))).trimEnd().split('\n');
-  return lines.map(shortened);
-}
-
-/** Go wraps errors, so the cause is at the end. */
-function shortened(line: string): string {
-  return line.length <= LINE_CHARS ? line : `${line.slice(0, LINE_CHARS / 2)} … ${line.slice(-LINE_CHARS / 2)}`;
+  return lines.map((line) => shortened(line));
 }
 
 /** klog's fatal line, Go's panic, or the error that the kubelet's command prints as it gives up. */

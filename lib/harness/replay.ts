@@ -11,7 +11,7 @@ import { type Moment, timeOf } from '../recording/moment.ts';
 import { entriesOf } from '../recording/recording.ts';
 import { awaitMoment, recordInventory, type Scene } from '../recording/scene.ts';
 import type { CheckResult, Samples, SpecResult } from '../results/schema.ts';
-import { Checker, watchDeadline } from './checker.ts';
+import { Checker, recordCheck, watchDeadline } from './checker.ts';
 import { untilGcIsAtLeast } from './container-gc.ts';
 import type { SpecContext } from './context.ts';
 import { Deployments } from './deployments.ts';
@@ -110,6 +110,7 @@ export class Replay {
       return void this.notes.push('No pod was gone by the end, so what pods leave behind was not checked.');
     const forgotten = entriesOf(recording.entries, 'sandbox-forgotten').map(({ id }) => id);
     const finding = await watchDeadline(scene, [nothingLeftOf(departed, forgotten, recording.now())], CLEAN_UP);
+    recordCheck(scene, 'nothing-left-behind', finding);
     this.leftovers = checkResult('nothing-left-behind', STANDING_CHECKS['nothing-left-behind'], finding);
   }
 

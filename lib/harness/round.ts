@@ -93,6 +93,7 @@ class LiveRound {
     this.recording = recording;
     this.beganAt = recording.now();
     this.finishRecording = streamRecording(recording, await folder.claim(`${path}/recording.jsonl`));
+    recording.add({ kind: 'clock', epochMs: Date.now() });
   }
 
   async conclude(thrown: unknown): Promise<RoundOutcome> {

@@ -18,7 +18,20 @@ export interface Inventory {
   cgroups: string[];
 }
 
+/** Of the moments that a check waited for, the one that took longest. */
+export interface Wait {
+  what: string;
+  since: number;
+  deadlineMs: number;
+  /** Absent if it never came. */
+  cameAt?: number;
+}
+
 export type Happening =
+  /** The time of day, which places the lines of the logs. */
+  | { kind: 'clock'; epochMs: number }
+  /** A check has ended. */
+  | { kind: 'check'; id: string; verdict: 'pass' | 'fail' | 'inconclusive'; wait?: Wait }
   /** A watch event. */
   | { kind: 'pod'; event: 'ADDED' | 'MODIFIED' | 'DELETED'; pod: V1Pod }
   /** The node's conditions, such as `{ Ready: 'True' }`, each time that one changes. */

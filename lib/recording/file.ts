@@ -1,11 +1,13 @@
 import { createWriteStream } from 'node:fs';
-import { readFile } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 import { finished } from 'node:stream/promises';
 import { UsageError } from '../errors.ts';
 import type { Entry } from './entry.ts';
 import type { Recording } from './recording.ts';
 
 const HEADER = { format: 'podproof-recording', version: 1 };
+/** A spec's is under 1 MiB, and that of a node full of pods about 5. */
+const MAX_BYTES = 128 * 2 ** 20;
 
 /** Writes a header line, then each entry as a line of JSON as it happens. Gives the function that finishes the file. */
 export function streamRecording(recording: Recording, path: string): () => Promise<void> {
@@ -19,15 +21,23 @@ export function streamRecording(recording: Recording, path: string): () => Promi
   };
 }
 
-/** A killed run may have left half a last line, which is dropped. */
-export async function readRecording(path: string): Promise<Entry[]> {
+/** A killed run may have left half a last line, which is dropped. `name` stands for the file in errors. */
+export async function readRecording(path: string, name = path): Promise<Entry[]> {
+  if ((await stat(path)).size > MAX_BYTES)
+    throw new UsageError(`The recording ${name} is larger than the limit of ${MAX_BYTES / 2 ** 20} MiB.`);
   const [header, ...lines] = (await readFile(path, 'utf8')).split('\n').slice(0, -1);
-  if (header?.trim() !== JSON.stringify(HEADER)) throw new UsageError(`${path} is not a recording of version ${HEADER.version}.`);
+  if (header?.trim() !== JSON.stringify(HEADER)) throw new UsageError(`${name} is not a recording of version ${HEADER.version}.`);
   return lines.map((line, index) => {
-    try {
-      return JSON.parse(line) as Entry;
-    } catch {
-      throw new UsageError(`The recording ${path} is damaged: line ${index + 2} is not JSON.`);
-    }
+    const entry = parsed(line);
+    if (typeof entry?.t === 'number' && typeof entry.kind === 'string') return entry as Entry;
+    throw new UsageError(`The recording ${name} is damaged: line ${index + 2} is not an entry.`);
   });
+}
+
+function parsed(line: string): Partial<Entry> | undefined {
+  try {
+    return JSON.parse(line) as Partial<Entry>;
+  } catch {
+    return undefined;
+  }
 }

@@ -5,7 +5,7 @@ import { messageOf, UsageError } from '../errors.ts';
 import { REPORT_FILES, RUNS_FOLDER } from './files.ts';
 import type { NamedRun } from './grid.ts';
 import { mergedHtmlReport } from './html/merged-page.ts';
-import { htmlReport } from './html/page.ts';
+import { drawingsOf, htmlReport } from './html/page.ts';
 import { junitXml, mergedJunitXml } from './junit.ts';
 import { OutputFolder } from './output-folder.ts';
 import type { SavedRun } from './saved-run.ts';
@@ -55,8 +55,7 @@ async function writeWhole(folder: OutputFolder, under: string, saved: SavedRun):
 
 async function writePages(folder: OutputFolder, under: string, { run, files }: SavedRun): Promise<void> {
   await folder.write(posix.join(under, REPORT_FILES.junit), junitXml(run));
-  await folder.write(
-    posix.join(under, REPORT_FILES.html),
-    htmlReport(run, (path) => files.has(path)),
-  );
+  const drawings = await drawingsOf(run, (path) => files.get(path));
+  const page = htmlReport(run, (path) => files.has(path), drawings);
+  await folder.write(posix.join(under, REPORT_FILES.html), page);
 }

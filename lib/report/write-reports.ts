@@ -1,20 +1,32 @@
+import { join } from 'node:path';
 import type { Run } from '../results/schema.ts';
 import { allureReport } from './allure-report.ts';
 import { REPORT_FILES } from './files.ts';
-import { htmlReport } from './html/page.ts';
+import { type Drawings, drawingsOf, htmlReport } from './html/page.ts';
 import { junitXml } from './junit.ts';
 import type { RunFolder } from './run-folder.ts';
 
-/** Quick enough to call after every spec. Calls may overlap: each queues its files at once, so the last call's run stays. */
+/**
+ * Quick enough to call after every spec, since it draws nothing. Calls may overlap: each queues its files at once, so the last
+ * call's run stays.
+ */
 export async function writeResults(folder: RunFolder, run: Run, hasAllure = true): Promise<void> {
   await Promise.all([
     folder.write(REPORT_FILES.results, `${JSON.stringify(run, null, 2)}\n`),
     folder.write(REPORT_FILES.junit, junitXml(run)),
-    folder.write(
-      REPORT_FILES.html,
-      htmlReport(run, (path) => hasAllure || path !== REPORT_FILES.allure),
-    ),
+    writePage(folder, run, hasAllure),
   ]);
+}
+
+/** The same, and then the page again with its timelines and plots. */
+export async function writeFinalResults(folder: RunFolder, run: Run, hasAllure: boolean): Promise<void> {
+  await writeResults(folder, run, hasAllure);
+  await writePage(folder, run, hasAllure, await drawingsOf(run, (path) => join(folder.dir, path)));
+}
+
+function writePage(folder: RunFolder, run: Run, hasAllure: boolean, drawings?: Drawings): Promise<void> {
+  const has = (path: string): boolean => hasAllure || path !== REPORT_FILES.allure;
+  return folder.write(REPORT_FILES.html, htmlReport(run, has, drawings));
 }
 
 /** `allureResultsDir` is the scratch folder that `runAsMochaTests` filled. It belongs outside `folder`, and its caller removes it. */

@@ -3,16 +3,20 @@ import { readFileSync } from 'node:fs';
 import { type Content, html, Markup } from './markup.ts';
 
 const STYLE = new Markup(readFileSync(new URL('report.css', import.meta.url), 'utf8'));
-const STYLE_HASH = createHash('sha256').update(STYLE.source).digest('base64');
-const POLICY = `default-src 'none'; style-src 'sha256-${STYLE_HASH}'; base-uri 'none'; form-action 'none'`;
 
-/** One file that loads nothing. */
-export function htmlDocument(headline: string, header: Markup, main: Content): string {
+function hashOf(source: string): string {
+  return `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
+}
+
+/** One file that loads nothing, and runs no script but the one given. */
+export function htmlDocument(headline: string, header: Markup, main: Content, script?: Markup): string {
+  const scripts = script ? hashOf(script.source) : "'none'";
+  const policy = `default-src 'none'; style-src ${hashOf(STYLE.source)}; script-src ${scripts}; base-uri 'none'; form-action 'none'`;
   return html`<!doctype html>
 <html lang="en">
 <head>
   <meta charset="utf-8">
-  <meta http-equiv="Content-Security-Policy" content="${POLICY}">
+  <meta http-equiv="Content-Security-Policy" content="${policy}">
   <meta name="viewport" content="width=device-width, initial-scale=1">
   <title>podproof: ${headline}</title>
   <style>${STYLE}</style>
@@ -22,6 +26,7 @@ export function htmlDocument(headline: string, header: Markup, main: Content): s
   <main>
     ${main}
   </main>
+  ${script && html`<script>${script}</script>`}
 </body>
 </html>
 `.source;

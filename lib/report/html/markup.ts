@@ -14,6 +14,15 @@ export function html(literals: TemplateStringsArray, ...values: Content[]): Mark
   return new Markup(String.raw({ raw: literals }, ...values.map(render)));
 }
 
+/** A value for the page's script. With no `<` in it, nothing can end the element. */
+export function jsonScript(value: object): Markup {
+  const json = JSON.stringify(value, (_, part: unknown) => {
+    if (typeof part === 'number') return Math.round(part);
+    return typeof part === 'string' ? printable(part) : part;
+  });
+  return new Markup(`<script type="application/json">${json.replaceAll('<', '\\u003c')}</script>`);
+}
+
 function render(content: Content): string {
   if (content instanceof Markup) return content.source;
   if (Array.isArray(content)) return content.map(render).join('');

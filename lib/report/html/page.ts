@@ -1,10 +1,13 @@
-import { headlineOf, outcomeOf, VERDICTS_WORST_FIRST } from '../../results/outcome.ts';
+import { bySpec, headlineOf, outcomeOf, VERDICTS_WORST_FIRST } from '../../results/outcome.ts';
 import type { Run, SpecResult } from '../../results/schema.ts';
+import { type Evidence, gatherEvidence, type Locate } from '../evidence/gather.ts';
 import { REPORT_FILES } from '../files.ts';
 import { duration, summaryOf } from '../wording.ts';
 import { htmlDocument } from './document.ts';
 import { type Content, html, type Markup } from './markup.ts';
 import { agentCard, fileLink, outcomeBadge, table } from './parts.ts';
+import { pageScript } from './script.ts';
+import { sidesOf } from './sides.ts';
 import { specSection } from './spec-section.ts';
 
 interface Entry {
@@ -12,11 +15,26 @@ interface Entry {
   anchor: string;
 }
 
+/** What the timelines and plots are made of. */
+export interface Drawings {
+  evidence: Evidence;
+  script: Markup;
+}
+
+export async function drawingsOf(run: Run, locate: Locate): Promise<Drawings> {
+  const [evidence, script] = await Promise.all([gatherEvidence(run, locate), pageScript()]);
+  return { evidence, script };
+}
+
 /** A run's index.html. It links only to the files that its folder `has`. */
-export function htmlReport(run: Run, has: (path: string) => boolean = () => true): string {
+export function htmlReport(run: Run, has: (path: string) => boolean = () => true, drawings?: Drawings): string {
   const entries = failuresFirst(run.results);
-  const sections = entries.map(({ result, anchor }) => specSection(result, anchor, has));
-  return htmlDocument(headlineOf(run), header(run, has), [overview(run, entries), sections]);
+  const ofSpec = bySpec(run.results);
+  const sections = entries.map(({ result, anchor }) => {
+    const sides = drawings ? sidesOf(run, result, ofSpec.get(result.spec)!, drawings.evidence) : [];
+    return specSection(result, { anchor, has, sides, problems: drawings?.evidence.get(result)?.problems ?? [] });
+  });
+  return htmlDocument(headlineOf(run), header(run, has), [overview(run, entries), sections], drawings?.script);
 }
 
 /** A spec's anchor is its id, and the side of its proof if it has one, so that links to it hold from run to run. */

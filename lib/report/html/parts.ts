@@ -1,8 +1,9 @@
 import { outcomeOf } from '../../results/outcome.ts';
 import type { AgentReport, ProgramReport, SpecResult, Verdict } from '../../results/schema.ts';
+import type { Figure } from '../evidence/figures.ts';
 import { printableLine } from '../printable.ts';
 import { outcomeLabel, SYMBOLS } from '../wording.ts';
-import { type Content, html, type Markup } from './markup.ts';
+import { type Content, html, jsonScript, type Markup } from './markup.ts';
 
 export function badge(verdict: Verdict, label: string = verdict): Markup {
   return html`<span class="badge ${verdict}"><span aria-hidden="true">${SYMBOLS[verdict]}</span> ${label}</span>`;
@@ -23,6 +24,16 @@ export function table(columns: string[], rows: Content[][]): Content {
     html`<tr>${cells.map((cell, index) => html`<td data-column="${columns[index]}"><div>${cell}</div></td>`)}</tr>`;
   const head = columns.map((column) => html`<th scope="col">${column}</th>`);
   return rows.length > 0 && html`<table><thead><tr>${head}</tr></thead><tbody>${rows.map(row)}</tbody></table>`;
+}
+
+/** The page's script draws it in this place. */
+export function figure(data: Figure): Markup {
+  return html`<div class="figure">${jsonScript(data)}<noscript>This figure needs JavaScript.</noscript></div>`;
+}
+
+/** Figures are drawn only once they are open, which keeps a page of passes quick. */
+export function openUnlessPassed({ verdict }: SpecResult, summary: string, content: Content): Markup {
+  return html`<details ${verdict !== 'pass' && 'open'}><summary>${summary}</summary>${content}</details>`;
 }
 
 export function agentCard(heading: string, agent: AgentReport): Markup {

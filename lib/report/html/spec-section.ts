@@ -1,33 +1,48 @@
 import { outcomeOf } from '../../results/outcome.ts';
-import type { Samples, SpecResult } from '../../results/schema.ts';
+import type { SpecResult } from '../../results/schema.ts';
 import { duration, isWantedFailure, repeatsOf, summaryOf, upstreamUrl } from '../wording.ts';
 import { type Content, html, type Markup } from './markup.ts';
 import { agentCard, badge, fileLink, outcomeBadge, table } from './parts.ts';
+import { phasesFigure } from './phases-figure.ts';
+import type { Side } from './sides.ts';
+import { timelineFigure } from './timeline-figure.ts';
+import { timings } from './timings.ts';
+
+export interface Surroundings {
+  anchor: string;
+  has: (path: string) => boolean;
+  sides: Side[];
+  /** Why some of its rounds could not be drawn. */
+  problems: string[];
+}
 
 /** The parts of a spec's section, in order. One that has nothing to say is left out, with its heading. */
-const PARTS: Record<string, (result: SpecResult, has: (path: string) => boolean) => Content> = {
+const PARTS: Record<string, (result: SpecResult, around: Surroundings) => Content> = {
   Reason: ({ reason }) => reason && html`<pre>${reason}</pre>`,
   News: ({ news }) => news && html`<p class="remedy">${news}</p>`,
   Checks: checks,
   'Flake rate': ({ repeats }) => repeats && html`<p>${repeatsOf(repeats)}</p>`,
   Regressions: ({ regressions = [] }) => regressions.length > 0 && html`<p>The reference passes ${regressions.join(', ')}.</p>`,
   Remedy: ({ remedy, verdict }) => remedy && html`<p class="${isFailure(verdict) ? 'remedy' : 'quiet'}">${remedy}</p>`,
+  'Not drawn': (_, { problems }) => list(problems),
+  Timeline: (result, { sides }) => timelineFigure(result, sides),
+  'Where the time went': (result, { sides }) => phasesFigure(result, sides),
   Timings: timings,
   Faults: faults,
   'Settings changed': settings,
-  Notes: ({ notes }) => notes.length > 0 && html`<ul>${notes.map((note) => html`<li>${note}</li>`)}</ul>`,
+  Notes: ({ notes }) => list(notes),
   Reproduce: ({ reproduce }) => reproduce && html`<pre class="command">${reproduce}</pre>`,
   'Recordings and logs': rounds,
 };
 
-export function specSection(result: SpecResult, anchor: string, has: (path: string) => boolean): Markup {
+export function specSection(result: SpecResult, around: Surroundings): Markup {
   const { spec, title, story, upstream, proof } = result;
   const url = upstreamUrl(upstream);
   const parts = Object.entries(PARTS).map(([heading, part]) => {
-    const content = part(result, has);
+    const content = part(result, around);
     return content && html`<h3>${heading}</h3>${content}`;
   });
-  return html`<section class="spec ${outcomeOf(result)}" id="${anchor}">
+  return html`<section class="spec ${outcomeOf(result)}" id="${around.anchor}">
     <h2>${outcomeBadge(result)} ${title}</h2>
     <p class="quiet">
       <code>${spec}</code> · ${url ? html`<a href="${url}" rel="noreferrer">${upstream}</a>` : upstream}
@@ -55,16 +70,8 @@ function checks(result: SpecResult): Content {
   return table(['Check', 'Verdict', 'Expected', 'Seen'], rows);
 }
 
-function timings({ comparison, samples, referenceSamples }: SpecResult): Content {
-  const list = (name: string, of: Samples): string =>
-    (Object.hasOwn(of, name) ? of[name]! : []).map((value) => (name.endsWith('Ms') ? duration(value) : value)).join(', ') || '–';
-  const rows = Object.keys({ ...samples, ...referenceSamples }).map((name) => [
-    html`<code>${name}</code>`,
-    list(name, samples),
-    ...(referenceSamples ? [list(name, referenceSamples)] : []),
-  ]);
-  const measures = table(['Measure', 'Agent', ...(referenceSamples ? ['Reference'] : [])], rows);
-  return comparison ? html`<p>Against the reference: <strong>${comparison}</strong></p>${measures}` : measures;
+function list(texts: string[]): Content {
+  return texts.length > 0 && html`<ul>${texts.map((text) => html`<li>${text}</li>`)}</ul>`;
 }
 
 function faults(result: SpecResult): Content {
@@ -81,7 +88,7 @@ function settings(result: SpecResult): Content {
   return table(['Setting', 'Value'], rows);
 }
 
-function rounds(result: SpecResult, has: (path: string) => boolean): Content {
+function rounds(result: SpecResult, { has }: Surroundings): Content {
   const file = (path: string): Markup => (has(path) ? fileLink(path) : html`<span class="quiet">${path} (missing)</span>`);
   const rows = result.rounds.map(({ side, shared, verdict, durationMs, recording, logs }, index) => [
     `${index + 1}, ${side}${shared ? ', beside other specs' : ''}`,

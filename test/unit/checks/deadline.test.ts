@@ -15,6 +15,7 @@ describe('judgeDeadline', () => {
       verdict: 'pass',
       limit: 'within 9 s (the grace period)',
       seen: 'pod a is gone after 2.5 s',
+      wait: { what: 'pod a is gone', since: 1000, deadlineMs: 9000, cameAt: 3500 },
     });
   });
 

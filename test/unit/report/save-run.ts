@@ -1,5 +1,5 @@
 import { OutputFolder } from '../../../lib/report/output-folder.ts';
-import { writeResults } from '../../../lib/report/write-reports.ts';
+import { writeFinalResults } from '../../../lib/report/write-reports.ts';
 import { agent, result, run } from '../results/examples.ts';
 
 export const [RECORDING, LOG] = ['specs/a/agent-1/recording.jsonl', 'specs/a/agent-1/kubelet #1.log'];
@@ -13,8 +13,10 @@ export function runOn(kubelet, verdict: any = 'pass', overrides = {}, logs = [LO
 /** Writes a folder as `podproof run` does, less the Allure report. */
 export async function saveRun(dir, saved) {
   const folder = await OutputFolder.open(dir);
-  for (const path of [RECORDING, LOG]) await folder.write(path, `${path} of ${saved.agent?.label}`);
-  await writeResults(folder, saved);
+  const entry = { t: 1, kind: 'event', object: 'web', reason: 'Started', message: `on ${saved.agent?.label}` };
+  await folder.write(RECORDING, `{"format":"podproof-recording","version":1}\n${JSON.stringify(entry)}\n`);
+  await folder.write(LOG, `${LOG} of ${saved.agent?.label}`);
+  await writeFinalResults(folder, saved, true);
   await folder.close();
   return dir;
 }

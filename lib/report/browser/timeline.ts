@@ -1,0 +1,122 @@
+import { least, max, min } from 'd3-array';
+import { scaleLinear, type ScaleLinear } from 'd3-scale';
+import { pointer, select } from 'd3-selection';
+import { type D3ZoomEvent, zoom, zoomIdentity, type ZoomTransform } from 'd3-zoom';
+import type { TimelineFigure } from '../evidence/figures.ts';
+import { element, keepDrawn, seconds } from './dom.ts';
+import { layOut, type Placed } from './rows.ts';
+import { AXIS_PX, edgesOf, timelinePlot } from './timeline-plot.ts';
+
+const HELP = 'Drag to pan, and Ctrl + wheel to zoom. Keys: + − 0 zoom, ← → pan, ↑ ↓ step through the marks.';
+/** The shortest time that the axis can be zoomed to. */
+const CLOSEST_MS = 50;
+const REACH_PX = 6;
+
+/** A timeline with its controls: zoom, pan, the detail of a mark, and the filter by pod. */
+export function mountTimeline(place: HTMLElement, { sides, zero }: TimelineFigure): void {
+  const [first, last] = [min(sides, ({ span, zero }) => span[0] - zero)!, max(sides, ({ span, zero }) => span[1] - zero)!];
+  const margin = Math.max(CLOSEST_MS, (last - first) / 50);
+  const whole: [number, number] = [first - margin, last + margin];
+  let domain = whole;
+  let layout = layOut(sides, undefined, AXIS_PX);
+  let chosen: Placed | undefined;
+
+  const chart = element('div', { className: 'chart', tabIndex: 0, role: 'application', ariaLabel: `Timeline. ${HELP}` });
+  const outline = element('div', { className: 'outline', hidden: true });
+  const detail = element('p', { className: 'detail', role: 'status' }, HELP);
+  const pods = [...new Set(sides.flatMap(({ marks }) => marks.flatMap(({ pod }) => pod ?? [])))];
+  const options = pods.sort(new Intl.Collator('en', { numeric: true }).compare).map((pod) => new Option(pod, pod));
+  const filter = element('select', {}, new Option('all', ''), ...options);
+  const scaleOf = (shown: [number, number]): ScaleLinear<number, number> => scaleLinear(shown, edgesOf(chart.clientWidth));
+
+  const choose = (mark: Placed | undefined): void => {
+    chosen = mark;
+    outline.hidden = mark === undefined;
+    detail.textContent = mark ? detailOf(mark) : HELP;
+    if (!mark) return;
+    const xOf = scaleOf(domain).clamp(true);
+    const [from, to] = [xOf(mark.start) - 4, xOf(mark.end ?? mark.start) + 4];
+    Object.assign(outline.style, {
+      left: `${from}px`,
+      width: `${to - from}px`,
+      top: `${mark.top}px`,
+      height: `${mark.bottom - mark.top}px`,
+    });
+  };
+
+  const zooming = zoom<HTMLDivElement, unknown>()
+    .scaleExtent([1, (whole[1] - whole[0]) / CLOSEST_MS])
+    // The wheel alone, and one finger, still scroll the page.
+    .filter((event: WheelEvent | TouchEvent) =>
+      'touches' in event ? event.touches.length > 1 : event.type !== 'wheel' || event.ctrlKey,
+    )
+    .wheelDelta(({ deltaY }: WheelEvent) => -Math.sign(deltaY) * Math.min(0.5, Math.abs(deltaY) / 50))
+    .on('zoom', ({ transform }: D3ZoomEvent<HTMLDivElement, unknown>) => show(transform));
+  const selection = select(chart).call(zooming);
+  const show = (transform: ZoomTransform): void => {
+    domain = transform.rescaleX(scaleOf(whole)).domain() as [number, number];
+    redraw();
+    choose(chosen);
+  };
+  const pan = (share: number): void =>
+    zooming.translateBy(selection, share * (scaleOf(whole)(domain[0]) - scaleOf(whole)(domain[1])), 0);
+  const step = (by: number): void => {
+    const shown = layout.rows.flat().filter(({ start, end = start }) => end >= domain[0] && start <= domain[1]);
+    choose(shown.at(chosen ? (shown.indexOf(chosen) + by) % shown.length : Math.min(by, 0)));
+  };
+  const zoomBy = (factor: number): void => {
+    const centre = chosen ? scaleOf(domain).clamp(true)(chosen.start) : scaleOf(domain)((domain[0] + domain[1]) / 2);
+    zooming.scaleBy(selection, factor, [centre, 0]);
+  };
+  const reset = (): void => zooming.transform(selection, zoomIdentity);
+  const keys = new Map<string, () => void>([
+    ...['+', '='].map((key) => [key, (): void => zoomBy(2)] as const),
+    ['-', () => zoomBy(0.5)],
+    ['0', reset],
+    ['ArrowLeft', () => pan(-0.25)],
+    ['ArrowRight', () => pan(0.25)],
+    ['ArrowUp', () => step(-1)],
+    ['ArrowDown', () => step(1)],
+  ]);
+
+  chart.addEventListener('keydown', (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey || !keys.has(event.key)) return;
+    event.preventDefault();
+    keys.get(event.key)!();
+  });
+  chart.addEventListener('pointermove', (event) => choose(markAt(layout.rows, scaleOf(domain), pointer(event, chart)) ?? chosen));
+  filter.addEventListener('change', () => {
+    layout = layOut(sides, filter.value || undefined, AXIS_PX);
+    choose(undefined);
+    redraw();
+  });
+
+  const button = (name: string, onclick: () => void): HTMLElement => element('button', { type: 'button', onclick }, name);
+  const controls = [button('Zoom in', () => zoomBy(2)), button('Zoom out', () => zoomBy(0.5)), button('Whole', reset)];
+  place.replaceChildren(
+    element('div', { className: 'controls' }, element('label', {}, 'Pod ', filter), ...controls),
+    chart,
+    detail,
+  );
+  const redraw = keepDrawn(chart, (width) => {
+    const [left, right] = edgesOf(width);
+    const extent: [[number, number], [number, number]] = [
+      [left, 0],
+      [right, 0],
+    ];
+    zooming.extent(extent).translateExtent(extent);
+    return [timelinePlot({ layout, domain, width, zero }), outline];
+  });
+}
+
+/** Of the marks under the pointer, the narrowest, since the others can be reached elsewhere. */
+function markAt(rows: Placed[][], xOf: (ms: number) => number, [x, y]: [number, number]): Placed | undefined {
+  const row = rows.find(([mark]) => mark && y >= mark.top && y < mark.bottom) ?? [];
+  const under = row.filter(({ start, end = start }) => x >= xOf(start) - REACH_PX && x <= xOf(end) + REACH_PX);
+  return least(under, ({ start, end = start }) => xOf(end) - xOf(start) + Math.max(0, xOf(start) - x, x - xOf(end)));
+}
+
+function detailOf({ start, end, pod, detail, side }: Placed): string {
+  const when = end === undefined ? seconds(start) : `${seconds(start)} to ${seconds(end)} (${seconds(end - start)})`;
+  return `${[when, pod, side].filter(Boolean).join(' · ')}\n${detail}`;
+}

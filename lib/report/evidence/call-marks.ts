@@ -1,0 +1,59 @@
+import { SYNC_BACKOFF } from '../../checks/periods.ts';
+import type { CriCall } from '../../cri/types.ts';
+import type { Entry, EntryOf } from '../../recording/entry.ts';
+import { entriesOf } from '../../recording/recording.ts';
+import type { Mark } from './figures.ts';
+import { fold, type Foldable } from './fold.ts';
+
+const READS = /^(List|Version$|Get)|(Status|Stats|Info|Config)$/;
+/** The kubelet lists its containers every second, so a longer pause is one to see. */
+const POLLING_GAP = 2500;
+const RETRY_GAP = 1.5 * SYNC_BACKOFF;
+
+/** A row for each method that changes something, one for each that failed, and one for all the reads that went well. */
+export function callMarks(entries: readonly Entry[], end: number): Mark[] {
+  const images = new Map(
+    entriesOf(entries, 'inventory').flatMap(({ inventory }) => inventory.images.map(({ id, tags }) => [id, tags[0]] as const)),
+  );
+  const named = (call: CriCall): CriCall => ({ ...call, image: images.get(call.image ?? '') ?? call.image });
+  const answers = entriesOf(entries, 'cri');
+  const answered = new Set(answers.map(({ call }) => call.id));
+  const unanswered = entriesOf(entries, 'cri-begin').filter(({ call }) => !answered.has(call.id));
+  return [
+    ...fold(answers.map((answer) => answerMark({ ...answer, call: named(answer.call) }))),
+    ...unanswered.map(({ t, call }): Mark => {
+      const label = `no answer${call.rule ? ', held by the fault' : ''}`;
+      const detail = `${subjectOf(named(call))}: ${label}`;
+      return { lane: 'CRI', row: call.method, start: t, end, tone: 'warn', label, detail, pod: call.pod?.name };
+    }),
+  ];
+}
+
+function answerMark({ t, call, outcome, durationMs }: EntryOf<'cri'>): Foldable {
+  const { method, pod, container, image, rule } = call;
+  const timed = { lane: 'CRI', start: t - durationMs, end: t } as const;
+  if (outcome.code === 'OK' && READS.test(method) && !rule) {
+    const detail = 'a list or status call that succeeded';
+    return { ...timed, row: 'Lists and statuses', tone: 'quiet', detail, series: '', gapMs: POLLING_GAP };
+  }
+  const own = { ...timed, pod: pod?.name, series: JSON.stringify([method, pod?.uid, container, image]) };
+  if (outcome.code !== 'OK') {
+    const label = `${outcome.code}${rule ? ' (the fault)' : ''}: ${outcome.error ?? ''}`;
+    return { ...own, row: `${method} failed`, tone: 'bad', label, detail: `${subjectOf(call)}: ${label}`, gapMs: Infinity };
+  }
+  const result = outcome.exitCode ? `exit code ${outcome.exitCode}` : 'OK';
+  return {
+    ...own,
+    row: method,
+    tone: rule ? 'fault' : 'plain',
+    label: method.endsWith('Image') ? image?.slice(image.lastIndexOf('/') + 1) : undefined,
+    detail: `${subjectOf(call)}: ${result}${rule ? ', after the fault had held it up' : ''}`,
+    gapMs: RETRY_GAP,
+  };
+}
+
+function subjectOf({ method, container, image, timeoutSeconds, command }: CriCall): string {
+  const facts = [container, image, command?.join(' '), timeoutSeconds !== undefined && `timeout ${timeoutSeconds} s`];
+  const given = facts.filter(Boolean).join(', ');
+  return given ? `${method} (${given})` : method;
+}

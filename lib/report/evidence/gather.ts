@@ -1,0 +1,115 @@
+import { posix } from 'node:path';
+import { type SplitDeletion, splitDeletions } from '../../checks/phases.ts';
+import { uidOnNode } from '../../checks/leftovers.ts';
+import { messageOf, UsageError } from '../../errors.ts';
+import type { Entry } from '../../recording/entry.ts';
+import { readRecording } from '../../recording/file.ts';
+import { entriesOf } from '../../recording/recording.ts';
+import { VERDICTS_WORST_FIRST } from '../../results/outcome.ts';
+import type { Round, Run, SpecResult } from '../../results/schema.ts';
+import { unmetChecks } from '../wording.ts';
+import { apiMarks } from './api-marks.ts';
+import { callMarks } from './call-marks.ts';
+import type { Mark } from './figures.ts';
+import { linesAround, type LogLine, MAX_LINES } from './log-lines.ts';
+import { checkMarks, faultMarks, processMarks } from './node-marks.ts';
+import { firstStep, landmarksOf, violationOf } from './violation.ts';
+
+/** A node full of pods makes about 3,000. */
+export const MAX_MARKS = 5000;
+const LOGS = ['kubelet.log', 'runtime.log'];
+
+export interface DrawnRound {
+  /** Its place among the result's rounds, from 1. */
+  number: number;
+  marks: Mark[];
+  marksLeftOut: number;
+  span: [number, number];
+  landmarks: Map<string, number>;
+  /** Of a round that did not pass. */
+  log?: { lines: LogLine[]; leftOut: number };
+}
+
+export interface SideEvidence {
+  /** One round stands for the side: the worst. */
+  drawn?: DrawnRound;
+  /** Of all its rounds. */
+  deletions: SplitDeletion[];
+}
+
+export interface SpecEvidence extends Record<Round['side'], SideEvidence> {
+  problems: string[];
+}
+
+export type Evidence = Map<SpecResult, SpecEvidence>;
+
+/** Where a file of the run is, or undefined if it is missing. */
+export type Locate = (path: string) => string | undefined;
+
+/** Reads one recording at a time, and keeps only what the page shows. */
+export async function gatherEvidence({ results }: Run, locate: Locate): Promise<Evidence> {
+  const evidence: Evidence = new Map();
+  for (const result of results) {
+    const found: SpecEvidence = { agent: { deletions: [] }, reference: { deletions: [] }, problems: [] };
+    const drawn = [worstRound(result, 'agent'), worstRound(result, 'reference')];
+    for (const round of result.rounds) {
+      const path = round.recording && locate(round.recording);
+      if (!path) continue;
+      try {
+        const entries = await readRecording(path);
+        const side = found[round.side];
+        side.deletions = side.deletions.concat(splitDeletions(entries));
+        if (drawn.includes(round)) side.drawn = await draw(entries, result, round, locate);
+      } catch (error) {
+        found.problems.push(error instanceof UsageError ? error.message : `Cannot draw ${path}: ${messageOf(error)}.`);
+      }
+    }
+    evidence.set(result, found);
+  }
+  return evidence;
+}
+
+/** Among equals, one on a cluster of its own, since that is the one which decides. */
+function worstRound({ rounds }: SpecResult, side: Round['side']): Round | undefined {
+  const rank = ({ verdict, shared }: Round): number => 2 * VERDICTS_WORST_FIRST.indexOf(verdict) + Number(shared === true);
+  return rounds.filter((round) => round.side === side).sort((a, b) => rank(a) - rank(b))[0];
+}
+
+async function draw(entries: Entry[], result: SpecResult, round: Round, locate: Locate): Promise<DrawnRound> {
+  const end = entries.reduce((latest, { t }) => Math.max(latest, t), 0);
+  const all = [checkMarks, faultMarks, apiMarks, callMarks, processMarks].flatMap((marksOf) => marksOf(entries, end));
+  const isRoutine = ({ lane, tone }: Mark): number => Number((lane === 'API' || lane === 'CRI') && tone !== 'bad');
+  const marks =
+    all.length > MAX_MARKS ? all.sort((a, b) => isRoutine(a) - isRoutine(b) || a.start - b.start).slice(0, MAX_MARKS) : all;
+  return {
+    number: result.rounds.indexOf(round) + 1,
+    marks,
+    marksLeftOut: all.length - marks.length,
+    span: [firstStep(entries), end],
+    landmarks: landmarksOf(entries),
+    log: round.side === 'agent' && round.verdict !== 'pass' ? await logOf(entries, result, round, locate) : undefined,
+  };
+}
+
+async function logOf(entries: Entry[], result: SpecResult, round: Round, locate: Locate): Promise<DrawnRound['log']> {
+  const seen = unmetChecks(result).map((check) => check.seen);
+  const { from, to, pods } = violationOf(entries, seen.join(' '));
+  const clock = entriesOf(entries, 'clock')[0];
+  // A pod's name may be any word, such as `app`, but each line about it has its UID or the id of one of its parts.
+  const names = new Set(pods);
+  const uids = entriesOf(entries, 'pod').flatMap(({ pod }) => (names.has(pod.metadata?.name ?? '') ? [uidOnNode(pod)] : []));
+  const parts = entriesOf(entries, 'cri').flatMap(({ call }) =>
+    names.has(call.pod?.name ?? '') ? [call.sandboxId, call.containerId] : [],
+  );
+  const words = new Set([...uids, ...parts].filter((word) => word !== undefined));
+  const query = { epochMs: clock && clock.epochMs - clock.t, from, to, words };
+
+  const logs = round.logs.filter((path) => LOGS.includes(posix.basename(path)) && locate(path));
+  const found = await Promise.all(logs.map((path) => linesAround(locate(path)!, posix.basename(path, '.log'), query)));
+  const all = found.flatMap(({ lines }) => lines);
+  const lines = all
+    .sort((a, b) => Number(b.alarming) - Number(a.alarming) || b.count - a.count)
+    .slice(0, MAX_LINES)
+    .sort((a, b) => (a.t ?? 0) - (b.t ?? 0));
+  return { lines, leftOut: found.reduce((sum, { leftOut }) => sum + leftOut, all.length - lines.length) };
+}
