@@ -7,12 +7,6 @@ export const MAX_LATENCY_ROUNDS = 10;
 
 const MIN_MARGIN_MS = 1000;
 const MARGIN_SHARE = 0.25;
-/**
- * A time that either catches or misses one of the kubelet's periods can put all of one agent's rounds on one side, and all
- * of an equal agent's on the other. No test can tell that from a regression: it is one run in 64 with three rounds, and one in
- * 256 with four.
- */
-const ROUNDS_TO_DIFFER = 4;
 const ROUNDS_TO_AGREE = 2;
 
 /**
@@ -24,8 +18,20 @@ const MIN_DEVIATION_MS = 1000 / Math.sqrt(12);
 /** `same` fails nothing, so it may come cheaply. */
 const CONFIDENCE_TO_AGREE = 0.8;
 
-/** Each added round is another chance of a false alarm, and this keeps their sum under 1%. */
-const CONFIDENCE_TO_DIFFER = 0.995;
+/** What `worse` and `better` need. Each added round is another chance of a false alarm, and their sum must stay under 1%. */
+export interface Evidence {
+  rounds: number;
+  confidence: number;
+}
+
+/**
+ * A time that either catches or misses one of the kubelet's periods can put all of one agent's rounds on one side, and all
+ * of an equal agent's on the other. No test can tell that from a regression: it is one run in 64 with three rounds, and one in
+ * 256 with four.
+ */
+const SPEC_EVIDENCE: Evidence = { rounds: 4, confidence: 0.99 };
+/** `podproof latency` tests two figures of each round, over more rounds. */
+export const LATENCY_EVIDENCE: Evidence = { rounds: 5, confidence: 0.998 };
 
 export interface Compared {
   comparison: Comparison;
@@ -40,7 +46,7 @@ export interface Compared {
 }
 
 /** Compares two agents' times. Each number is the mean of one round, in milliseconds. */
-export function compare(agent: number[], reference: number[]): Compared {
+export function compare(agent: number[], reference: number[], evidence = SPEC_EVIDENCE): Compared {
   const invalid = [...agent, ...reference].find((ms) => !Number.isFinite(ms));
   if (invalid !== undefined) throw new RangeError(`A round's time must be a finite number of milliseconds, not ${invalid}.`);
   const rounds = Math.min(agent.length, reference.length);
@@ -53,9 +59,9 @@ export function compare(agent: number[], reference: number[]): Compared {
   const result = (comparison: Comparison, intervalMs: [number, number]): Compared => {
     return { comparison, settled: comparison !== 'undetermined' || rounds >= MAX_ROUNDS, differenceMs, intervalMs, marginMs };
   };
-  const strict = welchInterval(agent, reference, CONFIDENCE_TO_DIFFER);
-  if (rounds >= ROUNDS_TO_DIFFER && strict[0] > marginMs) return result('worse', strict);
-  if (rounds >= ROUNDS_TO_DIFFER && strict[1] < -marginMs) return result('better', strict);
+  const strict = welchInterval(agent, reference, evidence.confidence);
+  if (rounds >= evidence.rounds && strict[0] > marginMs) return result('worse', strict);
+  if (rounds >= evidence.rounds && strict[1] < -marginMs) return result('better', strict);
 
   // An interval wholly below the margin is on its way to `better`, and is worth another round.
   const loose = welchInterval(agent, reference, CONFIDENCE_TO_AGREE);

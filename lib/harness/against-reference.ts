@@ -1,4 +1,4 @@
-import { type Compared, compare } from '../checks/comparison.ts';
+import { type Compared, compare, type Evidence } from '../checks/comparison.ts';
 import { seconds } from '../checks/explain.ts';
 import { checkResult } from '../checks/finding.ts';
 import type { CheckResult, Comparison } from '../results/schema.ts';
@@ -16,11 +16,11 @@ export interface TimeComparison {
 }
 
 /** Compares each of a spec's samples. The pods of a round share the kubelet's phases, so a round counts once, by its mean. */
-export function compareTimes(agent: Sampled[], reference: Sampled[]): TimeComparison {
+export function compareTimes(agent: Sampled[], reference: Sampled[], evidence?: Evidence): TimeComparison {
   const names = [...new Set([...agent, ...reference].flatMap(({ samples }) => Object.keys(samples)))];
   const compared = names.map((name) => {
     const [ours, theirs] = [roundMeans(agent, name), roundMeans(reference, name)];
-    const result = compare(ours, theirs);
+    const result = compare(ours, theirs, evidence);
     return { ...result, text: `${name} is ${result.comparison}${figures(ours, theirs, result)}` };
   });
   const comparison = WORST_FIRST.find((word) => compared.some((each) => each.comparison === word)) ?? 'undetermined';

@@ -1,4 +1,4 @@
-import { MAX_LATENCY_ROUNDS } from '../checks/comparison.ts';
+import { LATENCY_EVIDENCE, MAX_LATENCY_ROUNDS } from '../checks/comparison.ts';
 import { checkResult } from '../checks/finding.ts';
 import { type Budget, distributionOf, judgeBudget, MEASURES, overloadDuring, PERCENTILES, timeText } from '../checks/latency.ts';
 import type { Samples, SpecResult } from '../results/schema.ts';
@@ -67,15 +67,18 @@ export function latencyResult(
   return reason === undefined ? result : { ...result, verdict: 'inconclusive', reason };
 }
 
-/** Starts are not compared: a second test would double the false alarms. */
+/**
+ * By each round's mean and its slowest pod. A race that catches a few pods, and another number each time, moves the mean too
+ * unevenly to show in ten rounds. Starts are not compared: each further test adds to the false alarms.
+ */
 function compareDeletions(rounds: TimedRound[]): Omit<TimeComparison, 'settled'> {
   const usable = rounds.filter((each) => each.round.verdict === 'pass' && !overloaded(each));
   const sampled = (side: Side): Parameters<typeof compareTimes>[0] =>
-    roundsOn(usable, side).map(({ timings }) => ({
-      samples: { deletionMs: timings.deletion.map(({ ms }) => ms) },
-      partialSamples: [],
-    }));
-  const { comparison, check } = compareTimes(sampled('agent'), sampled('reference'));
+    roundsOn(usable, side).map(({ timings }) => {
+      const deletionMs = timings.deletion.map(({ ms }) => ms);
+      return { samples: { deletionMs, slowestDeletionMs: [Math.max(...deletionMs)] }, partialSamples: [] };
+    });
+  const { comparison, check } = compareTimes(sampled('agent'), sampled('reference'), LATENCY_EVIDENCE);
   if (comparison !== 'undetermined' || usable.length === rounds.length) return { comparison, check };
   const seen = `${check.seen}; left out as overloaded or not passed: ${rounds.length - usable.length} of ${rounds.length} rounds`;
   return { comparison, check: checkResult(check.id, check.expected, { verdict: 'inconclusive', seen }) };

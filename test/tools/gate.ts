@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Argument, Command } from 'commander';
-import { rollups } from 'd3-array';
+import { range, rollups } from 'd3-array';
 import pLimit from 'p-limit';
 import { quote } from 'shlex';
 import { LATENCY_DEFAULTS, upTo } from '../../lib/cli/flags.ts';
@@ -22,7 +22,7 @@ const scratch = mkdtempSync(join(tmpdir(), 'gate-'));
 process.on('exit', () => rmSync(scratch, { recursive: true }));
 const wrapper = join(scratch, 'kubelet');
 
-// The longest come first. An inconclusive comparison is no evidence, so it counts against the gate in each.
+// An inconclusive comparison is no evidence, so it counts against the gate in each.
 const TRIALS = {
   release: { count: 5, worse: true, agents: { kubelet: '1.20.1', reference: '1.20.3' } },
   delay: { count: 5, worse: true, agents: { kubelet: wrapper }, fault: () => delayedCalls({ method: 'StopPodSandbox' }, 2000) },
@@ -63,12 +63,13 @@ async function gate(chosen, { count, jobs, out }) {
   script(wrapper, [`exec ${quote(await referenceKubelet())} "$@"`]);
   const outcomes = await onWorkbench(options, { agents: [] }, (bench) =>
     inSession(bench, options, async (session) => {
+      // The long ones come first, and in turn: those of release mostly wait, which leaves the cores to those of delay.
+      const turns = names
+        .flatMap((name) => range(1, (count ?? TRIALS[name].count) + 1).map((number) => ({ name, number })))
+        .sort((a, b) => TRIALS[b.name].worse - TRIALS[a.name].worse || a.number - b.number);
       // All is fetched before the first cluster starts.
       const comparisons = [];
-      for (const name of names) {
-        for (let number = 1; number <= (count ?? TRIALS[name].count); number++)
-          comparisons.push(await prepareComparison(bench, session, options, name, number));
-      }
+      for (const { name, number } of turns) comparisons.push(await prepareComparison(bench, session, options, name, number));
       const limit = pLimit(jobs);
       // The session reports only the campaigns that have begun by the time that it concludes.
       const ended = await Promise.all(comparisons.map((comparison) => limit(comparison)));
@@ -85,7 +86,7 @@ async function gate(chosen, { count, jobs, out }) {
 await new Command('gate')
   .addArgument(new Argument('[trial...]', 'default: all').choices(Object.keys(TRIALS)))
   .option('--count <n>', 'comparisons in each trial (default: 20 of itself, and 5 of the others)', upTo(100))
-  .option('--jobs <n>', 'comparisons at once', upTo(32), availableParallelism() + 1)
+  .option('--jobs <n>', 'comparisons at once', upTo(32), 2 * availableParallelism())
   .option('--out <dir>', 'where the reports go', 'reports/gate')
   .action(gate)
   .parseAsync();

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { compare, MAX_LATENCY_ROUNDS, MAX_ROUNDS } from '../../../lib/checks/comparison.ts';
+import { compare, LATENCY_EVIDENCE, MAX_LATENCY_ROUNDS, MAX_ROUNDS } from '../../../lib/checks/comparison.ts';
 
 const RUNS = 3000;
 
@@ -14,21 +14,34 @@ const phase = (least, period) => (random) => least + period * random();
 const bimodal = (low, high, share) => (random) => normal(random() < share ? high : low, 50)(random);
 const skewed = (median, spread) => (random) => median * Math.exp(normal(0, spread)(random));
 
-/** The rounds that are always played, and the most that doubt leads to. */
-const SPEC = [1, MAX_ROUNDS];
-const latency = (asked) => [asked, MAX_LATENCY_ROUNDS];
+/** Ten pods, each of which waits for garbage collection with this chance. Gives their mean and their slowest. */
+const racing = (chance) => (random) => {
+  const base = phase(3000, 5000)(random);
+  const times = Array.from({ length: 10 }, () => (random() < chance ? 55_000 : phase(base, 2000)(random)));
+  return [times.reduce((sum, ms) => sum + ms) / times.length, Math.max(...times)];
+};
+/** Two figures of a round that have nothing to do with each other, which gives the most false alarms. */
+const both = (time) => (random) => [time(random), time(random)];
 
-/** The share of runs that end in each comparison, with rounds added as the harness adds them. */
-function simulate(agentTime, referenceTime, [least, most] = SPEC) {
+const SPEC = { least: 2, most: MAX_ROUNDS };
+const latency = (asked) => ({ least: asked, most: MAX_LATENCY_ROUNDS, evidence: LATENCY_EVIDENCE });
+
+/** The share of runs that end in each comparison, with rounds added as the harness adds them. The worst figure decides. */
+function simulate(agentTime, referenceTime, { least, most, evidence } = SPEC) {
   const random = seeded(20_240_607);
-  const shares = { better: 0, same: 0, worse: 0, undetermined: 0 };
+  const shares = { worse: 0, undetermined: 0, better: 0, same: 0 };
   for (let run = 0; run < RUNS; run++) {
     const [agent, reference] = [[], []];
     let comparison = 'undetermined';
     while (agent.length < least || (agent.length < most && comparison === 'undetermined')) {
-      agent.push(agentTime(random));
-      reference.push(referenceTime(random));
-      if (agent.length >= least) ({ comparison } = compare(agent, reference));
+      agent.push([agentTime(random)].flat());
+      reference.push([referenceTime(random)].flat());
+      if (agent.length < least) continue;
+      const words = agent[0].map((_, figure) => {
+        const [ours, theirs] = [agent, reference].map((rounds) => rounds.map((round) => round[figure]));
+        return compare(ours, theirs, evidence).comparison;
+      });
+      comparison = Object.keys(shares).find((word) => words.includes(word));
     }
     shares[comparison] += 1 / RUNS;
   }
@@ -107,9 +120,10 @@ describe('compare', () => {
   };
   for (const [name, time] of Object.entries(noises)) {
     it(`calls an equal agent worse in under 1% of runs, with ${name}`, () => {
-      // From 1 and 4 rounds the looks are the most; from 10 on there is only one.
-      for (const rounds of [SPEC, ...[1, 4, 7, 10, 100].map(latency)])
-        expect(simulate(time, time, rounds).worse, `rounds ${rounds.join(' to ')}`).to.be.below(0.01);
+      expect(simulate(time, time).worse, 'in a spec').to.be.below(0.01);
+      // Five rounds asked for give every look and no early `same`. From ten on there is only one look.
+      for (const asked of [1, 5, 10])
+        expect(simulate(both(time), both(time), latency(asked)).worse, `--rounds ${asked}`).to.be.below(0.01);
     });
   }
 
@@ -121,13 +135,12 @@ describe('compare', () => {
     expect(simulate(normal(4000, 300), normal(2000, 300)).worse).to.be.above(0.95);
   });
 
-  it('finds 2 s more in noisier rounds, given the rounds of podproof latency', () => {
-    expect(simulate(normal(4000, 400), normal(2000, 400), latency(3)).worse).to.be.above(0.95);
-    expect(simulate(phase(3500, 1000), phase(1500, 1000), latency(3)).worse).to.be.above(0.99);
+  it('finds 2 s more in noisier rounds, under podproof latency', () => {
+    expect(simulate(both(normal(4000, 400)), both(normal(2000, 400)), latency(3)).worse).to.be.above(0.99);
   });
 
-  it('finds a wait for garbage collection, whatever its phase, given those rounds', () => {
-    expect(simulate(phase(4000, 60_000), normal(4000, 500), latency(3)).worse).to.be.above(0.9);
+  it('finds a wait for garbage collection that three pods in ten have, under podproof latency', () => {
+    expect(simulate(racing(0.3), racing(0), latency(3)).worse).to.be.above(0.99);
   });
 
   it('finds 55 s against 4 s, either way round', () => {

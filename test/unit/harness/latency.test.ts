@@ -39,9 +39,19 @@ describe('the rounds of podproof latency', () => {
   });
 
   it('grow while in doubt, up to the limit', async () => {
-    expect((await judged({ agent: [SLOW], reference: [QUICK] }, { asked: 1 })).summary).to.deep.equal(['fail', 'worse', 4]);
+    expect((await judged({ agent: [SLOW], reference: [QUICK] }, { asked: 1 })).summary).to.deep.equal(['fail', 'worse', 5]);
     const { summary } = await judged({ agent: [QUICK, SLOW], reference: [QUICK] });
     expect(summary).to.deep.equal(['pass', 'undetermined', MAX_LATENCY_ROUNDS]);
+  });
+
+  it('show a race that catches another number of pods each time', async () => {
+    const caught = (count) => {
+      const deletion = Array.from({ length: 10 }, (_, pod) => round(pod < count ? 55_000 : 2000).timings.deletion[0]);
+      return { ...QUICK, timings: { ...QUICK.timings, deletion } };
+    };
+    const { result, summary } = await judged({ agent: [1, 9, 1, 2, 1].map(caught), reference: [caught(0)] });
+    expect(summary).to.deep.equal(['fail', 'worse', 5]);
+    expect(result.checks.at(-1).seen).to.include('deletionMs is undetermined').and.include('slowestDeletionMs is worse');
   });
 
   it("are the agent's alone with no other to compare with", async () => {
@@ -54,7 +64,7 @@ describe('the rounds of podproof latency', () => {
   it('fail on a budget that the agent misses, and not on one that the reference does', async () => {
     const budgets = budget('deletion.p99=5s');
     expect((await judged({ agent: [SLOW], reference: [SLOW] }, { budgets })).summary).to.deep.equal(['fail', 'same', 3]);
-    expect((await judged({ agent: [QUICK], reference: [SLOW] }, { budgets })).summary).to.deep.equal(['pass', 'better', 4]);
+    expect((await judged({ agent: [QUICK], reference: [SLOW] }, { budgets })).summary).to.deep.equal(['pass', 'better', 5]);
   });
 
   it('end at a pod that never goes, which stays in the figures', async () => {
@@ -74,8 +84,8 @@ describe('the rounds of podproof latency', () => {
 
   it('are replaced when the machine was overloaded, and give up if it stays so', async () => {
     const crowded = round(9000, { load: OVERLOAD });
-    const once = await judged({ agent: [crowded, SLOW, SLOW, SLOW, SLOW], reference: [QUICK] });
-    expect(once.summary).to.deep.equal(['fail', 'worse', 5]);
+    const once = await judged({ agent: [crowded, SLOW, SLOW, SLOW, SLOW, SLOW], reference: [QUICK] });
+    expect(once.summary).to.deep.equal(['fail', 'worse', 6]);
     const always = await judged({ agent: [crowded], reference: [QUICK] });
     expect(always.summary).to.deep.equal(['inconclusive', 'undetermined', 5]);
     expect(always.result.reason).to.include('overloaded');
