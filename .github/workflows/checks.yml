@@ -31,3 +31,4 @@ jobs:
       - run: npm run lint:actions
       - run: npm run typecheck
       - run: npm run test:unit
+      - run: npm run test:browser

@@ -1,14 +1,14 @@
-import { realpath } from 'node:fs/promises';
-import { basename, join, resolve, sep } from 'node:path';
-import { messageOf, UsageError } from '../errors.ts';
-import { REPORT_FILES, runFolderName, RUNS_FOLDER, SPECS_FOLDER } from '../report/files.ts';
+import { join, resolve, sep } from 'node:path';
+import { UsageError } from '../errors.ts';
+import { REPORT_FILES, RUNS_FOLDER, SPECS_FOLDER } from '../report/files.ts';
 import { MAX_RUNS } from '../report/grid.ts';
 import { printable, printableLine } from '../report/printable.ts';
-import { type NamedSavedRun, renderCopy, renderInPlace, renderMerged } from '../report/render-saved.ts';
-import { readSavedRun } from '../report/saved-run.ts';
+import { renderCopy, renderGridInPlace, renderInPlace, renderMerged } from '../report/render-saved.ts';
+import { realPlace } from '../report/saved-files.ts';
+import { type Inputs, readInputs } from '../report/saved-inputs.ts';
 import { joinShards } from '../report/shards.ts';
 import { appendSummary } from '../report/summary.ts';
-import { titleOf } from '../report/wording.ts';
+import { bisectionSentence, titleOf } from '../report/wording.ts';
 import { exitCodeOfAll, headlineOf, headlineOfAll } from '../results/outcome.ts';
 
 export { appendSummary };
@@ -16,7 +16,7 @@ export { appendSummary };
 export const DEFAULT_OUT = 'reports/merged';
 const UNREADABLE = 2;
 
-/** Renders one saved run again, or merges several, and gives the exit code. */
+/** Renders one saved run or grid again, or merges several, and gives the exit code. */
 export async function report(dirs: string[], options: { out?: string; summary?: string }): Promise<number> {
   const { out = DEFAULT_OUT, summary } = options;
   if (dirs.length === 0 || dirs.includes('')) throw new UsageError("Name each run's folder, such as reports/latest.");
@@ -25,55 +25,48 @@ export async function report(dirs: string[], options: { out?: string; summary?: 
   if (out === '') throw new UsageError(`--out is empty. Give it a folder, such as ${DEFAULT_OUT}.`);
 
   // By real path, so that a folder named twice counts once.
-  const inputs = new Map(await Promise.all(dirs.map(async (dir) => [await realPlace(dir), dir] as const)));
+  const folders = new Map(await Promise.all(dirs.map(async (dir) => [await realPlace(dir), dir] as const)));
   const target = await realPlace(out);
-  const inPlace = inputs.size === 1 && inputs.has(target);
-  if (!inPlace) refuseOverlap(inputs, target);
+  const inPlace = folders.size === 1 && folders.has(target);
+  const read = await readInputs([...folders.values()]);
+  if (!inPlace) refuseOverlap(folders, read, target);
 
-  const { saved: read, problems } = await readAll([...inputs.values()]);
-  const { saved, remarks } = inPlace ? { saved: read, remarks: [] } : joinShards(read);
+  const { saved, remarks } = inPlace ? { saved: read.saved, remarks: [] } : joinShards(read.saved);
+  const inputs = { ...read, saved };
+  const { problems, unread } = inputs;
   const runs = saved.map(({ run }) => run);
-  const unread = { problems, runs: inputs.size - read.length };
   for (const line of [...problems, ...remarks].flatMap((problem) => printable(problem).split('\n')))
     console.error(`podproof: ${line}`);
 
   if (saved[0]) {
-    const headline = headlineOfAll(runs, unread.runs);
-    if (runs.length + unread.runs > 1) await renderMerged(out, headline, saved, problems);
+    const headline = headlineOfInputs(inputs);
+    const isGrid = inputs.grids.length > 0 || runs.length + unread.length > 1;
+    if (isGrid) await (inPlace ? renderGridInPlace : renderMerged)(out, headline, inputs);
     else await (inPlace ? renderInPlace : renderCopy)(out, saved[0]);
     for (const [index, run] of runs.entries()) console.log(printableLine(`${index + 1}. ${titleOf(run)}: ${headlineOf(run)}`));
-    console.log(`${headline}\nReport: ${printableLine(resolve(out, REPORT_FILES.html))}`);
+    console.log(`${printableLine(headline)}\nReport: ${printableLine(resolve(out, REPORT_FILES.html))}`);
   }
-  if (summary !== undefined) await appendSummary(summary, runs, unread);
+  if (summary !== undefined) await appendSummary(summary, runs, { problems, runs: unread.length });
   return problems.length > 0 ? UNREADABLE : exitCodeOfAll(runs);
 }
 
-function realPlace(dir: string): Promise<string> {
-  return realpath(dir).catch(() => resolve(dir));
+/** A bisect keeps its finding. */
+function headlineOfInputs({ saved, unread, onlyGrid }: Inputs): string {
+  const runs = saved.map(({ run }) => run);
+  const spec = runs[0]?.results[0]?.spec;
+  return onlyGrid?.bisect && spec ? bisectionSentence(spec, onlyGrid.bisect) : headlineOfAll(runs, unread.length);
 }
 
 /** Writing a report starts by removing the previous one, which must not be what it is made of. */
-function refuseOverlap(inputs: Map<string, string>, target: string): void {
-  for (const [place, dir] of inputs) {
+function refuseOverlap(folders: Map<string, string>, { grids }: Inputs, target: string): void {
+  const within = grids.flatMap(({ dir, root, names }) =>
+    names.map((name) => [join(root, RUNS_FOLDER, name), join(dir, RUNS_FOLDER, name)] as const),
+  );
+  for (const [place, dir] of [...folders, ...within]) {
     if (place === target || [RUNS_FOLDER, SPECS_FOLDER].some((name) => place.startsWith(join(target, name, sep)))) {
       throw new UsageError(
         `Writing the report to ${target} would replace ${dir}, which it is made from. Give --out another folder.`,
       );
     }
   }
-}
-
-async function readAll(dirs: string[]): Promise<{ saved: NamedSavedRun[]; problems: string[] }> {
-  const saved: NamedSavedRun[] = [];
-  const problems: string[] = [];
-  for (const dir of dirs) {
-    try {
-      const run = await readSavedRun(dir);
-      saved.push({ ...run, name: runFolderName(saved.length + 1, basename(resolve(dir))) });
-      if (run.problem) problems.push(run.problem);
-    } catch (error) {
-      problems.push(messageOf(error));
-    }
-  }
-  return { saved, problems };
 }

@@ -17,5 +17,11 @@ export function runFolderName(number: number, title: string): string {
   return `${number}-${title.replace(/[^\w.-]+/g, '_').slice(0, 60)}`;
 }
 
-/** The grid of `matrix` and `bisect`. */
+/** The grid of `matrix`, `bisect` and a merged report. */
 export const MATRIX_FILE = 'matrix.json';
+
+/** It may hold several Allure reports: those of shards, or of merged matrices. */
+export const ALLURE_FOLDER = 'allure';
+
+/** The list of the files that podproof wrote in a folder. */
+export const MANIFEST_FILE = '.podproof-manifest';

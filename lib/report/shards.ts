@@ -1,18 +1,14 @@
 import type { Run, SpecResult } from '../results/schema.ts';
-import { REPORT_FILES } from './files.ts';
+import { ALLURE_FOLDER, REPORT_FILES, SPECS_FOLDER } from './files.ts';
+import { identityOf } from './grid.ts';
 import type { SavedRun } from './saved-run.ts';
-
-/** Shards of one run were dealt from the same specs, and ran on the same agent by the same rules. */
-function identityOf({ command, provider, agent, reference, strict, failOn, shard }: Run): string {
-  const programs = [agent, reference].map((each) => each && [each.kubelet.sha256, each.runtime.sha256]);
-  return JSON.stringify([command, provider, programs, strict, failOn, shard?.plan]);
-}
 
 /** Makes one run of the shards of each, in the place of the first. The specs of a missing shard are inconclusive. */
 export function joinShards<Saved extends SavedRun>(inputs: Saved[]): { saved: Saved[]; remarks: string[] } {
   const groups = new Map<unknown, Saved[]>();
   for (const input of inputs) {
-    const key = input.run.shard ? identityOf(input.run) : input;
+    // Shards of one run were also dealt from the same specs.
+    const key = input.run.shard ? JSON.stringify([identityOf(input.run), input.run.shard.plan]) : input;
     groups.set(key, [...(groups.get(key) ?? []), input]);
   }
   const remarks: string[] = [];
@@ -46,12 +42,15 @@ function joined<Saved extends SavedRun>(group: Saved[], remarks: string[]): Save
     results: shards.flatMap(({ results }) => results),
   };
   const files = shards.flatMap(({ saved, number }) =>
-    [...(saved?.files ?? [])].map(([path, source]): [string, string] => [
-      path === REPORT_FILES.allure ? `allure/shard-${number}.html` : path,
-      source,
-    ]),
+    [...(saved?.files ?? [])].map(([path, source]): [string, string] => [joinedPath(path, number), source]),
   );
   return { ...first, run, json: Buffer.from(`${JSON.stringify(run, null, 2)}\n`), files: new Map(files) };
+}
+
+/** Only under `specs/` do shards never have files of one name. */
+function joinedPath(path: string, number: number): string {
+  if (path === REPORT_FILES.allure) return `${ALLURE_FOLDER}/shard-${number}.html`;
+  return path.startsWith(`${SPECS_FOLDER}/`) ? path : `shard-${number}/${path}`;
 }
 
 function missing(spec: string, reason: string): SpecResult {

@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { messageOf, UsageError } from '../errors.ts';
 import { headlineOf, headlineOfAll, outcomeOf } from '../results/outcome.ts';
 import type { Run, SpecResult } from '../results/schema.ts';
-import { gridOf } from './grid.ts';
+import { foldedGridOf } from './grid.ts';
 import { printable, printableLine } from './printable.ts';
 import { duration, explanationText, nameOf, outcomeLabel, SYMBOLS, titleOf } from './wording.ts';
 
@@ -68,10 +68,16 @@ function resultTable(run: Run): string {
 }
 
 function gridTable(runs: Run[]): string {
-  const cell = (results: SpecResult[], index: number): string =>
-    results.map((result) => `${verdict(runs[index]!, result)}${result.proof ? ` (${result.proof.role})` : ''}`).join(', ');
-  const rows = gridOf(runs).map(({ spec, cells }) => [code(spec), ...cells.map(cell)]);
-  return table(['Spec', ...runs.map((run, index) => `${index + 1}. ${code(titleOf(run))}`)], rows);
+  const { titles, rows } = foldedGridOf(runs);
+  const side = (run: Run, result: SpecResult): string =>
+    `${verdict(run, result)}${result.proof ? ` (${result.proof.role})` : ''}`;
+  return table(
+    ['Spec', ...titles.map(code)],
+    rows.map(({ spec, cells }) => [
+      code(spec),
+      ...cells.map((cell) => cell?.results.map((result) => side(runs[cell.index]!, result)).join(', ') ?? ''),
+    ]),
+  );
 }
 
 function runList(runs: Run[]): string {

@@ -17,6 +17,11 @@ export function titleOf({ agent, provider }: Run): string {
   return `${agent?.label ?? 'proofs'} (${provider})`;
 }
 
+export function bisectionSentence(spec: string, found: { before: string; after: string; change: 'breaks' | 'fixes' }): string {
+  const { before, after, change } = found;
+  return `${after} is the first release that ${change} ${spec}; ${before} is the last that ${change === 'fixes' ? 'fails' : 'passes'} it.`;
+}
+
 /** Tells the sides of a proof apart. */
 export function nameOf({ spec, proof }: SpecResult): string {
   return proof ? `${spec} (${proof.role}: ${proof.agent.label})` : spec;

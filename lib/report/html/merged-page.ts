@@ -1,46 +1,81 @@
-import { headlineOf, outcomeOf } from '../../results/outcome.ts';
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { posix } from 'node:path';
+import { headlineOf, outcomeOf, VERDICTS_WORST_FIRST } from '../../results/outcome.ts';
 import type { SpecResult } from '../../results/schema.ts';
-import { REPORT_FILES, RUNS_FOLDER } from '../files.ts';
-import { columnTitles, gridOf, type NamedRun } from '../grid.ts';
+import { ALLURE_FOLDER, REPORT_FILES, RUNS_FOLDER } from '../files.ts';
+import { type FoldedGrid, foldedGridOf, type NamedRun } from '../grid.ts';
 import { printableLine } from '../printable.ts';
-import { duration, outcomeLabel, summaryOf, titleOf } from '../wording.ts';
+import { duration, outcomeLabel, summaryOf, SYMBOLS, titleOf } from '../wording.ts';
 import { htmlDocument } from './document.ts';
 import { type Content, html, type Markup } from './markup.ts';
 import { failuresFirst } from './page.ts';
 import { badge, fileLink, table } from './parts.ts';
 
+/** With more columns than this, a cell shows its verdict's symbol without the word. */
+const WORDED_COLUMNS = 6;
+
+const STYLE = readFileSync(new URL('grid.css', import.meta.url), 'utf8');
+const STYLE_HASH = createHash('sha256').update(STYLE).digest('base64');
+
 /** The index.html of a merged report: specs against runs, where a cell opens that run's section on the spec. */
 export function mergedHtmlReport(headline: string, runs: NamedRun[], problems: string[], files: string[] = []): string {
-  const header = html`<header>
-    <p class="quiet"><strong>podproof report</strong></p>
-    <h1>${headline}</h1>
-    <nav class="files" aria-label="Other formats">${[...files, REPORT_FILES.junit].map((path) => fileLink(path, path))}</nav>
-  </header>`;
   const unread = html`<section class="spec fail"><h2>Not read</h2><ul>${problems.map((text) => html`<li>${text}</li>`)}</ul></section>`;
-  return htmlDocument(headline, header, [
+  const links = [...files, REPORT_FILES.junit].map((path) => fileLink(path, path));
+  const page = htmlDocument(headline, header(headline), [
     problems.length > 0 && unread,
-    html`<div class="grid">${grid(runs)}</div>`,
+    grid(runs),
+    html`<nav class="files matrix-files" aria-label="Other formats">${links}</nav>`,
     overview(runs),
   ]);
+  // The grid's style sheet is in no other page, and the page's policy must name it.
+  return page.replace('style-src', `style-src 'sha256-${STYLE_HASH}'`).replace('</head>', `<style>${STYLE}</style></head>`);
 }
 
-function grid(runs: NamedRun[]): Content {
+/** Stands as allure/index.html in a run that was joined from shards, each of which has a report of its own. */
+export function allureIndex(pages: string[]): string {
+  const links = pages.map((path) => html`<li>${fileLink(posix.relative(ALLURE_FOLDER, path))}</li>`);
+  return htmlDocument('Allure reports', header('An Allure report for each shard'), html`<ul>${links}</ul>`);
+}
+
+function header(headline: string): Markup {
+  return html`<header>
+    <p class="quiet"><strong>podproof report</strong></p>
+    <h1>${headline}</h1>
+  </header>`;
+}
+
+function grid(runs: NamedRun[]): Markup {
+  const { titles, rows } = foldedGridOf(runs.map(({ run }) => run));
   const links = runs.map(linker);
-  const rows = gridOf(runs.map(({ run }) => run)).map(({ spec, cells }) => [
-    html`<span class="name">${spec}</span>`,
-    ...cells.map((results, index) =>
-      results.length > 0 ? results.map(links[index]!) : html`<span class="quiet">not in this run</span>`,
-    ),
-  ]);
-  return table(['Spec', ...columnTitles(runs.map(({ run }) => run))], rows);
+  const rank = ({ cells }: FoldedGrid['rows'][number]): number => {
+    const outcomes = cells.flatMap((cell) => cell?.results.map((result) => outcomeOf(result, runs[cell.index]!.run)) ?? []);
+    return VERDICTS_WORST_FIRST.findIndex((verdict) => outcomes.includes(verdict));
+  };
+  const body = rows
+    .toSorted((a, b) => rank(a) - rank(b))
+    .map(({ spec, cells }) => {
+      const shown = cells.map(
+        (cell) => cell?.results.map(links[cell.index]!) ?? html`<span class="word quiet">not in this run</span>`,
+      );
+      return html`<tr><th scope="row">${spec}</th>${shown.map((cell) => html`<td>${cell}</td>`)}</tr>`;
+    });
+  const legend = VERDICTS_WORST_FIRST.map((verdict) => badge(verdict));
+  return html`<p class="matrix-key">${legend} <span class="quiet">Failures come first. A cell opens its spec.</span></p>
+    <div class="matrix${titles.length > WORDED_COLUMNS && ' dense'}"><table>
+      <thead><tr><th scope="col">Spec</th>${titles.map((title) => html`<th scope="col"><span>${title}</span></th>`)}</tr></thead>
+      <tbody>${body}</tbody>
+    </table></div>`;
 }
 
 function linker({ name, run }: NamedRun): (result: SpecResult) => Markup {
   const anchors = new Map(failuresFirst(run.results).map(({ result, anchor }) => [result, anchor]));
   return (result) => {
     const target = `./${RUNS_FOLDER}/${name}/${REPORT_FILES.html}#${encodeURIComponent(printableLine(anchors.get(result) ?? ''))}`;
-    const mark = badge(outcomeOf(result, run), outcomeLabel(result));
-    return html`<p><a href="${target}" title="${summaryOf(result)}">${mark}</a> ${result.proof?.role ?? result.comparison}</p>`;
+    const outcome = outcomeOf(result, run);
+    const words = [outcomeLabel(result), result.proof?.role ?? result.comparison].filter(Boolean).join(', ');
+    const hint = `${result.proof?.agent.label ?? titleOf(run)}: ${words}\n${summaryOf(result)}`;
+    return html`<a class="${outcome}" href="${target}" title="${hint}"><span aria-hidden="true">${SYMBOLS[outcome]}</span><span class="word"> ${words}</span></a>`;
   };
 }
 

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { expect } from 'chai';
@@ -8,9 +8,9 @@ import { report } from '../../../lib/cli/report.ts';
 import { UsageError } from '../../../lib/errors.ts';
 import { mergedHtmlReport } from '../../../lib/report/html/merged-page.ts';
 import { MAX_FILES_BYTES, MAX_RESULTS_BYTES } from '../../../lib/report/saved-run.ts';
-import { result, run, runFullOf, side } from '../results/examples.ts';
+import { agent, result, run, runFullOf, side } from '../results/examples.ts';
 import { oddText } from './odd-text.ts';
-import { LOG, RECORDING, runOn, saveRun } from './save-run.ts';
+import { LOG, RECORDING, runOn, saveMatrix, saveRun } from './save-run.ts';
 import { contents, scratchFolder } from './scratch.ts';
 
 const read = (...names) => readFileSync(join(...names), 'utf8');
@@ -188,6 +188,122 @@ describe('podproof report', () => {
     expect(await refusal(Array(101).fill(at('a')))).to.include('Merge up to 100');
     expect(await refusal([at('a')], { out: '' })).to.include('--out is empty');
     expect(await refusal([at('a')], { summary: at('a') })).to.include('Cannot write the summary');
+  });
+
+  it("copies the other files that podproof wrote, and none of the user's", async () => {
+    const more = { 'latency.json': '{}', 'latency.csv': 'a,b', 'specs/b/agent-1/recording.jsonl': 'of a killed round' };
+    await saveRun(at('a'), runOn('1.34.3'), more);
+    writeFileSync(at('a/kubeconfig'), 'mine');
+    await reporting([at('a')]);
+    expect(contents(at('out')))
+      .to.include(more)
+      .and.not.have.property('kubeconfig');
+
+    rmSync(at('a/.podproof-manifest'));
+    await reporting([at('a'), await saveRun(at('b'), runOn('1.31.4'))]);
+    expect(contents(at('out/runs/1-a'))).to.include({ 'latency.json': '{}', 'latency.csv': 'a,b' });
+  });
+
+  it('links to the Allure report of each shard, and keeps them when the joined run is copied', async () => {
+    const shard = (index) => runOn('1.34.3', 'pass', { shard: { index, plan: [['a'], ['a']] } });
+    for (const index of [1, 2]) await saveRun(at(`${index}`), shard(index), { 'allure/index.html': `Allure ${index}` });
+    await reporting([at('1'), at('2')], { out: at('joined') });
+    rmSync(at('joined/.podproof-manifest'));
+    await reporting([at('joined')]);
+    expect(crawl(at('out/index.html'))).to.include.members([at('out/allure/shard-1.html'), at('out/allure/shard-2.html')]);
+    expect(read(at('out/allure/shard-2.html'))).to.equal('Allure 2');
+  });
+
+  describe('of a grid', () => {
+    const pair = { '2-old': runOn('1.20.1', 'fail'), '1-new': runOn('1.34.3') };
+    const cellLinks = (dir) => captures(read(dir, 'index.html'), /href="\.\/runs\/([^"]*)\/index.html#/g);
+    const matrixIn = (dir) => JSON.parse(read(dir, 'matrix.json'));
+
+    it('copies a bisect with its order, its finding and its Allure report', async () => {
+      const bisect = { before: '1.20.1', after: '1.34.3', change: 'fixes', unjudged: [] };
+      await saveMatrix(at('m'), pair, { bisect });
+      expect(await reporting([at('m')])).to.eql({ code: 1, said: '' });
+      expect(cellLinks(at('out'))).to.eql(['2-old', '1-new']);
+      expect(read(at('out/index.html'))).to.include(
+        '1.34.3 is the first release that fixes a; 1.20.1 is the last that fails it.',
+      );
+      expect(crawl(at('out/index.html'))).to.include.members([at('out/allure/index.html'), at('out/runs/2-old', LOG)]);
+      expect(matrixIn(at('out'))).to.eql(matrixIn(at('m')));
+    });
+
+    for (const killed of [false, true]) {
+      it(`renders a ${killed ? 'killed' : 'whole'} matrix in place, and changes only its pages`, async () => {
+        const rest = () =>
+          Object.entries(contents(at('out'))).filter(([path]) => !/^(runs.[^/]*.)?(index.html|junit.xml)$/.test(path));
+        await saveMatrix(at('out'), { '10-c': runOn('1.31.4'), ...pair }, { killed });
+        const before = rest();
+        rmSync(at('out/runs/1-new/index.html'));
+        expect(await reporting([at('out')])).to.eql({ code: 1, said: '' });
+        expect(rest()).to.eql(before);
+        expect(cellLinks(at('out'))).to.eql(killed ? ['1-new', '2-old', '10-c'] : ['10-c', '2-old', '1-new']);
+        expect(crawl(at('out/index.html'))).to.include(at('out/runs/1-new', LOG));
+        await saveRun(at('out'), runOn('1.34.3'));
+        expect(existsSync(at('out/runs'))).to.be.false;
+      });
+    }
+
+    it('merges matrices, an earlier report and runs, and counts a run once', async () => {
+      const ofB = run([result('known', { spec: 'b' })], { agent: agent('1.20.1') });
+      await reporting([await saveMatrix(at('m'), pair), await saveRun(at('r'), runOn('1.31.4'))], { out: at('earlier') });
+      const dirs = [at('earlier'), await saveMatrix(at('n'), { '1-old': ofB }), at('n/runs/1-old')];
+      expect(await reporting(dirs)).to.eql({ code: 1, said: '' });
+      expect(cellLinks(at('out'))).to.eql(['1-old', '2-new', '3-r', '4-old']);
+      expect(crawl(at('out/index.html'))).to.include.members([at('out/allure/1-m.html'), at('out/allure/2-n.html')]);
+      expect(read(at('out/allure/1-m.html'))).to.equal('Allure of 2-old,1-new');
+      expect(matrixIn(at('out')).rows[1].cells.map((cell) => cell && cell.verdict)).to.eql([null, null, null, 'known']);
+    });
+
+    const harms: [string, string, (path: string) => void, string][] = [
+      ['a missing run', 'runs/1-new', (path) => rmSync(path, { recursive: true }), 'does not exist'],
+      ['a run that is cut short', 'runs/1-new/results.json', (path) => truncateSync(path, 9), 'cut short'],
+      ['a newer run', 'runs/1-new/results.json', rewrite({ schemaVersion: 2 }), 'Upgrade podproof'],
+      [
+        'a run that is a link',
+        'runs/1-new',
+        (path) => (renameSync(path, at('away')), symlinkSync(at('away'), path)),
+        'leads out',
+      ],
+      ['a matrix.json that is cut short', 'matrix.json', (path) => truncateSync(path, 9), 'cut short'],
+      ['a newer matrix.json', 'matrix.json', rewrite({ schemaVersion: 2 }), 'Upgrade podproof'],
+      [
+        'a column elsewhere',
+        'matrix.json',
+        rewrite({ schemaVersion: 1, columns: [{ folder: 'runs/../..' }] }),
+        'Not a run within',
+      ],
+    ];
+    for (const [what, path, harm, cause] of harms) {
+      it(`names ${what}, and renders the rest`, async () => {
+        harm(join(await saveMatrix(at('m'), pair), path));
+        const { code, said } = await reporting([at('m')]);
+        expect(code).to.equal(2);
+        for (const text of [said, read(at('out/index.html'))]) expect(text).to.include(at('m', path)).and.include(cause);
+        expect(crawl(at('out/index.html'))).to.include(at('out/runs/2-old', LOG));
+      });
+    }
+
+    it('does not turn green by rendering again a report that lacks a run', async () => {
+      await reporting([await saveRun(at('a'), runOn('1.34.3')), at('none')]);
+      for (const out of [at('out'), at('again')]) {
+        const { code, said } = await reporting([at('out')], { out });
+        expect([code, said.includes(at('none'))]).to.eql([2, true]);
+        expect(read(out, 'index.html')).to.include('2 runs: 1 unreadable, 1 with no failure.');
+      }
+    });
+
+    it('refuses to write onto it or one of its runs, and over 100 runs in all', async () => {
+      const dirs = [await saveMatrix(at('m'), pair), await saveRun(at('r'), runOn('1.31.4'))];
+      const before = contents(at());
+      for (const out of [at('m'), at('m/runs/1-new')]) expect(await refusal(dirs, { out })).to.include('would replace');
+      expect(contents(at())).to.eql(before);
+      for (let number = 1; number <= 100; number++) mkdirSync(at(`many/runs/${number}-a`), { recursive: true });
+      expect(await refusal([at('many'), at('r')])).to.include('101 runs are too many');
+    });
   });
 
   it('gives the grid the same tags and attributes whatever the text', () => {
