@@ -11,7 +11,7 @@ import type { Spec } from './spec.ts';
 /** After so many on one side, the machine is not going to give a comparison. */
 const MAX_OVERLOADED_ROUNDS = MAX_LATENCY_ROUNDS / 2;
 
-/** Plays one round at a time: those asked for, and more while the comparison is in doubt. A round that does not pass ends it. */
+/** Plays one round at a time: those asked for, and more while the comparison is in doubt. One that lacks a time ends it. */
 export async function playLatency(
   asked: number,
   use: ReferenceUse,
@@ -26,7 +26,7 @@ export async function playLatency(
   for (let number = 1; number <= asked || (number <= MAX_LATENCY_ROUNDS && inDoubt()); number++) {
     // Each side goes first in turn, so that a drift in the machine's speed favours neither.
     for (const side of number % 2 === 1 ? sides : sides.toReversed()) rounds.push(await play(side, number));
-    if (rounds.some(({ round }) => round.verdict !== 'pass')) break;
+    if (!rounds.every(whole)) break;
   }
   return rounds;
 }
@@ -59,11 +59,20 @@ export function latencyResult(
     if (absolute.verdict === 'pass') result.comparison = 'same';
   }
 
-  const trouble = referenceTrouble(use, rounds);
-  if (trouble?.doubtsMachine) return { ...result, verdict: 'inconclusive', reason: trouble.reason };
+  const references = use.kind === 'none' ? [] : roundsOn(rounds, use.kind === 'other' ? 'reference' : 'agent');
+  const failed = references.find(({ round }) => round.verdict === 'fail');
+  if (failed && use.kind !== 'none' && use.trusted) {
+    const reason = `The default reference failed where it should pass, so this machine cannot judge latency. ${troubleOf(failed)}`;
+    return { ...result, verdict: 'inconclusive', reason };
+  }
+  if (failed && use.kind === 'other') result.notes.push(`The reference failed. ${troubleOf(failed)}`);
   if (checks.some(({ verdict }) => verdict === 'fail')) return { ...result, verdict: 'fail', reason: undefined };
   const doubtful = checks.find(({ verdict }) => verdict === 'inconclusive');
-  const reason = absolute.reason ?? trouble?.reason ?? (doubtful && `${doubtful.id}: ${doubtful.seen}.`);
+  const untimed = references.find((each) => !whole(each));
+  const reason =
+    absolute.reason ??
+    (untimed && `The reference could not be timed. ${troubleOf(untimed)}`) ??
+    (doubtful && `${doubtful.id}: ${doubtful.seen}.`);
   return reason === undefined ? result : { ...result, verdict: 'inconclusive', reason };
 }
 
@@ -72,7 +81,7 @@ export function latencyResult(
  * unevenly to show in ten rounds. Starts are not compared: each further test adds to the false alarms.
  */
 function compareDeletions(rounds: TimedRound[]): Omit<TimeComparison, 'settled'> {
-  const usable = rounds.filter((each) => each.round.verdict === 'pass' && !overloaded(each));
+  const usable = rounds.filter((each) => whole(each) && !overloaded(each));
   const sampled = (side: Side): Parameters<typeof compareTimes>[0] =>
     roundsOn(usable, side).map(({ timings }) => {
       const deletionMs = timings.deletion.map(({ ms }) => ms);
@@ -80,20 +89,17 @@ function compareDeletions(rounds: TimedRound[]): Omit<TimeComparison, 'settled'>
     });
   const { comparison, check } = compareTimes(sampled('agent'), sampled('reference'), LATENCY_EVIDENCE);
   if (comparison !== 'undetermined' || usable.length === rounds.length) return { comparison, check };
-  const seen = `${check.seen}; left out as overloaded or not passed: ${rounds.length - usable.length} of ${rounds.length} rounds`;
+  const seen = `${check.seen}; left out as overloaded or incomplete: ${rounds.length - usable.length} of ${rounds.length} rounds`;
   return { comparison, check: checkResult(check.id, check.expected, { verdict: 'inconclusive', seen }) };
 }
 
-function referenceTrouble(use: ReferenceUse, rounds: TimedRound[]): { reason: string; doubtsMachine: boolean } | undefined {
-  if (use.kind === 'none') return undefined;
-  const unpassed = roundsOn(rounds, use.kind === 'other' ? 'reference' : 'agent').find(({ round }) => round.verdict !== 'pass');
-  if (!unpassed) return undefined;
-  const failures = unpassed.checks.filter(({ verdict }) => verdict === 'fail').map(({ id, message }) => `${id}: ${message}`);
-  const doubtsMachine = use.trusted && failures.length > 0;
-  const lead = doubtsMachine
-    ? 'The default reference failed where it should pass, so this machine cannot judge latency.'
-    : 'The reference could not be timed.';
-  return { reason: `${lead} ${unpassed.reason ?? failures.join(' ')}`, doubtsMachine };
+function troubleOf({ reason, checks }: TimedRound): string {
+  return reason ?? checks.flatMap(({ id, verdict, message }) => (verdict === 'fail' ? `${id}: ${message}` : [])).join(' ');
+}
+
+/** Every deletion has its time, as it may in a round that failed a standing check. */
+function whole({ round, timings: { deletion } }: TimedRound): boolean {
+  return round.verdict !== 'inconclusive' && deletion.length > 0 && !deletion.some(({ atLeast }) => atLeast);
 }
 
 function overloaded({ timings }: TimedRound): string | undefined {

@@ -71,7 +71,7 @@ export function latencyRound(load: Load, fault?: Fault): { spec: Spec; timings: 
         remedy: 'See in the report which phase took the time. podproof run termination looks for the known causes.',
         tags: [],
         needs: WORKLOADS[workload].needs ?? [],
-        checks: { 'all-started': 'Every pod runs', 'all-deleted': 'Every pod is gone' } as Record<string, string>,
+        checks: { 'all-started': 'Every pod runs', 'all-deleted': 'Every pod is gone' },
         proof: {
           affected: { kubelet: '1.20.1', runtime: 'containerd@1.6.20' },
           fixed: { kubelet: '1.20.3', runtime: 'containerd@1.6.20' },

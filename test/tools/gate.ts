@@ -40,7 +40,7 @@ async function prepareComparison(bench, session, options, name, number) {
     const run = await session.play({ ...campaign, within });
     const [{ verdict, comparison, checks, reason }] = run.results;
     await writeLatency(folderWithin(session.folder, within), report());
-    const right = worse ? comparison === 'worse' : verdict === 'pass';
+    const right = worse ? verdict === 'fail' && comparison === 'worse' : verdict === 'pass';
     const seen = reason ?? checks.find(({ id }) => id === 'no-slower-than-reference').seen;
     console.log(`${name} ${number}: ${right ? 'right' : 'WRONG'}, ${verdict}: ${seen}`);
     return { trial: name, name: `${name}-${number}`, run, right, word: verdict === 'inconclusive' ? verdict : comparison };

@@ -82,6 +82,13 @@ describe('the rounds of podproof latency', () => {
     }
   });
 
+  it("go on past a standing check that a user's reference fails", async () => {
+    const leaky = { ...outcome('fail'), timings: QUICK.timings };
+    const { result, summary } = await judged({ agent: [QUICK], reference: [leaky] }, { use: { kind: 'other', trusted: false } });
+    expect(summary).to.deep.equal(['pass', 'same', 3]);
+    expect(result.notes.join()).to.include('The reference failed.');
+  });
+
   it('are replaced when the machine was overloaded, and give up if it stays so', async () => {
     const crowded = round(9000, { load: OVERLOAD });
     const once = await judged({ agent: [crowded, SLOW, SLOW, SLOW, SLOW, SLOW], reference: [QUICK] });
