@@ -33,21 +33,28 @@ export async function report(dirs: string[], options: { out?: string; summary?: 
 
   const { saved, remarks } = inPlace ? { saved: read.saved, remarks: [] } : joinShards(read.saved);
   const inputs = { ...read, saved };
-  const { problems, unread } = inputs;
+  const { unread } = inputs;
+  const problems = [...inputs.problems];
   const runs = saved.map(({ run }) => run);
-  for (const line of [...problems, ...remarks].flatMap((problem) => printable(problem).split('\n')))
-    console.error(`podproof: ${line}`);
+  warn([...problems, ...remarks]);
 
   if (saved[0]) {
     const headline = headlineOfInputs(inputs);
     const isGrid = inputs.grids.length > 0 || runs.length + unread.length > 1;
-    if (isGrid) await (inPlace ? renderGridInPlace : renderMerged)(out, headline, inputs);
-    else await (inPlace ? renderInPlace : renderCopy)(out, saved[0]);
+    const undrawn = isGrid
+      ? await (inPlace ? renderGridInPlace : renderMerged)(out, headline, inputs)
+      : await (inPlace ? renderInPlace : renderCopy)(out, saved[0]);
+    warn(undrawn);
+    problems.push(...undrawn);
     for (const [index, run] of runs.entries()) console.log(printableLine(`${index + 1}. ${titleOf(run)}: ${headlineOf(run)}`));
     console.log(`${printableLine(headline)}\nReport: ${printableLine(resolve(out, REPORT_FILES.html))}`);
   }
   if (summary !== undefined) await appendSummary(summary, runs, { problems, runs: unread.length });
   return problems.length > 0 ? UNREADABLE : exitCodeOfAll(runs);
+}
+
+function warn(messages: string[]): void {
+  for (const line of messages.flatMap((message) => printable(message).split('\n'))) console.error(`podproof: ${line}`);
 }
 
 /** A bisect keeps its finding. */

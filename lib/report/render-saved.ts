@@ -8,57 +8,68 @@ import { allureIndex, mergedHtmlReport } from './html/merged-page.ts';
 import { drawingsOf, htmlReport } from './html/page.ts';
 import { junitXml, mergedJunitXml } from './junit.ts';
 import { OutputFolder } from './output-folder.ts';
+import { problemOf } from './saved-files.ts';
 import { allureOf, type Inputs } from './saved-inputs.ts';
 import type { SavedRun } from './saved-run.ts';
 import { matrixJson } from './write-matrix.ts';
 
 const PAGES = [REPORT_FILES.html, REPORT_FILES.junit];
 
+/** Why recordings could not be drawn, which shows only as they are read. Each way to render gives this. */
+type Undrawn = string[];
+
 /** Writes the pages of a run again in its own folder. The results, recordings and logs stay as they are. */
-export async function renderInPlace(dir: string, saved: SavedRun): Promise<void> {
-  await filling(await OutputFolder.amend(dir, PAGES), (folder) => writePages(folder, '', saved));
+export async function renderInPlace(dir: string, saved: SavedRun): Promise<Undrawn> {
+  return filling(await OutputFolder.amend(dir, PAGES), (folder) => writePages(folder, '', saved));
 }
 
-export async function renderCopy(out: string, saved: SavedRun): Promise<void> {
-  await filling(await OutputFolder.open(out), (folder) => writeWhole(folder, '', saved));
+export async function renderCopy(out: string, saved: SavedRun): Promise<Undrawn> {
+  return filling(await OutputFolder.open(out), (folder) => writeWhole(folder, '', saved));
 }
 
-/** The same for the folder of a grid, and for each run in it. */
-export async function renderGridInPlace(dir: string, headline: string, { saved, problems, onlyGrid }: Inputs): Promise<void> {
-  const page = mergedHtmlReport(headline, saved, problems, [
-    ...onlyGrid!.allure.keys(),
-    ...(onlyGrid!.hasMatrix ? [MATRIX_FILE] : []),
-  ]);
-  const paths = ['', ...saved.map(folderOf)].flatMap((under) => PAGES.map((path) => posix.join(under, path)));
-  await filling(await OutputFolder.amend(dir, paths), async (folder) => {
-    for (const each of saved) await writePages(folder, folderOf(each), each);
-    await folder.write(REPORT_FILES.junit, mergedJunitXml(saved, problems));
-    await folder.write(REPORT_FILES.html, page);
-  });
+/** Writes the pages of a grid and of its runs again in its own folder. */
+export async function renderGridInPlace(dir: string, headline: string, inputs: Inputs): Promise<Undrawn> {
+  const { allure, hasMatrix } = inputs.onlyGrid!;
+  const links = [...allure.keys(), ...(hasMatrix ? [MATRIX_FILE] : [])];
+  const paths = ['', ...inputs.saved.map(folderOf)].flatMap((under) => PAGES.map((path) => posix.join(under, path)));
+  return filling(await OutputFolder.amend(dir, paths), (folder) => writeGrid(folder, headline, inputs, links, writePages));
 }
 
-export async function renderMerged(out: string, headline: string, inputs: Inputs): Promise<void> {
-  const { saved, problems, unread, onlyGrid } = inputs;
+export async function renderMerged(out: string, headline: string, inputs: Inputs): Promise<Undrawn> {
+  const { saved, unread, onlyGrid } = inputs;
   const allure = allureOf(inputs);
-  // Before the folder is opened, so that a refusal leaves the previous report.
-  const page = mergedHtmlReport(headline, saved, problems, [...allure.keys(), MATRIX_FILE]);
-  await filling(await OutputFolder.open(out), async (folder) => {
+  // Before the folder is opened, so that the refusal of too large a grid leaves the previous report.
+  const matrix = matrixJson(saved, { bisect: onlyGrid?.bisect, ...(unread.length > 0 && { unread }) });
+  return filling(await OutputFolder.open(out), async (folder) => {
     // First, so that a report which is cut short still says which runs it should have.
-    await folder.write(MATRIX_FILE, matrixJson(saved, { bisect: onlyGrid?.bisect, ...(unread.length > 0 && { unread }) }));
-    for (const each of saved) await writeWhole(folder, folderOf(each), each);
+    await folder.write(MATRIX_FILE, matrix);
     await copyFiles(folder, '', allure);
-    await folder.write(REPORT_FILES.junit, mergedJunitXml(saved, problems));
-    await folder.write(REPORT_FILES.html, page);
+    return writeGrid(folder, headline, inputs, [...allure.keys(), MATRIX_FILE], writeWhole);
   });
+}
+
+async function writeGrid(
+  folder: OutputFolder,
+  headline: string,
+  { saved, problems }: Inputs,
+  links: string[],
+  writeRun: typeof writePages,
+): Promise<Undrawn> {
+  const undrawn: Undrawn = [];
+  for (const each of saved) undrawn.push(...(await writeRun(folder, folderOf(each), each)));
+  const all = [...problems, ...undrawn];
+  await folder.write(REPORT_FILES.junit, mergedJunitXml(saved, all));
+  await folder.write(REPORT_FILES.html, mergedHtmlReport(headline, saved, all, links));
+  return undrawn;
 }
 
 function folderOf({ name }: NamedRun): string {
   return posix.join(RUNS_FOLDER, name);
 }
 
-async function filling(folder: OutputFolder, fill: (folder: OutputFolder) => Promise<void>): Promise<void> {
+async function filling(folder: OutputFolder, fill: (folder: OutputFolder) => Promise<Undrawn>): Promise<Undrawn> {
   try {
-    await fill(folder);
+    return await fill(folder);
   } catch (cause) {
     throw new UsageError(`The report could not all be written to ${folder.dir}: ${messageOf(cause)}`, { cause });
   } finally {
@@ -66,7 +77,7 @@ async function filling(folder: OutputFolder, fill: (folder: OutputFolder) => Pro
   }
 }
 
-async function writeWhole(folder: OutputFolder, under: string, saved: SavedRun): Promise<void> {
+async function writeWhole(folder: OutputFolder, under: string, saved: SavedRun): Promise<Undrawn> {
   await folder.write(posix.join(under, REPORT_FILES.results), saved.json);
   await copyFiles(folder, under, saved.files);
   const files = new Map(saved.files);
@@ -76,7 +87,7 @@ async function writeWhole(folder: OutputFolder, under: string, saved: SavedRun):
     await folder.write(index, allureIndex(ofShards));
     files.set(REPORT_FILES.allure, join(folder.dir, index));
   }
-  await writePages(folder, under, { ...saved, files });
+  return writePages(folder, under, { ...saved, files });
 }
 
 async function copyFiles(folder: OutputFolder, under: string, files: Map<string, string>): Promise<void> {
@@ -87,9 +98,11 @@ async function copyFiles(folder: OutputFolder, under: string, files: Map<string,
   }
 }
 
-async function writePages(folder: OutputFolder, under: string, { run, files }: SavedRun): Promise<void> {
+async function writePages(folder: OutputFolder, under: string, { run, files }: SavedRun): Promise<Undrawn> {
   await folder.write(posix.join(under, REPORT_FILES.junit), junitXml(run));
   const drawings = await drawingsOf(run, (path) => files.get(path));
   const page = htmlReport(run, (path) => files.has(path), drawings);
   await folder.write(posix.join(under, REPORT_FILES.html), page);
+  const problem = problemOf([...drawings.evidence.values()].flatMap(({ problems }) => problems));
+  return problem ? [problem] : [];
 }

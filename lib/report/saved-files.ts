@@ -66,8 +66,13 @@ export async function gather({ dir, root }: Source, required: Set<string>, optio
   }
   if (bytes > MAX_FILES_BYTES)
     throw new Error(`the files that go with it are larger than the limit of ${MAX_FILES_BYTES / 2 ** 30} GiB`);
+  return { files, problem: problemOf(failures) };
+}
+
+/** One problem for all that is wrong with the files of a run. */
+export function problemOf(failures: string[]): string | undefined {
   const more = failures.length > FILES_NAMED ? [`And ${failures.length - FILES_NAMED} more of that run's files.`] : [];
-  return { files, problem: [...failures.slice(0, FILES_NAMED), ...more].join('\n') || undefined };
+  return [...failures.slice(0, FILES_NAMED), ...more].join('\n') || undefined;
 }
 
 /** In the order of their numbers. None, if there is no such folder to read. */

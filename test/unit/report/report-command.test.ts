@@ -1,4 +1,14 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { expect } from 'chai';
@@ -176,6 +186,14 @@ describe('podproof report', () => {
     expect(crawl(at('out/index.html'))).to.have.length(3);
   });
 
+  it('names a damaged recording of a single run, and still renders that run', async () => {
+    appendFileSync(join(await saveRun(at('a'), runOn('1.34.3')), RECORDING), 'no entry\n');
+    const { code, said } = await reporting([at('a')]);
+    expect(code).to.equal(2);
+    expect(said).to.include(`${RECORDING} is damaged: line 3`);
+    expect(crawl(at('out/index.html'))).to.include(at('out', LOG));
+  });
+
   it('keeps the previous report when nothing can be read', async () => {
     const before = contents(await saveRun(at('out'), runOn('1.34.3')));
     expect((await reporting([at('none'), at('neither')])).code).to.equal(2);
@@ -268,6 +286,7 @@ describe('podproof report', () => {
         (path) => (renameSync(path, at('away')), symlinkSync(at('away'), path)),
         'leads out',
       ],
+      ['a newer recording', `runs/1-new/${RECORDING}`, rewrite('{"version":2}\n'), 'not a recording of version 1'],
       ['a matrix.json that is cut short', 'matrix.json', (path) => truncateSync(path, 9), 'cut short'],
       ['a newer matrix.json', 'matrix.json', rewrite({ schemaVersion: 2 }), 'Upgrade podproof'],
       [
