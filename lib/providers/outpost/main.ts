@@ -3,11 +3,25 @@ import { type BirpcReturn, createBirpc } from 'birpc';
 import { lineChannel } from './channel.ts';
 import { type HarnessFunctions, outpostFunctions } from './functions.ts';
 
+/** Long enough for the proxy to send the rest of its answer. */
+const HOLD_MS = 2;
+
 let kept = false;
+
+/** Keeps the report of a CRI call from waking the harness while the kubelet still waits. Its time and its order stay. */
+function holdOutput(): void {
+  if (process.stdout.writableCorked) return;
+  process.stdout.cork();
+  setTimeout(() => process.stdout.uncork(), HOLD_MS);
+}
 
 const harness: BirpcReturn<HarnessFunctions, object> = createBirpc<HarnessFunctions, object>(
   outpostFunctions({
-    record: (happening) => void (kept || harness.record.asEvent(happening, performance.now())),
+    record(happening) {
+      if (kept) return;
+      if (happening.kind === 'cri') holdOutput();
+      void harness.record.asEvent(happening, performance.now());
+    },
     keep: () => (kept = true),
     peer: {
       tunnelData: (id, data) => void (kept || harness.tunnelData.asEvent(id, data)),

@@ -5,7 +5,7 @@ import { frame, outcomeOf } from '../../../lib/cri/grpc.ts';
 
 const PASSES = 200;
 /** What the proxy does after it has answered must not fall into the next call. */
-const PAUSE_MS = 2;
+const PAUSE_MS = 4;
 
 export interface Errand {
   direct: string;
