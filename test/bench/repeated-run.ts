@@ -30,9 +30,15 @@ export class Repeater {
   }
 
   recording(copy: number): Entry[] {
+    const shift = copy * this.spanMs;
     return (JSON.parse(this.text(JSON.stringify(this.entries), copy)) as Entry[]).map((entry) => ({
       ...entry,
-      t: entry.t + copy * this.spanMs,
+      t: entry.t + shift,
+      ...(entry.kind === 'clock' && { epochMs: entry.epochMs + shift }),
+      ...(entry.kind === 'check' &&
+        entry.wait && {
+          wait: { ...entry.wait, since: entry.wait.since + shift, cameAt: entry.wait.cameAt && entry.wait.cameAt + shift },
+        }),
       ...('call' in entry && { call: { ...entry.call, id: entry.call.id + copy * this.lastCall } }),
     }));
   }
