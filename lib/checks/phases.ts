@@ -1,8 +1,8 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import type { Entry } from '../recording/entry.ts';
 import { entriesOf } from '../recording/recording.ts';
-import { podNameOf } from './pod-moments.ts';
 import { HOUSEKEEPING, RELIST } from './periods.ts';
+import { podNameOf } from './pod-moments.ts';
 
 /** Each is the wait for its milestone, from the one before. */
 export const PHASES = ['reaction', 'containers', 'sandbox', 'status', 'collection', 'removal'] as const;
@@ -79,8 +79,13 @@ function advance({ reached, stoppedContainers }: Progress, entry: Entry): void {
       reached.containers = t;
     }
     if (method === 'StopPodSandbox') reached.sandbox ??= t;
-    if (method === 'RemovePodSandbox' && t - (reached.sandbox ?? t) > PROMPT_REMOVAL) reached.collection ??= t;
+    if (method === 'RemovePodSandbox' && isCollection(t, reached.sandbox)) reached.collection ??= t;
   }
+}
+
+/** Whether the removal of a sandbox was the garbage collector's doing. */
+export function isCollection(removedAt: number, stoppedAt = removedAt): boolean {
+  return removedAt - stoppedAt > PROMPT_REMOVAL;
 }
 
 /** Before 1.27 a deleted pod keeps its phase, and only its containers' states tell. */

@@ -7,7 +7,7 @@ import { loadCatalogue, selectSpecs } from '../harness/catalogue.ts';
 import type { Spec } from '../harness/spec.ts';
 import type { NamedRun } from '../report/grid.ts';
 import { printable } from '../report/printable.ts';
-import { summaryOf } from '../report/wording.ts';
+import { bisectionSentence, summaryOf } from '../report/wording.ts';
 import { writeMatrix } from '../report/write-matrix.ts';
 import { orRefusal } from './choose-provider.ts';
 import { type Column, playColumn, siteOf } from './columns.ts';
@@ -121,7 +121,7 @@ class Search {
         .join(', ') || undefined;
     const change = first ? 'fixes' : 'breaks';
     const sentences = [
-      `${after} is the first release that ${change} ${id}; ${before} is the last that ${first ? 'fails' : 'passes'} it.`,
+      bisectionSentence(id, { before, after, change }),
       unjudged.length > 0 && `The change may be in ${unjudged.join(' or ')}, which gave no judgement.`,
       missing && `The change may be in a release that is not to be had here: ${missing}.`,
     ];

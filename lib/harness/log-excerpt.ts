@@ -2,6 +2,7 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { text } from 'node:stream/consumers';
 import { shortened } from '../checks/explain.ts';
+import { saysWhyItDied } from '../checks/last-words.ts';
 
 const READ_BYTES = 4 * 1024 * 1024;
 const TAIL_LINES = 15;
@@ -10,11 +11,6 @@ async function lastLines(path: string): Promise<string[]> {
   const start = Math.max(0, (await stat(path)).size - READ_BYTES);
   const lines = (await text(createReadStream(path, { start }))).trimEnd().split('\n');
   return lines.map((line) => shortened(line));
-}
-
-/** klog's fatal line, Go's panic, or the error that the kubelet's command prints as it gives up. */
-function saysWhyItDied(line: string): boolean {
-  return /^(F\d{4} |panic: |Error: )|Failed to start ContainerManager|"command failed"|"Failed to run kubelet"/.test(line);
 }
 
 /** The last line in which a Go program said why it was dying. */

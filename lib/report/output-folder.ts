@@ -4,10 +4,9 @@ import { dirname, join, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { lock } from 'proper-lockfile';
 import { messageOf, UsageError } from '../errors.ts';
-import { MATRIX_FILE, REPORT_FILES, SPECS_FOLDER } from './files.ts';
+import { MANIFEST_FILE, MATRIX_FILE, REPORT_FILES, SPECS_FOLDER } from './files.ts';
 import { isPlainRelativePath, MANIFEST_HEADER, manifestLine, readManifest, sha256Of } from './manifest.ts';
 
-const MANIFEST = '.podproof-manifest';
 const LOCK = '.podproof-lock';
 /** Writes take turns, so one name serves them all, and the next run knows what a kill left. */
 const PARTIAL = '.podproof-partial';
@@ -89,19 +88,19 @@ export class OutputFolder {
       const path = join(this.dir, folder);
       if ((await statsOf(path)) && (await readdir(path)).length === 0) await rmdir(path);
     }
-    await this.#replace(join(this.dir, MANIFEST), MANIFEST_HEADER);
+    await this.#replace(join(this.dir, MANIFEST_FILE), MANIFEST_HEADER);
   }
 
   async #adopt(paths: string[]): Promise<void> {
     for (const path of await this.#previousFiles((each) => paths.includes(each))) this.#owned.add(path);
     for (const path of paths.filter((each) => !this.#owned.has(each))) await this.#assertFree(path);
     await rm(join(this.dir, PARTIAL), { force: true });
-    if (!(await statsOf(join(this.dir, MANIFEST)))) await this.#replace(join(this.dir, MANIFEST), MANIFEST_HEADER);
+    if (!(await statsOf(join(this.dir, MANIFEST_FILE)))) await this.#replace(join(this.dir, MANIFEST_FILE), MANIFEST_HEADER);
   }
 
   /** The manifest's paths that are still podproof's to remove. */
   async #previousFiles(isWanted: (path: string) => boolean = () => true): Promise<Set<string>> {
-    const manifest = join(this.dir, MANIFEST);
+    const manifest = join(this.dir, MANIFEST_FILE);
     const entries = (await statsOf(manifest)) ? await readManifest(manifest) : [];
     if (!entries) throw inTheWay(manifest);
 
@@ -127,7 +126,7 @@ export class OutputFolder {
     if (!this.#unlock) throw new Error(`Cannot write ${path}: this run no longer holds ${this.dir}.`);
     await (this.#owned.has(path) ? this.#assertFolders(parentsOf(path)) : this.#assertFree(path));
 
-    await appendFile(join(this.dir, MANIFEST), manifestLine({ path, sha256 }));
+    await appendFile(join(this.dir, MANIFEST_FILE), manifestLine({ path, sha256 }));
     this.#owned.add(path);
     const file = join(this.dir, path);
     await mkdir(dirname(file), { recursive: true });

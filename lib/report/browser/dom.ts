@@ -1,7 +1,7 @@
 import { plot, type PlotOptions } from '@observablehq/plot';
 
 /** About the width of a character in a plot's text. */
-const CHARACTER_PX = 6.1;
+const CHARACTER_PX = 6.3;
 const FEWEST_CHARACTERS = 4;
 
 /** Strings among the children stay text. */

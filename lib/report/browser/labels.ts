@@ -1,5 +1,5 @@
 import { fitted, widthOf } from './dom.ts';
-import { type Placed, ROW_PX } from './rows.ts';
+import type { Placed } from './rows.ts';
 
 const PAD_PX = 7;
 /** Marks that start this close together share the first one's label. */
@@ -9,7 +9,8 @@ export interface Label {
   text: string;
   x: number;
   y: number;
-  mark: Placed;
+  /** `x` is then its end. */
+  goesBefore: boolean;
 }
 
 /**
@@ -17,7 +18,7 @@ export interface Label {
  * mark, or stands before it where there is more room on that side.
  */
 export function labelsOf(row: Placed[], xOf: (ms: number) => number, [left, right]: [number, number]): Label[] {
-  const labelled = row.filter(({ label, top, bottom }) => label !== undefined && bottom - top >= ROW_PX);
+  const labelled = row.filter((mark) => mark.labelled && mark.label !== undefined);
   const spans = labelled.map((mark) => ({
     mark,
     from: Math.max(left, xOf(mark.start)),
@@ -26,7 +27,8 @@ export function labelsOf(row: Placed[], xOf: (ms: number) => number, [left, righ
   const merged: typeof spans = [];
   for (const span of spans) {
     const last = merged.at(-1);
-    if (last && last.mark.label === span.mark.label && span.from - last.to < 1) last.to = Math.max(last.to, span.to);
+    if (last && last.mark.label === span.mark.label && span.from - last.to < (isState(span.mark) ? 1 : NEAR_PX))
+      last.to = Math.max(last.to, span.to);
     else if (!last || isState(span.mark) || isState(last.mark) || span.from - last.from > NEAR_PX) merged.push(span);
     else if (span.mark.label!.length < NEAR_PX) last.mark = { ...last.mark, label: `${last.mark.label}, ${span.mark.label}` };
   }
@@ -38,9 +40,9 @@ export function labelsOf(row: Placed[], xOf: (ms: number) => number, [left, righ
     const goesBefore = !isState(mark) && mark.row !== mark.pod && widthOf(whole) + PAD_PX > after && before > after;
     const text = fitted(whole, (goesBefore ? before : after) - PAD_PX);
     if (!text || (isState(mark) && text !== whole)) return [];
-    const x = goesBefore ? from - PAD_PX - widthOf(text) : from + PAD_PX;
-    taken = Math.max(to, x + widthOf(text));
-    return [{ text, x, y: (mark.top + mark.bottom) / 2, mark }];
+    const x = goesBefore ? from - PAD_PX : from + PAD_PX;
+    taken = Math.max(to, goesBefore ? x : x + widthOf(text));
+    return [{ text, x, goesBefore, y: (mark.top + mark.bottom) / 2 }];
   });
 }
 

@@ -2,7 +2,7 @@ import { groups, min } from 'd3-array';
 import { type Lane, LANES, type Mark, type TimelineSide } from '../evidence/figures.ts';
 
 export const ROW_PX = 17;
-const TITLE_PX = 26;
+const TITLE_PX = 32;
 const LANE_GAP_PX = 6;
 /** With more pods than this, their rows are too thin for names, and share this many rows' height. */
 const MAX_POD_ROWS = 5;
@@ -10,6 +10,8 @@ const MAX_POD_ROWS = 5;
 /** A mark whose times are on the shared axis, with its place from the top. */
 export interface Placed extends Mark {
   side: string;
+  /** Of rows that are too thin for labels, one in the middle speaks for all. */
+  labelled: boolean;
   top: number;
   bottom: number;
 }
@@ -51,7 +53,7 @@ function addLane(layout: Layout, { title, zero }: TimelineSide, lane: Lane, mark
     (a, b) => min(a[1], ({ start }) => start)! - min(b[1], ({ start }) => start)!,
   );
   const laneTop = layout.height;
-  const add = (ofRow: Mark[], px: number): void => {
+  const add = (ofRow: Mark[], px: number, labelled = true): void => {
     const [top, bottom] = [layout.height, (layout.height += px)];
     const placed = ofRow.map((mark): Placed => {
       const [start, end, ticks] = [
@@ -59,7 +61,7 @@ function addLane(layout: Layout, { title, zero }: TimelineSide, lane: Lane, mark
         mark.end === undefined ? undefined : mark.end - zero,
         mark.ticks?.map((t) => t - zero),
       ];
-      return { ...mark, side: title, top, bottom, start, end, ticks };
+      return { ...mark, side: title, labelled, top, bottom, start, end, ticks };
     });
     layout.rows.push(placed.sort((a, b) => a.start - b.start));
   };
@@ -67,7 +69,8 @@ function addLane(layout: Layout, { title, zero }: TimelineSide, lane: Lane, mark
   const pods = rows.filter(isPod);
   const crowded = pods.length > MAX_POD_ROWS;
   if (crowded) {
-    for (const [, ofRow] of pods) add(ofRow, Math.max(1, (ROW_PX * (MAX_POD_ROWS - 1)) / pods.length));
+    const px = Math.max(1, (ROW_PX * (MAX_POD_ROWS - 1)) / pods.length);
+    for (const [index, [, ofRow]] of pods.entries()) add(ofRow, px, index === Math.floor(pods.length / 2));
     layout.rowNames.push({ text: `${pods.length} pods`, top: laneTop, bottom: layout.height });
   }
   for (const [name, ofRow] of [...(crowded ? [] : pods), ...rows.filter((row) => !isPod(row))]) {

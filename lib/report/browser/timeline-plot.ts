@@ -1,7 +1,7 @@
 import { axisX, dot, gridX, rect, ruleX, ruleY, text } from '@observablehq/plot';
 import { scaleLinear } from 'd3-scale';
 import { fitted, seconds, svgPlot } from './dom.ts';
-import { labelsOf } from './labels.ts';
+import { type Label, labelsOf } from './labels.ts';
 import { type Layout, type Placed, ROW_PX, type Stretch } from './rows.ts';
 
 export const AXIS_PX = 22;
@@ -22,6 +22,8 @@ export function edgesOf(width: number): [number, number] {
   return [width < NARROW_PX ? 104 : 215, width - 12];
 }
 
+const HALO = { fill: 'currentColor', stroke: 'var(--card)', strokeWidth: 2.5, strokeOpacity: 0.7, textAnchor: 'start' } as const;
+
 const colourOf = ({ tone }: Placed): string => `var(--${tone})`;
 const middleOf = ({ top, bottom }: Omit<Stretch, 'text'>): number => (top + bottom) / 2;
 
@@ -39,19 +41,12 @@ export function timelinePlot({ layout, domain, width, zero }: View): Element {
   const marks = rows.flat();
   const inset = ({ top, bottom }: Placed): number => Math.min(2, (bottom - top) / 8);
   const thinnestMs = xOf.invert(THINNEST_PX) - xOf.invert(0);
-  const deadlines = marks
-    .filter(({ deadline, end }) => deadline && inView(end!))
-    .map((mark) => ({ ...mark, sideBottom: layout.sides.find(({ text }) => text === mark.side)!.bottom }));
+  const deadlines = deadlinesOf(layout).filter(({ at }) => inView(at));
+  const labels = rows.flatMap((row) => labelsOf(row, xOf, [left, right]));
+  const asLabels = { ...HALO, className: 'labels', text: 'text', x: ({ x }: Label) => xOf.invert(x), y: 'y' };
   const points = marks.filter(({ end }) => end === undefined);
   const ticks = marks.flatMap((mark) => (mark.ticks ?? []).filter(inView).map((t) => ({ ...mark, start: t })));
   const height = layout.height + AXIS_PX + 16;
-  const halo = {
-    fill: 'currentColor',
-    stroke: 'var(--card)',
-    strokeWidth: 2.5,
-    strokeOpacity: 0.7,
-    textAnchor: 'start',
-  } as const;
   const axis = { ticks: Math.max(3, (right - left) / 90), tickFormat: seconds, tickSize: 3 };
 
   return svgPlot({
@@ -66,8 +61,8 @@ export function timelinePlot({ layout, domain, width, zero }: View): Element {
       axisX({ ...axis, label: `time from ${zero}`, labelArrow: false, labelOffset: 32 }),
       ruleY(layout.lanes, { y: (lane: Stretch) => lane.top - 3, insetLeft: -left, stroke: 'var(--rule)' }),
       text(layout.sides, {
-        ...halo,
-        ...{ frameAnchor: 'left', dx: -left, fontWeight: 700, fontSize: 12, y: ({ top }: Stretch) => top + 13 },
+        ...HALO,
+        ...{ frameAnchor: 'left', dx: -left, fontWeight: 700, fontSize: 12, y: ({ top }: Stretch) => top + 11 },
         text: (side: Stretch) => fitted(side.text, width * 0.8),
       }),
       narrow
@@ -103,9 +98,9 @@ export function timelinePlot({ layout, domain, width, zero }: View): Element {
       }),
       ruleX(deadlines, {
         className: 'deadlines',
-        x: 'end',
+        x: 'at',
         y1: 'top',
-        y2: 'sideBottom',
+        y2: 'bottom',
         strokeDasharray: '4 3',
         stroke: 'currentColor',
       }),
@@ -114,11 +109,26 @@ export function timelinePlot({ layout, domain, width, zero }: View): Element {
         r: ({ top, bottom, tone }: Placed) => Math.min(tone === 'quiet' ? 2 : 3.5, (bottom - top) / 3),
         strokeWidth: ({ tone }: Placed) => (tone === 'bad' ? 2.5 : 1),
       }),
-      text(deadlines, { ...halo, text: () => 'deadline', x: 'end', y: middleOf, textAnchor: 'end', dx: -4 }),
+      text(deadlines, { ...HALO, text: () => 'deadline', x: 'at', y: 'top', textAnchor: 'end', dx: -4, dy: 4 }),
       text(
-        rows.flatMap((row) => labelsOf(row, xOf, [left, right])),
-        { ...halo, className: 'labels', text: 'text', x: ({ x }: { x: number }) => xOf.invert(x), y: 'y' },
+        labels.filter(({ goesBefore }) => !goesBefore),
+        asLabels,
+      ),
+      text(
+        labels.filter(({ goesBefore }) => goesBefore),
+        { ...asLabels, textAnchor: 'end' },
       ),
     ],
+  });
+}
+
+/** One line through each side: at the first deadline that the first side missed, or else at its first. */
+function deadlinesOf({ rows, sides }: Layout): { at: number; top: number; bottom: number }[] {
+  const timed = rows.filter((row) => row.some(({ deadline }) => deadline));
+  const missed = timed.find((row) => row.some(({ tone }) => tone === 'bad' || tone === 'warn'));
+  const check = (missed ?? timed[0])?.[0]?.row;
+  return sides.flatMap(({ text, top, bottom }) => {
+    const allowed = timed.flat().find(({ side, row, deadline }) => deadline && side === text && row === check);
+    return allowed ? [{ at: allowed.end!, top: top + 18, bottom }] : [];
   });
 }

@@ -31,6 +31,7 @@ export function mountTimeline(place: HTMLElement, { sides, zero }: TimelineFigur
 
   const choose = (mark: Placed | undefined): void => {
     chosen = mark;
+    detail.classList.toggle('chosen', mark !== undefined);
     outline.hidden = mark === undefined;
     detail.textContent = mark ? detailOf(mark) : HELP;
     if (!mark) return;
@@ -107,6 +108,11 @@ export function mountTimeline(place: HTMLElement, { sides, zero }: TimelineFigur
     zooming.extent(extent).translateExtent(extent);
     return [timelinePlot({ layout, domain, width, zero }), outline];
   });
+
+  // The other side may have waited long for its start, which is of less interest.
+  const start = sides[0]!.span[0] - sides[0]!.zero - margin;
+  const factor = (whole[1] - whole[0]) / (whole[1] - start);
+  if (factor > 1.1) zooming.scaleBy(selection, factor, [edgesOf(chart.clientWidth)[1], 0]);
 }
 
 /** Of the marks under the pointer, the narrowest, since the others can be reached elsewhere. */

@@ -1,4 +1,5 @@
 import { SYNC_BACKOFF } from '../../checks/periods.ts';
+import { isCollection } from '../../checks/phases.ts';
 import type { CriCall } from '../../cri/types.ts';
 import type { Entry, EntryOf } from '../../recording/entry.ts';
 import { entriesOf } from '../../recording/recording.ts';
@@ -17,10 +18,12 @@ export function callMarks(entries: readonly Entry[], end: number): Mark[] {
   );
   const named = (call: CriCall): CriCall => ({ ...call, image: images.get(call.image ?? '') ?? call.image });
   const answers = entriesOf(entries, 'cri');
+  const stops = answers.filter(({ call, outcome }) => call.method === 'StopPodSandbox' && outcome.code === 'OK');
+  const firstStops = new Map(stops.toReversed().map(({ t, call }) => [call.sandboxId, t]));
   const answered = new Set(answers.map(({ call }) => call.id));
   const unanswered = entriesOf(entries, 'cri-begin').filter(({ call }) => !answered.has(call.id));
   return [
-    ...fold(answers.map((answer) => answerMark({ ...answer, call: named(answer.call) }))),
+    ...fold(answers.map((answer) => answerMark({ ...answer, call: named(answer.call) }, firstStops.get(answer.call.sandboxId)))),
     ...unanswered.map(({ t, call }): Mark => {
       const label = `no answer${call.rule ? ', held by the fault' : ''}`;
       const detail = `${subjectOf(named(call))}: ${label}`;
@@ -29,7 +32,7 @@ export function callMarks(entries: readonly Entry[], end: number): Mark[] {
   ];
 }
 
-function answerMark({ t, call, outcome, durationMs }: EntryOf<'cri'>): Foldable {
+function answerMark({ t, call, outcome, durationMs }: EntryOf<'cri'>, sandboxStoppedAt?: number): Foldable {
   const { method, pod, container, image, rule } = call;
   const timed = { lane: 'CRI', start: t - durationMs, end: t } as const;
   if (outcome.code === 'OK' && READS.test(method) && !rule) {
@@ -39,14 +42,18 @@ function answerMark({ t, call, outcome, durationMs }: EntryOf<'cri'>): Foldable 
   const own = { ...timed, pod: pod?.name, series: JSON.stringify([method, pod?.uid, container, image]) };
   if (outcome.code !== 'OK') {
     const label = `${outcome.code}${rule ? ' (the fault)' : ''}: ${outcome.error ?? ''}`;
-    return { ...own, row: `${method} failed`, tone: 'bad', label, detail: `${subjectOf(call)}: ${label}`, gapMs: Infinity };
+    // The kubelet often asks after a container that it has just removed.
+    const harmless = outcome.code === 'NotFound' && !rule && READS.test(method);
+    const look = harmless ? ({ tone: 'quiet', label: outcome.code } as const) : ({ tone: 'bad', label } as const);
+    return { ...own, ...look, row: `${method} failed`, detail: `${subjectOf(call)}: ${label}`, gapMs: Infinity };
   }
+  const collected = method === 'RemovePodSandbox' && isCollection(t, sandboxStoppedAt);
   const result = outcome.exitCode ? `exit code ${outcome.exitCode}` : 'OK';
   return {
     ...own,
     row: method,
     tone: rule ? 'fault' : 'plain',
-    label: method.endsWith('Image') ? image?.slice(image.lastIndexOf('/') + 1) : undefined,
+    label: collected ? 'garbage collection' : method.endsWith('Image') ? image?.slice(image.lastIndexOf('/') + 1) : undefined,
     detail: `${subjectOf(call)}: ${result}${rule ? ', after the fault had held it up' : ''}`,
     gapMs: RETRY_GAP,
   };

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
-import { type SplitDeletion, splitDeletions } from '../../checks/phases.ts';
+import { sum } from 'd3-array';
 import { uidOnNode } from '../../checks/leftovers.ts';
+import { type SplitDeletion, splitDeletions } from '../../checks/phases.ts';
 import { messageOf, UsageError } from '../../errors.ts';
 import type { Entry } from '../../recording/entry.ts';
 import { readRecording } from '../../recording/file.ts';
@@ -11,7 +12,7 @@ import { unmetChecks } from '../wording.ts';
 import { apiMarks } from './api-marks.ts';
 import { callMarks } from './call-marks.ts';
 import type { Mark } from './figures.ts';
-import { linesAround, type LogLine, MAX_LINES } from './log-lines.ts';
+import { linesAround, type LogExcerpt } from './log-lines.ts';
 import { checkMarks, faultMarks, processMarks } from './node-marks.ts';
 import { firstStep, landmarksOf, violationOf } from './violation.ts';
 
@@ -27,7 +28,7 @@ export interface DrawnRound {
   span: [number, number];
   landmarks: Map<string, number>;
   /** Of a round that did not pass. */
-  log?: { lines: LogLine[]; leftOut: number };
+  log?: LogExcerpt;
 }
 
 export interface SideEvidence {
@@ -59,7 +60,7 @@ export async function gatherEvidence({ results }: Run, locate: Locate): Promise<
         const entries = await readRecording(path);
         const side = found[round.side];
         side.deletions = side.deletions.concat(splitDeletions(entries));
-        if (drawn.includes(round)) side.drawn = await draw(entries, result, round, locate);
+        if (drawn.includes(round)) side.drawn = await draw(asJudged(entries, result), result, round, locate);
       } catch (error) {
         found.problems.push(error instanceof UsageError ? error.message : `Cannot draw ${path}: ${messageOf(error)}.`);
       }
@@ -73,6 +74,12 @@ export async function gatherEvidence({ results }: Run, locate: Locate): Promise<
 function worstRound({ rounds }: SpecResult, side: Round['side']): Round | undefined {
   const rank = ({ verdict, shared }: Round): number => 2 * VERDICTS_WORST_FIRST.indexOf(verdict) + Number(shared === true);
   return rounds.filter((round) => round.side === side).sort((a, b) => rank(a) - rank(b))[0];
+}
+
+/** Leaves out a relative check that failed in this round and was not held against the agent. */
+function asJudged(entries: Entry[], result: SpecResult): Entry[] {
+  const unmet = unmetChecks(result).map(({ id }) => id);
+  return entries.filter((entry) => entry.kind !== 'check' || entry.verdict === 'pass' || entry.wait || unmet.includes(entry.id));
 }
 
 async function draw(entries: Entry[], result: SpecResult, round: Round, locate: Locate): Promise<DrawnRound> {
@@ -91,7 +98,7 @@ async function draw(entries: Entry[], result: SpecResult, round: Round, locate: 
   };
 }
 
-async function logOf(entries: Entry[], result: SpecResult, round: Round, locate: Locate): Promise<DrawnRound['log']> {
+async function logOf(entries: Entry[], result: SpecResult, round: Round, locate: Locate): Promise<LogExcerpt> {
   const seen = unmetChecks(result).map((check) => check.seen);
   const { from, to, pods } = violationOf(entries, seen.join(' '));
   const clock = entriesOf(entries, 'clock')[0];
@@ -101,15 +108,10 @@ async function logOf(entries: Entry[], result: SpecResult, round: Round, locate:
   const parts = entriesOf(entries, 'cri').flatMap(({ call }) =>
     names.has(call.pod?.name ?? '') ? [call.sandboxId, call.containerId] : [],
   );
-  const words = new Set([...uids, ...parts].filter((word) => word !== undefined));
-  const query = { epochMs: clock && clock.epochMs - clock.t, from, to, words };
+  const ids = new Set([...uids, ...parts].filter((id) => id !== undefined));
+  const query = { epochMs: clock && clock.epochMs - clock.t, from, to, ids };
 
   const logs = round.logs.filter((path) => LOGS.includes(posix.basename(path)) && locate(path));
   const found = await Promise.all(logs.map((path) => linesAround(locate(path)!, posix.basename(path, '.log'), query)));
-  const all = found.flatMap(({ lines }) => lines);
-  const lines = all
-    .sort((a, b) => Number(b.alarming) - Number(a.alarming) || b.count - a.count)
-    .slice(0, MAX_LINES)
-    .sort((a, b) => (a.t ?? 0) - (b.t ?? 0));
-  return { lines, leftOut: found.reduce((sum, { leftOut }) => sum + leftOut, all.length - lines.length) };
+  return { lines: found.flatMap(({ lines }) => lines), leftOut: sum(found, ({ leftOut }) => leftOut) };
 }

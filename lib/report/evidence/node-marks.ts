@@ -27,9 +27,13 @@ export function checkMarks(entries: readonly Entry[], end: number): Mark[] {
 export function faultMarks(entries: readonly Entry[], end: number): Mark[] {
   const marks: Mark[] = [];
   const latest = new Map<string, Mark>();
+  const targets = new Map<string, string[]>();
   for (const { t, name, stage, evidence } of entriesOf(entries, 'fault')) {
     const [kind = name, ...target] = name.split(': ');
-    const place = { lane: 'Faults', row: kind, start: t, tone: 'fault' } as const;
+    const ofItsKind = targets.get(kind) ?? [];
+    const number = ofItsKind.indexOf(name) + 1 || ofItsKind.push(name);
+    targets.set(kind, ofItsKind);
+    const place = { lane: 'Faults', row: number > 1 ? `${kind} ${number}` : kind, start: t, tone: 'fault' } as const;
     if (stage === 'applied') latest.set(name, marks[marks.push({ ...place, end, label: target.join(': '), detail: name }) - 1]!);
     else if (stage === 'landed') marks.push({ ...place, detail: `${name} landed: ${evidence}` });
     else if (latest.has(name)) latest.get(name)!.end = t;

@@ -2,16 +2,27 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { type Content, html, Markup } from './markup.ts';
 
-const STYLE = new Markup(readFileSync(new URL('report.css', import.meta.url), 'utf8'));
+export function styleSheet(name: string): Markup {
+  return new Markup(readFileSync(new URL(name, import.meta.url), 'utf8'));
+}
+
+const STYLE = styleSheet('report.css');
 
 function hashOf(source: string): string {
   return `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
 }
 
 /** One file that loads nothing, and runs no script but the one given. */
-export function htmlDocument(headline: string, header: Markup, main: Content, script?: Markup): string {
+export function htmlDocument(
+  headline: string,
+  header: Markup,
+  main: Content,
+  more: { script?: Markup; style?: Markup } = {},
+): string {
+  const { script } = more;
+  const style = html`${STYLE}${more.style}`;
   const scripts = script ? hashOf(script.source) : "'none'";
-  const policy = `default-src 'none'; style-src ${hashOf(STYLE.source)}; script-src ${scripts}; base-uri 'none'; form-action 'none'`;
+  const policy = `default-src 'none'; style-src ${hashOf(style.source)}; script-src ${scripts}; base-uri 'none'; form-action 'none'`;
   return html`<!doctype html>
 <html lang="en">
 <head>
@@ -19,7 +30,7 @@ export function htmlDocument(headline: string, header: Markup, main: Content, sc
   <meta http-equiv="Content-Security-Policy" content="${policy}">
   <meta name="viewport" content="width=device-width, initial-scale=1">
   <title>podproof: ${headline}</title>
-  <style>${STYLE}</style>
+  <style>${style}</style>
 </head>
 <body>
   ${header}

@@ -1,5 +1,3 @@
-import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import { headlineOf, outcomeOf, VERDICTS_WORST_FIRST } from '../../results/outcome.ts';
 import type { SpecResult } from '../../results/schema.ts';
@@ -7,7 +5,7 @@ import { ALLURE_FOLDER, REPORT_FILES, RUNS_FOLDER } from '../files.ts';
 import { type FoldedGrid, foldedGridOf, type NamedRun } from '../grid.ts';
 import { printableLine } from '../printable.ts';
 import { duration, outcomeLabel, summaryOf, SYMBOLS, titleOf } from '../wording.ts';
-import { htmlDocument } from './document.ts';
+import { htmlDocument, styleSheet } from './document.ts';
 import { type Content, html, type Markup } from './markup.ts';
 import { failuresFirst } from './page.ts';
 import { badge, fileLink, table } from './parts.ts';
@@ -15,21 +13,19 @@ import { badge, fileLink, table } from './parts.ts';
 /** With more columns than this, a cell shows its verdict's symbol without the word. */
 const WORDED_COLUMNS = 6;
 
-const STYLE = readFileSync(new URL('grid.css', import.meta.url), 'utf8');
-const STYLE_HASH = createHash('sha256').update(STYLE).digest('base64');
+const STYLE = styleSheet('grid.css');
 
 /** The index.html of a merged report: specs against runs, where a cell opens that run's section on the spec. */
 export function mergedHtmlReport(headline: string, runs: NamedRun[], problems: string[], files: string[] = []): string {
   const unread = html`<section class="spec fail"><h2>Not read</h2><ul>${problems.map((text) => html`<li>${text}</li>`)}</ul></section>`;
   const links = [...files, REPORT_FILES.junit].map((path) => fileLink(path, path));
-  const page = htmlDocument(headline, header(headline), [
+  const main = [
     problems.length > 0 && unread,
     grid(runs),
     html`<nav class="files matrix-files" aria-label="Other formats">${links}</nav>`,
     overview(runs),
-  ]);
-  // The grid's style sheet is in no other page, and the page's policy must name it.
-  return page.replace('style-src', `style-src 'sha256-${STYLE_HASH}'`).replace('</head>', `<style>${STYLE}</style></head>`);
+  ];
+  return htmlDocument(headline, header(headline), main, { style: STYLE });
 }
 
 /** Stands as allure/index.html in a run that was joined from shards, each of which has a report of its own. */

@@ -34,7 +34,7 @@ export function htmlReport(run: Run, has: (path: string) => boolean = () => true
     const sides = drawings ? sidesOf(run, result, ofSpec.get(result.spec)!, drawings.evidence) : [];
     return specSection(result, { anchor, has, sides, problems: drawings?.evidence.get(result)?.problems ?? [] });
   });
-  return htmlDocument(headlineOf(run), header(run, has), [overview(run, entries), sections], drawings?.script);
+  return htmlDocument(headlineOf(run), header(run, has), [overview(run, entries), sections], { script: drawings?.script });
 }
 
 /** A spec's anchor is its id, and the side of its proof if it has one, so that links to it hold from run to run. */

@@ -1,0 +1,70 @@
+import { expect } from 'chai';
+import fc from 'fast-check';
+import { linesAround, MAX_LINE_LENGTH, MAX_LINES, parseLine } from '../../../lib/report/evidence/log-lines.ts';
+import { scratch, SEEDED } from '../../fixtures/support.ts';
+import { oddText } from './odd-text.ts';
+
+const EPOCH = Date.parse('2025-03-04T05:06:00Z');
+const UID = '9fc4576d-663f-4d1b-af86-6cabeceed3ee';
+
+function klog(letter, epochMs, text) {
+  const [, month, day, time] = /-(..)-(..)T(.*)Z/.exec(new Date(epochMs).toISOString());
+  return `${letter}${month}${day} ${time}456     155 ${text}`;
+}
+
+describe('log lines', () => {
+  const { file } = scratch();
+  const around = (lines, query = {}) =>
+    linesAround(file('log', lines.join('\n')), 'kubelet', { epochMs: EPOCH, from: 0, to: 60_000, ids: new Set([UID]), ...query });
+
+  it("reads klog's time in the year nearest to the run", () => {
+    const time = fc.integer({ min: Date.parse('2020-01-01'), max: Date.parse('2040-01-01') });
+    const property = fc.property(time, fc.integer({ min: -5e9, max: 5e9 }), oddText, (at, offset, text) => {
+      expect(parseLine(klog('W', at, text), at + offset)).to.eql({ epochMs: at, level: 'warning', text });
+    });
+    fc.assert(property, SEEDED);
+  });
+
+  it("reads containerd's lines and the kubelet's JSON", () => {
+    expect(parseLine('time="2025-03-04T06:06:00.001234567+01:00" level=error msg="x"', 0)).to.eql({
+      epochMs: EPOCH + 1,
+      level: 'error',
+      text: 'msg="x"',
+    });
+    expect(parseLine(`{"ts":${EPOCH}.5,"msg":"x","v":4}`, 0)).to.include({ epochMs: EPOCH + 0.5, level: 'info' });
+    expect(parseLine(`{"ts":${EPOCH},"msg":"x","err":"y"}`, 0)).to.include({ level: 'error' });
+  });
+
+  it("keeps the errors, warnings and the pods' own lines of that time, and folds repeats", async () => {
+    const { lines } = await around([
+      klog('E', EPOCH - 2, 'too early'),
+      klog('E', EPOCH - 1, 'failed'),
+      klog('I', EPOCH + 1, 'about another pod'),
+      ...[1000, 2000, 9000].map((t) => klog('I', EPOCH + t, `pod "web_ns(${UID})" waits, try ${t}`)),
+      klog('E', EPOCH + 9500, 'failed'),
+      klog('E', EPOCH + 60_001, 'too late'),
+    ]);
+    expect(lines.map(({ t, level, count, lastT }) => [t, level, count, lastT])).to.eql([
+      [9500, 'error', 1, undefined],
+      [1000, 'info', 3, 9000],
+    ]);
+    expect(lines.map(({ usual }) => usual)).to.eql([true, false]);
+  });
+
+  it('keeps the head of a panic, and every error if the recording has no time of day', async () => {
+    const stack = [...'abcdefghijklmnopqrst'];
+    const { lines } = await around([klog('I', EPOCH + 5, 'before'), 'panic: nil map', ...stack]);
+    expect(lines.map(({ text }) => text)).to.eql(['panic: nil map', ...stack.slice(0, 7)]);
+    expect(lines[0]).to.include({ t: 5, level: 'fatal' });
+    expect((await around([klog('E', 0, 'long ago')], { epochMs: undefined })).lines).to.have.length(1);
+  });
+
+  it('cuts long lines and long logs, and counts what it left out', async () => {
+    const distinct = Array.from({ length: MAX_LINES + 5 }, (_, index) => `${'x'.repeat(index)} ${'y'.repeat(5000)} cause`);
+    const { lines, leftOut } = await around(distinct.map((text) => klog('E', EPOCH, text)));
+    expect([lines.length, leftOut]).to.eql([MAX_LINES, 5]);
+    expect(lines[0].text)
+      .to.have.length.below(MAX_LINE_LENGTH + 10)
+      .and.match(/cause$/);
+  });
+});
