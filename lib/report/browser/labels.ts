@@ -1,7 +1,7 @@
 import { fitted, widthOf } from './dom.ts';
 import type { Placed } from './rows.ts';
 
-const PAD_PX = 7;
+const PAD_PX = 9;
 /** Marks that start this close together share the first one's label. */
 const NEAR_PX = 30;
 

@@ -4,7 +4,6 @@ import type { PhaseBar, PhasesFigure } from '../evidence/figures.ts';
 import { element, fitted, seconds, svgPlot, widthOf } from './dom.ts';
 
 const BAR_PX = 17;
-const END_PX = 86;
 
 interface Segment {
   row: number;
@@ -27,9 +26,10 @@ export function phasesPlot({ phases, bars }: PhasesFigure, width: number): Eleme
   const ends = bars.map((bar, index) => ({ row: rowOf(index), to: sum(bar.ms), bar }));
   const rows = Array.from({ length: ends.at(-1)!.row + 1 }, (_, row) => row);
   const longest = max(ends, ({ to }) => to) || 1;
-  const marginLeft = Math.min(width * 0.3, 190);
+  const marginLeft = Math.min(width * 0.36, 190);
+  const marginRight = bars.every(({ gone }) => gone) ? 46 : 86;
   const labelOf = ({ phase, from, to }: Segment): string => {
-    const px = ((to - from) / longest) * (width - marginLeft - END_PX);
+    const px = ((to - from) / longest) * (width - marginLeft - marginRight);
     const choices = [`${phase + 1} ${phases[phase]}, ${seconds(to - from)}`, `${phase + 1} ${phases[phase]}`, `${phase + 1}`];
     return choices.find((choice) => widthOf(choice) + 4 <= px) ?? '';
   };
@@ -40,7 +40,7 @@ export function phasesPlot({ phases, bars }: PhasesFigure, width: number): Eleme
       : [],
   );
   const plot = svgPlot({
-    ...{ width, height: rows.length * BAR_PX + 40, marginLeft, marginRight: END_PX, marginTop: 4, marginBottom: 36 },
+    ...{ width, height: rows.length * BAR_PX + 40, marginLeft, marginRight: marginRight, marginTop: 4, marginBottom: 36 },
     ariaLabel: 'The phases of each deletion',
     x: { domain: [0, longest] },
     y: { domain: rows, axis: null, padding: 0.12 },

@@ -19,7 +19,7 @@ export interface View {
 
 /** The left and the right edge of the time axis. */
 export function edgesOf(width: number): [number, number] {
-  return [width < NARROW_PX ? 104 : 215, width - 12];
+  return [width < NARROW_PX ? 116 : 215, width - 12];
 }
 
 const HALO = { fill: 'currentColor', stroke: 'var(--card)', strokeWidth: 2.5, strokeOpacity: 0.7, textAnchor: 'start' } as const;
@@ -62,8 +62,8 @@ export function timelinePlot({ layout, domain, width, zero }: View): Element {
       ruleY(layout.lanes, { y: (lane: Stretch) => lane.top - 3, insetLeft: -left, stroke: 'var(--rule)' }),
       text(layout.sides, {
         ...HALO,
-        ...{ frameAnchor: 'left', dx: -left, fontWeight: 700, fontSize: 12, y: ({ top }: Stretch) => top + 11 },
-        text: (side: Stretch) => fitted(side.text, width * 0.8),
+        ...{ frameAnchor: 'left', dx: -left, fontWeight: 700, fontSize: narrow ? 11 : 12, y: ({ top }: Stretch) => top + 11 },
+        text: (side: Stretch) => fitted(side.text, width * 0.92),
       }),
       narrow
         ? null
@@ -76,7 +76,7 @@ export function timelinePlot({ layout, domain, width, zero }: View): Element {
           }),
       text(layout.rowNames, {
         ...{ className: 'row-names', frameAnchor: 'left', textAnchor: 'end', dx: -6, y: middleOf, title: 'text' },
-        text: (row: Stretch) => fitted(row.text, left - (narrow ? 4 : 62)),
+        text: (row: Stretch) => fitted(row.text, left - (narrow ? 14 : 62)),
       }),
       rect(
         marks.filter(({ end }) => end !== undefined),

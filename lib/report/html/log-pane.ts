@@ -30,9 +30,9 @@ export function logPane({ lines, leftOut }: LogExcerpt, zero: number): Markup {
 }
 
 /** Last words, then what was repeated for long, which is what the node was stuck on, then errors that came and went. */
-function mostTelling(lines: LogLine[]): LogLine[] {
+export function mostTelling(lines: LogLine[]): LogLine[] {
   const lastedMs = ({ t = 0, lastT = t }: LogLine): number => lastT - t;
-  const lasting = sort(lines, (line) => -lastedMs(line)).filter((line) => lastedMs(line) >= LASTING_MS);
+  const lasting = sort(lines, ({ count }) => -count).filter((line) => lastedMs(line) >= LASTING_MS);
   const isNewError = ({ level, usual }: LogLine): boolean => level === 'error' && !usual;
   const ranked = [
     ...lines.filter(({ level }) => level === 'fatal'),

@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { linesAround, MAX_LINE_LENGTH, MAX_LINES, parseLine } from '../../../lib/report/evidence/log-lines.ts';
+import { mostTelling } from '../../../lib/report/html/log-pane.ts';
 import { scratch, SEEDED } from '../../fixtures/support.ts';
 import { oddText } from './odd-text.ts';
 
@@ -57,6 +58,27 @@ describe('log lines', () => {
     expect(lines.map(({ text }) => text)).to.eql(['panic: nil map', ...stack.slice(0, 7)]);
     expect(lines[0]).to.include({ t: 5, level: 'fatal' });
     expect((await around([klog('E', 0, 'long ago')], { epochMs: undefined })).lines).to.have.length(1);
+  });
+
+  it('puts last words first, then what was repeated most for long, and then new errors', () => {
+    const line = (text, level, count = 1, lastT = 0, usual = false) => ({
+      source: 'kubelet',
+      t: 0,
+      text,
+      level,
+      count,
+      lastT,
+      usual,
+    });
+    const lines = [
+      line('usual', 'error', 1, 0, true),
+      line('once', 'error'),
+      line('at both ends', 'info', 2, 60_000),
+      line('stuck', 'info', 7, 40_000),
+      line('burst', 'info', 50, 1000),
+      line('dying', 'fatal'),
+    ];
+    expect(mostTelling(lines).map(({ text }) => text)).to.eql(['dying', 'stuck', 'at both ends', 'once']);
   });
 
   it('cuts long lines and long logs, and counts what it left out', async () => {
