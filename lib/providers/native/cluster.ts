@@ -8,7 +8,7 @@ import type { ImageMaker } from '../node-images.ts';
 import { furnishNode, IMAGE_STORE_SIZE, STATIC_PODS } from '../outpost-node.ts';
 import { containerdTools } from '../runtimes/containerd.ts';
 import { dockerTools } from '../runtimes/docker.ts';
-import { API_SOCKET, ControlPlane } from './control-plane.ts';
+import { API_SOCKET, ControlPlane, untilApiAnswers } from './control-plane.ts';
 import { Enclosure, type LogMarks } from './enclosure.ts';
 import type { NativeAgent } from './native-agent.ts';
 import { API_PORT, NODE_NAME, nodeContents } from './services.ts';
@@ -68,6 +68,8 @@ export class NativeCluster implements Cluster {
     await Promise.allSettled([serving, furnishing]);
     const [api, node] = await Promise.all([serving, furnishing]);
     await node.start('kubelet');
+    // A new API server makes its priority classes a second after it first answers. Pods need them, and the kubelet does not.
+    await untilApiAnswers(api.kubeConfig, '/readyz', recording.signal);
     this.started = true;
     return { node, ...api };
   }

@@ -77,9 +77,11 @@ export class ControlPlane {
       credentials.certificate,
       credentials.adminToken,
     );
-    await untilSetUp('the API server', API_START_MS, signal, async () => {
-      for (const path of ['/readyz', '/api/v1/namespaces/default']) await apiGet(kubeConfig, path, signal);
-    });
+    await untilApiAnswers(kubeConfig, '/api/v1/namespaces/default', signal);
     return kubeConfig;
   }
+}
+
+export async function untilApiAnswers(kubeConfig: KubeConfig, path: string, signal: AbortSignal): Promise<void> {
+  await untilSetUp('the API server', API_START_MS, signal, () => apiGet(kubeConfig, path, signal));
 }
