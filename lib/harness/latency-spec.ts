@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import pLimit from 'p-limit';
 import type { Deadline } from '../checks/deadline.ts';
 import type { Measure, Timing } from '../checks/latency.ts';
-import { CONTAINER_GC, RUNTIME_CACHE } from '../checks/periods.ts';
+import { CONTAINER_GC, RELIST, RUNTIME_CACHE } from '../checks/periods.ts';
 import type { Fault } from '../faults/fault.ts';
 import type { Entry } from '../recording/entry.ts';
 import { type Moment, timeOf } from '../recording/moment.ts';
@@ -86,7 +86,7 @@ export function latencyRound(load: Load, fault?: Fault): { spec: Spec; timings: 
 
 /** Makes a request for each item, with only so many of their moments outstanding. */
 async function inTurns<Item>(
-  { given }: SpecContext,
+  { given, letPass }: SpecContext,
   items: Item[],
   concurrency: number,
   patience: Deadline,
@@ -94,12 +94,14 @@ async function inTurns<Item>(
 ): Promise<void> {
   // Once a pod is stuck the rest go together, or each would wait out its patience in turn. The check that follows tells of it.
   let stuck = false;
-  const play = async (item: Item): Promise<void> => {
+  const play = async (item: Item, index: number): Promise<void> => {
+    // Requests made together would all meet the same phase of the kubelet's relist: all quick or all slow, and all or none in a race.
+    if (index < concurrency) await letPass((index * RELIST) / concurrency);
     const moment = await request(item);
     if (!stuck) await given(moment, patience.ms).catch(() => (stuck = true));
   };
   const limit = pLimit(concurrency);
-  await Promise.all(items.map((item) => limit(play, item)));
+  await Promise.all(items.map((item, index) => limit(play, item, index)));
 }
 
 function timingsOf(moments: Map<string, Moment>, entries: readonly Entry[]): Timing[] {

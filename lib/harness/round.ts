@@ -79,7 +79,7 @@ class LiveRound {
     const { access, recording, agent } = await this.venue.open((begun) => this.record(begun));
     this.agent = agent;
 
-    this.options.onStage('replaying the bug');
+    this.options.onStage('running');
     const scene = { node: defect?.afflict(access.node) ?? access.node, recording };
     this.replay = new Replay(spec, scene, access, { site, control, switchedOff: this.options.switchedOff });
     // A call to a cluster that has died may never return.

@@ -87,7 +87,8 @@ export function explanationOf(result: SpecResult): [label: string, text: string]
   if (result.repeats?.flakeRate) facts.push(['flaky', repeatsOf(result.repeats)]);
   if (result.regressions?.length) facts.push(['regressed', `${result.regressions.join(', ')}, which the reference passes`]);
   if (result.verdict === 'fail' || result.verdict === 'known') {
-    facts.push(['upstream', upstreamUrl(result.upstream) ?? result.upstream], ['remedy', result.remedy]);
+    if (result.upstream) facts.push(['upstream', upstreamUrl(result.upstream) ?? result.upstream]);
+    facts.push(['remedy', result.remedy]);
   }
   if (result.verdict !== 'skipped') facts.push(['reproduce', result.reproduce]);
   return facts;

@@ -1,4 +1,4 @@
-// Tries the soundness of podproof latency on native clusters: npx tsx test/tools/gate.ts [TRIAL...] [--count N] [--jobs N]
+// Tries the soundness of podproof latency on native clusters: npm run gate -- [TRIAL...] [--count N] [--jobs N]
 import { mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';

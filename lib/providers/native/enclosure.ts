@@ -117,6 +117,8 @@ async function programPaths(agent: NativeAgent): Promise<string[]> {
 function environment({ binDirs, busybox, cniPlugins }: NativeAgent): Record<string, string> {
   return {
     PATH: [...binDirs, ...SYSTEM_PATH, '/run/podproof/applets', process.env.PATH].filter(Boolean).join(':'),
+    // The kubelet's log gives no zone, and the report reads its times.
+    TZ: 'UTC',
     HOME: '/run/podproof',
     KUBECONFIG: ADMIN_KUBECONFIG,
     BUSYBOX: busybox,

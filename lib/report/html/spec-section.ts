@@ -45,7 +45,7 @@ export function specSection(result: SpecResult, around: Surroundings): Markup {
   return html`<section class="spec ${outcomeOf(result)}" id="${around.anchor}">
     <h2>${outcomeBadge(result)} ${title}</h2>
     <p class="quiet">
-      <code>${spec}</code> · ${url ? html`<a href="${url}" rel="noreferrer">${upstream}</a>` : upstream}
+      <code>${spec}</code> ${upstream && '·'} ${url ? html`<a href="${url}" rel="noreferrer">${upstream}</a>` : upstream}
       ${result.verdict !== 'skipped' && html`· ${duration(result.durationMs)}`}
     </p>
     <p>${story}</p>
