@@ -2,8 +2,8 @@ import tQuantile from '@stdlib/stats-base-dists-t-quantile';
 import type { Comparison } from '../results/schema.ts';
 
 export const MAX_ROUNDS = 6;
-/** The rounds of `podproof latency` are short, so it can afford more. */
-export const MAX_LATENCY_ROUNDS = 10;
+/** `podproof latency` provokes no race. One that is lost in four rounds of five takes up to about 15 to show. */
+export const MAX_LATENCY_ROUNDS = 20;
 
 const MIN_MARGIN_MS = 1000;
 const MARGIN_SHARE = 0.25;
@@ -21,7 +21,7 @@ const CONFIDENCE_TO_AGREE = 0.8;
 /** What `worse` and `better` need. Each added round is another chance of a false alarm, and their sum must stay under 1%. */
 export interface Evidence {
   rounds: number;
-  confidence: number;
+  confidence: (rounds: number) => number;
 }
 
 /**
@@ -29,9 +29,9 @@ export interface Evidence {
  * of an equal agent's on the other. No test can tell that from a regression: it is one run in 64 with three rounds, and one in
  * 256 with four.
  */
-const SPEC_EVIDENCE: Evidence = { rounds: 4, confidence: 0.99 };
-/** `podproof latency` tests two figures of each round, over more rounds. */
-export const LATENCY_EVIDENCE: Evidence = { rounds: 5, confidence: 0.998 };
+const SPEC_EVIDENCE: Evidence = { rounds: 4, confidence: () => 0.99 };
+/** `podproof latency` tests two figures of each round, over more rounds. The first ten spend nearly all of the 1%. */
+export const LATENCY_EVIDENCE: Evidence = { rounds: 5, confidence: (rounds) => (rounds <= 10 ? 0.998 : 0.9999) };
 
 export interface Compared {
   comparison: Comparison;
@@ -59,7 +59,7 @@ export function compare(agent: number[], reference: number[], evidence = SPEC_EV
   const result = (comparison: Comparison, intervalMs: [number, number]): Compared => {
     return { comparison, settled: comparison !== 'undetermined' || rounds >= MAX_ROUNDS, differenceMs, intervalMs, marginMs };
   };
-  const strict = welchInterval(agent, reference, evidence.confidence);
+  const strict = welchInterval(agent, reference, evidence.confidence(rounds));
   if (rounds >= evidence.rounds && strict[0] > marginMs) return result('worse', strict);
   if (rounds >= evidence.rounds && strict[1] < -marginMs) return result('better', strict);
 

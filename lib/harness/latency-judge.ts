@@ -9,7 +9,7 @@ import { absoluteResult, roundsOf } from './result.ts';
 import type { Spec } from './spec.ts';
 
 /** After so many on one side, the machine is not going to give a comparison. */
-const MAX_OVERLOADED_ROUNDS = MAX_LATENCY_ROUNDS / 2;
+const MAX_OVERLOADED_ROUNDS = 5;
 
 /** Plays one round at a time: those asked for, and more while the comparison is in doubt. One that lacks a time ends it. */
 export async function playLatency(
@@ -78,7 +78,7 @@ export function latencyResult(
 
 /**
  * By each round's mean and its slowest pod. A race that catches a few pods, and another number each time, moves the mean too
- * unevenly to show in ten rounds. Starts are not compared: each further test adds to the false alarms.
+ * unevenly to show soon. Starts are not compared: each further test adds to the false alarms.
  */
 function compareDeletions(rounds: TimedRound[]): Omit<TimeComparison, 'settled'> {
   const usable = rounds.filter((each) => whole(each) && !overloaded(each));

@@ -57,9 +57,9 @@ function tallyOf(name, outcomes) {
   return `${name}: right in ${own.filter(({ right }) => right).length} of ${own.length} (${words.join(', ')}).`;
 }
 
-async function gate(chosen, { count, jobs, out }) {
+async function gate(chosen, { count, jobs, pods, out }) {
   const names = Object.keys(TRIALS).filter((name) => chosen.length === 0 || chosen.includes(name));
-  const options = { ...LATENCY_DEFAULTS, provider: 'native', jobs, out };
+  const options = { ...LATENCY_DEFAULTS, provider: 'native', pods, jobs, out };
   script(wrapper, [`exec ${quote(await referenceKubelet())} "$@"`]);
   const outcomes = await onWorkbench(options, { agents: [] }, (bench) =>
     inSession(bench, options, async (session) => {
@@ -86,7 +86,8 @@ async function gate(chosen, { count, jobs, out }) {
 await new Command('gate')
   .addArgument(new Argument('[trial...]', 'default: all').choices(Object.keys(TRIALS)))
   .option('--count <n>', 'comparisons in each trial (default: 20 of itself, and 5 of the others)', upTo(100))
-  .option('--jobs <n>', 'comparisons at once', upTo(32), 2 * availableParallelism())
+  .option('--pods <n>', 'pods in each round', upTo(110), LATENCY_DEFAULTS.pods)
+  .option('--jobs <n>', 'comparisons at once', upTo(32), availableParallelism())
   .option('--out <dir>', 'where the reports go', 'reports/gate')
   .action(gate)
   .parseAsync();

@@ -121,8 +121,8 @@ describe('compare', () => {
   for (const [name, time] of Object.entries(noises)) {
     it(`calls an equal agent worse in under 1% of runs, with ${name}`, () => {
       expect(simulate(time, time).worse, 'in a spec').to.be.below(0.01);
-      // Five rounds asked for give every look and no early `same`. From ten on there is only one look.
-      for (const asked of [1, 5, 10])
+      // Five rounds asked for give every look and no early `same`. From the limit on there is only one look.
+      for (const asked of [1, 5, MAX_LATENCY_ROUNDS])
         expect(simulate(both(time), both(time), latency(asked)).worse, `--rounds ${asked}`).to.be.below(0.01);
     });
   }
@@ -139,8 +139,8 @@ describe('compare', () => {
     expect(simulate(both(normal(4000, 400)), both(normal(2000, 400)), latency(3)).worse).to.be.above(0.99);
   });
 
-  it('finds a wait for garbage collection that three pods in ten have, under podproof latency', () => {
-    expect(simulate(racing(0.3), racing(0), latency(3)).worse).to.be.above(0.99);
+  it('finds a wait for garbage collection that four rounds in five have, as on 1.20.1, under podproof latency', () => {
+    expect(simulate(racing(0.15), racing(0), latency(3)).worse).to.be.above(0.95);
   });
 
   it('finds 55 s against 4 s, either way round', () => {
