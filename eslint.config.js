@@ -16,7 +16,7 @@ const forbiddenImports = {
 };
 
 export default defineConfig(
-  { ignores: ['reports/'] },
+  { ignores: ['reports/', 'types/'] },
   js.configs.recommended,
   {
     files: ['lib/**/*.ts', 'suites/**/*.ts'],

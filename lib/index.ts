@@ -1,4 +1,5 @@
-// All that a spec imports.
+// All that a spec imports, and what the package exports.
+export { expect } from 'chai';
 export type { Deadline } from './checks/deadline.ts';
 export { leftAsStatusUnknown } from './checks/exit-status.ts';
 export { inventoryShows, nodeCondition } from './checks/node-moments.ts';
@@ -8,14 +9,16 @@ export * from './faults/containers.ts';
 export * from './faults/cri.ts';
 export { statusNeedsImage } from './faults/defects.ts';
 export * from './faults/disk.ts';
+export type { Fault } from './faults/fault.ts';
 export * from './faults/images.ts';
 export { removedManifest } from './faults/manifest.ts';
 export { failingNetworkPlugin } from './faults/network.ts';
 export * from './faults/sandbox.ts';
 export * from './faults/services.ts';
+export type { SpecContext } from './harness/context.ts';
 export type { PodView } from './harness/pod-view.ts';
 export type { Pod } from './harness/pods.ts';
-export { spec } from './harness/spec.ts';
+export { type Spec, spec, type SpecDefinition } from './harness/spec.ts';
 export type { StaticPod } from './harness/static-pods.ts';
 export * from './harness/workloads.ts';
 export { imageName } from './node/images.ts';

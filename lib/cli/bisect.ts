@@ -3,7 +3,7 @@ import { versionIn } from '../agent/agent.ts';
 import { openPrograms } from '../agent/programs/index.ts';
 import { UsageError } from '../errors.ts';
 import { type Boundary, findBoundary, gapBetween } from '../harness/bisection.ts';
-import { loadCatalogue, selectSpecs } from '../harness/catalogue.ts';
+import { loadSelection } from '../harness/catalogue.ts';
 import type { Spec } from '../harness/spec.ts';
 import type { NamedRun } from '../report/grid.ts';
 import { printable } from '../report/printable.ts';
@@ -30,8 +30,8 @@ interface Finding {
 }
 
 export async function bisect(name: string, options: BisectOptions): Promise<number> {
-  const { specs } = selectSpecs(await loadCatalogue(), [name]);
-  if (specs[0]!.id !== name) throw new UsageError(`"${name}" is a tag. Give bisect the id of one spec.`);
+  const { specs } = await loadSelection([name]);
+  if (![specs[0]!.id, specs[0]!.file].includes(name)) throw new UsageError(`"${name}" is a tag. Give bisect the id of one spec.`);
   const line = await lineOf(options);
   const agents = [line.releases[0]!, line.releases.at(-1)!].map((release) => agentFrom(line.columnOf(release).options));
 

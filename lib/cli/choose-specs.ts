@@ -1,5 +1,5 @@
 import { UsageError } from '../errors.ts';
-import { loadCatalogue, type Selection, selectSpecs } from '../harness/catalogue.ts';
+import { loadSelection, type Selection } from '../harness/catalogue.ts';
 import { planShards } from '../harness/schedule.ts';
 import { readSavedRun } from '../report/saved-run.ts';
 import { outcomeOf } from '../results/outcome.ts';
@@ -13,10 +13,14 @@ export interface Choice extends Selection, Pick<Run, 'shard'> {
 
 /** The specs that the names and `--skip` give, narrowed by `--rerun-failed` and then by `--shard`. */
 export async function chooseSpecs(command: Run['command'], names: string[], options: SelectionOptions): Promise<Choice> {
-  let choice: Choice = selectSpecs(await loadCatalogue(), names, options.skip);
+  let choice: Choice = await loadSelection(names, options.skip);
   if (options.rerunFailed !== undefined) {
     const earlier = await earlierRun(command, options.rerunFailed);
     const again = unsettledSpecs(earlier, options.strict);
+    const catalogued = idsOf(await loadSelection([]));
+    const unknown = again.filter((id) => !catalogued.includes(id));
+    if (names.length === 0 && unknown.length > 0)
+      throw new UsageError(`The catalogue has no spec ${unknown.join(', ')}, of ${options.rerunFailed}. Name its file again.`);
     // Skipping one of them now would pass for mending it.
     choice = { ...narrowed({ ...choice, required: again }, again), earlier };
   }

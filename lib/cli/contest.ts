@@ -39,7 +39,7 @@ export function agentsOf({ agent, reference }: Contest, reported: Reported): Ret
 
 function jobFor(spec: Spec, contest: Contest, reported: Reported): Job {
   const { agent, provider, options } = contest;
-  const reproduce = reproduceCommand('run', spec.id, provider, options);
+  const reproduce = reproduceCommand('run', spec, provider, options);
   const skip = skipReason(spec, agent, provider);
   if (skip !== undefined) return settledJob(emptyResult(spec, reproduce, 'skipped', skip));
   return {

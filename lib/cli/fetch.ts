@@ -1,12 +1,12 @@
 import { openPrograms } from '../agent/programs/index.ts';
-import { loadCatalogue, selectSpecs } from '../harness/catalogue.ts';
+import { loadSelection } from '../harness/catalogue.ts';
 import { proofSides } from '../harness/prove.ts';
 import { orRefusal } from './choose-provider.ts';
 import { type AgentOptions, agentFrom, referenceFrom } from './options.ts';
 import { onWorkbench, prepareAll } from './workbench.ts';
 
 export async function fetchPrograms(names: string[], options: AgentOptions): Promise<void> {
-  const sides = names.length === 0 ? [] : selectSpecs(await loadCatalogue(), names).specs.flatMap(proofSides);
+  const sides = names.length === 0 ? [] : (await loadSelection(names)).specs.flatMap(proofSides);
   const agents = [agentFrom(options), referenceFrom(options)].filter((agent) => agent !== undefined);
 
   await onWorkbench(options, { agents, startsNothing: true }, async ({ provider, progress, choice }) => {

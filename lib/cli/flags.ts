@@ -66,7 +66,7 @@ export function withAgent(command: Command): Command {
 
 export function withSpecs(command: Command): Command {
   return command
-    .argument('[spec|tag...]', 'default: every spec')
+    .argument('[spec|tag...]', 'also the file of a spec of your own (default: every spec)')
     .option('--skip <spec|tag>', 'leave these out; may be repeated', repeated);
 }
 

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { openPrograms } from '../agent/programs/index.ts';
 import { UsageError } from '../errors.ts';
-import { loadCatalogue, selectSpecs } from '../harness/catalogue.ts';
+import { loadSelection } from '../harness/catalogue.ts';
 import { MAX_RUNS } from '../report/grid.ts';
 import { matrixTable } from '../report/matrix-table.ts';
 import { writeMatrix } from '../report/write-matrix.ts';
@@ -13,7 +13,7 @@ import { inSession } from './session.ts';
 import { onWorkbench } from './workbench.ts';
 
 export async function matrix(names: string[], options: MatrixOptions): Promise<number> {
-  const { specs } = selectSpecs(await loadCatalogue(), names, options.skip);
+  const { specs } = await loadSelection(names, options.skip);
   const everyRelease = options.kubelet.join() === 'all';
   const columns = columnsOf(everyRelease ? await openPrograms().versions('kubernetes') : options.kubelet, options);
   const agents = columns.map((column) => agentFrom(column.options));

@@ -4,6 +4,7 @@ import { loadProfile } from '../agent/profile.ts';
 import type { Budget } from '../checks/latency.ts';
 import type { FaultKind } from '../faults/fault.ts';
 import type { Workload } from '../harness/latency-workloads.ts';
+import type { Spec } from '../harness/spec.ts';
 import type { Policy } from '../results/outcome.ts';
 
 export interface ProviderOptions {
@@ -69,8 +70,8 @@ export function referenceFrom({ reference }: AgentOptions): Agent | undefined {
 }
 
 /** The command that runs one spec again as this run did. */
-export function reproduceCommand(command: 'run' | 'prove', spec: string, provider: string, options: Partial<RunOptions>): string {
-  return commandLine([command, spec], provider, options);
+export function reproduceCommand(command: 'run' | 'prove', spec: Pick<Spec, 'id' | 'file'>, provider: string, options: Partial<RunOptions>): string {
+  return commandLine([command, spec.file ?? spec.id], provider, options);
 }
 
 /** These words, and the flags that choose the provider and the agents. */

@@ -3,6 +3,7 @@ import { skipReason } from '../harness/needs.ts';
 import { type ProofSide, proofSides, withProof } from '../harness/prove.ts';
 import { absoluteResult, emptyResult } from '../harness/result.ts';
 import { expectedSeconds } from '../harness/schedule.ts';
+import type { Spec } from '../harness/spec.ts';
 import type { Provider, Site } from '../node/provider.ts';
 import { printVerdicts } from '../report/terminal.ts';
 import { exitCodeOfAll } from '../results/outcome.ts';
@@ -25,7 +26,7 @@ export async function prove(names: string[], options: ProveOptions): Promise<num
 
   return onWorkbench(options, { agents: sides.map(({ agent }) => agent), skipsRefused: true }, async (bench) => {
     const { provider, progress } = bench;
-    const reproduce = (spec: string): string => reproduceCommand('prove', spec, provider.name, options);
+    const reproduce = (spec: Spec): string => reproduceCommand('prove', spec, provider.name, options);
     // A release that cannot run here, as kubelet 1.17 on cgroup v2, skips its side of the proof with the reason.
     const plans = await Promise.all(sides.map(({ agent }) => orRefusal(provider.plan(agent))));
     return inSession(bench, options, async (session) => {
@@ -36,8 +37,8 @@ export async function prove(names: string[], options: ProveOptions): Promise<num
       const jobs = plans.map((plan, index) => {
         const side = sides[index]!;
         return typeof plan === 'string'
-          ? skippedJob(side, reproduce(side.spec.id), plan)
-          : jobFor(side, reproduce(side.spec.id), sites[accepted.indexOf(plan)]!, provider);
+          ? skippedJob(side, reproduce(side.spec), plan)
+          : jobFor(side, reproduce(side.spec), sites[accepted.indexOf(plan)]!, provider);
       });
       const agents = (): Pick<Run, 'agent' | 'reference'> => ({ agent: null, reference: null });
       const playing = session.play({ command: 'prove', jobs, required, shard, agents });

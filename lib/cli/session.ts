@@ -88,8 +88,8 @@ export class Session {
   }
 
   /** Stands in the reports while programs are fetched, so that a run which ends there does not look like no run at all. */
-  reportUnbegun(command: Run['command'], specs: Spec[], reproduce: (spec: string) => string): Promise<void> {
-    const results = specs.map((spec) => emptyResult(spec, reproduce(spec.id), 'inconclusive', UNFINISHED));
+  reportUnbegun(command: Run['command'], specs: Spec[], reproduce: (spec: Spec) => string): Promise<void> {
+    const results = specs.map((spec) => emptyResult(spec, reproduce(spec), 'inconclusive', UNFINISHED));
     const campaign = { command, jobs: [], agents: () => ({ agent: null, reference: null }) };
     return writeResults(this.folder, this.runOf(campaign, results, new Date(), true)).catch(() => {});
   }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import didYouMean from 'didyoumean2';
 import { UsageError } from '../errors.ts';
+import { isSpecFile, loadOwnSpec } from './own-specs.ts';
 import type { Spec } from './spec.ts';
 
 const SUITES = fileURLToPath(new URL('../../suites/', import.meta.url));
@@ -18,6 +19,21 @@ export interface Selection {
   specs: Spec[];
   /** Those asked for by id or through `core`, whose skip is not accepted without `--allow-skips`. */
   required: string[];
+}
+
+/** As `selectSpecs`, where a name may also be the file of a user's own spec. */
+export async function loadSelection(names: string[], skips: string[] = []): Promise<Selection> {
+  const specs = await loadCatalogue();
+  const ids: string[] = [];
+  for (const name of names) {
+    const own = isSpecFile(name) ? await loadOwnSpec(name) : undefined;
+    const namesake = specs.find(({ id, tags }) => own && [id, ...tags].includes(own.id));
+    if (namesake && namesake.body !== own?.body)
+      throw new UsageError(`The id "${own?.id}" of ${name} is taken by ${namesake.file ?? 'the catalogue'}. Give it another.`);
+    if (own && !namesake) specs.push(own);
+    ids.push(own?.id ?? name);
+  }
+  return selectSpecs(specs, ids, skips);
 }
 
 /** The specs that `names` gives by id or tag, or all if it is empty, less those that `skips` gives. */

@@ -48,9 +48,11 @@ export interface SpecDefinition<Check extends string = string> {
 
 export interface Spec extends SpecDefinition {
   body: (context: SpecContext) => Promise<void>;
+  /** Of a user's own spec, as they named it. */
+  file?: string;
 }
 
-/** Each file in `suites/` exports one of these as its default. */
+/** Each spec's file exports one of these as its default. */
 export function spec<Check extends string>(
   definition: SpecDefinition<Check>,
   body: (context: SpecContext<Check>) => Promise<void>,

@@ -1,0 +1,55 @@
+import { existsSync } from 'node:fs';
+import { register } from 'node:module';
+import { pathToFileURL } from 'node:url';
+import { z } from 'zod';
+import { STANDING_CHECKS } from '../checks/standing.ts';
+import { messageOf, UsageError } from '../errors.ts';
+import { ABILITIES } from '../node/node.ts';
+import { FEATURES } from './needs.ts';
+import type { Spec } from './spec.ts';
+
+const proofAgent = z.object({ kubelet: z.string(), runtime: z.string() });
+const checkIds = z.array(z.string()).optional();
+
+/** Nothing checks the types of a user's file before it runs. */
+const specSchema = z
+  .looseObject({
+    // It names the spec's folder in the reports.
+    id: z.string().regex(/^[a-z0-9][a-z0-9-]{0,79}$/, 'Expected lower-case letters, digits and hyphens, as in my-bug'),
+    title: z.string(),
+    story: z.string(),
+    symptom: z.string(),
+    upstream: z.string(),
+    remedy: z.string(),
+    tags: z.array(z.string()),
+    needs: z.array(z.enum([...Object.keys(ABILITIES), ...Object.keys(FEATURES)])),
+    checks: z.record(z.string(), z.string()),
+    relative: checkIds,
+    known: checkIds,
+    proof: z.looseObject({ affected: proofAgent, fixed: proofAgent.nullable(), fails: z.string() }),
+    body: z.function(),
+  })
+  .refine(({ checks, proof }) => Object.hasOwn(checks, proof.fails) || proof.fails in STANDING_CHECKS, {
+    path: ['proof', 'fails'],
+    message: 'Expected the id of one of its checks',
+  });
+
+let hooked = false;
+
+export function isSpecFile(name: string): boolean {
+  return /\.m?[jt]s$/.test(name);
+}
+
+/** The default export of a user's file, which is run as any script of theirs would be. */
+export async function loadOwnSpec(file: string): Promise<Spec> {
+  if (!existsSync(file)) throw new UsageError(`The spec ${file} does not exist.`);
+  if (!hooked) register('./own-spec-hooks.js', import.meta.url);
+  hooked = true;
+  const exported = (await import(pathToFileURL(file).href).catch((error: unknown) => {
+    throw new UsageError(`The spec ${file} cannot be loaded.\n${messageOf(error)}`);
+  })) as { default?: Spec };
+  if (!exported.default) throw new UsageError(`${file} has no spec. Write it as: export default spec({ ... }, async () => { ... })`);
+  const { error } = specSchema.safeParse(exported.default);
+  if (error) throw new UsageError(`The spec ${file} cannot be used.\n${z.prettifyError(error)}`);
+  return { ...exported.default, file };
+}
