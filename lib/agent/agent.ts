@@ -8,11 +8,25 @@ export type SandboxImageLoad = (typeof SANDBOX_IMAGE_LOADS)[number];
 export type KubeletChoice = { version: string } | { path: string };
 export type RuntimeChoice = { name: 'containerd' | 'docker'; version?: string } | { name: 'containerd'; path: string };
 
+/** What a profile says of a node beyond its programs, with the contents of the files that it names. */
+export interface NodeConfig {
+  /** The name of the profile's file. */
+  profile: string;
+  kubelet?: Record<string, unknown>;
+  flags?: string[];
+  featureGates?: Record<string, boolean>;
+  containerd?: Record<string, unknown>;
+  script?: string;
+}
+
 /** An agent as it was asked for. What is left out is the provider's to choose. */
 export interface Agent {
   kubelet?: KubeletChoice;
   runtime?: RuntimeChoice;
   sandboxImage?: { load: SandboxImageLoad };
+  /** Its version, where that is not the kubelet's. */
+  controlPlane?: string;
+  config?: NodeConfig;
   /** A kind node image, whose kubelet and runtime serve unless others are named. */
   nodeImage?: string;
 }
@@ -68,6 +82,11 @@ function executable(role: string, path: string): string {
     throw new UsageError(`The ${role} ${path} is not executable. Run chmod +x on it.`);
   }
   return path;
+}
+
+/** Tells an agent from the same programs with their default configuration. */
+export function labelWith(label: string, config: NodeConfig | undefined): string {
+  return config ? `${label}, as in ${config.profile}` : label;
 }
 
 export function kubeletText(kubelet: KubeletChoice): string {

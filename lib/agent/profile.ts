@@ -1,44 +1,31 @@
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { Lexer, parse, Parser } from 'yaml';
-import { z } from 'zod';
+import didYouMean from 'didyoumean2';
+import { isMap, isScalar } from 'yaml';
+import type { z } from 'zod';
 import { messageOf, UsageError } from '../errors.ts';
-import { type Agent, parseKubelet, parseRuntime, SANDBOX_IMAGE_LOADS, versionIn } from './agent.ts';
+import { type Agent, type NodeConfig, parseKubelet, parseRuntime, versionIn } from './agent.ts';
+import { parseFlags, readContainerdConfig, readKubeletConfig } from './node-files.ts';
+import { keysAt, type Profile, profileSchema } from './profile-schema.ts';
+import { readText, readYaml, type YamlFile } from './user-files.ts';
+
+export { MAX_FILE_BYTES as MAX_PROFILE_BYTES } from './user-files.ts';
 
 const SHIPPED = fileURLToPath(new URL('../../clusters/agents/', import.meta.url));
-export const MAX_PROFILE_BYTES = 256 * 1024;
-const MAX_NESTING = 64;
-const MAX_TOKENS = 20_000;
-
-const version = z.string().refine(versionIn, 'Expected a version such as 1.31.4');
-
-const profileSchema = z.strictObject({
-  kubelet: z
-    .strictObject({ version: version.optional(), path: z.string().optional() })
-    .refine(({ version, path }) => (version === undefined) !== (path === undefined), 'Give either a version or a path')
-    .optional(),
-  runtime: z
-    .strictObject({
-      name: z.enum(['containerd', 'docker']).default('containerd'),
-      version: version.optional(),
-      path: z.string().optional(),
-    })
-    .refine(
-      ({ name, version, path }) => path === undefined || (name === 'containerd' && !version),
-      'A path is for containerd, with no version',
-    )
-    .optional(),
-  sandboxImage: z.strictObject({ load: z.enum(SANDBOX_IMAGE_LOADS) }).optional(),
-});
+const MAX_FLAWS = 10;
 
 /** A profile that ships in `clusters/agents/`, by name, or the user's file. */
 export function loadProfile(nameOrFile: string): Agent {
   const file = profileFile(nameOrFile);
   try {
-    const parsed = profileSchema.safeParse(readYaml(file));
-    if (!parsed.success) throw new Error(z.prettifyError(parsed.error));
-    return agentOf(parsed.data, dirname(file));
+    // The failsafe schema reads every scalar as text, so that an unquoted 1.30 does not become 1.3.
+    const yaml = readYaml(file, 'failsafe');
+    if (!yaml.value) throw new Error('It is empty. Name a kubelet or a runtime, as in: kubelet: { version: 1.31.4 }');
+    const parsed = profileSchema.safeParse(yaml.value);
+    if (parsed.success) return agentOf(parsed.data, file, yaml);
+    const flaws = parsed.error.issues.flatMap((issue) => flawsOf(issue, yaml));
+    throw new Error(flaws.slice(0, MAX_FLAWS).join('\n'));
   } catch (error) {
     throw new UsageError(`The profile ${file} cannot be used.\n${messageOf(error)}`);
   }
@@ -49,43 +36,75 @@ export function referenceAgent(): Required<Pick<Agent, 'kubelet' | 'runtime'>> {
   return { kubelet: kubelet!, runtime: runtime! };
 }
 
+export function shippedProfiles(): string[] {
+  return readdirSync(SHIPPED).flatMap((file) => (file.endsWith('.yaml') ? [basename(file, '.yaml')] : []));
+}
+
 function profileFile(nameOrFile: string): string {
-  const names = readdirSync(SHIPPED).map((file) => basename(file, '.yaml'));
+  const names = shippedProfiles();
   if (names.includes(nameOrFile)) return resolve(SHIPPED, `${nameOrFile}.yaml`);
   if (existsSync(nameOrFile)) return resolve(nameOrFile);
   throw new UsageError(`There is no profile "${nameOrFile}". Give the path of a YAML file, or one of: ${names.join(', ')}.`);
 }
 
-function readYaml(file: string): unknown {
-  const stats = statSync(file);
-  if (!stats.isFile() && !stats.isFIFO()) throw new Error('It is not a file. Give the path of the YAML file itself.');
-  if (stats.size > MAX_PROFILE_BYTES) throw new Error(`It is over the limit of ${MAX_PROFILE_BYTES / 1024} KiB.`);
-  const text = readFileSync(file, 'utf8');
-  if (text.includes('\0')) throw new Error('It is not UTF-8 text. Save it as UTF-8.');
-  requireModestShape(text);
-  // The failsafe schema reads every scalar as text, so that an unquoted 1.30 does not become 1.3.
-  const value: unknown = parse(text, { schema: 'failsafe', logLevel: 'error' });
-  if (!value) throw new Error('It is empty. Name a kubelet or a runtime, as in: kubelet: { version: 1.31.4 }');
-  return value;
+function flawsOf(issue: z.core.$ZodIssue, yaml: YamlFile): string[] {
+  if (issue.code !== 'unrecognized_keys') return [`${placeOf(issue.path, yaml)}: ${issue.message}.`];
+  const valid = keysAt(issue.path);
+  return issue.keys.slice(0, MAX_FLAWS).map((key) => {
+    const nearest = didYouMean(key, valid);
+    const advice = nearest ? `Did you mean "${nearest}"?` : `The keys here are ${valid.join(', ')}.`;
+    return `line ${lineAt([...issue.path, key], yaml)}: There is no key "${key.slice(0, 40)}". ${advice}`;
+  });
 }
 
-/** `parse` recurses, which on deep nesting can abort the whole process, and it compares each key with all the others. */
-function requireModestShape(text: string): void {
-  const parser = new Parser();
-  let tokens = 0;
-  for (const token of new Lexer().lex(text)) {
-    // A generator: it does its work only when it is drained.
-    Array.from(parser.next(token));
-    if (parser.stack.length > MAX_NESTING) throw new Error(`It nests deeper than the limit of ${MAX_NESTING} levels.`);
-    if (++tokens > MAX_TOKENS) throw new Error(`It is over the limit of ${MAX_TOKENS} YAML tokens.`);
-  }
+function placeOf(path: PropertyKey[], yaml: YamlFile): string {
+  return [`line ${lineAt(path, yaml)}`, path.join('.')].filter(Boolean).join(', ');
 }
 
-function agentOf({ kubelet, runtime, sandboxImage }: z.infer<typeof profileSchema>, base: string): Agent {
-  const agent: Agent = {};
-  if (kubelet) agent.kubelet = parseKubelet(kubelet.version ?? resolve(base, kubelet.path!));
-  if (runtime?.path !== undefined) agent.runtime = parseRuntime(resolve(base, runtime.path));
-  else if (runtime) agent.runtime = parseRuntime(runtime.version ? `${runtime.name}@${runtime.version}` : runtime.name);
-  if (sandboxImage) agent.sandboxImage = sandboxImage;
-  return agent;
+/** Of the key at this path, or of the nearest above it that is there. */
+function lineAt(path: PropertyKey[], yaml: YamlFile): number {
+  if (path.length === 0) return 1;
+  const parent = yaml.document.getIn(path.slice(0, -1), true);
+  const key = isMap(parent) ? parent.items.find((pair) => isScalar(pair.key) && pair.key.value === path.at(-1))?.key : undefined;
+  return isScalar(key) && key.range ? yaml.lineOf(key.range[0]) : lineAt(path.slice(0, -1), yaml);
+}
+
+function agentOf({ kubelet = {}, runtime, controlPlane, sandboxImage, setup }: Profile, file: string, yaml: YamlFile): Agent {
+  const at = <Given, Value>(
+    key: string,
+    given: Given | undefined,
+    read: (given: Given) => Value,
+    subject = '',
+  ): Value | undefined => {
+    try {
+      return given === undefined ? undefined : read(given);
+    } catch (cause) {
+      throw new Error(`${placeOf(key.split('.'), yaml)}: ${subject}${messageOf(cause)}`, { cause });
+    }
+  };
+  const beside = (path: string | undefined): string | undefined => path && resolve(dirname(file), path);
+  const fileAt = <Value>(key: string, path: string | undefined, read: (path: string) => Value): Value | undefined =>
+    at(key, beside(path), read, `${beside(path)}: `);
+
+  const config = withoutGaps<Omit<NodeConfig, 'profile'>>({
+    kubelet: fileAt('kubelet.config', kubelet.config, readKubeletConfig),
+    flags: at('kubelet.flags', kubelet.flags, parseFlags),
+    featureGates: kubelet.featureGates,
+    containerd: fileAt('runtime.config', runtime?.config, readContainerdConfig),
+    script: fileAt('setup', setup, readText),
+  });
+  // A runtime that is only configured is the provider's to choose.
+  const choosesRuntime = runtime && (runtime.version !== undefined || runtime.name === 'docker' || runtime.config === undefined);
+  const runtimeName = choosesRuntime ? [runtime.name, runtime.version].filter(Boolean).join('@') : undefined;
+  return withoutGaps<Agent>({
+    kubelet: at('kubelet.path', kubelet.version ?? beside(kubelet.path), parseKubelet),
+    runtime: at('runtime.path', beside(runtime?.path) ?? runtimeName, parseRuntime),
+    controlPlane: controlPlane && versionIn(controlPlane.version),
+    sandboxImage,
+    config: Object.keys(config).length > 0 ? { ...config, profile: basename(file) } : undefined,
+  });
+}
+
+function withoutGaps<T extends object>(value: T): T {
+  return Object.fromEntries(Object.entries(value).filter(([, part]) => part !== undefined)) as T;
 }

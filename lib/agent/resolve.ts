@@ -1,8 +1,15 @@
 import { UsageError } from '../errors.ts';
-import type { Agent, KubeletChoice, RuntimeChoice, SandboxImageLoad } from './agent.ts';
+import {
+  type Agent,
+  type KubeletChoice,
+  labelWith,
+  type NodeConfig,
+  type RuntimeChoice,
+  type SandboxImageLoad,
+} from './agent.ts';
 import { referenceAgent } from './profile.ts';
 import type { Programs, Release } from './programs/types.ts';
-import { incompatibility, nearestRelease, versionOfExecutable } from './versions.ts';
+import { incompatibility, nearestRelease, requireSupportedSkew, versionOfExecutable } from './versions.ts';
 
 /** A program of the agent: the user's file, or else the one in `release`. With a file, `release` supplies its companions. */
 export interface ResolvedProgram {
@@ -15,7 +22,9 @@ export interface ResolvedAgent {
   label: string;
   kubelet: ResolvedProgram;
   runtime: ResolvedProgram & { name: RuntimeChoice['name'] };
+  controlPlane: Release;
   sandboxImageLoad: SandboxImageLoad;
+  config?: NodeConfig;
 }
 
 /** Fills in what was left out from the reference agent, and finds a release for each part. Fetches nothing large. */
@@ -32,7 +41,11 @@ export async function resolveAgent(agent: Agent, programs: Programs): Promise<Re
     throw new UsageError('With Docker there is no CRI until the kubelet runs. Set sandboxImage.load to import or ctr-pull.');
   }
   const label = `kubelet ${kubelet.path ?? kubelet.version} on ${runtime.path ?? `${runtime.name} ${runtime.version}`}`;
-  return { label, kubelet, runtime, sandboxImageLoad };
+  const controlPlane = agent.controlPlane
+    ? await programs.resolve({ name: 'kubernetes', version: agent.controlPlane })
+    : kubelet.release;
+  if (agent.controlPlane) requireSupportedSkew(kubelet.version, controlPlane.version);
+  return { label: labelWith(label, agent.config), kubelet, runtime, controlPlane, sandboxImageLoad, config: agent.config };
 }
 
 export async function resolveKubelet(choice: KubeletChoice, programs: Programs): Promise<ResolvedProgram> {

@@ -60,6 +60,16 @@ export function nearestRelease(version: string, releases: string[]): string {
   return nearest;
 }
 
+/** Kubernetes lets a kubelet be up to three minors older than its API server, and never newer. */
+export function requireSupportedSkew(kubelet: string, controlPlane: string): void {
+  const behind = minorOf(controlPlane) - minorOf(kubelet);
+  if (behind < 0 || behind > 3) {
+    throw new UsageError(
+      `Kubelet ${kubelet} cannot join a control plane of ${controlPlane}. Give controlPlane the kubelet's minor, or one of the next three.`,
+    );
+  }
+}
+
 /** Why a kubelet cannot talk to a runtime at all, or undefined if it can. */
 export function incompatibility(kubelet: string, runtime: { name: string; version: string }): string | undefined {
   const minor = minorOf(kubelet);

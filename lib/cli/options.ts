@@ -70,7 +70,12 @@ export function referenceFrom({ reference }: AgentOptions): Agent | undefined {
 }
 
 /** The command that runs one spec again as this run did. */
-export function reproduceCommand(command: 'run' | 'prove', spec: Pick<Spec, 'id' | 'file'>, provider: string, options: Partial<RunOptions>): string {
+export function reproduceCommand(
+  command: 'run' | 'prove',
+  spec: Pick<Spec, 'id' | 'file'>,
+  provider: string,
+  options: Partial<RunOptions>,
+): string {
   return commandLine([command, spec.file ?? spec.id], provider, options);
 }
 

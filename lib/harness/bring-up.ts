@@ -67,10 +67,14 @@ function endOnTrouble(recording: Recording, { judgesRuntimeExit }: ClusterTerms)
 }
 
 /** The agent with the versions that its running programs report. */
-export async function reportedAgent({ kubeConfig, node }: ClusterAccess, agent: AgentReport): Promise<AgentReport> {
+export async function reportedAgent(
+  { kubeConfig, node, configuration }: ClusterAccess,
+  agent: AgentReport,
+): Promise<AgentReport> {
   const info = (await kubeConfig.makeApiClient(CoreV1Api).readNode({ name: node.name })).status?.nodeInfo;
   return {
     ...agent,
+    ...(configuration && { configuration: await configuration() }),
     kubelet: { ...agent.kubelet, version: info?.kubeletVersion.replace(/^v/, '') },
     runtime: { ...agent.runtime, version: info?.containerRuntimeVersion.replace(/^\w+:\/\/v?/, '') },
   };

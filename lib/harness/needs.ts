@@ -12,18 +12,33 @@ export const FEATURES = {
 
 type Feature = keyof typeof FEATURES;
 
+const GATES: Partial<Record<Feature, string>> = {
+  'startup-probes': 'StartupProbe',
+  sidecars: 'SidecarContainers',
+  'sleep-hooks': 'PodLifecycleSleepAction',
+};
+
 export type Need = Ability | Feature;
 
-type Host = Pick<Site, 'abilities' | 'agent'>;
+type Host = Pick<Site, 'abilities' | 'agent' | 'kubelet'>;
 
 function isFeature(need: Need): need is Feature {
   return need in FEATURES;
 }
 
-/** The control plane's version says which features exist, since a patched kubelet's may say nothing. */
-export function meets({ abilities, agent: { controlPlane } }: Host, need: Need): boolean {
-  if (!isFeature(need)) return abilities.has(need);
-  return controlPlane === undefined || minorOf(controlPlane) >= FEATURES[need];
+/** As a rule the control plane's, since a patched kubelet's version may say nothing. */
+export function featureMinorOf({ agent, kubelet }: Pick<Site, 'agent' | 'kubelet'>): number | undefined {
+  const version = kubelet?.version ?? agent.controlPlane;
+  return version === undefined ? undefined : minorOf(version);
+}
+
+function isGatedOff({ kubelet }: Host, feature: Feature): boolean {
+  return kubelet?.gatesOff?.includes(GATES[feature] ?? '') ?? false;
+}
+
+export function meets(site: Host, need: Need): boolean {
+  if (!isFeature(need)) return site.abilities.has(need);
+  return (featureMinorOf(site) ?? Infinity) >= FEATURES[need] && !isGatedOff(site, need);
 }
 
 /** Why a spec cannot run on this site, or undefined if it can. */
@@ -31,6 +46,7 @@ export function skipReason({ needs }: { needs: Need[] }, site: Host, provider: s
   const missing = needs.filter((need) => !meets(site, need));
   if (missing.length === 0) return undefined;
   const feature = missing.find(isFeature);
+  if (feature && isGatedOff(site, feature)) return `It needs ${feature}, and the profile turns ${GATES[feature]} off.`;
   if (feature) return `It needs ${feature}, which came with Kubernetes 1.${FEATURES[feature]}.`;
   const inability = missing.map((ability) => ABILITIES[ability as Ability]).join(', or ');
   return `It needs ${missing.join(' and ')}: with ${site.agent.label}, the ${provider} provider cannot ${inability}.`;

@@ -48,7 +48,8 @@ export async function loadOwnSpec(file: string): Promise<Spec> {
   const exported = (await import(pathToFileURL(file).href).catch((error: unknown) => {
     throw new UsageError(`The spec ${file} cannot be loaded.\n${messageOf(error)}`);
   })) as { default?: Spec };
-  if (!exported.default) throw new UsageError(`${file} has no spec. Write it as: export default spec({ ... }, async () => { ... })`);
+  if (!exported.default)
+    throw new UsageError(`${file} has no spec. Write it as: export default spec({ ... }, async () => { ... })`);
   const { error } = specSchema.safeParse(exported.default);
   if (error) throw new UsageError(`The spec ${file} cannot be used.\n${z.prettifyError(error)}`);
   return { ...exported.default, file };

@@ -1,14 +1,14 @@
-import { minorOf } from '../agent/versions.ts';
 import { failedChecks, failedIds } from '../results/failed-checks.ts';
 import { isKnownFailure } from './known.ts';
+import { featureMinorOf } from './needs.ts';
 import type { RoundOutcome, RoundRequest } from './round.ts';
 import type { Spec } from './spec.ts';
 
 /** An older kubelet makes five API requests a second, so one spec's pods would delay another's. */
 const FIRST_MINOR_TO_SHARE = 27;
 
-export function canShare({ spec, site: { agent }, defect }: RoundRequest): boolean {
-  const keepsUp = agent.controlPlane !== undefined && minorOf(agent.controlPlane) >= FIRST_MINOR_TO_SHARE;
+export function canShare({ spec, site, defect }: RoundRequest): boolean {
+  const keepsUp = (featureMinorOf(site) ?? 0) >= FIRST_MINOR_TO_SHARE;
   return spec.sharesCluster === true && defect === undefined && keepsUp;
 }
 

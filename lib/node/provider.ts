@@ -2,7 +2,7 @@ import type { KubeConfig } from '@kubernetes/client-node';
 import type { Agent } from '../agent/agent.ts';
 import type { Release } from '../agent/programs/types.ts';
 import type { Recording } from '../recording/recording.ts';
-import type { AgentReport } from '../results/schema.ts';
+import type { AgentReport, ConfigurationReport } from '../results/schema.ts';
 import type { Ability, Node } from './node.ts';
 
 /** What a spec needs in place before the kubelet starts. */
@@ -19,6 +19,8 @@ export interface ClusterAccess {
   node: Node;
   kubeConfig: KubeConfig;
   namespace: string;
+  /** Of an agent with a configuration of its own. Call it once the node is Ready. */
+  configuration?: () => Promise<ConfigurationReport>;
 }
 
 /** Nothing runs until `start`. The other methods also work when `start` failed half-way. */
@@ -38,6 +40,8 @@ export interface Site {
   /** Equal for two sites that run the same programs with the same configuration. */
   readonly identity: string;
   readonly abilities: ReadonlySet<Ability>;
+  /** Which features exist, where the control plane's version does not tell. */
+  readonly kubelet?: { version?: string; gatesOff?: string[] };
   cluster(setup: Setup, recording: Recording): Cluster;
 }
 

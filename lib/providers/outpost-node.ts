@@ -5,6 +5,7 @@ import type { Ability, Node } from '../node/node.ts';
 import type { Setup } from '../node/provider.ts';
 import { untilSetUp } from '../node/set-up.ts';
 import type { Recording } from '../recording/recording.ts';
+import { runSetupScript } from './config/setup-script.ts';
 import { type ImageMaker, splitImageName } from './node-images.ts';
 import type { Address } from './outpost/api-relay.ts';
 import type { Outpost } from './outpost/connect.ts';
@@ -27,6 +28,8 @@ export interface NodeParts {
   name: string;
   abilities: ReadonlySet<Ability>;
   sandboxImage: { name: string; load: SandboxImageLoad };
+  /** A profile's set-up script. */
+  script?: string;
   /** As the node reaches it. */
   apiServer: Address;
   outpost: Outpost;
@@ -46,6 +49,7 @@ export async function furnishNode(parts: NodeParts, setup: Setup): Promise<Node>
   await node.start('runtime');
   await loadSandboxImage(parts);
   for (const role of ['workload', ...(setup.images ?? [])]) await node.runtime.loadImage(role);
+  if (parts.script !== undefined) await runSetupScript(node, parts.script);
   return node;
 }
 

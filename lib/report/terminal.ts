@@ -3,7 +3,7 @@ import picocolors from 'picocolors';
 import { headlineOf, outcomeOf } from '../results/outcome.ts';
 import type { Run, SpecResult } from '../results/schema.ts';
 import { printable, printableLine } from './printable.ts';
-import { duration, explanationOf, nameOf, outcomeLabel, repeatsOf, SYMBOLS } from './wording.ts';
+import { configurationSummary, duration, explanationOf, nameOf, outcomeLabel, repeatsOf, SYMBOLS } from './wording.ts';
 
 type Colours = ReturnType<typeof picocolors.createColors>;
 
@@ -24,6 +24,7 @@ export function verdictTable(run: Run, { colour }: { colour: boolean }): string 
   return [
     ...(run.results.length > 0 ? [table(run, colours)] : []),
     ...explained.map((result) => explanation(result, colours)),
+    ...(run.agent?.configuration ? [printableLine(configurationSummary(run.agent.configuration))] : []),
     colours.bold(printableLine(headlineOf(run))),
   ].join('\n\n');
 }

@@ -1,7 +1,7 @@
 import prettyMilliseconds from 'pretty-ms';
 import { failedChecks, failedIds } from '../results/failed-checks.ts';
 import { outcomeOf } from '../results/outcome.ts';
-import type { CheckResult, Run, SpecResult, Verdict } from '../results/schema.ts';
+import type { CheckResult, ConfigurationReport, Run, SpecResult, Verdict } from '../results/schema.ts';
 
 /** So that colour never carries a verdict alone. */
 export const SYMBOLS: Record<Verdict, string> = { pass: '✓', fail: '✗', known: '!', inconclusive: '?', skipped: '–' };
@@ -20,6 +20,11 @@ export function titleOf({ agent, provider }: Run): string {
 export function bisectionSentence(spec: string, found: { before: string; after: string; change: 'breaks' | 'fixes' }): string {
   const { before, after, change } = found;
   return `${after} is the first release that ${change} ${spec}; ${before} is the last that ${change === 'fixes' ? 'fails' : 'passes'} it.`;
+}
+
+export function configurationSummary({ overridden, confirmed, notInEffect }: ConfigurationReport): string {
+  const ignored = notInEffect.length > 0 ? ` Not in effect: ${notInEffect.join(', ')}.` : '';
+  return `Settings that podproof overrode: ${overridden.length}. Confirmed by /configz: ${confirmed}.${ignored}`;
 }
 
 /** Tells the sides of a proof apart. */

@@ -16,6 +16,16 @@ const program = z.looseObject({
   sha256: z.string().optional(),
 });
 
+const override = z.looseObject({ setting: z.string(), reason: z.string() });
+
+/** What became of a profile's files and flags. It names settings, and has none of their values. */
+const configuration = z.looseObject({
+  overridden: z.array(override),
+  /** How many of the kubelet's other settings its `/configz` showed, and those that it did not. */
+  confirmed: z.number(),
+  notInEffect: z.array(z.string()),
+});
+
 const agent = z.looseObject({
   /** Such as `kubelet 1.34.3 on containerd 1.7.24`. */
   label: z.string(),
@@ -24,6 +34,7 @@ const agent = z.looseObject({
   controlPlane: z.string().optional(),
   /** On kind. */
   nodeImage: z.string().optional(),
+  configuration: configuration.optional(),
 });
 
 const check = z.looseObject({
@@ -128,6 +139,8 @@ export type Verdict = z.infer<typeof verdict>;
 export type Comparison = z.infer<typeof comparison>;
 export type Samples = z.infer<typeof samples>;
 export type ProgramReport = Closed<z.infer<typeof program>>;
+export type Override = Closed<z.infer<typeof override>>;
+export type ConfigurationReport = Closed<z.infer<typeof configuration>>;
 export type AgentReport = Closed<z.infer<typeof agent>>;
 export type CheckResult = Closed<z.infer<typeof check>>;
 export type Round = Closed<z.infer<typeof round>>;

@@ -1,6 +1,7 @@
-// npm run docs [-- MATRIX_FOLDER...]: takes in the cells of those matrices, then writes the catalogue's page.
+// npm run docs [-- MATRIX_FOLDER...]: takes in the cells of those matrices, then writes the catalogue's page and the profiles' schema.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { profileJsonSchema } from '../../lib/agent/profile-schema.ts';
 import { referenceAgent } from '../../lib/agent/profile.ts';
 import { loadCatalogue } from '../../lib/harness/catalogue.ts';
 import { MATRIX_FILE } from '../../lib/report/files.ts';
@@ -34,4 +35,5 @@ function writeBySpec(path: string, values: Record<string, unknown>) {
 
 writeBySpec(GRID, grid);
 writeBySpec(DURATIONS, durations);
+writeFileSync('clusters/profile.schema.json', profileJsonSchema());
 writeFileSync(PAGE, cataloguePage(specs, grid));

@@ -1,13 +1,14 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Agent, SandboxImageLoad } from '../../agent/agent.ts';
+import { type Agent, labelWith, type NodeConfig, type SandboxImageLoad } from '../../agent/agent.ts';
 import { referenceAgent } from '../../agent/profile.ts';
 import type { Programs, Release } from '../../agent/programs/types.ts';
 import { covers } from '../../agent/programs/versions.ts';
 import { incompatibility, minorOf, versionOfExecutable, versionAnswered } from '../../agent/versions.ts';
 import { messageOf, UsageError } from '../../errors.ts';
 import type { AgentReport, ProgramReport } from '../../results/schema.ts';
+import { requireUsable } from '../config/containerd-config.ts';
 import { type ImageChoice, imageFor, type KindHost, namedImage, requireKindCanRun } from './choose-image.ts';
 import type { Engine } from './engine.ts';
 import { type Probe, withProbe } from './probe.ts';
@@ -34,6 +35,7 @@ export interface KindAgent {
   kubelet: string;
   runtime: { path: string; version: string };
   sandboxImageLoad: SandboxImageLoad;
+  config?: NodeConfig;
   /** What to copy into the worker, from a path on this machine. */
   files: Record<string, string>;
   report: AgentReport;
@@ -42,7 +44,7 @@ export interface KindAgent {
 /** Chooses the node image, and what must be installed in its worker. Fetches nothing large. */
 export async function planAgent(host: KindHost, asked: Agent): Promise<KindPlan> {
   const { programs, engine } = host;
-  const { kubelet, runtime, nodeImage } = asked;
+  const { kubelet, runtime, nodeImage, controlPlane } = asked;
   if (runtime?.name === 'docker')
     throw new UsageError('kind nodes run containerd, and cannot run Docker. Use --provider native.');
 
@@ -50,7 +52,15 @@ export async function planAgent(host: KindHost, asked: Agent): Promise<KindPlan>
   const wanted = kubelet && 'version' in kubelet ? kubelet.version : ownVersion && `1.${minorOf(ownVersion)}`;
   if (wanted) requireKindCanRun(wanted);
   const fallback = referenceAgent().kubelet as { version: string };
-  const image = await (nodeImage === undefined ? imageFor(host, wanted ?? fallback.version) : namedImage(host, nodeImage));
+  if (controlPlane && minorOf(controlPlane) !== minorOf(wanted ?? fallback.version))
+    throw new UsageError(
+      "On kind, a kubelet's flags come from a control plane of its own minor. For another, use --provider native.",
+    );
+  if (controlPlane && nodeImage !== undefined)
+    throw new UsageError("A node image has its own control plane. Leave out --node-image, or the profile's controlPlane.");
+  const image = await (nodeImage === undefined
+    ? imageFor(host, controlPlane ?? wanted ?? fallback.version)
+    : namedImage(host, nodeImage));
   if (image.version) requireCgroupsFit(engine, image.version);
   if (engine.cgroupVersion === 1 && needsCgroupV2(image.name)) {
     throw new UsageError(
@@ -68,11 +78,11 @@ export async function planAgent(host: KindHost, asked: Agent): Promise<KindPlan>
   return plan;
 }
 
-export function labelOf({ image, kubelet, runtime }: KindPlan): string {
+export function labelOf({ image, kubelet, runtime, asked }: KindPlan): string {
   const words = (name: string, program: Replacement): string =>
     'path' in program ? program.path : `${name} ${program.release.version}`;
   const installed = [kubelet && words('kubelet', kubelet), runtime && words('containerd', runtime)].filter(Boolean);
-  return [image.name.replace(/@sha256:.*/, ''), installed.join(' and ')].filter(Boolean).join(' with ');
+  return labelWith([image.name.replace(/@sha256:.*/, ''), installed.join(' and ')].filter(Boolean).join(' with '), asked.config);
 }
 
 /** Looks into the image, which must be at hand, and tries there each program that is to be installed. */
@@ -95,6 +105,8 @@ export async function probeAgent({ engine, programs }: KindHost, plan: KindPlan)
     }
     const obstacle = incompatibility(controlPlane, { name: 'containerd', version: runtime.version });
     if (obstacle) throw new UsageError(obstacle);
+    const { config } = plan.asked;
+    if (config?.containerd) requireUsable(config.containerd, { name: 'containerd', version: runtime.version });
 
     const words = ({ report, version }: TriedProgram): string =>
       report.asked.includes('/') ? report.asked : `${report.name} ${version}`;
@@ -104,9 +116,10 @@ export async function probeAgent({ engine, programs }: KindHost, plan: KindPlan)
       kubelet: kubelet.path,
       runtime: { path: runtime.path, version: runtime.version },
       sandboxImageLoad: plan.asked.sandboxImage?.load ?? 'import',
+      config,
       files: { [NODE_JS]: await nodeJsFor(probe, programs), ...kubelet.files, ...runtime.files },
       report: {
-        label: `${words(kubelet)} on ${words(runtime)}`,
+        label: labelWith(`${words(kubelet)} on ${words(runtime)}`, config),
         kubelet: kubelet.report,
         runtime: runtime.report,
         controlPlane,

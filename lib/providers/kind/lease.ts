@@ -5,6 +5,8 @@ import type { Ability, Node } from '../../node/node.ts';
 import type { Cluster, ClusterAccess, Setup } from '../../node/provider.ts';
 import type { Recording } from '../../recording/recording.ts';
 import { resetApi } from '../api-reset.ts';
+import { configurationReport } from '../config/configz.ts';
+import { CONTAINERD_CONFIG } from '../config/containerd-config.ts';
 import type { ImageMaker } from '../node-images.ts';
 import { ADMIN_KUBECONFIG, furnishNode, IMAGE_STORE_SIZE, KUBELET_KUBECONFIG, POD_NETWORK } from '../outpost-node.ts';
 import { launchOutpost, type Outpost, type OutpostProcess } from '../outpost/connect.ts';
@@ -14,15 +16,7 @@ import type { Engine } from './engine.ts';
 import type { KindFleet } from './fleet.ts';
 import { type KindAgent, NODE_JS } from './kind-agent.ts';
 import { KindCluster, OUTPOST } from './kind-cluster.ts';
-import {
-  CONTAINERD_CONFIG,
-  containerdFiles,
-  KUBELET_CONFIG,
-  KUBELET_FLAGS,
-  kubeConfigThrough,
-  kubeletConfig,
-  kubeletKubeconfig,
-} from './worker-config.ts';
+import { kubeConfigThrough, kubeletKubeconfig, type WorkerSettings, workerSettings } from './worker-config.ts';
 
 const API_PORT = 6443;
 const LOGS = { 'kubelet.log': '/var/log/podproof/kubelet.log', 'runtime.log': '/var/log/podproof/containerd.log' };
@@ -98,20 +92,25 @@ export class Lease implements Cluster {
     const { outpost } = launched;
     const apiServer = { host: baseline.controlPlaneAddress, port: API_PORT };
     const kubeConfig = kubeConfigThrough(await launched.forward(apiServer.host, apiServer.port), baseline.adminKubeconfig);
-    const sandboxImage = { name: await this.configure(cluster, outpost), load: agent.sandboxImageLoad };
+    const settings = workerSettings(baseline, agent, setup);
+    await this.configure(cluster, outpost, settings);
+    const sandboxImage = { name: settings.sandboxImage, load: agent.sandboxImageLoad };
+    const script = agent.config?.script;
 
     this.stage = 'furnishing';
     const [node, namespace] = await Promise.all([
       furnishNode(
-        { name: worker, abilities, sandboxImage, apiServer, outpost, tools: containerdTools, images, recording },
+        { name: worker, abilities, sandboxImage, script, apiServer, outpost, tools: containerdTools, images, recording },
         setup,
       ),
       resetApi(kubeConfig, worker, recording.signal),
     ]);
-    await requireClean(node, setup);
+    // A script may load images of its own.
+    await requireClean(node, script === undefined ? 2 + (setup.images?.length ?? 0) : Infinity);
     await node.start('kubelet');
     this.stage = 'started';
-    return { node, kubeConfig, namespace };
+    const configuration = agent.config && (() => configurationReport(launched, kubeConfig, settings, recording.signal));
+    return { node, kubeConfig, namespace, configuration };
   }
 
   /** A named containerd's own ctr and shims come first. */
@@ -119,14 +118,11 @@ export class Lease implements Cluster {
     return `${dirname(this.site.agent.runtime.path)}:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin`;
   }
 
-  /** Gives the name of the pause image. */
-  private async configure({ baseline }: KindCluster, outpost: Outpost): Promise<string> {
+  private async configure({ baseline }: KindCluster, outpost: Outpost, settings: WorkerSettings): Promise<void> {
     const { agent } = this.site;
-    const containerd = containerdFiles(baseline.containerdConfig, agent.runtime.version, this.setup);
     const dropIn = await shippedText('kind/service.conf');
     const files = {
-      ...containerd.files,
-      [KUBELET_CONFIG]: kubeletConfig(baseline.kubeletConfig, this.setup),
+      ...settings.files,
       [KUBELET_KUBECONFIG]: kubeletKubeconfig(baseline.kubeletKubeconfig),
       [ADMIN_KUBECONFIG]: baseline.adminKubeconfig,
       [POD_NETWORK]: await shippedText('pod-network.json'),
@@ -140,15 +136,8 @@ export class Lease implements Cluster {
       agent.runtime.path,
       `--config=${CONTAINERD_CONFIG}`,
     ]);
-    await outpost.adopt('kubelet', 'kubelet', [
-      'env',
-      'AWS_EC2_METADATA_DISABLED=true',
-      agent.kubelet,
-      ...baseline.kubeletArgs,
-      ...KUBELET_FLAGS,
-    ]);
+    await outpost.adopt('kubelet', 'kubelet', ['env', 'AWS_EC2_METADATA_DISABLED=true', agent.kubelet, ...settings.kubeletArgs]);
     await outpost.run(['systemctl', 'daemon-reload']);
-    return containerd.sandboxImage;
   }
 
   async saveLogs(place: (name: string) => Promise<string>): Promise<void> {
@@ -182,9 +171,9 @@ export class Lease implements Cluster {
 }
 
 /** Before its kubelet starts, a worker holds the round's own images and nothing else. */
-async function requireClean(node: Node, setup: Setup): Promise<void> {
+async function requireClean(node: Node, mostImages: number): Promise<void> {
   const { images, ...ofPods } = await node.runtime.inventory();
   const left = Object.entries(ofPods).flatMap(([what, list]) => (list.length > 0 ? [what] : []));
-  if (images.length > 2 + (setup.images?.length ?? 0)) left.push('images');
+  if (images.length > mostImages) left.push('images');
   if (left.length > 0) throw new Inconclusive(`The worker was not clean after its reset: it still had ${left.join(', ')}.`);
 }

@@ -6,6 +6,7 @@ import type { Release } from '../../agent/programs/types.ts';
 import { UsageError } from '../../errors.ts';
 import { ABILITIES, type Ability } from '../../node/node.ts';
 import type { Plan, Provider, Site } from '../../node/provider.ts';
+import { gatesOff } from '../config/kubelet-config.ts';
 import { imageMaker } from '../node-images.ts';
 import { type KindHost, obtainImage } from './choose-image.ts';
 import type { Engine } from './engine.ts';
@@ -55,11 +56,12 @@ export function kindProvider(host: KindHost, owner?: EngineOwner): Provider {
     obtained.add(plan.image.name);
     const agent = await probeAgent(host, plan);
     const site = { engine, kind: kind!, fleet, agent, abilities, images: imageMaker(busybox!, engine.architecture), onKeep };
-    const { imageId, report, sandboxImageLoad } = agent;
+    const { imageId, report, sandboxImageLoad, config } = agent;
     return {
       agent: report,
-      identity: JSON.stringify([imageId, report.kubelet.sha256, report.runtime.sha256, sandboxImageLoad]),
+      identity: JSON.stringify([imageId, report.kubelet.sha256, report.runtime.sha256, sandboxImageLoad, config]),
       abilities,
+      kubelet: { gatesOff: gatesOff(config) },
       cluster: (setup, recording) => new Lease(site, setup, recording),
     };
   }

@@ -1,8 +1,10 @@
-import { imageName } from '../../node/images.ts';
+import type { KubeConfig } from '@kubernetes/client-node';
 import type { Ability, Node } from '../../node/node.ts';
 import type { Cluster, ClusterAccess, Setup } from '../../node/provider.ts';
 import type { Recording } from '../../recording/recording.ts';
+import type { ConfigurationReport } from '../../results/schema.ts';
 import { resetApi } from '../api-reset.ts';
+import { configurationReport } from '../config/configz.ts';
 import type { Fleet } from '../fleet.ts';
 import type { ImageMaker } from '../node-images.ts';
 import { furnishNode, IMAGE_STORE_SIZE, STATIC_PODS } from '../outpost-node.ts';
@@ -32,6 +34,11 @@ export interface NativeSite {
   abilities: ReadonlySet<Ability>;
   images: ImageMaker;
   fleet: Fleet<ControlPlane>;
+}
+
+interface Furnished {
+  node: Node;
+  report: (admin: KubeConfig) => Promise<ConfigurationReport>;
 }
 
 /** A new node, with the runtime and the kubelet, under a control plane that has forgotten its last one. */
@@ -66,29 +73,37 @@ export class NativeCluster implements Cluster {
     const furnishing = this.furnish(controlPlane);
     // Neither may still be making something when the other's failure brings the removal.
     await Promise.allSettled([serving, furnishing]);
-    const [api, node] = await Promise.all([serving, furnishing]);
+    const [api, { node, report }] = await Promise.all([serving, furnishing]);
     await node.start('kubelet');
     // A new API server makes its priority classes a second after it first answers. Pods need them, and the kubelet does not.
     await untilApiAnswers(api.kubeConfig, '/readyz', recording.signal);
     this.started = true;
-    return { node, ...api };
+    return { node, ...api, configuration: agent.config && (() => report(api.kubeConfig)) };
   }
 
-  private async furnish(controlPlane: ControlPlane): Promise<Node> {
+  private async furnish(controlPlane: ControlPlane): Promise<Furnished> {
     const { site, setup, recording } = this;
     const { agent, abilities, images } = site;
     this.node = await Enclosure.reserve(agent);
     const contents = await nodeContents(agent, setup, controlPlane.credentials);
     const visible = [controlPlane.enclosure.state.dir];
-    const { outpost } = await this.node.start({ ...contents, empty: EMPTY_FOLDERS, visible }, recording);
+    const launched = await this.node.start({ ...contents, empty: EMPTY_FOLDERS, visible }, recording);
+    const { outpost } = launched;
     await controlPlane.linkFrom(outpost);
     // For kubectl in a shell, which no fault cuts off.
     await outpost.bridge(API_PORT, API_SOCKET);
 
     const tools = agent.runtime.name === 'docker' ? dockerTools : containerdTools;
-    const sandboxImage = { name: imageName('pause'), load: agent.sandboxImageLoad };
+    const sandboxImage = { name: contents.sandboxImage, load: agent.sandboxImageLoad };
     const apiServer = { path: API_SOCKET };
-    return furnishNode({ name: NODE_NAME, abilities, sandboxImage, apiServer, outpost, tools, images, recording }, setup);
+    const script = agent.config?.script;
+    return {
+      node: await furnishNode(
+        { name: NODE_NAME, abilities, sandboxImage, script, apiServer, outpost, tools, images, recording },
+        setup,
+      ),
+      report: (admin) => configurationReport(launched, admin, contents, recording.signal),
+    };
   }
 
   async saveLogs(place: (name: string) => Promise<string>): Promise<void> {

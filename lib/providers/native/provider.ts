@@ -7,6 +7,9 @@ import { minorOf } from '../../agent/versions.ts';
 import { UsageError } from '../../errors.ts';
 import type { Ability } from '../../node/node.ts';
 import type { Plan, Provider, Site } from '../../node/provider.ts';
+import { chosenDrivers } from '../config/cgroup-driver.ts';
+import { requireUsable } from '../config/containerd-config.ts';
+import { gatesOff } from '../config/kubelet-config.ts';
 import { Fleet } from '../fleet.ts';
 import { imageMaker } from '../node-images.ts';
 import { cgroupVersion } from './cgroups.ts';
@@ -49,6 +52,9 @@ export function nativeProvider(programs: Programs): Provider {
           `Kubelet ${agent.kubelet.version} cannot run on cgroup v2, which this machine has. Choose 1.19 or later.`,
         );
       }
+      if (Object.values(chosenDrivers(agent.config)).includes('systemd'))
+        throw new UsageError("The profile's cgroup driver is systemd, which a native node does not run. Use --provider kind.");
+      if (agent.config?.containerd) requireUsable(agent.config.containerd, agent.runtime);
       const releases = await releasesFor(agent, programs);
       return {
         label: agent.label,
@@ -74,6 +80,7 @@ async function siteOf({ label, kubelet, runtime }: ResolvedAgent, agent: NativeA
     },
     identity: JSON.stringify(agent),
     abilities,
+    kubelet: { version: kubelet.release.version, gatesOff: gatesOff(agent.config) },
     cluster: (setup, recording) => new NativeCluster({ agent, abilities, images, fleet }, setup, recording),
   };
 }

@@ -1,10 +1,13 @@
-import { parse as parseToml, stringify as toToml } from 'smol-toml';
+import { parse as parseToml } from 'smol-toml';
 import { parse as parseYaml } from 'yaml';
 import { minorOf } from '../../agent/versions.ts';
 import { imageName } from '../../node/images.ts';
 import type { Setup } from '../../node/provider.ts';
+import type { Override } from '../../results/schema.ts';
+import type { Table } from '../config/adaptation.ts';
+import { CONTAINERD_CONFIG, type ContainerdSettings, containerdSettings } from '../config/containerd-config.ts';
+import { kubeletSettings } from '../config/kubelet-config.ts';
 import { ADMIN_KUBECONFIG, API_RELAY_PORT, KUBELET_KUBECONFIG, POD_NETWORK, PROXY_SOCKET } from '../outpost-node.ts';
-import { changePlugins } from '../runtimes/containerd-config.ts';
 import { shippedText } from '../shipped.ts';
 import { type Credentials, kubeConfigFor } from './credentials.ts';
 import type { Contents } from './enclosure.ts';
@@ -28,37 +31,46 @@ function servingFiles({ certificate, key }: Credentials): Record<string, string>
   return { [`${DIR}/pki/server.crt`]: certificate, [`${DIR}/pki/server.key`]: key };
 }
 
-export async function nodeContents(agent: NativeAgent, setup: Setup, credentials: Credentials): Promise<Contents> {
-  const { runtime, kubelet } = agent;
+export interface NodeContents extends Contents {
+  sandboxImage: string;
+  /** For the account of the user's configuration. */
+  theirs: Table;
+  overrides: Override[];
+}
+
+export async function nodeContents(agent: NativeAgent, setup: Setup, credentials: Credentials): Promise<NodeContents> {
+  const { certificate, adminToken, kubeletToken } = credentials;
+  const kubelet = kubeletSettings(parseYaml(await shippedText('native/kubelet.yaml')) as Table, agent.config, setup);
+  const runtime = await runtimeSettings(agent, setup);
   const config: Flags =
-    runtime.name === 'containerd' ? { config: `${DIR}/containerd.toml` } : { 'config-file': `${DIR}/docker.json` };
+    agent.runtime.name === 'containerd' ? { config: CONTAINERD_CONFIG } : { 'config-file': `${DIR}/docker.json` };
   return {
-    files: await nodeFiles(agent, setup, credentials),
-    services: { runtime: command(runtime.path, config), kubelet: command(kubelet.path, kubeletFlags(agent)) },
+    files: {
+      ...servingFiles(credentials),
+      ...runtime.files,
+      [ADMIN_KUBECONFIG]: kubeConfigFor(API_PORT, certificate, adminToken).exportConfig(),
+      [KUBELET_KUBECONFIG]: kubeConfigFor(API_RELAY_PORT, certificate, kubeletToken).exportConfig(),
+      [`${DIR}/kubelet.yaml`]: JSON.stringify(kubelet.config),
+      [POD_NETWORK]: await shippedText('pod-network.json'),
+    },
+    services: {
+      runtime: command(agent.runtime.path, config),
+      kubelet: [...command(agent.kubelet.path, kubeletFlags(agent, runtime.sandboxImage)), ...kubelet.flags],
+    },
+    sandboxImage: runtime.sandboxImage,
+    theirs: kubelet.theirs,
+    overrides: [...kubelet.overrides, ...runtime.overrides],
   };
 }
 
-async function nodeFiles(agent: NativeAgent, setup: Setup, credentials: Credentials): Promise<Record<string, string>> {
-  const { certificate, adminToken, kubeletToken } = credentials;
-  const containerd = parseToml(await shippedText('native/containerd.toml'));
-  changePlugins(containerd, { 'io.containerd.grpc.v1.cri': { sandbox_image: imageName('pause') } });
-  changePlugins(containerd, setup.containerd ?? {});
-  return {
-    ...servingFiles(credentials),
-    [ADMIN_KUBECONFIG]: kubeConfigFor(API_PORT, certificate, adminToken).exportConfig(),
-    [KUBELET_KUBECONFIG]: kubeConfigFor(API_RELAY_PORT, certificate, kubeletToken).exportConfig(),
-    [`${DIR}/kubelet.yaml`]: JSON.stringify({
-      ...(parseYaml(await shippedText('native/kubelet.yaml')) as object),
-      ...setup.kubelet,
-    }),
-    [POD_NETWORK]: await shippedText('pod-network.json'),
-    ...(agent.runtime.name === 'containerd'
-      ? { [`${DIR}/containerd.toml`]: toToml(containerd) }
-      : {
-          [`${DIR}/docker.json`]: await shippedText('native/docker.json'),
-          [`${DIR}/runc-without-oom-bonus`]: await shippedText('native/runc-without-oom-bonus.sh'),
-        }),
+async function runtimeSettings({ runtime, config }: NativeAgent, setup: Setup): Promise<ContainerdSettings> {
+  if (runtime.name === 'containerd')
+    return containerdSettings(parseToml(await shippedText('native/containerd.toml')), config?.containerd, runtime.version, setup);
+  const files = {
+    [`${DIR}/docker.json`]: await shippedText('native/docker.json'),
+    [`${DIR}/runc-without-oom-bonus`]: await shippedText('native/runc-without-oom-bonus.sh'),
   };
+  return { files, sandboxImage: imageName('pause'), overrides: [] };
 }
 
 export function controlPlaneContents({ controlPlane: { apiserver, version } }: NativeAgent, credentials: Credentials): Contents {
@@ -105,7 +117,7 @@ function apiserverFlags(minor: number): Flags {
   };
 }
 
-function kubeletFlags({ kubelet, runtime }: NativeAgent): Flags {
+function kubeletFlags({ kubelet, runtime }: NativeAgent, sandboxImage: string): Flags {
   const takes = (flag: string, goneInMinor: number): boolean =>
     kubelet.flags?.includes(flag) ?? minorOf(kubelet.version) < goneInMinor;
   return {
@@ -114,7 +126,7 @@ function kubeletFlags({ kubelet, runtime }: NativeAgent): Flags {
     'node-ip': NODE_ADDRESS,
     v: 4,
     // As kubeadm passes it. It shields the image from collection before 1.29, is ignored since, and is gone in 1.35.
-    ...(takes('pod-infra-container-image', 35) && { 'pod-infra-container-image': imageName('pause') }),
+    ...(takes('pod-infra-container-image', 35) && { 'pod-infra-container-image': sandboxImage }),
     ...(runtime.name === 'docker'
       ? { 'container-runtime': 'docker', 'network-plugin': 'cni', 'cni-bin-dir': `${DIR}/cni` }
       : {

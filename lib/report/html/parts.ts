@@ -1,8 +1,8 @@
 import { outcomeOf } from '../../results/outcome.ts';
-import type { AgentReport, ProgramReport, SpecResult, Verdict } from '../../results/schema.ts';
+import type { AgentReport, ConfigurationReport, ProgramReport, SpecResult, Verdict } from '../../results/schema.ts';
 import type { Figure } from '../evidence/figures.ts';
 import { printableLine } from '../printable.ts';
-import { outcomeLabel, SYMBOLS } from '../wording.ts';
+import { configurationSummary, outcomeLabel, SYMBOLS } from '../wording.ts';
 import { type Content, html, jsonScript, type Markup } from './markup.ts';
 
 export function badge(verdict: Verdict, label: string = verdict): Markup {
@@ -43,7 +43,20 @@ export function agentCard(heading: string, agent: AgentReport): Markup {
       ${program(agent.kubelet)}${program(agent.runtime)}
       ${agent.controlPlane && html`<dt>control plane</dt><dd>${agent.controlPlane}</dd>`}
     </dl>
+    ${agent.configuration && configuration(agent.configuration)}
   </div>`;
+}
+
+function configuration(report: ConfigurationReport): Markup {
+  const rows = [
+    ...report.notInEffect.map((setting) => [setting, 'Not in effect: /configz has another value, or no such field']),
+    ...report.overridden.map(({ setting, reason }) => [setting, reason]),
+  ];
+  const settings = table(
+    ['Setting', 'Why it is not yours'],
+    rows.map(([setting, reason]) => [html`<code>${setting}</code>`, reason]),
+  );
+  return html`<details class="configuration"><summary>${configurationSummary(report)}</summary>${settings}</details>`;
 }
 
 function program({ name, asked, version, sha256 }: ProgramReport): Markup {

@@ -1,0 +1,6 @@
+# yaml-language-server: $schema=../profile.schema.json
+# The reference's programs as kubeadm's guide sets them up, with the systemd cgroup driver. It takes the kind provider.
+kubelet:
+  config: files/kubeadm-kubelet.yaml
+runtime:
+  config: files/kubeadm-containerd.toml

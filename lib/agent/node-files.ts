@@ -1,0 +1,54 @@
+// The files and flags of a real node, as a profile names them.
+import { split } from 'shlex';
+import type { TomlTable } from 'smol-toml';
+import { z } from 'zod';
+import { readToml, readYaml } from './user-files.ts';
+
+const kubeletConfigSchema = z.looseObject({
+  kind: z.literal(
+    'KubeletConfiguration',
+    'It has no "kind: KubeletConfiguration". On a kubeadm node the file is /var/lib/kubelet/config.yaml.',
+  ),
+});
+
+export function readKubeletConfig(file: string): Record<string, unknown> {
+  // The kubelet's own parser reads YAML 1.1, where yes and no are booleans.
+  const { value } = readYaml(file, 'yaml-1.1');
+  const { error } = kubeletConfigSchema.safeParse(typeof value === 'object' ? (value ?? {}) : {});
+  if (error) throw new Error(error.issues[0]!.message);
+  try {
+    return JSON.parse(JSON.stringify(value)) as Record<string, unknown>;
+  } catch {
+    throw new Error('It has an alias within its own anchor.');
+  }
+}
+
+export function readContainerdConfig(file: string): TomlTable {
+  const config = readToml(file);
+  if (config.version !== 2 && config.version !== 3)
+    throw new Error('It has no "version = 2" or "version = 3". On the node, containerd config dump writes one that has.');
+  if ([config.disabled_plugins].flat().some((plugin) => typeof plugin === 'string' && /(^|\.)cri($|\.)/.test(plugin)))
+    throw new Error('Its disabled_plugins has the CRI, which the kubelet needs.');
+  return config;
+}
+
+/** Each as `--name` or `--name=value`, though the value may have been a word of its own. */
+export function parseFlags(given: string | string[]): string[] {
+  const words =
+    typeof given === 'string' ? splitLine(given) : given.flatMap((word) => /^(-[\w-]+) +(.*)$/s.exec(word)?.slice(1) ?? word);
+  const flags: string[] = [];
+  for (const [index, word] of words.entries()) {
+    if (/^--?[a-z]/.test(word)) flags.push(word.replace(/^--?/, '--'));
+    else if (flags.at(-1)?.includes('=') === false) flags.push(`${flags.pop()}=${word}`);
+    else throw new Error(`Word ${index + 1} is no flag. Write each as --name=value.`);
+  }
+  return flags;
+}
+
+function splitLine(line: string): string[] {
+  try {
+    return split(line);
+  } catch {
+    throw new Error('It has a quote that is not closed.');
+  }
+}

@@ -1,0 +1,69 @@
+import { isDeepStrictEqual } from 'node:util';
+import { deleteProperty, getProperty, setProperty } from 'dot-prop';
+import type { Override } from '../../results/schema.ts';
+
+export type Table = Record<string, unknown>;
+
+export const IS_A_PATH = "It is a path on your node, and podproof's node has its own";
+
+export function isTable(value: unknown): value is Table {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function isPath(value: unknown): boolean {
+  return [value].flat().some((each) => typeof each === 'string' && /^(\/|unix:)/.test(each));
+}
+
+/** Each value that is no table, with its keys. */
+export function leavesOf(table: Table, path: string[] = []): [string[], unknown][] {
+  return Object.entries(table).flatMap(([key, value]): [string[], unknown][] =>
+    isTable(value) ? leavesOf(value, [...path, key]) : [[[...path, key], value]],
+  );
+}
+
+/** Go's zero values, with which kubeadm and `containerd config default` ask for the default. */
+export function isUnset(value: unknown): boolean {
+  if (typeof value === 'object' && value !== null) return Object.values(value).every(isUnset);
+  return [undefined, null, '', 0, '0', '0s'].includes(value as string);
+}
+
+export function valueAt(table: Table, path: string[]): unknown {
+  return getProperty(table, path);
+}
+
+/** A copy of a user's configuration that podproof changes, with the account of what it changed. No value is in that account. */
+export class Adaptation {
+  readonly config: Table;
+  private readonly reasons = new Map<string, { path: string[]; reason: string }>();
+
+  constructor(
+    private readonly program: string,
+    private readonly given: Table,
+  ) {
+    this.config = structuredClone(given);
+  }
+
+  /** With no value, it takes the setting out. */
+  override(path: string[], reason: string, value?: unknown): void {
+    if (value === undefined) deleteProperty(this.config, path);
+    else setProperty(this.config, path, structuredClone(value));
+    // What was said of the settings within it no longer holds.
+    const setting = [this.program, ...path].join('.');
+    for (const earlier of this.reasons.keys()) if (earlier.startsWith(`${setting}.`)) this.reasons.delete(earlier);
+    this.reasons.set(setting, { path, reason });
+  }
+
+  /** A path would lead nowhere, or natively into the host's own files. */
+  dropPaths(): void {
+    for (const [path, value] of leavesOf(this.config)) if (isPath(value)) this.override(path, IS_A_PATH);
+  }
+
+  /** `final` is the configuration as it is written, if more was done to it. */
+  overrides(final: Table = this.config): Override[] {
+    return [...this.reasons].flatMap(([setting, { path, reason }]) => {
+      const [before, after] = [valueAt(this.given, path), valueAt(final, path)];
+      const same = isUnset(before) || isDeepStrictEqual(before, after) || (before === false && after === undefined);
+      return same ? [] : [{ setting, reason }];
+    });
+  }
+}
