@@ -5,6 +5,8 @@ import { openPrograms } from '../agent/programs/index.ts';
 import type { ProgramOptions } from '../agent/programs/types.ts';
 import { UsageError } from '../errors.ts';
 import type { Provider } from '../node/provider.ts';
+import { existingProvider } from '../providers/existing/provider.ts';
+import type { LiveNode } from '../providers/existing/visit.ts';
 import type { KindHost } from '../providers/kind/choose-image.ts';
 import { type Engine, openEngine } from '../providers/kind/engine.ts';
 import { startPrivateEngine } from '../providers/kind/private-engine.ts';
@@ -20,6 +22,8 @@ export interface Surroundings {
 
 export interface Errand {
   agents: Agent[];
+  /** Under `--provider existing`. */
+  liveNode?: LiveNode;
   /** The command goes on without the agents that the provider refuses, as `prove` does. */
   skipsRefused?: boolean;
   /** The command only fills the cache, which takes no privilege. */
@@ -76,6 +80,11 @@ export async function chooseProvider(surroundings: Surroundings, options: Provid
     await provider.checkMachine().catch((error: unknown) => provider.close().then(() => Promise.reject(error as Error)));
     return provider;
   };
+  if (errand.liveNode) {
+    const provider = existingProvider(errand.liveNode);
+    await provider.checkMachine();
+    return { provider };
+  }
   if (options.provider === 'native') return { provider: await openNative() };
   if (options.provider === 'kind' || errand.agents.some(({ nodeImage }) => nodeImage !== undefined))
     return { provider: await openKind() };

@@ -1,4 +1,5 @@
 import { messageOf, UsageError } from '../errors.ts';
+import { removeVisit } from '../providers/existing/visit.ts';
 import { openEngine } from '../providers/kind/engine.ts';
 import { removeAbandoned, removeAbandonedDrafts } from '../providers/kind/labels.ts';
 import { removeNative } from '../providers/native/enclosure.ts';
@@ -28,7 +29,7 @@ export async function clean(): Promise<void> {
   for (const state of abandoned)
     await attempt(
       state.dir,
-      removeNative(state).then(() => [state.name]),
+      (state.label.visit ? removeVisit(state) : removeNative(state)).then(() => [state.name]),
     );
 
   console.log(removed.size > 0 ? `Removed ${[...removed].join(', ')}.` : 'Nothing was left behind.');

@@ -48,20 +48,30 @@ export function budget(text: string, earlier: Budget[] = []): Budget[] {
 
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
-export function withProvider(command: Command): Command {
+export function withProvider(command: Command, more: string[] = []): Command {
   return command
-    .addOption(new Option('--provider <name>', 'what makes the clusters').choices(['auto', 'kind', 'native']).default('auto'))
+    .addOption(
+      new Option('--provider <name>', 'what makes the clusters').choices(['auto', 'kind', 'native', ...more]).default('auto'),
+    )
     .option('--private-engine', `${PRIVATE_ENGINE}, and build the node images`)
     .option('--build-images', 'build a missing node image from packages, in place of pulling it');
 }
 
-export function withAgent(command: Command): Command {
-  return withProvider(command)
+export function withAgent(command: Command, moreProviders?: string[]): Command {
+  return withProvider(command, moreProviders)
     .option('--kubelet <version|path>', 'a release, or any executable, a wrapper script too')
     .option('--runtime <runtime>', 'containerd@VERSION, docker, or the path of a containerd')
     .option(...PROFILE)
     .option('--node-image <image>', 'a kind node image, in place of the stock one')
     .option('--reference <name|file|version|none>', 'the agent to compare with (default: the profile "reference")');
+}
+
+export function withAgentOrLiveNode(command: Command): Command {
+  return withAgent(command, ['existing'])
+    .option('--kubeconfig <file>', 'for --provider existing: the cluster')
+    .option('--context <name>', "for --provider existing: default: the kubeconfig's current one")
+    .option('--node <name>', 'for --provider existing: the node to judge')
+    .option('--image <image>', 'for --provider existing: a busybox that the node can pull');
 }
 
 export function withSpecs(command: Command): Command {

@@ -5,10 +5,11 @@ import type { Budget } from '../checks/latency.ts';
 import type { FaultKind } from '../faults/fault.ts';
 import type { Workload } from '../harness/latency-workloads.ts';
 import type { Spec } from '../harness/spec.ts';
+import type { LiveNode } from '../providers/existing/visit.ts';
 import type { Policy } from '../results/outcome.ts';
 
 export interface ProviderOptions {
-  provider: 'auto' | 'kind' | 'native';
+  provider: 'auto' | 'kind' | 'native' | 'existing';
   privateEngine?: boolean;
   buildImages?: boolean;
 }
@@ -41,7 +42,7 @@ export interface SessionOptions extends Policy {
 }
 
 export type ProveOptions = ProviderOptions & SelectionOptions & SessionOptions;
-export type RunOptions = AgentOptions & ProveOptions & { gitBisect?: boolean };
+export type RunOptions = AgentOptions & ProveOptions & Partial<LiveNode> & { gitBisect?: boolean };
 export type MatrixOptions = ProveOptions & Pick<AgentOptions, 'agent'> & { kubelet: string[]; runtime?: string[] };
 export type BisectOptions = AgentOptions & SessionOptions & { from: string; to: string };
 
@@ -82,8 +83,10 @@ export function reproduceCommand(
 /** These words, and the flags that choose the provider and the agents. */
 export function commandLine(words: string[], provider: string, options: Partial<RunOptions>): string {
   const { agent, kubelet, runtime, nodeImage, reference, withoutFault, privateEngine, buildImages } = options;
+  const { kubeconfig, context, node, image } = options;
   const flags = Object.entries({
     provider,
+    ...{ kubeconfig, context, node, image },
     agent,
     kubelet,
     runtime,

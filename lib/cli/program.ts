@@ -6,6 +6,7 @@ import {
   PRIVATE_ENGINE,
   PROFILE,
   withAgent,
+  withAgentOrLiveNode,
   withJudging,
   withLatency,
   withProvider,
@@ -28,7 +29,10 @@ export function buildProgram(): Command {
     .showHelpAfterError('Add --help to see the usage.');
 
   withJudging(
-    withRunning(withAgent(program.command('run').description('replay bugs against an agent, and judge it')), 'reports/latest'),
+    withRunning(
+      withAgentOrLiveNode(program.command('run').description('replay bugs against an agent, and judge it')),
+      'reports/latest',
+    ),
   )
     .addOption(
       new Option('--fail-on <what>', 'regression: only a check that holds on the reference').choices(['any', 'regression']),

@@ -5,12 +5,18 @@ import { exitCodeOfAll } from '../results/outcome.ts';
 import type { Run } from '../results/schema.ts';
 import { chooseSpecs, nothingToRerun } from './choose-specs.ts';
 import { contestOf } from './contest.ts';
+import { liveNodeFrom } from './existing-options.ts';
 import { agentFrom, referenceFrom, reproduceCommand, type RunOptions } from './options.ts';
 import { inSession } from './session.ts';
 import { onWorkbench, prepareAll } from './workbench.ts';
 
 export async function run(names: string[], given: RunOptions): Promise<number> {
-  const options = given.gitBisect ? { reference: 'none', strict: true, ...given } : given;
+  const liveNode = liveNodeFrom(given);
+  const options = {
+    ...((given.gitBisect || liveNode) && { reference: 'none' }),
+    ...(given.gitBisect && { strict: true }),
+    ...given,
+  };
   if (options.failOn === 'regression' && options.reference === 'none')
     throw new UsageError('--fail-on regression compares with a reference. Leave out --reference none.');
   const choice = await chooseSpecs('run', names, options);
@@ -18,7 +24,7 @@ export async function run(names: string[], given: RunOptions): Promise<number> {
   const asked = [agentFrom(options), referenceFrom(options)].filter((agent) => agent !== undefined);
   if (nothingToRerun(choice, options)) return 0;
 
-  return onWorkbench(options, { agents: asked }, async (bench) => {
+  return onWorkbench(options, { agents: asked, liveNode }, async (bench) => {
     const { provider, progress } = bench;
     const plans = await Promise.all(asked.map((agent) => provider.plan(agent)));
     if (earlier && Object.keys(asked[0]!).length === 0) requireSameAgent(earlier, (await prepareAll(plans))[0]!);

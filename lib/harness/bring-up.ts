@@ -40,7 +40,7 @@ export async function startCluster(cluster: Cluster, recording: Recording, terms
   endOnTrouble(recording, terms);
   const access = await cluster.start();
   await Promise.all([recordNode(access, recording), recordNamespace(access, recording)]);
-  void runCanary(access.kubeConfig, recording);
+  void runCanary(access, recording);
   return access;
 }
 

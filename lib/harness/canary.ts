@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { KubeConfig } from '@kubernetes/client-node';
 import { Inconclusive, messageOf } from '../errors.ts';
 import { apiGet } from '../node/api.ts';
+import type { ClusterAccess } from '../node/provider.ts';
 import type { Recording } from '../recording/recording.ts';
 
 const EVERY_MS = 1000;
@@ -26,13 +26,13 @@ function slowdown(): number {
 }
 
 /** Records the machine's load until the recording ends. Nothing here passes through the agent, which could excuse itself. */
-export async function runCanary(kubeConfig: KubeConfig, recording: Recording): Promise<void> {
+export async function runCanary({ kubeConfig, namespace }: ClusterAccess, recording: Recording): Promise<void> {
   const { signal } = recording;
   try {
     for (;;) {
       const due = recording.now() + EVERY_MS;
       await sleep(EVERY_MS, undefined, { signal });
-      await apiGet(kubeConfig, '/api/v1/namespaces?limit=1', AbortSignal.timeout(API_LIMIT_MS));
+      await apiGet(kubeConfig, `/api/v1/namespaces/${namespace}`, AbortSignal.timeout(API_LIMIT_MS));
       const stalledMs = Math.max(0, Math.round(recording.now() - due));
       recording.add({ kind: 'load', stalledMs, slowdown: slowdown() });
     }

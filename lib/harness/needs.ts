@@ -1,6 +1,6 @@
 import { minorOf } from '../agent/versions.ts';
 import { ABILITIES, type Ability } from '../node/node.ts';
-import type { Site } from '../node/provider.ts';
+import type { Setup, Site } from '../node/provider.ts';
 
 /** Parts of Kubernetes that older releases lack, each with the first minor in which it is on by default. */
 export const FEATURES = {
@@ -20,7 +20,7 @@ const GATES: Partial<Record<Feature, string>> = {
 
 export type Need = Ability | Feature;
 
-type Host = Pick<Site, 'abilities' | 'agent' | 'kubelet'>;
+type Host = Pick<Site, 'abilities' | 'agent' | 'kubelet' | 'inUse'>;
 
 function isFeature(need: Need): need is Feature {
   return need in FEATURES;
@@ -42,8 +42,14 @@ export function meets(site: Host, need: Need): boolean {
 }
 
 /** Why a spec cannot run on this site, or undefined if it can. */
-export function skipReason({ needs }: { needs: Need[] }, site: Host, provider: string): string | undefined {
+export function skipReason(
+  { needs, apiOnly, setup }: { needs: Need[]; apiOnly?: boolean; setup?: Setup },
+  site: Host,
+  provider: string,
+): string | undefined {
   const missing = needs.filter((need) => !meets(site, need));
+  if (missing.length === 0 && site.inUse && (!apiOnly || setup))
+    return `It looks at the node past the API, changes its settings, or could harm it, and the ${provider} provider's node is in use.`;
   if (missing.length === 0) return undefined;
   const feature = missing.find(isFeature);
   if (feature && isGatedOff(site, feature)) return `It needs ${feature}, and the profile turns ${GATES[feature]} off.`;

@@ -8,10 +8,13 @@ export interface NodeObject {
   label(labels: Record<string, string | null>): Promise<void>;
 }
 
-export function nodeObject({ kubeConfig, node: { name } }: ClusterAccess): NodeObject {
+export function nodeObject({ kubeConfig, node: { name }, confine }: ClusterAccess): NodeObject {
   const api = kubeConfig.makeApiClient(CoreV1Api);
   return {
     read: () => api.readNode({ name }),
-    label: async (labels) => void (await api.patchNode({ name, body: { metadata: { labels } } }, AS_MERGE_PATCH)),
+    async label(labels) {
+      if (confine) throw new Error('A spec may not change a node that is in use.');
+      await api.patchNode({ name, body: { metadata: { labels } } }, AS_MERGE_PATCH);
+    },
   };
 }

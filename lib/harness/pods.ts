@@ -35,7 +35,7 @@ export class Pods {
 
   async create(manifest: V1Pod): Promise<Pod> {
     const { recording, node } = this.scene;
-    const { namespace } = this.access;
+    const { namespace, confine = (pod): V1Pod => pod } = this.access;
     const name = manifest.metadata!.name!;
     const request = (verb: 'create' | 'delete' | 'update'): number => {
       const at = recording.now();
@@ -43,7 +43,10 @@ export class Pods {
       return at;
     };
     const view = podView(this.scene, name, request('create'));
-    await this.api.createNamespacedPod({ namespace, body: { ...manifest, spec: { ...manifest.spec!, nodeName: node.name } } });
+    await this.api.createNamespacedPod({
+      namespace,
+      body: confine({ ...manifest, spec: { ...manifest.spec!, nodeName: node.name } }),
+    });
     const pod: Pod = {
       ...view,
       delete: async (gracePeriodSeconds) => {

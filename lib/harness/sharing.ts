@@ -9,7 +9,7 @@ const FIRST_MINOR_TO_SHARE = 27;
 
 export function canShare({ spec, site, defect }: RoundRequest): boolean {
   const keepsUp = (featureMinorOf(site) ?? 0) >= FIRST_MINOR_TO_SHARE;
-  return spec.sharesCluster === true && defect === undefined && keepsUp;
+  return spec.sharesCluster === true && defect === undefined && !site.inUse && keepsUp;
 }
 
 /** Anything else may be a neighbour's doing. */

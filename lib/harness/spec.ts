@@ -24,6 +24,8 @@ export interface SpecDefinition<Check extends string = string> {
   setup?: Setup;
   /** It touches nothing but its own pods and holds up no loop of the kubelet's, so it may run beside others on one cluster. */
   sharesCluster?: boolean;
+  /** It works through the API alone, and cannot harm even a kubelet that has its bug, so it may run on a node that is in use. */
+  apiOnly?: boolean;
   /** A runtime that ends unasked is restarted and left to the spec's checks. Otherwise that is `inconclusive`. */
   judgesRuntimeExit?: boolean;
   /** What each named check expects. The spec passes only if all of them ran. */

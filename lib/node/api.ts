@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
-import { get, type RequestOptions } from 'node:https';
+import { request, type RequestOptions } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { ApiException, type KubeConfig, PatchStrategy, setHeaderOptions } from '@kubernetes/client-node';
 
@@ -13,17 +13,38 @@ export function unlessGone(error: unknown): void {
 /** client-node makes an agent for each request, and a handshake each time would cost more than the canary's request itself. */
 const agents = new WeakMap<KubeConfig, RequestOptions['agent']>();
 
+export class ApiRefusal extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
 /** The body at a path that client-node has no method for, such as `/readyz`, or whose JSON is wanted as it was sent. */
-export async function apiGet(kubeConfig: KubeConfig, path: string, signal: AbortSignal): Promise<string> {
-  const options: RequestOptions = { signal };
+export function apiGet(kubeConfig: KubeConfig, path: string, signal: AbortSignal): Promise<string> {
+  return apiRequest(kubeConfig, { method: 'GET', path }, signal);
+}
+
+/** Unlike client-node's own methods, it can be given up on. */
+export async function apiRequest(
+  kubeConfig: KubeConfig,
+  { method, path, body }: { method: string; path: string; body?: object },
+  signal: AbortSignal,
+): Promise<string> {
+  const json = body && JSON.stringify(body);
+  const type = method === 'PATCH' ? PatchStrategy.MergePatch : 'application/json';
+  const headers = json === undefined ? {} : { 'Content-Type': type, 'Content-Length': Buffer.byteLength(json) };
+  const options: RequestOptions = { method, signal, headers };
   await kubeConfig.applyToHTTPSOptions(options);
   if (!agents.has(kubeConfig) && options.agent)
     agents.set(kubeConfig, Object.assign(options.agent, { keepAlive: true, maxFreeSockets: 1 }));
   options.agent = agents.get(kubeConfig);
-  const [response] = (await once(get(`${kubeConfig.getCurrentCluster()?.server}${path}`, options), 'response')) as [
-    IncomingMessage,
-  ];
-  const body = await text(response);
-  if (response.statusCode !== 200) throw new Error(`GET ${path} answered ${response.statusCode}: ${body.slice(0, 500)}`);
-  return body;
+  const sent = request(`${kubeConfig.getCurrentCluster()?.server}${path}`, options).end(json);
+  const [response] = (await once(sent, 'response')) as [IncomingMessage];
+  const { statusCode = 0 } = response;
+  const answer = await text(response);
+  if (statusCode >= 300) throw new ApiRefusal(statusCode, `${method} ${path} answered ${statusCode}: ${answer.slice(0, 500)}`);
+  return answer;
 }

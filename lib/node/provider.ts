@@ -1,4 +1,4 @@
-import type { KubeConfig } from '@kubernetes/client-node';
+import type { KubeConfig, V1Pod } from '@kubernetes/client-node';
 import type { Agent } from '../agent/agent.ts';
 import type { Release } from '../agent/programs/types.ts';
 import type { Recording } from '../recording/recording.ts';
@@ -19,6 +19,8 @@ export interface ClusterAccess {
   node: Node;
   kubeConfig: KubeConfig;
   namespace: string;
+  /** On a node that is in use, and so out of reach but for the API: makes a spec's pod fit to run there. */
+  confine?: (pod: V1Pod) => V1Pod;
   /** Of an agent with a configuration of its own. Call it once the node is Ready. */
   configuration?: () => Promise<ConfigurationReport>;
 }
@@ -40,6 +42,8 @@ export interface Site {
   /** Equal for two sites that run the same programs with the same configuration. */
   readonly identity: string;
   readonly abilities: ReadonlySet<Ability>;
+  /** The node has other work, which no spec may put at risk. */
+  readonly inUse?: boolean;
   /** Which features exist, where the control plane's version does not tell. */
   readonly kubelet?: { version?: string; gatesOff?: string[] };
   cluster(setup: Setup, recording: Recording): Cluster;

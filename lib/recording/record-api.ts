@@ -20,9 +20,9 @@ export async function recordNamespace({ kubeConfig, namespace }: ClusterAccess, 
 
 /** The same for the node's conditions. */
 export async function recordNode({ kubeConfig, node }: ClusterAccess, recording: Recording): Promise<void> {
+  const path = `/api/v1/nodes?fieldSelector=${encodeURIComponent(`metadata.name=${node.name}`)}`;
   let lastConditions = '';
-  await follow<V1Node>(kubeConfig, '/api/v1/nodes', recording.signal, (_event, { metadata, status }) => {
-    if (metadata?.name !== node.name) return;
+  await follow<V1Node>(kubeConfig, path, recording.signal, (_event, { status }) => {
     const conditions = Object.fromEntries((status?.conditions ?? []).map(({ type, status }) => [type, status]));
     if (JSON.stringify(conditions) !== lastConditions) recording.add({ kind: 'node', conditions });
     lastConditions = JSON.stringify(conditions);

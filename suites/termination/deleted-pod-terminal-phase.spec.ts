@@ -36,6 +36,7 @@ export default spec(
     tags: ['termination'],
     needs: [],
     sharesCluster: true,
+    apiOnly: true,
     checks: {
       'phase-is-terminal': 'Every deleted pod has Succeeded or Failed',
       'phase-tells-outcome': 'Only the pod whose app exited 0 has Succeeded',

@@ -1,8 +1,6 @@
-import { readdirSync } from 'node:fs';
-import { basename } from 'node:path';
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { loadProfile, MAX_PROFILE_BYTES, referenceAgent } from '../../../lib/agent/profile.ts';
+import { loadProfile, MAX_PROFILE_BYTES, referenceAgent, shippedProfiles } from '../../../lib/agent/profile.ts';
 import { UsageError } from '../../../lib/errors.ts';
 import { scratch, SEEDED } from '../../fixtures/support.ts';
 
@@ -18,9 +16,8 @@ describe('profiles', () => {
   const load = (content) => loadProfile(file('agent.yaml', content));
 
   it('loads every shipped profile by name, and pins the reference to exact releases', () => {
-    for (const name of readdirSync(new URL('../../../clusters/agents', import.meta.url))) {
-      expect(loadProfile(basename(name, '.yaml'))).not.to.be.empty;
-    }
+    expect(shippedProfiles()).to.include('reference');
+    for (const name of shippedProfiles()) expect(loadProfile(name)).not.to.be.empty;
     const { kubelet, runtime } = referenceAgent();
     for (const { version } of [kubelet, runtime]) expect(version).to.match(/^\d+\.\d+\.\d+$/);
   });

@@ -27,7 +27,7 @@ describe('agent options', () => {
 
   it('keeps any path one word in the command that reproduces a spec', () => {
     const property = fc.property(fc.string(), (kubelet) => {
-      const words = split(reproduceCommand('run', 'example', 'native', { kubelet }));
+      const words = split(reproduceCommand('run', { id: 'example' }, 'native', { kubelet }));
       expect(words).to.deep.equal(['podproof', 'run', 'example', '--provider', 'native', '--kubelet', kubelet]);
     });
     fc.assert(property, SEEDED);

@@ -1,8 +1,9 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { parse, stringify } from 'smol-toml';
+import { parse } from 'smol-toml';
 import { imageName } from '../../../lib/node/images.ts';
-import { CONTAINERD_CONFIG, containerdFiles, kubeletConfig } from '../../../lib/providers/kind/worker-config.ts';
+import { CONTAINERD_CONFIG, containerdSettings } from '../../../lib/providers/config/containerd-config.ts';
+import { KUBELET_CONFIG, workerSettings } from '../../../lib/providers/kind/worker-config.ts';
 import { SEEDED } from './stand-ins.ts';
 
 const CRI = 'io.containerd.grpc.v1.cri';
@@ -19,7 +20,7 @@ const VERSION_3 = {
 };
 
 function configure(baseline, runtimeVersion, setup = {}) {
-  const { files, sandboxImage } = containerdFiles(stringify(baseline), runtimeVersion, setup);
+  const { files, sandboxImage } = containerdSettings(baseline, undefined, runtimeVersion, setup);
   const config = structuredClone(parse(files[CONTAINERD_CONFIG]));
   return { files, sandboxImage, config, plugins: config.plugins };
 }
@@ -118,7 +119,9 @@ describe("the worker's kubelet configuration", () => {
   it("is kubeadm's, with a spec's fields in place of the same ones", () => {
     const baseline = 'cgroupRoot: /kubelet\nnodeStatusUpdateFrequency: 0s\nevictionHard:\n  nodefs.available: 0%\n';
     const evictionHard = { 'imagefs.available': '15%' };
-    expect(JSON.parse(kubeletConfig(baseline, { kubelet: { evictionHard } }))).to.eql({
+    const node = { kubeletConfig: baseline, kubeletArgs: [], containerdConfig: 'version = 2' };
+    const { files } = workerSettings(node, { runtime: { version: '1.7.24' } }, { kubelet: { evictionHard } });
+    expect(JSON.parse(files[KUBELET_CONFIG])).to.eql({
       cgroupRoot: '/kubelet',
       nodeStatusUpdateFrequency: '1s',
       staticPodPath: '/etc/kubernetes/manifests',

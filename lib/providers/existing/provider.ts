@@ -1,0 +1,38 @@
+import type { VersionInfo } from '@kubernetes/client-node';
+import type { Plan, Provider, Site } from '../../node/provider.ts';
+import { LiveApi } from './live-api.ts';
+import { requireFitNode, requireRights } from './preflight.ts';
+import { type LiveNode, Visit } from './visit.ts';
+
+/** One node of a cluster that is in use. Its agent is whatever runs there. */
+export function existingProvider(target: LiveNode): Provider {
+  const api = new LiveApi(target);
+  return {
+    name: 'existing',
+    // A node that has other work gets one spec's pods at a time.
+    defaultJobs: 1,
+    checkMachine: () => requireRights(api, target.node),
+
+    async plan(): Promise<Plan> {
+      const { kubeletVersion, containerRuntimeVersion } = (await requireFitNode(api, target.node)).status!.nodeInfo!;
+      const kubelet = kubeletVersion.replace(/^v/, '');
+      const [runtime = '', runtimeVersion = ''] = containerRuntimeVersion.split(/:\/\/v?/);
+      const site: Site = {
+        agent: {
+          label: `kubelet ${kubelet} on ${runtime} ${runtimeVersion}, on the node ${target.node}`,
+          kubelet: { name: 'kubelet', asked: kubelet },
+          runtime: { name: runtime, asked: runtimeVersion },
+          controlPlane: (await api.request<VersionInfo>('GET', '/version'))?.gitVersion.replace(/^v/, ''),
+        },
+        identity: target.node,
+        abilities: new Set(),
+        inUse: true,
+        kubelet: { version: kubelet },
+        cluster: (_, recording) => new Visit(api, target, recording),
+      };
+      return { label: site.agent.label, releases: [], prepare: () => Promise.resolve(site) };
+    },
+
+    close: () => Promise.resolve(),
+  };
+}

@@ -1,0 +1,50 @@
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { expect } from 'chai';
+import { execa } from 'execa';
+import { describeNative, resultsIn } from '../cluster/support.ts';
+import { guideExample } from '../fixtures/guide.ts';
+
+const CHECKOUT = fileURLToPath(new URL('../..', import.meta.url));
+
+describeNative("npm pack's tarball, in a project whose path has a space", () => {
+  let root, project;
+  const inProject = (file, args) => execa(file, args, { cwd: project, reject: false, all: true });
+
+  before(async () => {
+    root = mkdtempSync(join(tmpdir(), 'package-test-'));
+    project = join(root, 'my project');
+    mkdirSync(project);
+    writeFileSync(join(project, 'package.json'), '{ "private": true }');
+    writeFileSync(join(project, 'my-bug.ts'), guideExample());
+    const { stdout } = await execa('npm', ['pack', '--silent', '--pack-destination', root], { cwd: CHECKOUT });
+    await execa('npm', ['install', '--no-audit', '--no-fund', '--prefer-offline', join(root, stdout.split('\n').at(-1))], {
+      cwd: project,
+    });
+  });
+  after(() => root && rmSync(root, { recursive: true }));
+
+  it("has types that accept the guide's spec, and catch a check that it does not declare", async () => {
+    writeFileSync(join(project, 'wrong.ts'), guideExample().replace("check('phase", "check('faze"));
+    const flags = ['--noEmit', '--strict', '--skipLibCheck', '--module', 'preserve'];
+    const { stdout } = await inProject(join(CHECKOUT, 'node_modules/.bin/tsc'), [...flags, 'my-bug.ts', 'wrong.ts']);
+    expect(stdout).to.match(/^wrong\.ts.*faze-is-terminal.*$/);
+  });
+
+  it('runs the core, and writes its reports there', async () => {
+    const { exitCode, all } = await inProject('npx', ['--no', 'podproof', 'run', 'core', '--provider', 'native']);
+    expect(exitCode, all).to.equal(0);
+    expect(resultsIn(join(project, 'reports/latest')).results).to.have.length(5);
+    expect(existsSync(join(project, 'reports/latest/allure/index.html'))).to.equal(true);
+  });
+
+  it("proves the guide's spec", async () => {
+    const { exitCode, all } = await inProject('npx', ['--no', 'podproof', 'prove', './my-bug.ts', '--provider', 'native']);
+    expect(exitCode, all).to.equal(0);
+    const sides = resultsIn(join(project, 'reports/prove')).results;
+    expect(sides.map(({ verdict }) => verdict)).to.eql(['fail', 'pass']);
+    expect(sides[0].reproduce).to.include('prove ./my-bug.ts');
+  });
+});

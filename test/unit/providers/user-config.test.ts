@@ -1,0 +1,205 @@
+import { expect } from 'chai';
+import fc from 'fast-check';
+import { parse } from 'smol-toml';
+import { chosenDrivers, followDrivers } from '../../../lib/providers/config/cgroup-driver.ts';
+import { compareWithRunning } from '../../../lib/providers/config/configz.ts';
+import { CONTAINERD_CONFIG, containerdSettings, requireUsable } from '../../../lib/providers/config/containerd-config.ts';
+import { gatesOff, kubeletSettings } from '../../../lib/providers/config/kubelet-config.ts';
+import { withoutWordsOf } from '../../../lib/providers/config/setup-script.ts';
+import { SEEDED } from '../../fixtures/support.ts';
+
+const [CRI, IMAGES, RUNTIME] = ['io.containerd.grpc.v1.cri', 'io.containerd.cri.v1.images', 'io.containerd.cri.v1.runtime'];
+const SECRET = 'hunter2hunter2';
+const names = ({ overrides }) => overrides.map(({ setting }) => setting);
+const runc = (options) => ({ runtimes: { runc: { options } } });
+
+describe("a user's kubelet configuration", () => {
+  const BASE = {
+    staticPodPath: '/manifests',
+    failSwapOn: false,
+    evictionHard: { 'imagefs.available': '15%' },
+    cgroupDriver: 'cgroupfs',
+  };
+  const settle = (user, setup = {}) => kubeletSettings(BASE, { profile: 'p', ...user }, setup);
+
+  it("replaces the provider's, but for what the node needs, and lists just what was changed", () => {
+    const settings = settle({
+      kubelet: {
+        maxPods: 58,
+        staticPodPath: '/manifests',
+        resolvConf: '/run/resolv.conf',
+        nodeStatusUpdateFrequency: '0s',
+        rotateCertificates: true,
+        serverTLSBootstrap: false,
+        staticPodURLHeader: { Authorization: [SECRET] },
+        evictionHard: { 'memory.available': '1Mi', 'nodefs.available': '10Gi' },
+        kubeReserved: { cpu: '1m', 'ephemeral-storage': '1Gi' },
+      },
+    });
+    expect(settings.config).to.eql({
+      maxPods: 58,
+      staticPodPath: '/manifests',
+      failSwapOn: false,
+      evictionHard: { 'memory.available': '1Mi', 'imagefs.available': '15%' },
+      kubeReserved: { cpu: '1m' },
+    });
+    const changed = [
+      'resolvConf',
+      'rotateCertificates',
+      'staticPodURLHeader',
+      'evictionHard.nodefs.available',
+      'kubeReserved.ephemeral-storage',
+    ];
+    expect(names(settings)).to.have.members(changed.map((field) => `kubelet.${field}`));
+    expect(JSON.stringify(settings)).to.not.include(SECRET);
+  });
+
+  it("keeps the flags that it can, and lets none beat a spec's field", () => {
+    const flags = [
+      '--max-pods=5',
+      '--node-ip=1.2.3.4',
+      '--runtime-cgroups=/a',
+      '--fail-swap-on',
+      '--eviction-hard=memory.available<1Mi',
+    ];
+    expect(settle({ flags }).flags).to.eql([flags[0], flags[4]]);
+    expect(names(settle({ flags }))).to.eql(['kubelet --node-ip', 'kubelet --runtime-cgroups', 'kubelet --fail-swap-on']);
+    expect(settle({ flags }, { kubelet: { evictionHard: {} } }).flags).to.eql([flags[0]]);
+  });
+
+  it('merges the feature gates, and knows which are off', () => {
+    const user = { kubelet: { featureGates: { A: false, B: false } }, featureGates: { B: true, C: false } };
+    expect(settle(user, { kubelet: { featureGates: { D: true } } }).config.featureGates).to.eql({
+      A: false,
+      B: true,
+      C: false,
+      D: true,
+    });
+    expect(gatesOff({ ...user, flags: ['--feature-gates=C=true,E=false'] })).to.eql(['A', 'E']);
+    expect(settle({ featureGates: { A: true } }).theirs).to.eql({ featureGates: { A: true } });
+  });
+
+  it('is held against /configz by value, and a field that the kubelet ignored is named', () => {
+    const theirs = {
+      kind: 'K',
+      syncFrequency: '90s',
+      logging: { flushFrequency: '5s' },
+      a: false,
+      b: '0s',
+      maxPod: 5,
+      maxPods: 7,
+      c: false,
+    };
+    const running = { syncFrequency: '1m30s', logging: { flushFrequency: 5e9 }, b: '20s', maxPods: 110, c: true };
+    expect(compareWithRunning(theirs, running)).to.eql({
+      confirmed: 3,
+      notInEffect: ['kubelet.maxPod', 'kubelet.maxPods', 'kubelet.c'],
+    });
+  });
+});
+
+describe("a user's containerd configuration", () => {
+  const BASE = { version: 2, plugins: { [CRI]: { restrict_oom_score_adj: true, cni: { bin_dir: '/plugins' } } } };
+  const settle = (user, version = '2.1.9') => {
+    const settings = containerdSettings(BASE, user, version, {});
+    return { ...settings, config: structuredClone(parse(settings.files[CONTAINERD_CONFIG])) as any };
+  };
+
+  it("keeps its pause image's name and its options, and gets the provider's paths in the tables of its own version", () => {
+    const settings = settle({
+      version: 3,
+      root: '/var/lib/containerd',
+      state: '/data/state',
+      plugins: {
+        [IMAGES]: { pinned_images: { sandbox: 'a.example:5000/pause:3.9@sha256:00' }, discard_unpacked_layers: true },
+        [RUNTIME]: {
+          restrict_oom_score_adj: false,
+          cni: { bin_dirs: ['/opt/cni/bin'] },
+          containerd: runc({ NoPivotRoot: true }),
+        },
+      },
+    });
+    expect(settings.sandboxImage).to.equal('a.example:5000/pause:3.9');
+    expect(settings.config.plugins[IMAGES].discard_unpacked_layers).to.equal(true);
+    expect(settings.config.plugins[RUNTIME]).to.eql({
+      restrict_oom_score_adj: true,
+      cni: { bin_dirs: ['/plugins'] },
+      containerd: runc({ NoPivotRoot: true }),
+    });
+    const changed = [
+      'state',
+      `plugins.${RUNTIME}.cni.bin_dirs`,
+      `plugins.${RUNTIME}.restrict_oom_score_adj`,
+      `plugins.${IMAGES}.pinned_images.sandbox`,
+    ];
+    expect(names(settings)).to.have.members(changed.map((key) => `containerd.${key}`));
+  });
+
+  it("loses a registry's credentials, in either version's table", () => {
+    const registry = {
+      config_path: '/certs',
+      configs: { 'a.example': { auth: { password: SECRET } } },
+      headers: { A: [SECRET] },
+    };
+    for (const [version, plugin] of [
+      [2, CRI],
+      [3, IMAGES],
+      [3, CRI],
+    ] as const) {
+      const settings = settle({ version, plugins: { [plugin]: { registry } } });
+      expect(JSON.stringify(settings)).to.not.include(SECRET);
+      expect(names(settings)).to.eql([`containerd.plugins.${plugin}.registry`]);
+    }
+  });
+
+  it('keeps no path of theirs, wherever it stands, and names each', () => {
+    const property = fc.property(
+      fc.array(fc.stringMatching(/^x[a-z.]{0,5}$/), { minLength: 1, maxLength: 4 }),
+      fc.boolean(),
+      (keys, listed) => {
+        const nested = keys.reduceRight((value, key) => ({ [key]: value }), listed ? ['/theirs'] : '/theirs');
+        const settings = settle({ version: 2, plugins: nested });
+        expect(JSON.stringify(settings.files)).to.not.include('/theirs');
+        expect(names(settings)).to.eql([`containerd.plugins.${keys.join('.')}`]);
+      },
+    );
+    fc.assert(property, SEEDED);
+  });
+
+  it('is refused where no provider can honour it', () => {
+    const containerd = (version) => ({ name: 'containerd', version });
+    expect(() => requireUsable({ version: 3 }, containerd('1.7.24'))).to.throw('cannot read a config.toml of version 3');
+    expect(() => requireUsable({ version: 2 }, { name: 'docker', version: '20.10.24' })).to.throw('the runtime is Docker');
+    expect(() => requireUsable({ version: 3, plugins: { [IMAGES]: { snapshotter: 'zfs' } } }, containerd('2.1.9'))).to.throw(
+      'no zfs',
+    );
+    expect(() => requireUsable({ version: 3 }, containerd('2.1.9'))).to.not.throw();
+  });
+});
+
+describe('the cgroup driver', () => {
+  const systemd = () => ({ version: 2, plugins: { [CRI]: { containerd: runc({ SystemdCgroup: true }) } } });
+
+  it("is a flag's, or the file's, whose default is cgroupfs", () => {
+    expect(chosenDrivers({ kubelet: {}, containerd: systemd() })).to.eql({ kubelet: 'cgroupfs', containerd: 'systemd' });
+    expect(chosenDrivers({ kubelet: {}, flags: ['--cgroup-driver=systemd'] })).to.eql({
+      kubelet: 'systemd',
+      containerd: undefined,
+    });
+  });
+
+  it('is taken over by the program that the user did not configure', () => {
+    const base = { kubelet: { cgroupDriver: 'systemd' }, containerd: systemd() };
+    followDrivers(base, { profile: 'p', kubelet: {} });
+    expect(chosenDrivers(base).containerd).to.equal('cgroupfs');
+    followDrivers(base, { profile: 'p', containerd: { version: 2 } });
+    expect(base.kubelet.cgroupDriver).to.equal('cgroupfs');
+  });
+});
+
+describe("a set-up script's output", () => {
+  it('keeps the cause, and none of the words of the script', () => {
+    const output = `+ login --user me:${SECRET}\nsetup: 1: login: not found`;
+    expect(withoutWordsOf(`login --user "me:${SECRET}"`, output)).to.equal('+ … … me:…\nsetup: 1: …: not found');
+  });
+});
