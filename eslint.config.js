@@ -10,9 +10,13 @@ const forbiddenImports = {
   'lib/recording': ['cli', 'harness', 'providers', 'report', 'faults', 'checks'],
   'lib/providers': ['cli', 'harness', 'faults', 'checks', 'report'],
   'lib/report': ['cli', 'harness', 'providers', 'faults'],
+  'lib/node': ['cli', 'harness', 'providers', 'faults', 'checks', 'report'],
+  'lib/images': ['cli', 'harness', 'providers', 'faults', 'checks', 'report', 'recording'],
+  'lib/results': ['cli', 'harness', 'providers', 'faults', 'checks', 'report', 'recording'],
   'lib/agent': ['cli', 'harness', 'providers', 'faults', 'checks', 'report'],
   'lib/cri': ['cli', 'harness', 'providers', 'faults', 'checks', 'report'],
-  suites: ['cli', 'providers'],
+  // All but lib/index.ts.
+  suites: ['(?!index)[a-z-]+'],
 };
 
 export default defineConfig(

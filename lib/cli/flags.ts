@@ -2,9 +2,11 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type Budget, MEASURES, PERCENTILES } from '../checks/latency.ts';
 import { FAULT_KINDS } from '../faults/fault.ts';
 import { WORKLOADS } from '../harness/latency-workloads.ts';
+import { setTimeScale } from '../time-scale.ts';
 
 const MAX_JOBS = 256;
 const MAX_REPEATS = 100;
+const MAX_TIME_SCALE = 100;
 /** The kubelet's default `maxPods`. */
 const FULL_NODE = 110;
 const MAX_ASKED_ROUNDS = 100;
@@ -83,7 +85,9 @@ export function withSpecs(command: Command): Command {
 function withReports(command: Command, out: string): Command {
   return command
     .option('--out <dir>', 'where the reports go', out)
-    .option('--summary <file>', 'append a summary in Markdown, as for $GITHUB_STEP_SUMMARY');
+    .option('--summary <file>', 'append a summary in Markdown, as for $GITHUB_STEP_SUMMARY')
+    .option('--time-scale <n>', 'for a slow machine: allow n times as long for work', upTo(MAX_TIME_SCALE))
+    .hook('preAction', (chosen) => setTimeScale(chosen.opts<{ timeScale?: number }>().timeScale));
 }
 
 export function withLatency(command: Command): Command {

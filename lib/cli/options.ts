@@ -7,6 +7,7 @@ import type { Workload } from '../harness/latency-workloads.ts';
 import type { Spec } from '../harness/spec.ts';
 import type { LiveNode } from '../providers/existing/visit.ts';
 import type { Policy } from '../results/outcome.ts';
+import { timeScale } from '../time-scale.ts';
 
 export interface ProviderOptions {
   provider: 'auto' | 'kind' | 'native' | 'existing';
@@ -93,6 +94,7 @@ export function commandLine(words: string[], provider: string, options: Partial<
     'node-image': nodeImage,
     reference,
     'without-fault': withoutFault,
+    'time-scale': timeScale() > 1 ? String(timeScale()) : undefined,
   });
   const switches = [...(privateEngine ? ['--private-engine'] : []), ...(buildImages ? ['--build-images'] : [])];
   return shellJoin([

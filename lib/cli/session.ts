@@ -15,6 +15,7 @@ import { duration, nameOf, outcomeLabel } from '../report/wording.ts';
 import { writeAllure, writeFinalResults, writeResults } from '../report/write-reports.ts';
 import { combineRepeats } from '../results/repeats.ts';
 import { type Run, SCHEMA_VERSION, type SpecResult } from '../results/schema.ts';
+import { timeScale } from '../time-scale.ts';
 import type { SessionOptions } from './options.ts';
 import type { Workbench } from './workbench.ts';
 
@@ -177,6 +178,7 @@ export class Session {
       interrupted,
       strict,
       failOn,
+      timeScale: timeScale() > 1 ? timeScale() : undefined,
       shard: campaign.shard,
       required: allowSkips ? [] : campaign.required,
       results: [...results],

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { SYNC_BACKOFF, WORK } from '../checks/periods.ts';
+import { withSlack } from '../checks/slack.ts';
 import type { CriAction } from '../cri/types.ts';
 import { firstEntry } from '../recording/moment.ts';
 import { recordInventory } from '../recording/scene.ts';
@@ -71,7 +72,9 @@ function proxyFault(
     async evidence({ recording }, since) {
       const what = `a ${target} was ${effect}${after ? `, after ${after}` : ''}`;
       const caught = firstEntry(what, since, (entry) => entry.kind === 'cri-begin' && entry.call.rule === id);
-      return (await recording.until(caught, recording.now() - since + 2 * SYNC_BACKOFF + WORK)) === undefined ? undefined : what;
+      return (await recording.until(caught, recording.now() - since + withSlack(2 * SYNC_BACKOFF + WORK))) === undefined
+        ? undefined
+        : what;
     },
     undo: ({ node }) => node.proxy.removeRule(id),
   };

@@ -1,5 +1,6 @@
 import { nodeCondition } from '../checks/node-moments.ts';
 import { EVICTION_CHECK, STATUS_SYNC, WORK } from '../checks/periods.ts';
+import { withSlack } from '../checks/slack.ts';
 import { imageName } from '../node/images.ts';
 import type { Setup } from '../node/provider.ts';
 import { awaitMoment } from '../recording/scene.ts';
@@ -48,7 +49,7 @@ export function diskPressure(decoy?: string): Fault {
     },
     async evidence(scene, since) {
       const signs = [nodeCondition('DiskPressure', 'True', since), ...(decoy ? [imageGone(imageName(decoy), since)] : [])];
-      for (const sign of signs) if ((await awaitMoment(scene, sign, PATIENCE_MS)) === undefined) return undefined;
+      for (const sign of signs) if ((await awaitMoment(scene, sign, withSlack(PATIENCE_MS))) === undefined) return undefined;
       return `the node reported DiskPressure${decoy ? ', and the kubelet collected the unused decoy image' : ''}`;
     },
     undo: ({ node }) => node.removeFile(ballast(node.paths.imageStore)),

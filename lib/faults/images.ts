@@ -1,5 +1,6 @@
 import { inventoryShows } from '../checks/node-moments.ts';
 import { WORK } from '../checks/periods.ts';
+import { withSlack } from '../checks/slack.ts';
 import { messageOf } from '../errors.ts';
 import { imageName } from '../node/images.ts';
 import type { Node } from '../node/node.ts';
@@ -34,7 +35,7 @@ export function prunedImage(role: string): Fault {
     },
     async evidence(scene, since) {
       const gone = imageGone(name, since);
-      return (await awaitMoment(scene, gone, WORK)) === undefined ? undefined : gone.what;
+      return (await awaitMoment(scene, gone, withSlack(WORK))) === undefined ? undefined : gone.what;
     },
     undo: ({ node }) => node.runtime.loadImage(role),
   };

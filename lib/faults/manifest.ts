@@ -1,5 +1,6 @@
 import { inventoryShows } from '../checks/node-moments.ts';
 import { FILE_CHECK, WORK } from '../checks/periods.ts';
+import { withSlack } from '../checks/slack.ts';
 import { awaitMoment } from '../recording/scene.ts';
 import type { Fault, NamedPod } from './fault.ts';
 
@@ -18,7 +19,7 @@ export function removedManifest({ name, path, text }: ManifestOnNode): Fault {
       const stopped = inventoryShows(`the containers of pod ${name} exited`, since, ({ containers }) =>
         containers.every(({ pod, state }) => pod.name !== name || state !== 'running'),
       );
-      return (await awaitMoment(scene, stopped, FILE_CHECK + WORK)) === undefined ? undefined : stopped.what;
+      return (await awaitMoment(scene, stopped, withSlack(FILE_CHECK + WORK))) === undefined ? undefined : stopped.what;
     },
     undo: ({ node }) => node.writeFile(path, text),
   };

@@ -1,4 +1,5 @@
 import { SYNC_BACKOFF, WORK } from '../checks/periods.ts';
+import { withSlack } from '../checks/slack.ts';
 import type { Node } from '../node/node.ts';
 import { firstEntry } from '../recording/moment.ts';
 import type { Fault } from './fault.ts';
@@ -41,7 +42,7 @@ export function failingNetworkPlugin(): Fault {
         since,
         (entry) => entry.kind === 'cri' && entry.call.method === 'RunPodSandbox' && !!entry.outcome.error?.includes(ITS_ERROR),
       );
-      return (await recording.until(failed, recording.now() - since + SYNC_BACKOFF + WORK)) === undefined
+      return (await recording.until(failed, recording.now() - since + withSlack(SYNC_BACKOFF + WORK))) === undefined
         ? undefined
         : failed.what;
     },

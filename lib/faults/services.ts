@@ -1,4 +1,5 @@
 import { STATUS_SYNC, WORK } from '../checks/periods.ts';
+import { withSlack } from '../checks/slack.ts';
 import type { AgentService } from '../node/node.ts';
 import type { ApiCut } from '../recording/entry.ts';
 import { firstEntry } from '../recording/moment.ts';
@@ -25,7 +26,7 @@ function serviceDown(kind: FaultKind, service: AgentService, signal: 'SIGTERM' |
         since,
         (entry) => entry.kind === 'exit' && entry.service === service && entry.asked,
       );
-      return (await recording.until(exit, recording.now() - since + WORK)) === undefined ? undefined : exit.what;
+      return (await recording.until(exit, recording.now() - since + withSlack(WORK))) === undefined ? undefined : exit.what;
     },
     undo: ({ node }) => node.start(service),
   };
@@ -49,7 +50,9 @@ function apiCut(how: ApiCut, effect: string): Fault {
     async evidence({ recording }, since) {
       const hit = firstEntry(effect, since, (entry) => entry.kind === 'api-cut' && entry.how === how);
       // An idle kubelet renews its lease as often as it syncs statuses.
-      return (await recording.until(hit, recording.now() - since + STATUS_SYNC + WORK)) === undefined ? undefined : effect;
+      return (await recording.until(hit, recording.now() - since + withSlack(STATUS_SYNC + WORK))) === undefined
+        ? undefined
+        : effect;
     },
     undo: ({ node }) => node.apiLink.restore(),
   };

@@ -9,6 +9,7 @@ import type { Service } from '../recording/entry.ts';
 import { recordNamespace, recordNode } from '../recording/record-api.ts';
 import type { Recording } from '../recording/recording.ts';
 import type { AgentReport } from '../results/schema.ts';
+import { scaled } from '../time-scale.ts';
 import { runCanary } from './canary.ts';
 import type { SpecDefinition } from './spec.ts';
 
@@ -45,9 +46,12 @@ export async function startCluster(cluster: Cluster, recording: Recording, terms
 }
 
 export async function untilNodeReady(recording: Recording): Promise<void> {
-  const at = await recording.until(nodeCondition('Ready', 'True', recording.now()), NODE_READY_MS);
+  const at = await recording.until(nodeCondition('Ready', 'True', recording.now()), scaled(NODE_READY_MS));
   if (at === undefined)
-    throw new ServiceTrouble('kubelet', `The kubelet did not come up: the node was not Ready within ${seconds(NODE_READY_MS)}.`);
+    throw new ServiceTrouble(
+      'kubelet',
+      `The kubelet did not come up: the node was not Ready within ${seconds(scaled(NODE_READY_MS))}.`,
+    );
 }
 
 /** Only a kubelet that has been up is judged for its exits. Without any other service, there is no cluster to judge on. */

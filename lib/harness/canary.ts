@@ -3,6 +3,7 @@ import { Inconclusive, messageOf } from '../errors.ts';
 import { apiGet } from '../node/api.ts';
 import type { ClusterAccess } from '../node/provider.ts';
 import type { Recording } from '../recording/recording.ts';
+import { scaled } from '../time-scale.ts';
 
 const EVERY_MS = 1000;
 /** Longer than a scheduler's time slice, or a waking process would always find a core. */
@@ -32,7 +33,7 @@ export async function runCanary({ kubeConfig, namespace }: ClusterAccess, record
     for (;;) {
       const due = recording.now() + EVERY_MS;
       await sleep(EVERY_MS, undefined, { signal });
-      await apiGet(kubeConfig, `/api/v1/namespaces/${namespace}`, AbortSignal.timeout(API_LIMIT_MS));
+      await apiGet(kubeConfig, `/api/v1/namespaces/${namespace}`, AbortSignal.timeout(scaled(API_LIMIT_MS)));
       const stalledMs = Math.max(0, Math.round(recording.now() - due));
       recording.add({ kind: 'load', stalledMs, slowdown: slowdown() });
     }

@@ -3,6 +3,7 @@ import { inspect } from 'node:util';
 import { Assertion, AssertionError, config, util } from 'chai';
 import { type Deadline, judgeDeadline, WIDE_MISS } from '../checks/deadline.ts';
 import { checkResult, type Finding } from '../checks/finding.ts';
+import { stretched } from '../checks/slack.ts';
 import type { Moment } from '../recording/moment.ts';
 import { awaitMoment, type Scene } from '../recording/scene.ts';
 import type { CheckResult } from '../results/schema.ts';
@@ -57,7 +58,7 @@ Assertion.addMethod('happenWithin', async function (this: Chai.AssertionStatic, 
   const scene = currentScene.getStore();
   if (!scene) throw new Error('happenWithin can be used only inside a check.');
   if (util.flag(this, 'negate')) throw new Error('happenWithin cannot be negated. Wait for the moment that should come instead.');
-  const finding = await watchDeadline(scene, [util.flag(this, 'object') as Moment | Moment[]].flat(), deadline);
+  const finding = await watchDeadline(scene, [util.flag(this, 'object') as Moment | Moment[]].flat(), stretched(deadline));
   if (finding.verdict !== 'pass') throw new MissedDeadline(finding);
   return finding;
 });

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CONTAINER_GC, WORK } from '../checks/periods.ts';
+import { withSlack } from '../checks/slack.ts';
 import { Inconclusive } from '../errors.ts';
 import { entriesOf } from '../recording/recording.ts';
 import type { Scene } from '../recording/scene.ts';
@@ -17,7 +18,7 @@ export async function untilGcIsAtLeast(scene: Scene, ms: number): Promise<void> 
 
   // A pass makes no CRI call of its own kind, but it does remove log links that lead nowhere.
   await node.run(['ln', '-s', '/nowhere', `${LOG_LINKS}/${BAIT}`]);
-  const givesUpAt = recording.now() + CONTAINER_GC + WORK;
+  const givesUpAt = recording.now() + CONTAINER_GC + withSlack(WORK);
   while ((await node.run(['ls', LOG_LINKS])).includes(BAIT)) {
     if (recording.now() > givesUpAt)
       throw new Inconclusive('The kubelet made no container garbage collection pass within its period.');

@@ -3,6 +3,7 @@ import type { Deadline } from '../checks/deadline.ts';
 import { checkResult } from '../checks/finding.ts';
 import { departedPods, nothingLeftOf } from '../checks/leftovers.ts';
 import { HOUSEKEEPING, RELIST, STATUS_SYNC, WORK } from '../checks/periods.ts';
+import { stretched, withSlack } from '../checks/slack.ts';
 import { kubeletStaysUp, STANDING_CHECKS, terminalPhaseStays } from '../checks/standing.ts';
 import { Inconclusive } from '../errors.ts';
 import type { FaultKind } from '../faults/fault.ts';
@@ -108,12 +109,12 @@ export class Replay {
     // Notes which sandboxes and containers are whose, while they still exist.
     await recordInventory(scene);
     const deletions = [...(await this.pods.deleteAll()), ...(await this.staticPods.deleteAll())];
-    await Promise.all(deletions.map((gone) => awaitMoment(scene, gone, LAST_DELETIONS_MS)));
+    await Promise.all(deletions.map((gone) => awaitMoment(scene, gone, withSlack(LAST_DELETIONS_MS))));
     const departed = departedPods(recording.entries);
     if (departed.length === 0)
       return void this.notes.push('No pod was gone by the end, so what pods leave behind was not checked.');
     const forgotten = entriesOf(recording.entries, 'sandbox-forgotten').map(({ id }) => id);
-    const finding = await watchDeadline(scene, [nothingLeftOf(departed, forgotten, recording.now())], CLEAN_UP);
+    const finding = await watchDeadline(scene, [nothingLeftOf(departed, forgotten, recording.now())], stretched(CLEAN_UP));
     recordCheck(scene, 'nothing-left-behind', finding);
     this.leftovers = checkResult('nothing-left-behind', STANDING_CHECKS['nothing-left-behind'], finding);
   }

@@ -49,6 +49,7 @@ export function headlineOf(run: Run): string {
     run.shard && `Shard ${run.shard.index} of ${run.shard.plan.length}.`,
     headline,
     run.failOn === 'regression' && `Regressions: ${count(({ regressions }) => regressions?.length)}.`,
+    run.timeScale && `Time scale: ${run.timeScale}.`,
     flaky > 0 && `Flaky: ${flaky}.`,
     news > 0 && `Passed, where the default reference fails: ${news}.`,
   ]

@@ -118,6 +118,8 @@ export const runSchema = z.looseObject({
   strict: z.boolean().optional(),
   /** `--fail-on regression`: a failure counts only if the reference does not have it. */
   failOn: z.enum(['any', 'regression']).optional(),
+  /** `--time-scale`, where it is above 1. */
+  timeScale: z.number().optional(),
   /** `--shard`: this run's number, from 1, and the specs of every shard. */
   shard: z
     .looseObject({ index: z.int().positive(), plan: z.array(z.array(z.string())).max(MAX_SHARDS) })

@@ -1,65 +1,100 @@
+// Faults against podproof itself.
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { describeNative, podproof, resultsIn, scratchFolder, until } from './support.ts';
+import { execa } from 'execa';
+import lingering from '../fixtures/lingering.spec.ts';
+import { describeNative, playRounds, podproof, resultsIn, scratchFolder } from './support.ts';
+import { WatchedRun } from './watched-run.ts';
+
+const STAGES = {
+  'as its cluster starts': (run) => run.processes().some(({ command }) => command.includes('kube-apiserver')),
+  'in mid-spec': (run) => run.podRuns(),
+  'as it writes its reports': (run) => run.labels().some(({ provider }) => provider === 'report') && run.verdict() === 'pass',
+};
 
 describeNative('how a native run ends', () => {
   const scratch = scratchFolder();
-  const stateFolders = () => readdirSync(scratch.dir).filter((name) => name.startsWith('podproof-'));
-  const cgroups = () =>
-    stateFolders().flatMap((name) => JSON.parse(readFileSync(join(scratch.dir, name, 'podproof-label.json'), 'utf8')).cgroups);
+  const begin = (name) => new WatchedRun(join(scratch.dir, name));
 
-  /** A run whose pods are running, with its cgroups and the processes in them. */
-  async function runUnderWay(out) {
-    const run = podproof(scratch.dir, ['run', 'static-pod-readd', '--provider', 'native', '--out', out]);
-    const recording = join(scratch.dir, out, 'specs/static-pod-readd/agent-1/recording.jsonl');
-    await until(
-      () => run.exitCode !== null || (existsSync(recording) && readFileSync(recording, 'utf8').includes('"phase":"Running"')),
-    );
-    const groups = cgroups();
-    const lists = groups.flatMap((group) =>
-      readdirSync(group, { recursive: true })
-        .map((file) => join(group, String(file)))
-        .filter((file) => file.endsWith('cgroup.procs')),
-    );
-    const pids = [...new Set(lists.flatMap((file) => readFileSync(file, 'utf8').split('\n').filter(Boolean)))];
-    expect(pids.length).to.be.above(5);
-    return { run, groups, alive: () => pids.filter((pid) => existsSync(`/proc/${pid}/root/proc`)) };
+  for (const [stage, reached] of Object.entries(STAGES)) {
+    it(`keeps its results so far on SIGINT, SIGTERM and SIGKILL ${stage}, and after clean leaves nothing`, async () => {
+      const interrupt = async (signal) => {
+        const run = begin(signal);
+        await run.until(reached);
+        run.child.kill(signal);
+        const { exitCode, all } = await run.child;
+        const done = stage === 'as it writes its reports';
+        expect(run.verdict(), all).to.equal(done ? 'pass' : 'inconclusive');
+        if (signal === 'SIGKILL') await podproof(run.dir, ['clean']);
+        else expect(exitCode, all).to.be.oneOf(done ? [0, 3] : [3]);
+        expect(run.leftovers(), signal).to.eql([]);
+        for (const file of ['index.html', 'junit.xml']) expect(existsSync(join(run.dir, 'out', file)), file).to.equal(true);
+      };
+      await Promise.all(['SIGINT', 'SIGTERM', 'SIGKILL'].map(interrupt));
+    });
   }
 
-  it('writes its reports on Ctrl-C, keeps the user’s files, and leaves nothing', async () => {
-    mkdirSync(join(scratch.dir, 'out'));
-    writeFileSync(join(scratch.dir, 'out/mine.txt'), 'mine');
-    const { run, groups, alive } = await runUnderWay('out');
-    run.kill('SIGINT');
-
-    expect((await run).exitCode).to.equal(3);
-    const { interrupted, results } = resultsIn(join(scratch.dir, 'out'));
-    expect([interrupted, results[0].verdict]).to.deep.equal([true, 'inconclusive']);
-    for (const file of [
-      'mine.txt',
-      'index.html',
-      'junit.xml',
-      'allure/index.html',
-      'specs/static-pod-readd/agent-1/kubelet.log',
-    ]) {
-      expect(existsSync(join(scratch.dir, 'out', file)), file).to.equal(true);
-    }
-    expect([alive(), groups.filter(existsSync), stateFolders()]).to.deep.equal([[], [], []]);
+  it('is inconclusive, with the cause, when etcd, the API server, the runtime or the proxy dies in mid-spec', async () => {
+    const victims = {
+      etcd: [({ command }) => command.startsWith('etcd'), /etcd ended unasked/],
+      apiserver: [({ command }) => /^\S*kube-apiserver/.test(command), /apiserver ended unasked|API server stopped answering/],
+      runtime: [({ command }) => /^\S*containerd --config/.test(command), /runtime ended unasked/],
+      proxy: [({ command, onNode }) => onNode && command.startsWith(process.execPath), /process on the node ended/],
+    };
+    const strike = async ([name, [isVictim, reason]]) => {
+      const run = begin(name);
+      await run.until(() => run.podRuns());
+      process.kill(run.processes().find(isVictim).pid, 'SIGKILL');
+      const { exitCode, all } = await run.child;
+      expect([exitCode, run.verdict(), run.leftovers()], all).to.eql([3, 'inconclusive', []]);
+      expect(resultsIn(join(run.dir, 'out')).results[0].reason).to.match(reason);
+    };
+    await Promise.all(Object.entries(victims).map(strike));
   });
 
-  it('takes its cluster with it on SIGKILL, and clean removes the rest, and nothing else', async () => {
-    const { run, groups, alive } = await runUnderWay('out');
-    await podproof(scratch.dir, ['clean']);
-    expect(groups.filter(existsSync), 'the cgroups of a live run').to.deep.equal(groups);
+  it('misses nothing when its watches are dropped again and again', async () => {
+    let dropped = 0;
+    const drop = ({ request }) => {
+      if (request.path.includes('watch=true')) setTimeout(() => (dropped++, request.socket?.destroy()), 300);
+    };
+    subscribe('http.client.request.start', drop);
+    const [{ round, reason }] = await playRounds(join(scratch.dir, 'out'), [lingering]).finally(() =>
+      unsubscribe('http.client.request.start', drop),
+    );
+    expect(round.verdict, reason).to.equal('pass');
+    expect(dropped).to.be.above(10);
+  });
 
-    run.kill('SIGKILL');
-    await run;
-    await until(() => alive().length === 0);
-    expect(resultsIn(join(scratch.dir, 'out')).interrupted).to.equal(true);
+  it('says so, and gives no verdict, when the output disk fills in mid-spec', async () => {
+    const out = join(scratch.dir, 'full/out');
+    mkdirSync(out, { recursive: true });
+    await execa('mount', ['-t', 'tmpfs', '-o', 'size=2m', 'tmpfs', out]);
+    try {
+      const run = begin('full');
+      await run.until(() => run.podRuns());
+      await execa('dd', ['if=/dev/zero', `of=${out}/filler`, 'bs=4k', 'count=512'], { reject: false });
+      const { exitCode, all } = await run.child;
+      expect([exitCode, run.verdict(), run.leftovers()], all).to.eql([2, 'inconclusive', []]);
+      expect(all).to.include('could not all be written').and.include('ENOSPC');
+    } finally {
+      await execa('umount', [out]);
+    }
+  });
 
-    mkdirSync(join(scratch.dir, 'podproof-of-the-user'));
-    expect((await podproof(scratch.dir, ['clean'])).exitCode).to.equal(0);
-    expect([groups.filter(existsSync), stateFolders()]).to.deep.equal([[], ['podproof-of-the-user']]);
+  it("runs beside another run, whose cluster clean leaves alone, as it does the user's files", async () => {
+    const [first, second] = [begin('first'), begin('second')];
+    mkdirSync(join(first.dir, 'podproof-of-the-user'));
+    await first.until(() => first.podRuns());
+    writeFileSync(join(first.dir, 'out/mine.txt'), 'mine');
+    const cleaned = await podproof(first.dir, ['clean']);
+    expect(cleaned.stdout).to.include('still going was left alone');
+
+    const ended = await Promise.all([first.child, second.child]);
+    expect([first.verdict(), second.verdict()], ended.map(({ all }) => all).join('\n')).to.eql(['pass', 'pass']);
+    expect([first.leftovers(), second.leftovers()]).to.eql([[], []]);
+    expect(readdirSync(first.dir)).to.include('podproof-of-the-user');
+    expect(readFileSync(join(first.dir, 'out/mine.txt'), 'utf8')).to.equal('mine');
   });
 });

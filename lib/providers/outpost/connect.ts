@@ -4,6 +4,7 @@ import { type BirpcReturn, createBirpc } from 'birpc';
 import { execa, type Options } from 'execa';
 import { Inconclusive } from '../../errors.ts';
 import type { Recording } from '../../recording/recording.ts';
+import { scaled, timeScale } from '../../time-scale.ts';
 import { lineChannel } from './channel.ts';
 import type { HarnessFunctions, OutpostFunctions } from './functions.ts';
 import { Tunnels } from './tunnel.ts';
@@ -51,7 +52,7 @@ export function launchOutpost([file, ...args]: string[], env: Options['env'], re
       tunnelData: tunnels.tunnelData,
       tunnelClosed: tunnels.tunnelClosed,
     },
-    { ...lineChannel(child.stdout, child.stdin), timeout: CALL_LIMIT_MS },
+    { ...lineChannel(child.stdout, child.stdin), timeout: scaled(CALL_LIMIT_MS) },
   );
   const exited = child.then(({ stderr, signal, exitCode, shortMessage }) => {
     const status = signal ?? (exitCode === undefined ? shortMessage : `exit code ${exitCode}`);
@@ -65,6 +66,7 @@ export function launchOutpost([file, ...args]: string[], env: Options['env'], re
     outpost,
     pid: child.pid,
     async ready() {
+      await outpost.setTimeScale(timeScale());
       let quickest = Infinity;
       for (let reading = 0; reading < CLOCK_READINGS; reading++) {
         const sent = recording.now();

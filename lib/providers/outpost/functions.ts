@@ -10,6 +10,7 @@ import { archiveOf } from '../../images/build.ts';
 import type { Image } from '../../images/image.ts';
 import { type Registry, startRegistry } from '../../images/registry.ts';
 import type { ApiCut, Happening, Inventory, Service } from '../../recording/entry.ts';
+import { scaled, setTimeScale } from '../../time-scale.ts';
 import { splitImageName } from '../node-images.ts';
 import { type Address, addressOf, type ApiRelay, startApiRelay } from './api-relay.ts';
 import { takeInventory } from './inventory.ts';
@@ -33,7 +34,7 @@ interface Host {
 }
 
 async function run([file, ...args]: string[], input?: Buffer): Promise<string> {
-  return (await execa(file!, args, { input: input ?? '', timeout: COMMAND_LIMIT_MS, killSignal: 'SIGKILL' })).stdout;
+  return (await execa(file!, args, { input: input ?? '', timeout: scaled(COMMAND_LIMIT_MS), killSignal: 'SIGKILL' })).stdout;
 }
 
 // eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- the object is the definition of its type
@@ -50,6 +51,7 @@ export function outpostFunctions({ record, keep, peer }: Host) {
   return {
     clock: (): number => performance.now(),
     keep,
+    setTimeScale,
 
     run,
     /** Gives the command a served image's archive to read. It is made here, so that the image crosses the pipe only once. */
