@@ -16,7 +16,7 @@ const forbiddenImports = {
   'lib/agent': ['cli', 'harness', 'providers', 'faults', 'checks', 'report'],
   'lib/cri': ['cli', 'harness', 'providers', 'faults', 'checks', 'report'],
   // All but lib/index.ts.
-  suites: ['(?!index)[a-z-]+'],
+  suites: ['(?!index|lib)[a-z-]+'],
 };
 
 export default defineConfig(
