@@ -1,4 +1,5 @@
 import tQuantile from '@stdlib/stats-base-dists-t-quantile';
+import { mean, variance } from 'd3-array';
 import type { Comparison } from '../results/schema.ts';
 
 export const MAX_ROUNDS = 6;
@@ -52,8 +53,8 @@ export function compare(agent: number[], reference: number[], evidence = SPEC_EV
   const rounds = Math.min(agent.length, reference.length);
   if (rounds === 0) return { comparison: 'undetermined', settled: true };
 
-  const differenceMs = mean(agent) - mean(reference);
-  const marginMs = Math.max(MIN_MARGIN_MS, MARGIN_SHARE * mean(reference));
+  const differenceMs = mean(agent)! - mean(reference)!;
+  const marginMs = Math.max(MIN_MARGIN_MS, MARGIN_SHARE * mean(reference)!);
   if (rounds < ROUNDS_TO_AGREE) return { comparison: 'undetermined', settled: false, differenceMs, marginMs };
 
   const result = (comparison: Comparison, intervalMs: [number, number]): Compared => {
@@ -73,20 +74,10 @@ function welchInterval(a: number[], b: number[], confidence: number): [number, n
   const [varianceA, varianceB] = [varianceOfMean(a), varianceOfMean(b)];
   const freedom = (varianceA + varianceB) ** 2 / (varianceA ** 2 / (a.length - 1) + varianceB ** 2 / (b.length - 1));
   const reach = tQuantile((1 + confidence) / 2, freedom) * Math.sqrt(varianceA + varianceB);
-  const difference = mean(a) - mean(b);
+  const difference = mean(a)! - mean(b)!;
   return [difference - reach, difference + reach];
 }
 
 function varianceOfMean(values: number[]): number {
-  const centre = mean(values);
-  const variance = sum(values.map((value) => (value - centre) ** 2)) / (values.length - 1);
-  return Math.max(variance, MIN_DEVIATION_MS ** 2) / values.length;
-}
-
-function mean(values: number[]): number {
-  return sum(values) / values.length;
-}
-
-function sum(values: number[]): number {
-  return values.reduce((total, value) => total + value, 0);
+  return Math.max(variance(values)!, MIN_DEVIATION_MS ** 2) / values.length;
 }

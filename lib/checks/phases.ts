@@ -1,6 +1,6 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import type { Entry } from '../recording/entry.ts';
-import { entriesOf } from '../recording/recording.ts';
+import { endOf, entriesOf } from '../recording/recording.ts';
 import { HOUSEKEEPING, RELIST } from './periods.ts';
 import { podNameOf } from './pod-moments.ts';
 
@@ -49,7 +49,7 @@ export function splitDeletions(entries: readonly Entry[]): SplitDeletion[] {
       if (progress.reached.removal !== undefined) open.delete(pod);
     }
   }
-  const end = entries.reduce((latest, { t }) => Math.max(latest, t), 0);
+  const end = endOf(entries);
   const seesCalls = entries.some(({ kind }) => kind === 'cri');
   return [...all].map((progress) => split(progress, end, seesCalls));
 }

@@ -47,6 +47,8 @@ export function nothingToRerun({ earlier, specs }: Choice, { rerunFailed }: Sele
 
 async function earlierRun(command: Run['command'], dir: string): Promise<Run> {
   const { run } = await readSavedRun(dir);
+  if (run.command === 'latency')
+    throw new UsageError(`${dir} holds the results of podproof latency, which has no specs to pick from.`);
   if (run.command !== command)
     throw new UsageError(`${dir} holds the results of podproof ${run.command}. Give --rerun-failed to that command.`);
   return run;

@@ -2,12 +2,12 @@ import { openPrograms } from '../agent/programs/index.ts';
 import { loadSelection } from '../harness/catalogue.ts';
 import { proofSides } from '../harness/prove.ts';
 import { orRefusal } from './choose-provider.ts';
-import { type AgentOptions, agentFrom, referenceFrom } from './options.ts';
+import { type AgentOptions, agentsFrom } from './options.ts';
 import { onWorkbench, prepareAll } from './workbench.ts';
 
 export async function fetchPrograms(names: string[], options: AgentOptions): Promise<void> {
   const sides = names.length === 0 ? [] : (await loadSelection(names)).specs.flatMap(proofSides);
-  const agents = [agentFrom(options), referenceFrom(options)].filter((agent) => agent !== undefined);
+  const agents = agentsFrom(options);
 
   await onWorkbench(options, { agents, startsNothing: true }, async ({ provider, progress, choice }) => {
     const outcomes = await Promise.all([

@@ -11,9 +11,9 @@ import { printVerdicts } from '../report/terminal.ts';
 import { exitCodeOfAll } from '../results/outcome.ts';
 import { SCHEMA_VERSION } from '../results/schema.ts';
 import { agentsOf, type Contest, referenceUse, type Reported } from './contest.ts';
-import { agentFrom, commandLine, type LatencyOptions, referenceFrom } from './options.ts';
+import { agentsFrom, commandLine, type LatencyOptions } from './options.ts';
 import { type Campaign, inSession, type Job, UNFINISHED } from './session.ts';
-import { onWorkbench, prepareAll } from './workbench.ts';
+import { onWorkbench, planContest, prepareAll } from './workbench.ts';
 
 export interface LatencyContest extends Contest {
   options: LatencyOptions;
@@ -26,12 +26,11 @@ export async function latency(options: LatencyOptions): Promise<number> {
     throw new UsageError(
       `--concurrency ${options.concurrency} is more than the ${options.pods} pods. Raise --pods, or lower it.`,
     );
-  const asked = [agentFrom(options), referenceFrom(options)].filter((agent) => agent !== undefined);
+  const asked = agentsFrom(options);
 
   return onWorkbench(options, { agents: asked }, async (bench) => {
-    const { provider, progress } = bench;
-    const plans = await Promise.all(asked.map((agent) => provider.plan(agent)));
-    progress.line(`${bench.choice}\nAgent: ${plans[0]!.label}\nReference: ${plans[1]?.label ?? 'none'}`);
+    const { provider } = bench;
+    const plans = await planContest(bench, asked);
     const [agent, reference] = (await prepareAll(plans)) as [Site, Site?];
     const { campaign, report } = latencyCampaign({ agent, reference, provider: provider.name, options });
 

@@ -71,6 +71,11 @@ export function referenceFrom({ reference }: AgentOptions): Agent | undefined {
   return versionIn(reference) ? { kubelet: parseKubelet(reference) } : loadProfile(reference);
 }
 
+/** The agent, and then the reference if there is one. */
+export function agentsFrom(options: AgentOptions): Agent[] {
+  return [agentFrom(options), referenceFrom(options)].filter((agent) => agent !== undefined);
+}
+
 /** The command that runs one spec again as this run did. */
 export function reproduceCommand(
   command: 'run' | 'prove',

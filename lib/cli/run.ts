@@ -6,9 +6,9 @@ import type { Run } from '../results/schema.ts';
 import { chooseSpecs, nothingToRerun } from './choose-specs.ts';
 import { contestOf } from './contest.ts';
 import { liveNodeFrom } from './existing-options.ts';
-import { agentFrom, referenceFrom, reproduceCommand, type RunOptions } from './options.ts';
+import { agentsFrom, reproduceCommand, type RunOptions } from './options.ts';
 import { inSession } from './session.ts';
-import { onWorkbench, prepareAll } from './workbench.ts';
+import { onWorkbench, planContest, prepareAll } from './workbench.ts';
 
 export async function run(names: string[], given: RunOptions): Promise<number> {
   const liveNode = liveNodeFrom(given);
@@ -21,15 +21,14 @@ export async function run(names: string[], given: RunOptions): Promise<number> {
     throw new UsageError('--fail-on regression compares with a reference. Leave out --reference none.');
   const choice = await chooseSpecs('run', names, options);
   const { specs, required, shard, earlier } = choice;
-  const asked = [agentFrom(options), referenceFrom(options)].filter((agent) => agent !== undefined);
+  const asked = agentsFrom(options);
   if (nothingToRerun(choice, options)) return 0;
 
   return onWorkbench(options, { agents: asked, liveNode }, async (bench) => {
-    const { provider, progress } = bench;
-    const plans = await Promise.all(asked.map((agent) => provider.plan(agent)));
+    const { provider } = bench;
+    const plans = await planContest(bench, asked);
     if (earlier && Object.keys(asked[0]!).length === 0) requireSameAgent(earlier, (await prepareAll(plans))[0]!);
     return inSession(bench, options, async (session) => {
-      progress.line(`${bench.choice}\nAgent: ${plans[0]!.label}\nReference: ${plans[1]?.label ?? 'none'}`);
       await session.reportUnbegun('run', specs, (spec) => reproduceCommand('run', spec, provider.name, options));
       const [agent, reference] = (await prepareAll(plans)) as [Site, Site?];
       const contest = contestOf(specs, { agent, reference, provider: provider.name, options });

@@ -1,3 +1,4 @@
+import type { Agent } from '../agent/agent.ts';
 import { checkRoom, openPrograms } from '../agent/programs/index.ts';
 import type { Plan, Provider, Site } from '../node/provider.ts';
 import { chooseProvider, type Errand, type Surroundings } from './choose-provider.ts';
@@ -48,4 +49,11 @@ export async function prepareAll(plans: Plan[]): Promise<Site[]> {
     plans.flatMap(({ releases }) => releases),
   );
   return Promise.all(plans.map((plan) => plan.prepare()));
+}
+
+/** Plans the agent and any reference, and says what they are. */
+export async function planContest({ provider, progress, choice }: Workbench, agents: Agent[]): Promise<Plan[]> {
+  const plans = await Promise.all(agents.map((agent) => provider.plan(agent)));
+  progress.line(`${choice}\nAgent: ${plans[0]!.label}\nReference: ${plans[1]?.label ?? 'none'}`);
+  return plans;
 }

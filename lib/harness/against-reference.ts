@@ -1,3 +1,4 @@
+import { mean } from 'd3-array';
 import { type Compared, compare, type Evidence } from '../checks/comparison.ts';
 import { seconds } from '../checks/explain.ts';
 import { checkResult } from '../checks/finding.ts';
@@ -59,16 +60,12 @@ export function relativeCheck(
 function roundMeans(rounds: Sampled[], name: string): number[] {
   return rounds.flatMap(({ samples, partialSamples }) => {
     const values = samples[name] ?? [];
-    return values.length === 0 || partialSamples.includes(name) ? [] : [mean(values)];
+    return values.length === 0 || partialSamples.includes(name) ? [] : [mean(values)!];
   });
 }
 
 function figures(ours: number[], theirs: number[], { intervalMs, marginMs }: Compared): string {
   if (ours.length === 0 || theirs.length === 0) return `: the ${ours.length === 0 ? 'agent' : 'reference'} gave no whole sample`;
-  const means = `: ${seconds(mean(ours))} against ${seconds(mean(theirs))}, over ${ours.length} and ${theirs.length} rounds`;
+  const means = `: ${seconds(mean(ours)!)} against ${seconds(mean(theirs)!)}, over ${ours.length} and ${theirs.length} rounds`;
   return intervalMs ? `${means} (difference ${intervalMs.map(seconds).join(' to ')}, margin ${seconds(marginMs!)})` : means;
-}
-
-function mean(values: number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
 }

@@ -1,5 +1,5 @@
 import { MAX_ROUNDS } from '../checks/comparison.ts';
-import { failedChecks, failedIds } from '../results/failed-checks.ts';
+import { failedIds, failureMessages } from '../results/failed-checks.ts';
 import type { CheckResult, Round, SpecResult } from '../results/schema.ts';
 import { compareTimes, relativeCheck } from './against-reference.ts';
 import { isKnownFailure, knownAsSeen, withKnown } from './known.ts';
@@ -83,7 +83,7 @@ function comparedResult(
   const surprise = reference.find((outcome) => failsUnexpectedly(spec, outcome));
   if (surprise && trusted) return { ...result, verdict: 'inconclusive', reason: referenceFailed(surprise) };
   const failed = reference.find(({ round }) => round.verdict === 'fail');
-  if (failed) result.notes.push(`The reference fails this spec. ${failures(failed)}`);
+  if (failed) result.notes.push(`The reference fails this spec. ${failureMessages(failed.checks)}`);
   const worse = failedIds([...relative, check]);
   if (absolute.verdict === 'fail' || worse.length > 0) {
     const witnesses = judged(reference);
@@ -103,12 +103,6 @@ function regressionsAmong(checks: CheckResult[], reference: RoundOutcome[]): str
   return failedIds(checks).filter(held);
 }
 
-function failures({ checks }: RoundOutcome): string {
-  return failedChecks(checks)
-    .map(({ id, message }) => `${id}: ${message}`)
-    .join(' ');
-}
-
 function referenceFailed(outcome: RoundOutcome): string {
-  return `The default reference failed where it should pass, so this machine cannot judge the spec. ${failures(outcome)}`;
+  return `The default reference failed where it should pass, so this machine cannot judge the spec. ${failureMessages(outcome.checks)}`;
 }

@@ -1,6 +1,7 @@
 import { LATENCY_EVIDENCE, MAX_LATENCY_ROUNDS } from '../checks/comparison.ts';
 import { checkResult } from '../checks/finding.ts';
 import { type Budget, distributionOf, judgeBudget, MEASURES, overloadDuring, PERCENTILES, timeText } from '../checks/latency.ts';
+import { failedChecks, failureMessages } from '../results/failed-checks.ts';
 import type { Samples, SpecResult } from '../results/schema.ts';
 import { compareTimes, type TimeComparison } from './against-reference.ts';
 import type { ReferenceUse } from './judge.ts';
@@ -66,7 +67,7 @@ export function latencyResult(
     return { ...result, verdict: 'inconclusive', reason };
   }
   if (failed && use.kind === 'other') result.notes.push(`The reference failed. ${troubleOf(failed)}`);
-  if (checks.some(({ verdict }) => verdict === 'fail')) return { ...result, verdict: 'fail', reason: undefined };
+  if (failedChecks(checks).length > 0) return { ...result, verdict: 'fail', reason: undefined };
   const doubtful = checks.find(({ verdict }) => verdict === 'inconclusive');
   const untimed = references.find((each) => !whole(each));
   const reason =
@@ -94,7 +95,7 @@ function compareDeletions(rounds: TimedRound[]): Omit<TimeComparison, 'settled'>
 }
 
 function troubleOf({ reason, checks }: TimedRound): string {
-  return reason ?? checks.flatMap(({ id, verdict, message }) => (verdict === 'fail' ? `${id}: ${message}` : [])).join(' ');
+  return reason ?? failureMessages(checks);
 }
 
 /** Every deletion has its time, as it may in a round that failed a standing check. */

@@ -1,5 +1,6 @@
 import { type Agent, parseKubelet, parseRuntime } from '../agent/agent.ts';
 import type { Defect } from '../faults/defects.ts';
+import { failedIds } from '../results/failed-checks.ts';
 import type { AgentReport, SpecResult } from '../results/schema.ts';
 import type { ProofAgent, Spec } from './spec.ts';
 
@@ -37,7 +38,7 @@ export function proofSides(spec: Spec): ProofSide[] {
 export function withProof(result: SpecResult, { spec, role, defect }: ProofSide, agent: AgentReport): SpecResult {
   const { fails } = spec.proof;
   const hasBug = role === 'affected' || role === 'injected';
-  const failsNamed = result.checks.some(({ id, verdict }) => id === fails && verdict === 'fail');
+  const failsNamed = failedIds(result.checks).includes(fails);
   const allLanded = result.faults.every(({ landed }) => landed);
   const holds = hasBug ? result.verdict === 'fail' && failsNamed && allLanded : result.verdict === 'pass';
   return {

@@ -71,3 +71,8 @@ export class Recording {
 export function entriesOf<Kind extends Entry['kind']>(entries: readonly Entry[], kind: Kind): EntryOf<Kind>[] {
   return entries.filter((entry): entry is EntryOf<Kind> => entry.kind === kind);
 }
+
+/** Not the last entry's time, since entries are in order of arrival. */
+export function endOf(entries: readonly Entry[]): number {
+  return entries.reduce((latest, { t }) => Math.max(latest, t), 0);
+}

@@ -7,3 +7,9 @@ export function failedChecks(checks: CheckResult[]): CheckResult[] {
 export function failedIds(checks: CheckResult[]): string[] {
   return failedChecks(checks).map(({ id }) => id);
 }
+
+export function failureMessages(checks: CheckResult[]): string {
+  return failedChecks(checks)
+    .map(({ id, message }) => `${id}: ${message}`)
+    .join(' ');
+}

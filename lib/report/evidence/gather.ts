@@ -5,7 +5,7 @@ import { type SplitDeletion, splitDeletions } from '../../checks/phases.ts';
 import { messageOf, UsageError } from '../../errors.ts';
 import type { Entry } from '../../recording/entry.ts';
 import { readRecording } from '../../recording/file.ts';
-import { entriesOf } from '../../recording/recording.ts';
+import { endOf, entriesOf } from '../../recording/recording.ts';
 import { VERDICTS_WORST_FIRST } from '../../results/outcome.ts';
 import type { Round, Run, SpecResult } from '../../results/schema.ts';
 import { unmetChecks } from '../wording.ts';
@@ -83,7 +83,7 @@ function asJudged(entries: Entry[], result: SpecResult): Entry[] {
 }
 
 async function draw(entries: Entry[], result: SpecResult, round: Round, locate: Locate): Promise<DrawnRound> {
-  const end = entries.reduce((latest, { t }) => Math.max(latest, t), 0);
+  const end = endOf(entries);
   const all = [checkMarks, faultMarks, apiMarks, callMarks, processMarks].flatMap((marksOf) => marksOf(entries, end));
   const isRoutine = ({ lane, tone }: Mark): number => Number((lane === 'API' || lane === 'CRI') && tone !== 'bad');
   const marks =
