@@ -1,23 +1,54 @@
+import { readdirSync } from 'node:fs';
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
-/** Imports run one way: each folder names those that it must not reach. */
-const forbiddenImports = {
-  'lib/harness': ['cli', 'providers'],
-  'lib/faults': ['cli', 'harness', 'providers', 'report'],
-  'lib/checks': ['cli', 'harness', 'providers', 'report', 'faults', 'node'],
-  'lib/recording': ['cli', 'harness', 'providers', 'report', 'faults', 'checks'],
-  'lib/providers': ['cli', 'harness', 'faults', 'checks', 'report'],
-  'lib/report': ['cli', 'harness', 'providers', 'faults'],
-  'lib/node': ['cli', 'harness', 'providers', 'faults', 'checks', 'report'],
-  'lib/images': ['cli', 'harness', 'providers', 'faults', 'checks', 'report', 'recording'],
-  'lib/results': ['cli', 'harness', 'providers', 'faults', 'checks', 'report', 'recording'],
-  'lib/agent': ['cli', 'harness', 'providers', 'faults', 'checks', 'report'],
-  'lib/cri': ['cli', 'harness', 'providers', 'faults', 'checks', 'report'],
-  // All but lib/index.ts.
-  suites: ['(?!index|lib)[a-z-]+'],
+const PROVIDERS = ['kind', 'native', 'existing'];
+
+/** Imports run one way: the folders of lib/ that each may import, and those from which it may take only types. */
+const LAYERS = {
+  cli: { uses: ['harness', 'providers', 'report', 'faults', 'checks', 'results', 'agent'], types: ['node'] },
+  harness: { uses: ['report', 'faults', 'checks', 'recording', 'node', 'results', 'agent'] },
+  providers: { uses: ['recording', 'node', 'cri', 'images', 'agent'], types: ['results'] },
+  report: { uses: ['checks', 'recording', 'results'], types: ['cri'] },
+  faults: { uses: ['checks', 'recording', 'node'], types: ['cri'] },
+  checks: { uses: ['recording'], types: ['results'] },
+  recording: { uses: ['node'], types: ['cri'] },
+  node: { types: ['recording', 'results', 'cri', 'agent'] },
 };
+
+const FOLDERS = readdirSync(`${import.meta.dirname}/lib`).filter((name) => !name.includes('.'));
+
+const banned = (regex, message, more) => ({ regex, message, ...more });
+const into = (folders) => `^(\\.\\./)+(${folders.join('|')})/`;
+
+/** A folder that LAYERS leaves out imports no other. */
+function layerOf(folder) {
+  const { uses = [], types = [] } = LAYERS[folder] ?? {};
+  const others = FOLDERS.filter((other) => ![folder, ...uses, ...types].includes(other));
+  return [
+    banned('^(\\.\\./)+index\\.ts$', 'The index is for specs.'),
+    banned(into(others), `lib/${folder} does not import this layer. See LAYERS in eslint.config.js.`),
+    ...types.map((other) => banned(into([other]), `lib/${folder} takes only types from here.`, { allowTypeImports: true })),
+  ];
+}
+
+const apartFrom = (providers) =>
+  banned(`^(\\./|(\\.\\./)+)(${providers.join('|')})/`, 'What providers share lies beside their folders.');
+
+/** For a file that two of these match, the later replaces the earlier. */
+const IMPORT_BANS = [
+  ...FOLDERS.map((folder) => [`lib/${folder}/**`, layerOf(folder)]),
+  ['lib/providers/**', [...layerOf('providers'), apartFrom(PROVIDERS)]],
+  // The private engine runs in the native provider's namespaces.
+  ['lib/providers/kind/private-engine.ts', layerOf('providers')],
+  [
+    'lib/checks/**',
+    [...layerOf('checks'), banned('^node:|/recording/(?!entry|moment|recording)', 'A check is a pure function of the entries.')],
+  ],
+  ['lib/report/browser/**', [banned('^node:|^\\.\\./(?!evidence/figures\\.ts$)', 'This is bundled for the browser.')]],
+  ['suites/**', [banned('/lib/(?!index\\.ts$)', "A spec has what a user's own has: lib/index.ts.")]],
+];
 
 export default defineConfig(
   { ignores: ['reports/', 'types/'] },
@@ -34,13 +65,8 @@ export default defineConfig(
     // chai asserts through properties, as in `expect(x).to.be.true`.
     rules: { '@typescript-eslint/no-unused-expressions': 'off', '@typescript-eslint/no-explicit-any': 'off' },
   },
-  Object.entries(forbiddenImports).map(([folder, others]) => ({
-    files: [`${folder}/**/*.ts`],
-    rules: {
-      'no-restricted-imports': [
-        'error',
-        { patterns: [{ regex: `^(\\.\\./)+(lib/)?(${others.join('|')})/`, message: 'See the layers in docs/architecture.md.' }] },
-      ],
-    },
+  IMPORT_BANS.map(([glob, patterns]) => ({
+    files: [[glob, '**/*.ts']],
+    rules: { 'no-restricted-imports': ['error', { patterns }] },
   })),
 );
