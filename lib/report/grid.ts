@@ -1,6 +1,6 @@
 import { UsageError } from '../errors.ts';
 import { bySpec } from '../results/outcome.ts';
-import type { Run, SpecResult } from '../results/schema.ts';
+import type { AgentReport, Run, SpecResult } from '../results/schema.ts';
 
 export const MAX_RUNS = 100;
 /** A hundred runs of a thousand specs. */
@@ -61,10 +61,14 @@ export function foldedGridOf(runs: Run[]): FoldedGrid {
   };
 }
 
-/** Runs that agree in this ran the same programs by the same rules. */
+/** Runs that agree in this ran the same programs, with the same profile or on the same node, by the same rules. */
 export function identityOf({ command, provider, agent, reference, strict, failOn }: Run): string {
-  const programs = [agent, reference].map((each) => each && [each.kubelet.sha256, each.runtime.sha256]);
-  return JSON.stringify([command, provider, programs, strict, failOn]);
+  return JSON.stringify([command, provider, [agent, reference].map((each) => each && agentIdentity(each)), strict, failOn]);
+}
+
+/** Only the label names a profile or a node. The programs' paths in it may differ from one machine to the next. */
+function agentIdentity({ label, kubelet, runtime }: AgentReport): unknown[] {
+  return [kubelet.sha256, runtime.sha256, label.replace(kubelet.asked, '').replace(runtime.asked, '')];
 }
 
 /** The fewest words that tell each column from the others: the kubelet, then the runtime, the provider and its runs' numbers. */

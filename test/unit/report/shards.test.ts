@@ -54,6 +54,18 @@ describe('joinShards', () => {
     expect(remarks).to.have.length(3);
   });
 
+  it("lets no pass under another profile stand for a shard's failure", () => {
+    const under = (profile) => ({ ...agent(), label: `${agent().label}, as in ${profile}` });
+    const mended = shard(1, 'pass', { agent: under('remedy.yaml'), startedAt: '2025-03-05T00:00:00.000Z' });
+    const { saved } = joinShards([shard(1, 'fail', { agent: under('node.yaml') }), mended]);
+    expect(saved.map(({ run }) => run.results[0].verdict)).to.eql(['fail', 'pass']);
+  });
+
+  it('joins shards whose machines have the same kubelet at different paths', () => {
+    const shards = [1, 2, 3].map((index) => shard(index, 'pass', { agent: agent(`/runner-${index}/kubelet`) }));
+    expect(joinShards(shards).saved).to.have.length(1);
+  });
+
   it('refuses a shard that is beyond its plan', () => {
     expect(runSchema.safeParse(run([], { shard: { index: 4, plan } })).success).to.equal(false);
   });
