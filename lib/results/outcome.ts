@@ -6,12 +6,6 @@ export const VERDICTS_WORST_FIRST: readonly Verdict[] = ['fail', 'inconclusive',
 /** The flags that decide what a verdict counts as. */
 export type Policy = Pick<Run, 'strict' | 'failOn'>;
 
-export interface ExitOptions extends Policy {
-  /** The specs that were asked for by id or through `core`. */
-  required: string[];
-  allowSkips: boolean;
-}
-
 /** What a result counts as. Under `prove`, the failure that a side should give is a pass, and a pass in its place is a fail. */
 export function outcomeOf({ verdict, proof, regressions }: SpecResult, { strict, failOn }: Policy = {}): Verdict {
   if (proof?.holds) return 'pass';
@@ -23,20 +17,18 @@ export function outcomeOf({ verdict, proof, regressions }: SpecResult, { strict,
   return regressions.length > 0 ? 'fail' : 'known';
 }
 
-export function exitCodeOf(run: Run, { required, allowSkips, ...policy }: ExitOptions): 0 | 1 | 3 {
-  const outcomes = new Set(run.results.map((result) => outcomeOf(result, policy)));
+function exitCodeOf(run: Run): 0 | 1 | 3 {
+  const outcomes = new Set(run.results.map((result) => outcomeOf(result, run)));
   if (outcomes.has('fail')) return 1;
 
   const specsThatRan = new Set(run.results.filter(ran).map(({ spec }) => spec));
-  const missesRequired = !allowSkips && required.some((spec) => !specsThatRan.has(spec));
+  const missesRequired = run.required?.some((spec) => !specsThatRan.has(spec));
   return run.interrupted || outcomes.has('inconclusive') || specsThatRan.size === 0 || missesRequired ? 3 : 0;
 }
 
 /** The worst of the codes that saved runs ended with. */
 export function exitCodeOfAll(runs: Run[]): 0 | 1 | 3 {
-  const codes = runs.map((run) =>
-    exitCodeOf(run, { required: run.required ?? [], allowSkips: false, strict: run.strict, failOn: run.failOn }),
-  );
+  const codes = runs.map(exitCodeOf);
   return ([1, 3] as const).find((code) => codes.includes(code)) ?? 0;
 }
 
@@ -66,7 +58,7 @@ export function bySpec(results: SpecResult[]): Map<string, SpecResult[]> {
 /** Such as `4 runs: 1 failed, 3 with no failure.` */
 export function headlineOfAll(runs: Run[], unreadable: number): string {
   const words = { 1: 'failed', 3: 'inconclusive or incomplete', 0: 'with no failure' };
-  const states = [...runs.map((run) => words[exitCodeOfAll([run])]), ...Array<string>(unreadable).fill('unreadable')];
+  const states = [...runs.map((run) => words[exitCodeOf(run)]), ...Array<string>(unreadable).fill('unreadable')];
   return `${states.length} ${states.length === 1 ? 'run' : 'runs'}${tally(states, ['unreadable', words[1], words[3], words[0]])}.`;
 }
 

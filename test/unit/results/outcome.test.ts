@@ -1,10 +1,9 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { exitCodeOf, headlineOf, VERDICTS_WORST_FIRST } from '../../../lib/results/outcome.ts';
+import { exitCodeOfAll, headlineOf, VERDICTS_WORST_FIRST } from '../../../lib/results/outcome.ts';
 import { everyVerdict, result, run, side } from './examples.ts';
 
-const lenient = { required: [], allowSkips: false, strict: false };
-const exitCode = (results, options = {}) => exitCodeOf(run(results), { ...lenient, ...options });
+const exitCode = (results, options = {}) => exitCodeOfAll([run(results, options)]);
 
 describe('the exit code of run', () => {
   for (const [verdicts, options, code] of [
@@ -12,12 +11,11 @@ describe('the exit code of run', () => {
     [['pass', 'known'], {}, 0],
     [['pass', 'known'], { strict: true }, 1],
     [['inconclusive', 'fail'], {}, 1],
-    [['pass', 'inconclusive'], { allowSkips: true }, 3],
+    [['pass', 'inconclusive'], {}, 3],
     [['pass', 'skipped'], {}, 0],
     [['pass', 'skipped'], { required: ['skipped-spec'] }, 3],
-    [['pass', 'skipped'], { required: ['skipped-spec'], allowSkips: true }, 0],
     [['pass'], { required: ['never-reported'] }, 3],
-    [['skipped'], { allowSkips: true }, 3],
+    [['skipped'], {}, 3],
     [[], {}, 3],
   ] as const) {
     it(`is ${code} for [${verdicts}] with ${JSON.stringify(options)}`, () => {
@@ -31,12 +29,12 @@ describe('the exit code of run', () => {
   }
 
   it('is 1 or 3 when interrupted, by whether anything had failed', () => {
-    const property = fc.property(fc.array(fc.constantFrom(...VERDICTS_WORST_FIRST)), fc.boolean(), (verdicts, allowSkips) => {
+    const property = fc.property(fc.array(fc.constantFrom(...VERDICTS_WORST_FIRST)), (verdicts) => {
       const interrupted = run(
         verdicts.map((verdict) => result(verdict)),
         { interrupted: true },
       );
-      expect(exitCodeOf(interrupted, { ...lenient, allowSkips })).to.equal(verdicts.includes('fail') ? 1 : 3);
+      expect(exitCodeOfAll([interrupted])).to.equal(verdicts.includes('fail') ? 1 : 3);
     });
     fc.assert(property, { seed: 1 });
   });
@@ -68,7 +66,7 @@ describe('the exit code and headline of prove', () => {
   it('is 3 when a required spec had no side run, unless skips are allowed', () => {
     const sides = [side('a', 'affected', 'fail'), side('b', 'affected', 'skipped')];
     expect(exitCode(sides, { required: ['b'] })).to.equal(3);
-    expect(exitCode(sides, { required: ['b'], allowSkips: true })).to.equal(0);
+    expect(exitCode(sides, { required: [] })).to.equal(0);
   });
 
   it('counts an open bug, and an injected proof in place of a skipped release, as proven', () => {
