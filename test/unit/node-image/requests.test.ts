@@ -1,6 +1,5 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { HOST_ARCHITECTURE } from '../../../lib/agent/programs/catalogue.ts';
 import { buildNodeImage, checkTag } from '../../../lib/providers/kind/image/build.ts';
 import { kubectlLenders } from '../../../lib/providers/kind/image/packages.ts';
 import { usageError } from '../programs/fixtures.ts';
@@ -8,7 +7,7 @@ import { usageError } from '../programs/fixtures.ts';
 describe('a request for a node image', () => {
   /** With no `docker` and no `install`, so that a refusal is known to come before any work. */
   const refusal = (options) => {
-    const [engine, programs] = [{ architecture: HOST_ARCHITECTURE }, { resolve: async (request) => request }];
+    const [engine, programs] = [{ architecture: 'arm64' }, { resolve: async (request) => request }];
     return usageError(
       buildNodeImage({ engine, programs, kubernetes: '1.34.3', containerd: '1.7.24', tag: 'node:1', ...options }),
     );

@@ -1,5 +1,3 @@
-import { HOST_ARCHITECTURE } from '../../../agent/programs/catalogue.ts';
-import { openPrograms } from '../../../agent/programs/index.ts';
 import type { PackageRequest, Programs } from '../../../agent/programs/types.ts';
 import { incompatibility } from '../../../agent/versions.ts';
 import { UsageError } from '../../../errors.ts';
@@ -15,7 +13,7 @@ import { findKubectl, installAll } from './packages.ts';
 import { imageNames, isLoadedByServers, preloads } from './preloads.ts';
 
 /** Its value is the image's Kubernetes version. */
-export const NODE_IMAGE_LABEL = 'io.podproof.node-image';
+const NODE_IMAGE_LABEL = 'io.podproof.node-image';
 
 /** kubeadm probes etcd at /livez and /readyz, which 3.4 lacks. */
 const AROUND: PackageRequest[] = [
@@ -34,6 +32,7 @@ const CONTAINERD_START_MS = 60_000;
 
 export interface NodeImageOptions {
   engine: Engine;
+  /** For the engine's architecture. */
   programs: Programs;
   kubernetes: string;
   /** Default: the version that podproof pins. */
@@ -42,16 +41,13 @@ export interface NodeImageOptions {
   /** Of containerd's config. Default: 2, which every containerd reads. */
   configVersion?: ConfigVersion;
   signal: AbortSignal;
-  onStage(text: string): void;
+  onStage: (text: string) => void;
 }
 
 /** Builds a kind node image in the engine from packages, with no image pull. The tag moves only once the image is whole. */
 export async function buildNodeImage(options: NodeImageOptions): Promise<void> {
-  const { engine, tag, configVersion = 2, signal } = options;
+  const { engine, programs, tag, configVersion = 2, signal, onStage } = options;
   const { architecture } = engine;
-  const { cacheDir } = options.programs;
-  const onStage = (text: string): void => options.onStage(text);
-  const programs = architecture === HOST_ARCHITECTURE ? options.programs : openPrograms({ cacheDir, architecture, signal });
   checkTag(tag);
 
   const { version: kubernetes } = await programs.resolve({ name: 'kubernetes', version: options.kubernetes });
@@ -61,7 +57,7 @@ export async function buildNodeImage(options: NodeImageOptions): Promise<void> {
   checkConfigVersion(configVersion, containerd.version);
   const [binDir, root] = await Promise.all([
     installAll(programs, [{ name: 'kubernetes', version: kubernetes }, containerd, ...AROUND]),
-    debianRoot({ cacheDir, architecture, signal, onStage }),
+    debianRoot({ cacheDir: programs.cacheDir, architecture, signal, onStage }),
   ]);
   const kubectl = await findKubectl(programs, { version: kubernetes, binDir: binDir('kubernetes') });
 
