@@ -23,12 +23,11 @@ export interface CriClient {
   removeImage(idOrName: string): Promise<void>;
   pullImage(name: string): Promise<void>;
   stopSandbox(id: string): Promise<void>;
-  removeSandbox(id: string): Promise<void>;
   removeContainer(id: string): Promise<void>;
   close(): void;
 }
 
-export class CriError extends Error {
+class CriError extends Error {
   readonly code: string;
 
   constructor(method: string, code: string, message: string) {
@@ -126,7 +125,6 @@ export function connectCri(codec: Codec, socket: string, { deadlineMs = DEADLINE
     removeImage: (image) => command('RemoveImage', codec.encode('ImageRef', { image: { image } })),
     pullImage: (image) => command('PullImage', codec.encode('ImageRef', { image: { image } })),
     stopSandbox: (sandboxId) => command('StopPodSandbox', codec.encode('SandboxRef', { sandboxId })),
-    removeSandbox: (sandboxId) => command('RemovePodSandbox', codec.encode('SandboxRef', { sandboxId })),
     removeContainer: (containerId) => command('RemoveContainer', codec.encode('ContainerRef', { containerId })),
     close: () => channel.close(),
   };

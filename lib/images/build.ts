@@ -2,8 +2,6 @@ import { buffer } from 'node:stream/consumers';
 import tar, { type Header } from 'tar-stream';
 import { digestOf, MANIFEST_TYPE, type Image } from './image.ts';
 
-export type { Image };
-
 const APPLETS = [
   'sh',
   'sleep',

@@ -12,7 +12,7 @@ import { explanationText, isWantedFailure, summaryOf, upstreamUrl } from './word
 
 /** The report is one file that holds every attachment, so a spec may add only so much to it. */
 export const MAX_ATTACHED_LOG_BYTES = 256 * 1024;
-export const MAX_ATTACHED_LOGS = 12;
+const MAX_ATTACHED_LOGS = 12;
 /** Shared evenly by the tests, of which a matrix has hundreds. */
 export const MAX_ATTACHED_BYTES = 64 * 2 ** 20;
 

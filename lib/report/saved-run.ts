@@ -6,8 +6,6 @@ import { MANIFEST_FILE, REPORT_FILES, SPECS_FOLDER } from './files.ts';
 import { isPlainRelativePath, readManifest } from './manifest.ts';
 import { allurePages, cannotRead, gather, type Gathered, isMissing, namesIn, readJson, type Source } from './saved-files.ts';
 
-export { MAX_FILES_BYTES, MAX_RESULTS_BYTES } from './saved-files.ts';
-
 /** A spec's result has some hundreds of values. */
 const RESULTS = { name: REPORT_FILES.results, what: 'the results of a run', schema: runSchema, maxValues: 200_000 };
 const WRITTEN_ANEW: string[] = [REPORT_FILES.results, REPORT_FILES.junit, REPORT_FILES.html];

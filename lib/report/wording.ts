@@ -47,7 +47,7 @@ export function repeatsOf({ verdicts, flakeRate }: NonNullable<SpecResult['repea
 }
 
 /** What a side of a proof gave, in the form of its `expects`: `fail pod-returns`, or `pass`. */
-export function verdictWithChecks({ verdict, checks }: SpecResult): string {
+function verdictWithChecks({ verdict, checks }: SpecResult): string {
   return `${verdict} ${failedIds(checks).join(', ')}`.trim();
 }
 

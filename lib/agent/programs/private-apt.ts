@@ -25,7 +25,7 @@ export interface DebianPackage {
 }
 
 /** apt's `Field: value` paragraphs, without continuation lines. */
-export function parseStanzas(text: string): Partial<Record<string, string>>[] {
+function parseStanzas(text: string): Partial<Record<string, string>>[] {
   return text
     .split(/\n\n+/)
     .filter((stanza) => stanza.trim() !== '')

@@ -49,7 +49,17 @@ const kubernetes: Publisher = {
   },
 };
 
-const tagsSchema = z.array(z.object({ ref: z.string() }));
+/** The final releases in a JSON list, which `schema` turns into versions. */
+async function listedReleases(downloader: Downloader, address: string, schema: z.ZodType<string[]>): Promise<string[]> {
+  const text = (await downloader.text(address)) ?? '[]';
+  try {
+    return schema.parse(JSON.parse(text)).filter(isRelease);
+  } catch (cause) {
+    throw new Error(`${address} is not a list of releases`, { cause });
+  }
+}
+
+const tagsSchema = z.array(z.object({ ref: z.string() }).transform(({ ref }) => ref.replace('refs/tags/v', '')));
 
 function onGitHub(
   repository: string,
@@ -61,40 +71,19 @@ function onGitHub(
       const folder = `github.com/${repository}/releases/download/v${version}`;
       return [{ address: `${folder}/${file}`, checksums: `${folder}/${checksums(file)}`, program }];
     },
-    async versions(downloader) {
-      const address = `api.github.com/repos/${repository}/git/matching-refs/tags/v`;
-      const text = (await downloader.text(address)) ?? '[]';
-      try {
-        return tagsSchema
-          .parse(JSON.parse(text))
-          .map(({ ref }) => ref.replace('refs/tags/v', ''))
-          .filter(isRelease);
-      } catch (cause) {
-        throw new Error(`${address} is not a list of tags`, { cause });
-      }
-    },
+    versions: (downloader) =>
+      listedReleases(downloader, `api.github.com/repos/${repository}/git/matching-refs/tags/v`, tagsSchema),
   };
 }
 
-const nodeIndexSchema = z.array(z.object({ version: z.string() }));
+const nodeIndexSchema = z.array(z.object({ version: z.string() }).transform(({ version }) => version.slice(1)));
 
 const node: Publisher = {
   assets(version, platform) {
     const [release, name] = [`nodejs.org/dist/v${version}`, `node-v${version}-${platform.replace('amd64', 'x64')}`];
     return [{ address: `${release}/${name}.tar.gz`, checksums: `${release}/SHASUMS256.txt`, folder: `${name}/bin` }];
   },
-  async versions(downloader) {
-    const address = 'nodejs.org/dist/index.json';
-    const text = (await downloader.text(address)) ?? '[]';
-    try {
-      return nodeIndexSchema
-        .parse(JSON.parse(text))
-        .map(({ version }) => version.slice(1))
-        .filter(isRelease);
-    } catch (cause) {
-      throw new Error(`${address} is not a list of releases`, { cause });
-    }
-  },
+  versions: (downloader) => listedReleases(downloader, 'nodejs.org/dist/index.json', nodeIndexSchema),
 };
 
 /** Docker's static builds are left out, since they are published with no checksum. */

@@ -47,13 +47,11 @@ describe('connectCri', () => {
   });
 
   it('sends each command to its service', async () => {
-    for (const command of ['pullImage', 'removeImage', 'stopSandbox', 'removeSandbox', 'removeContainer'])
-      await cri[command]('x');
+    for (const command of ['pullImage', 'removeImage', 'stopSandbox', 'removeContainer']) await cri[command]('x');
     expect(runtime.calls.map((call) => [call.headers[':path'], call.body])).to.eql([
       ['/runtime.v1.ImageService/PullImage', message({ 1: { 1: 'x' } })],
       ['/runtime.v1.ImageService/RemoveImage', message({ 1: { 1: 'x' } })],
       ['/runtime.v1.RuntimeService/StopPodSandbox', message({ 1: 'x' })],
-      ['/runtime.v1.RuntimeService/RemovePodSandbox', message({ 1: 'x' })],
       ['/runtime.v1.RuntimeService/RemoveContainer', message({ 1: 'x' })],
     ]);
   });

@@ -17,7 +17,7 @@ import { SaxesParser } from 'saxes';
 import { report } from '../../../lib/cli/report.ts';
 import { UsageError } from '../../../lib/errors.ts';
 import { mergedHtmlReport } from '../../../lib/report/html/merged-page.ts';
-import { MAX_FILES_BYTES, MAX_RESULTS_BYTES } from '../../../lib/report/saved-run.ts';
+import { MAX_FILES_BYTES, MAX_RESULTS_BYTES } from '../../../lib/report/saved-files.ts';
 import { agent, result, run, runFullOf, side } from '../results/examples.ts';
 import { oddText } from './odd-text.ts';
 import { LOG, RECORDING, runOn, saveMatrix, saveRun } from './save-run.ts';
