@@ -1,9 +1,9 @@
-import { outcomeOf, VERDICTS_WORST_FIRST } from './outcome.ts';
+import { outcomeOf, type Policy, VERDICTS_WORST_FIRST } from './outcome.ts';
 import type { SpecResult } from './schema.ts';
 
 /** One result for several runs of a spec. The worst speaks for them, so repeating never hides a failure. */
-export function combineRepeats(results: SpecResult[]): SpecResult {
-  const rank = (result: SpecResult): number => VERDICTS_WORST_FIRST.indexOf(outcomeOf(result));
+export function combineRepeats(results: SpecResult[], policy?: Policy): SpecResult {
+  const rank = (result: SpecResult): number => VERDICTS_WORST_FIRST.indexOf(outcomeOf(result, policy));
   const worst = results.reduce((found, result) => (rank(result) < rank(found) ? result : found));
   if (results.length === 1 || worst.verdict === 'skipped') return worst;
   const verdicts = results.map(({ verdict }) => verdict);

@@ -15,6 +15,12 @@ describe('--repeat', () => {
       .and.include('Flaky: 1.');
   });
 
+  it('takes the worst by what the flags make of each verdict', () => {
+    expect(combineRepeats([result('inconclusive'), result('known')], { strict: true }).verdict).to.equal('known');
+    const runs = [result('fail', { regressions: [] }), result('inconclusive')];
+    expect(combineRepeats(runs, { failOn: 'regression' }).verdict).to.equal('inconclusive');
+  });
+
   it('does not call a steady failure flaky', () => {
     expect(combined('fail', 'fail').repeats.flakeRate).to.equal(0);
   });
