@@ -1,6 +1,9 @@
 // Faults against podproof itself.
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
+import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { execa } from 'execa';
@@ -8,6 +11,7 @@ import lingering from '../fixtures/lingering.spec.ts';
 import { describeNative, playRounds, podproof, resultsIn, scratchFolder } from './support.ts';
 import { WatchedRun } from './watched-run.ts';
 
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGKILL'];
 const STAGES = {
   'as its cluster starts': (run) => run.processes().some(({ command }) => command.includes('kube-apiserver')),
   'in mid-spec': (run) => run.podRuns(),
@@ -16,7 +20,27 @@ const STAGES = {
 
 describeNative('how a native run ends', () => {
   const scratch = scratchFolder();
-  const begin = (name) => new WatchedRun(join(scratch.dir, name));
+  const begin = (name, options?) => new WatchedRun(join(scratch.dir, name), options);
+
+  it('leaves nothing on SIGINT, SIGTERM and SIGKILL while it waits for a download', async () => {
+    const interrupt = async (signal) => {
+      const mirror = createServer().listen(0, '127.0.0.1');
+      await once(mirror, 'listening');
+      const asked = once(mirror, 'request');
+      // With no package manager on the PATH, the programs come from the mirror.
+      const env = {
+        PATH: '',
+        PODPROOF_CACHE: 'cache',
+        PODPROOF_MIRROR: `http://127.0.0.1:${(mirror.address() as AddressInfo).port}`,
+      };
+      const run = begin(signal, { env });
+      await Promise.race([asked, run.child]);
+      run.child.kill(signal);
+      const { exitCode, all } = await run.child.finally(() => mirror.close());
+      expect([exitCode, run.leftovers()], all).to.eql([signal === 'SIGKILL' ? undefined : 3, []]);
+    };
+    await Promise.all(SIGNALS.map(interrupt));
+  });
 
   for (const [stage, reached] of Object.entries(STAGES)) {
     it(`keeps its results so far on SIGINT, SIGTERM and SIGKILL ${stage}, and after clean leaves nothing`, async () => {
@@ -32,7 +56,7 @@ describeNative('how a native run ends', () => {
         expect(run.leftovers(), signal).to.eql([]);
         for (const file of ['index.html', 'junit.xml']) expect(existsSync(join(run.dir, 'out', file)), file).to.equal(true);
       };
-      await Promise.all(['SIGINT', 'SIGTERM', 'SIGKILL'].map(interrupt));
+      await Promise.all(SIGNALS.map(interrupt));
     });
   }
 

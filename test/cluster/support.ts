@@ -37,8 +37,8 @@ export function scratchFolder(parent = tmpdir()) {
 }
 
 /** With `dir` as its TMPDIR, so that all that it leaves behind is in there. */
-export function podproof(dir, args) {
-  return execa(process.execPath, [BIN, ...args], { cwd: dir, env: { TMPDIR: dir }, reject: false, all: true });
+export function podproof(dir, args, env = {}) {
+  return execa(process.execPath, [BIN, ...args], { cwd: dir, env: { ...env, TMPDIR: dir }, reject: false, all: true });
 }
 
 /** Plays each spec once on the reference agent, as a run would. */

@@ -23,9 +23,12 @@ export class WatchedRun {
   readonly child;
   private readonly seen = { cgroups: new Set<string>(), pids: new Set<number>() };
 
-  constructor(readonly dir) {
+  constructor(
+    readonly dir,
+    { provider = 'native', env = {} } = {},
+  ) {
     mkdirSync(dir, { recursive: true });
-    this.child = podproof(dir, ['run', SPEC, '--provider', 'native', '--reference', 'none', '--out', 'out']);
+    this.child = podproof(dir, ['run', SPEC, '--provider', provider, '--reference', 'none', '--out', 'out'], env);
   }
 
   async until(reached) {
