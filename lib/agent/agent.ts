@@ -10,7 +10,7 @@ export type RuntimeChoice = { name: 'containerd' | 'docker'; version?: string } 
 
 /** What a profile says of a node beyond its programs, with the contents of the files that it names. */
 export interface NodeConfig {
-  /** The name of the profile's file. */
+  /** A shipped profile's name, or the path of the user's from the working folder. */
   profile: string;
   kubelet?: Record<string, unknown>;
   flags?: string[];
@@ -87,6 +87,11 @@ function executable(role: string, path: string): string {
 /** Tells an agent from the same programs with their default configuration. */
 export function labelWith(label: string, config: NodeConfig | undefined): string {
   return config ? `${label}, as in ${config.profile}` : label;
+}
+
+/** Equal for equal parts, of which a `NodeConfig` has bigints. */
+export function identityOf(parts: object): string {
+  return JSON.stringify(parts, (_key, value: unknown) => (typeof value === 'bigint' ? `${value}n` : value));
 }
 
 export function kubeletText(kubelet: KubeletChoice): string {

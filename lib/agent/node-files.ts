@@ -25,20 +25,26 @@ export function readKubeletConfig(file: string): Record<string, unknown> {
 
 export function readContainerdConfig(file: string): TomlTable {
   const config = readToml(file);
-  if (config.version !== 2 && config.version !== 3)
-    throw new Error('It has no "version = 2" or "version = 3". On the node, containerd config dump writes one that has.');
   if ([config.disabled_plugins].flat().some((plugin) => typeof plugin === 'string' && /(^|\.)cri($|\.)/.test(plugin)))
     throw new Error('Its disabled_plugins has the CRI, which the kubelet needs.');
+  const advice = 'On the node, containerd config dump writes the whole configuration in one version.';
+  if (config.version !== 2n && config.version !== 3n) throw new Error(`It has no "version = 2" or "version = 3". ${advice}`);
+  if (config.version === 2n && Object.keys(config.plugins ?? {}).some((plugin) => plugin.startsWith('io.containerd.cri.v1.')))
+    throw new Error(`It has "version = 2", and tables of version 3. ${advice}`);
   return config;
 }
 
 /** Each as `--name` or `--name=value`, though the value may have been a word of its own. */
 export function parseFlags(given: string | string[]): string[] {
-  const words =
-    typeof given === 'string' ? splitLine(given) : given.flatMap((word) => /^(-[\w-]+) +(.*)$/s.exec(word)?.slice(1) ?? word);
+  // A line of kubeadm-flags.env is one word to the shell, as in ARGS="--a --b".
+  const words = [given]
+    .flat()
+    .flatMap(splitLine)
+    .map((word) => word.replace(/^[A-Z_]+=(?=-)/, ''))
+    .flatMap((word) => (word.includes(' --') ? splitLine(word) : word));
   const flags: string[] = [];
   for (const [index, word] of words.entries()) {
-    if (/^--?[a-z]/.test(word)) flags.push(word.replace(/^--?/, '--'));
+    if (/^--?[a-z]/.test(word)) flags.push(word.replace(/^--?([^=]*)/, (_all, name: string) => `--${name.replaceAll('_', '-')}`));
     else if (flags.at(-1)?.includes('=') === false) flags.push(`${flags.pop()}=${word}`);
     else throw new Error(`Word ${index + 1} is no flag. Write each as --name=value.`);
   }

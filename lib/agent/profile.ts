@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { basename, dirname, resolve } from 'node:path';
+import { basename, dirname, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import didYouMean from 'didyoumean2';
 import { isMap, isScalar } from 'yaml';
@@ -9,8 +9,6 @@ import { type Agent, type NodeConfig, parseKubelet, parseRuntime, versionIn } fr
 import { parseFlags, readContainerdConfig, readKubeletConfig } from './node-files.ts';
 import { keysAt, type Profile, profileSchema } from './profile-schema.ts';
 import { readText, readYaml, type YamlFile } from './user-files.ts';
-
-export { MAX_FILE_BYTES as MAX_PROFILE_BYTES } from './user-files.ts';
 
 const SHIPPED = fileURLToPath(new URL('../../clusters/agents/', import.meta.url));
 const MAX_FLAWS = 10;
@@ -22,7 +20,7 @@ export function loadProfile(nameOrFile: string): Agent {
     // The failsafe schema reads every scalar as text, so that an unquoted 1.30 does not become 1.3.
     const yaml = readYaml(file, 'failsafe');
     if (!yaml.value) throw new Error('It is empty. Name a kubelet or a runtime, as in: kubelet: { version: 1.31.4 }');
-    const parsed = profileSchema.safeParse(yaml.value);
+    const parsed = profileSchema.safeParse(withoutEmptyKeys(yaml.value));
     if (parsed.success) return agentOf(parsed.data, file, yaml);
     const flaws = parsed.error.issues.flatMap((issue) => flawsOf(issue, yaml));
     throw new Error(flaws.slice(0, MAX_FLAWS).join('\n'));
@@ -47,7 +45,21 @@ function profileFile(nameOrFile: string): string {
   throw new UsageError(`There is no profile "${nameOrFile}". Give the path of a YAML file, or one of: ${names.join(', ')}.`);
 }
 
+/** A section whose lines are all commented out reads as an empty text. */
+function withoutEmptyKeys(value: unknown, sections = ['kubelet', 'runtime', 'controlPlane', 'sandboxImage']): unknown {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+  const kept = Object.entries(value).filter(([key, part]) => part !== '' || !sections.includes(key));
+  return Object.fromEntries(
+    kept.map(([key, part]) => [
+      key,
+      key === 'kubelet' && sections.includes(key) ? withoutEmptyKeys(part, ['featureGates']) : part,
+    ]),
+  );
+}
+
 function flawsOf(issue: z.core.$ZodIssue, yaml: YamlFile): string[] {
+  const within = issue.code === 'invalid_type' && issue.expected === 'object' ? keysAt(issue.path) : [];
+  if (within.length > 0) return [`${placeOf(issue.path, yaml)}: Expected a mapping, with keys such as ${within.join(', ')}.`];
   if (issue.code !== 'unrecognized_keys') return [`${placeOf(issue.path, yaml)}: ${issue.message}.`];
   const valid = keysAt(issue.path);
   return issue.keys.slice(0, MAX_FLAWS).map((key) => {
@@ -83,8 +95,11 @@ function agentOf({ kubelet = {}, runtime, controlPlane, sandboxImage, setup }: P
     }
   };
   const beside = (path: string | undefined): string | undefined => path && resolve(dirname(file), path);
-  const fileAt = <Value>(key: string, path: string | undefined, read: (path: string) => Value): Value | undefined =>
-    at(key, beside(path), read, `${beside(path)}: `);
+  const fileAt = <Value>(key: string, path: string | undefined, read: (path: string) => Value): Value | undefined => {
+    // It may be the file's contents, with a credential.
+    const isUnfitToShow = path !== undefined && /\s/.test(path) && !existsSync(beside(path)!);
+    return at(key, beside(path), read, isUnfitToShow ? "This takes a file's path, and not its contents. " : `${beside(path)}: `);
+  };
 
   const config = withoutGaps<Omit<NodeConfig, 'profile'>>({
     kubelet: fileAt('kubelet.config', kubelet.config, readKubeletConfig),
@@ -101,7 +116,10 @@ function agentOf({ kubelet = {}, runtime, controlPlane, sandboxImage, setup }: P
     runtime: at('runtime.path', beside(runtime?.path) ?? runtimeName, parseRuntime),
     controlPlane: controlPlane && versionIn(controlPlane.version),
     sandboxImage,
-    config: Object.keys(config).length > 0 ? { ...config, profile: basename(file) } : undefined,
+    config:
+      Object.keys(config).length > 0
+        ? { ...config, profile: resolve(dirname(file)) === resolve(SHIPPED) ? basename(file, '.yaml') : relative('.', file) }
+        : undefined,
   });
 }
 

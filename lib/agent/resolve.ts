@@ -48,7 +48,7 @@ export async function resolveAgent(agent: Agent, programs: Programs): Promise<Re
   return { label: labelWith(label, agent.config), kubelet, runtime, controlPlane, sandboxImageLoad, config: agent.config };
 }
 
-export async function resolveKubelet(choice: KubeletChoice, programs: Programs): Promise<ResolvedProgram> {
+async function resolveKubelet(choice: KubeletChoice, programs: Programs): Promise<ResolvedProgram> {
   if ('version' in choice) {
     const release = await programs.resolve({ name: 'kubernetes', version: choice.version });
     return { version: release.version, release };

@@ -1,7 +1,8 @@
 // Reading the files that users write. No error quotes a file's text, since it may hold a credential.
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { parse as parseToml, TomlError, type TomlTable } from 'smol-toml';
+import { TomlError, type TomlTable } from 'smol-toml';
 import { type Document, Lexer, LineCounter, parseDocument, Parser, type SchemaOptions } from 'yaml';
+import { parseToml } from './toml.ts';
 
 export const MAX_FILE_BYTES = 256 * 1024;
 const MAX_NESTING = 64;
@@ -19,14 +20,19 @@ export function readText(file: string): string {
   if (!existsSync(file)) throw new Error('It does not exist.');
   const stats = statSync(file);
   if (!stats.isFile() && !stats.isFIFO()) throw new Error('It is not a file. Give the path of the file itself.');
-  if (stats.size > MAX_FILE_BYTES) throw new Error(`It is over the limit of ${MAX_FILE_BYTES / 1024} KiB.`);
-  const text = new TextDecoder().decode(readFileSync(file));
+  // A pipe tells its size only by being read.
+  const bytes = stats.size > MAX_FILE_BYTES ? undefined : readFileSync(file);
+  if (!bytes || bytes.length > MAX_FILE_BYTES) throw new Error(`It is over the limit of ${MAX_FILE_BYTES / 1024} KiB.`);
+  const text = new TextDecoder().decode(bytes);
   if (text.includes('\0')) throw new Error('It is not UTF-8 text. Save it as UTF-8.');
   return text.replaceAll('\r\n', '\n');
 }
 
 export function readYaml(file: string, schema: SchemaOptions['schema']): YamlFile {
-  const text = readText(file);
+  // A last separator begins no document that anyone means.
+  const text = readText(file)
+    .trimEnd()
+    .replace(/\n---$/, '');
   requireModestShape(text);
   const lineCounter = new LineCounter();
   const lineOf = (offset: number): number => lineCounter.linePos(offset).line;
@@ -45,7 +51,7 @@ export function readYaml(file: string, schema: SchemaOptions['schema']): YamlFil
 
 export function readToml(file: string): TomlTable {
   try {
-    return parseToml(readText(file), { maxDepth: MAX_NESTING });
+    return parseToml(readText(file), MAX_NESTING);
   } catch (error) {
     // The lines after the first quote the file.
     throw error instanceof TomlError ? new Error(`line ${error.line}: ${error.message.split('\n')[0]}.`) : error;

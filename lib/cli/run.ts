@@ -18,7 +18,9 @@ export async function run(names: string[], given: RunOptions): Promise<number> {
     ...given,
   };
   if (options.failOn === 'regression' && options.reference === 'none')
-    throw new UsageError('--fail-on regression compares with a reference. Leave out --reference none.');
+    throw new UsageError(
+      `--fail-on regression compares with a reference. ${liveNode ? 'An existing cluster has none' : 'Name one with --reference'}.`,
+    );
   const choice = await chooseSpecs('run', names, options);
   const { specs, required, shard, earlier } = choice;
   const asked = agentsFrom(options);

@@ -163,7 +163,7 @@ export class Session {
       const under = `${SPECS_FOLDER}/${job.placeholder.spec}/${repeat > 1 ? `run-${index + 1}-` : ''}`;
       return job.run((request) => this.pool.play({ ...request, folder, path: `${under}${request.path}` }));
     });
-    return combineRepeats(await Promise.all(runs));
+    return combineRepeats(await Promise.all(runs), this.options);
   }
 
   private runOf(campaign: Campaign, results: SpecResult[], startedAt: Date, interrupted: boolean): Run {

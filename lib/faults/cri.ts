@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { SYNC_BACKOFF, WORK } from '../checks/periods.ts';
-import { withSlack } from '../checks/slack.ts';
 import type { CriAction } from '../cri/types.ts';
 import { firstEntry } from '../recording/moment.ts';
 import { recordInventory } from '../recording/scene.ts';
-import type { Fault, FaultKind, NamedPod } from './fault.ts';
+import { evidenceOf, type Fault, type FaultKind, type NamedPod } from './fault.ts';
 
 export interface CallSelector {
   method: string;
@@ -69,12 +68,10 @@ function proxyFault(
     kind,
     target,
     apply: ({ node }) => node.proxy.addRule({ id, methods: [method], pod: pod?.name, container, after, times, action }),
-    async evidence({ recording }, since) {
+    evidence(scene, since) {
       const what = `a ${target} was ${effect}${after ? `, after ${after}` : ''}`;
       const caught = firstEntry(what, since, (entry) => entry.kind === 'cri-begin' && entry.call.rule === id);
-      return (await recording.until(caught, recording.now() - since + withSlack(2 * SYNC_BACKOFF + WORK))) === undefined
-        ? undefined
-        : what;
+      return evidenceOf(scene, caught, 2 * SYNC_BACKOFF + WORK);
     },
     undo: ({ node }) => node.proxy.removeRule(id),
   };

@@ -1,3 +1,5 @@
+import { withSlack } from '../checks/slack.ts';
+import type { Moment } from '../recording/moment.ts';
 import type { Scene } from '../recording/scene.ts';
 
 export const FAULT_KINDS = [
@@ -30,6 +32,12 @@ export interface Fault {
    */
   evidence(scene: Scene, since: number): Promise<string | undefined>;
   undo(scene: Scene): Promise<void>;
+}
+
+/** What a moment of the recording states, if it has come or comes within this long from now. */
+export async function evidenceOf({ recording }: Scene, moment: Moment, patienceMs: number): Promise<string | undefined> {
+  const at = await recording.until(moment, recording.now() - moment.since + withSlack(patienceMs));
+  return at === undefined ? undefined : moment.what;
 }
 
 /** A pod, by the name that the API server and the runtime both know. */

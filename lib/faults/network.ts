@@ -1,8 +1,7 @@
 import { SYNC_BACKOFF, WORK } from '../checks/periods.ts';
-import { withSlack } from '../checks/slack.ts';
 import type { Node } from '../node/node.ts';
 import { firstEntry } from '../recording/moment.ts';
-import type { Fault } from './fault.ts';
+import { evidenceOf, type Fault } from './fault.ts';
 
 const NETWORKS = '/etc/cni/net.d';
 
@@ -36,15 +35,13 @@ export function failingNetworkPlugin(): Fault {
       const network = JSON.parse(original.text) as { plugins: object[] };
       await node.writeFile(original.path, JSON.stringify({ ...network, plugins: [...network.plugins, FAILING_PLUGIN] }));
     },
-    async evidence({ recording }, since) {
+    evidence(scene, since) {
       const failed = firstEntry(
         "a RunPodSandbox failed with the plugin's error",
         since,
         (entry) => entry.kind === 'cri' && entry.call.method === 'RunPodSandbox' && !!entry.outcome.error?.includes(ITS_ERROR),
       );
-      return (await recording.until(failed, recording.now() - since + withSlack(SYNC_BACKOFF + WORK))) === undefined
-        ? undefined
-        : failed.what;
+      return evidenceOf(scene, failed, SYNC_BACKOFF + WORK);
     },
     async undo({ node }) {
       if (original) await node.writeFile(original.path, original.text);

@@ -1,9 +1,8 @@
 import { STATUS_SYNC, WORK } from '../checks/periods.ts';
-import { withSlack } from '../checks/slack.ts';
 import type { AgentService } from '../node/node.ts';
 import type { ApiCut } from '../recording/entry.ts';
 import { firstEntry } from '../recording/moment.ts';
-import type { Fault, FaultKind } from './fault.ts';
+import { evidenceOf, type Fault, type FaultKind } from './fault.ts';
 
 /** Stops it with SIGTERM, and keeps it down until the fault is undone. */
 export function stopped(service: AgentService): Fault {
@@ -20,13 +19,13 @@ function serviceDown(kind: FaultKind, service: AgentService, signal: 'SIGTERM' |
     kind,
     target: `the ${service}`,
     apply: ({ node }) => node.stop(service, signal),
-    async evidence({ recording }, since) {
+    evidence(scene, since) {
       const exit = firstEntry(
         `the ${service} exited`,
         since,
         (entry) => entry.kind === 'exit' && entry.service === service && entry.asked,
       );
-      return (await recording.until(exit, recording.now() - since + withSlack(WORK))) === undefined ? undefined : exit.what;
+      return evidenceOf(scene, exit, WORK);
     },
     undo: ({ node }) => node.start(service),
   };
@@ -47,12 +46,10 @@ function apiCut(how: ApiCut, effect: string): Fault {
     kind: 'cut-api',
     target: 'the kubelet',
     apply: ({ node }) => node.apiLink.cut(how),
-    async evidence({ recording }, since) {
+    evidence(scene, since) {
       const hit = firstEntry(effect, since, (entry) => entry.kind === 'api-cut' && entry.how === how);
       // An idle kubelet renews its lease as often as it syncs statuses.
-      return (await recording.until(hit, recording.now() - since + withSlack(STATUS_SYNC + WORK))) === undefined
-        ? undefined
-        : effect;
+      return evidenceOf(scene, hit, STATUS_SYNC + WORK);
     },
     undo: ({ node }) => node.apiLink.restore(),
   };

@@ -1,9 +1,10 @@
 import { availableParallelism } from 'node:os';
-import { CoreV1Api } from '@kubernetes/client-node';
+import type { V1Node } from '@kubernetes/client-node';
 import pLimit from 'p-limit';
 import { seconds } from '../checks/explain.ts';
 import { nodeCondition } from '../checks/node-moments.ts';
 import { Inconclusive } from '../errors.ts';
+import { apiGet } from '../node/api.ts';
 import type { Cluster, ClusterAccess } from '../node/provider.ts';
 import type { Service } from '../recording/entry.ts';
 import { recordNamespace, recordNode } from '../recording/record-api.ts';
@@ -74,12 +75,13 @@ function endOnTrouble(recording: Recording, { judgesRuntimeExit }: ClusterTerms)
 export async function reportedAgent(
   { kubeConfig, node, configuration }: ClusterAccess,
   agent: AgentReport,
+  signal: AbortSignal,
 ): Promise<AgentReport> {
-  const info = (await kubeConfig.makeApiClient(CoreV1Api).readNode({ name: node.name })).status?.nodeInfo;
+  const info = (JSON.parse(await apiGet(kubeConfig, `/api/v1/nodes/${node.name}`, signal)) as V1Node).status?.nodeInfo;
   return {
     ...agent,
     ...(configuration && { configuration: await configuration() }),
     kubelet: { ...agent.kubelet, version: info?.kubeletVersion.replace(/^v/, '') },
-    runtime: { ...agent.runtime, version: info?.containerRuntimeVersion.replace(/^\w+:\/\/v?/, '') },
+    runtime: { ...agent.runtime, version: info?.containerRuntimeVersion.replace(/^[\w-]+:\/\/v?/, '') },
   };
 }

@@ -48,7 +48,7 @@ export function skipReason(
   provider: string,
 ): string | undefined {
   const missing = needs.filter((need) => !meets(site, need));
-  if (missing.length === 0 && site.inUse && (!apiOnly || setup))
+  if (site.inUse && (!apiOnly || setup || !missing.every(isFeature)))
     return `It looks at the node past the API, changes its settings, or could harm it, and the ${provider} provider's node is in use.`;
   if (missing.length === 0) return undefined;
   const feature = missing.find(isFeature);

@@ -8,12 +8,17 @@ import { ABILITIES } from '../node/node.ts';
 import { FEATURES } from './needs.ts';
 import type { Spec } from './spec.ts';
 
-const proofAgent = z.object({ kubelet: z.string(), runtime: z.string() });
+const proofAgent = z.strictObject({ kubelet: z.string(), runtime: z.string() });
 const checkIds = z.array(z.string()).optional();
+const flag = z.boolean().optional();
+const fields = z.record(z.string(), z.unknown());
+const setup = z
+  .strictObject({ kubelet: fields, containerd: z.record(z.string(), fields), images: z.array(z.string()) })
+  .partial();
 
 /** Nothing checks the types of a user's file before it runs. */
 const specSchema = z
-  .looseObject({
+  .strictObject({
     // It names the spec's folder in the reports.
     id: z.string().regex(/^[a-z0-9][a-z0-9-]{0,79}$/, 'Expected lower-case letters, digits and hyphens, as in my-bug'),
     title: z.string(),
@@ -23,15 +28,26 @@ const specSchema = z
     remedy: z.string(),
     tags: z.array(z.string()),
     needs: z.array(z.enum([...Object.keys(ABILITIES), ...Object.keys(FEATURES)])),
+    setup: setup.optional(),
+    sharesCluster: flag,
+    apiOnly: flag,
+    judgesRuntimeExit: flag,
     checks: z.record(z.string(), z.string()),
     relative: checkIds,
     known: checkIds,
-    proof: z.looseObject({ affected: proofAgent, fixed: proofAgent.nullable(), fails: z.string() }),
+    knownIfSeen: checkIds,
+    proof: z.strictObject({
+      affected: proofAgent,
+      fixed: proofAgent.nullable(),
+      fails: z.string(),
+      controlSetup: setup.optional(),
+      injected: z.unknown().optional(),
+    }),
     body: z.function(),
-  })
-  .refine(({ checks, proof }) => Object.hasOwn(checks, proof.fails) || proof.fails in STANDING_CHECKS, {
-    path: ['proof', 'fails'],
-    message: 'Expected the id of one of its checks',
+  } satisfies Record<Exclude<keyof Spec, 'file'>, z.ZodType>)
+  .superRefine(({ checks, proof, relative = [], known = [], knownIfSeen = [] }, context) => {
+    for (const id of [proof.fails, ...relative, ...known, ...knownIfSeen])
+      if (!Object.hasOwn({ ...checks, ...STANDING_CHECKS }, id)) context.addIssue(`"${id}" is not the id of one of its checks`);
   });
 
 let hooked = false;
@@ -46,7 +62,10 @@ export async function loadOwnSpec(file: string): Promise<Spec> {
   if (!hooked) register('./own-spec-hooks.js', import.meta.url);
   hooked = true;
   const exported = (await import(pathToFileURL(file).href).catch((error: unknown) => {
-    throw new UsageError(`The spec ${file} cannot be loaded.\n${messageOf(error)}`);
+    const place = (error as Error | undefined)?.stack
+      ?.split('\n')
+      .find((line) => /^\s+at /.test(line) && !/node:|node_modules/.test(line));
+    throw new UsageError([`The spec ${file} cannot be loaded.`, messageOf(error), place].filter(Boolean).join('\n'));
   })) as { default?: Spec };
   if (!exported.default)
     throw new UsageError(`${file} has no spec. Write it as: export default spec({ ... }, async () => { ... })`);

@@ -74,7 +74,7 @@ export class Replay {
     if (this.observations().checks.some(({ id, verdict }) => verdict !== 'pass' && !this.spec.relative?.includes(id))) return;
     if (this.checker.unrun.length > 0)
       throw new Inconclusive(`The spec ended without its checks ${this.checker.unrun.join(', ')}.`);
-    if (this.access.confine)
+    if (this.conditions.site.inUse)
       this.notes.push("The kubelet's exits and what pods leave behind cannot be seen through the API, and were not checked.");
     else await this.checkCleanUp();
     await this.injector.undoAll();
@@ -84,7 +84,7 @@ export class Replay {
   observations(): Observations {
     const { entries } = this.scene.recording;
     const standing = [
-      ...(this.access.confine
+      ...(this.conditions.site.inUse
         ? []
         : [checkResult('kubelet-stays-up', STANDING_CHECKS['kubelet-stays-up'], kubeletStaysUp(entries))]),
       checkResult('terminal-phase-stays', STANDING_CHECKS['terminal-phase-stays'], terminalPhaseStays(entries)),

@@ -44,7 +44,7 @@ export class OwnCluster implements Venue {
       return { recording, access: await startCluster(this.cluster, recording, terms) };
     });
     await untilNodeReady(recording);
-    return { access, recording, agent: await reportedAgent(access, site.agent) };
+    return { access, recording, agent: await reportedAgent(access, site.agent, recording.signal) };
   }
 
   async saveLogs(place: (name: string) => Promise<string>): Promise<void> {

@@ -16,9 +16,10 @@ const agents = new WeakMap<KubeConfig, RequestOptions['agent']>();
 export class ApiRefusal extends Error {
   constructor(
     readonly status: number,
-    message: string,
+    readonly body: string,
+    request: string,
   ) {
-    super(message);
+    super(`${request} answered ${status}: ${body.slice(0, 500)}`);
   }
 }
 
@@ -45,6 +46,6 @@ export async function apiRequest(
   const [response] = (await once(sent, 'response')) as [IncomingMessage];
   const { statusCode = 0 } = response;
   const answer = await text(response);
-  if (statusCode >= 300) throw new ApiRefusal(statusCode, `${method} ${path} answered ${statusCode}: ${answer.slice(0, 500)}`);
+  if (statusCode >= 300) throw new ApiRefusal(statusCode, answer, `${method} ${path}`);
   return answer;
 }

@@ -27,3 +27,9 @@ export function splitImageName(name: string): { host: string; repository: string
     /^(?:([^/]*[.:][^/]*|localhost)\/)?([^:@]+)(?::([^@]+))?/.exec(name) ?? [];
   return { host, repository: host === 'docker.io' && !repository.includes('/') ? `library/${repository}` : repository, tag };
 }
+
+/** As the CRI lists it, with its registry and its tag, and with no digest. */
+export function fullImageName(name: string): string {
+  const { host, repository, tag } = splitImageName(name);
+  return `${host}/${repository}:${tag}`;
+}

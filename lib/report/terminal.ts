@@ -1,4 +1,5 @@
 import Table from 'cli-table3';
+import { groups } from 'd3-array';
 import picocolors from 'picocolors';
 import { headlineOf, outcomeOf } from '../results/outcome.ts';
 import type { Run, SpecResult } from '../results/schema.ts';
@@ -21,9 +22,11 @@ export const PLAIN_TABLE = {
 export function verdictTable(run: Run, { colour }: { colour: boolean }): string {
   const colours = picocolors.createColors(colour);
   const explained = run.results.filter((result) => outcomeOf(result) !== 'pass' || result.verdict !== 'pass' || result.news);
+  const skipped = explained.filter((result) => outcomeOf(result) === 'skipped');
   return [
     ...(run.results.length > 0 ? [table(run, colours)] : []),
-    ...explained.map((result) => explanation(result, colours)),
+    ...groups(skipped, ({ reason }) => reason).map(([, alike]) => explanation(alike, colours)),
+    ...explained.filter((result) => !skipped.includes(result)).map((result) => explanation([result], colours)),
     ...(run.agent?.configuration ? [printableLine(configurationSummary(run.agent.configuration))] : []),
     colours.bold(printableLine(headlineOf(run))),
   ].join('\n\n');
@@ -64,7 +67,9 @@ function badge(result: SpecResult, colours: Colours): string {
   return colours[COLOUR_OF[outcome]](`${SYMBOLS[outcome]} ${outcomeLabel(result)}`);
 }
 
-function explanation(result: SpecResult, colours: Colours): string {
+/** Of one result, or of several that were skipped for one reason. */
+function explanation(results: SpecResult[], colours: Colours): string {
+  const result = results[0]!;
   const holds = result.proof?.holds === true;
   // A failure that was wanted needs its evidence, and no advice.
   const facts = explanationOf(result).filter(([label]) => !holds || (label !== 'remedy' && label !== 'reproduce'));
@@ -72,7 +77,7 @@ function explanation(result: SpecResult, colours: Colours): string {
   const continuation = `\n  ${' '.repeat(LABEL_WIDTH)}  | `;
   const title = holds ? `${result.verdict}, as expected` : result.title;
   return [
-    `${badge(result, colours)}  ${colours.bold(printableLine(nameOf(result)))}: ${printableLine(title)}`,
+    `${badge(result, colours)}  ${colours.bold(printableLine(results.map(nameOf).join(', ')))}${results.length > 1 ? '' : `: ${printableLine(title)}`}`,
     ...facts.map(
       ([label, text]) => `  ${colours.dim(label.padEnd(LABEL_WIDTH))}  ${printable(text).replaceAll('\n', continuation)}`,
     ),

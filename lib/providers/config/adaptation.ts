@@ -5,6 +5,7 @@ import type { Override } from '../../results/schema.ts';
 export type Table = Record<string, unknown>;
 
 export const IS_A_PATH = "It is a path on your node, and podproof's node has its own";
+export const MAY_BE_SECRET = 'It may be a credential, and the program logs its settings';
 
 export function isTable(value: unknown): value is Table {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -12,6 +13,12 @@ export function isTable(value: unknown): value is Table {
 
 export function isPath(value: unknown): boolean {
   return [value].flat().some((each) => typeof each === 'string' && /^(\/|unix:)/.test(each));
+}
+
+/** By its name, or by a password in an address. */
+export function isCredential(key: string, value: unknown): boolean {
+  const isNamedSo = /(token|passw(or)?d|secret|^env)$/i.test(key);
+  return [value].flat().some((each) => typeof each === 'string' && (isNamedSo || /:\/\/[^/\s]{1,500}@/.test(each)));
 }
 
 /** Each value that is no table, with its keys. */
@@ -24,7 +31,7 @@ export function leavesOf(table: Table, path: string[] = []): [string[], unknown]
 /** Go's zero values, with which kubeadm and `containerd config default` ask for the default. */
 export function isUnset(value: unknown): boolean {
   if (typeof value === 'object' && value !== null) return Object.values(value).every(isUnset);
-  return [undefined, null, '', 0, '0', '0s'].includes(value as string);
+  return [undefined, null, '', 0, 0n, '0', '0s'].includes(value as string);
 }
 
 export function valueAt(table: Table, path: string[]): unknown {
@@ -54,8 +61,11 @@ export class Adaptation {
   }
 
   /** A path would lead nowhere, or natively into the host's own files. */
-  dropPaths(): void {
-    for (const [path, value] of leavesOf(this.config)) if (isPath(value)) this.override(path, IS_A_PATH);
+  dropPathsAndCredentials(): void {
+    for (const [path, value] of leavesOf(this.config)) {
+      if (isPath(value)) this.override(path, IS_A_PATH);
+      else if (isCredential(path.at(-1)!, value)) this.override(path, MAY_BE_SECRET);
+    }
   }
 
   /** `final` is the configuration as it is written, if more was done to it. */

@@ -26,11 +26,12 @@ export async function configurationReport(
 }
 
 export function compareWithRunning(theirs: Table, running: Table): Omit<ConfigurationReport, 'overridden'> {
-  const set = leavesOf(theirs).filter(([path, value]) => !isUnset(value) && !['kind', 'apiVersion'].includes(path[0]!));
-  // Go leaves out a field that is false.
-  const differing = set.filter(
-    ([path, value]) => !isDeepStrictEqual(comparable(value), comparable(valueAt(running, path) ?? false)),
-  );
+  const set = leavesOf(theirs).filter(([path, value]) => {
+    // Go leaves out a field that is false, which cannot then be told from a misspelt one.
+    const isUntold = isUnset(value) || (value === false && valueAt(running, path) === undefined);
+    return !isUntold && !['kind', 'apiVersion'].includes(path[0]!);
+  });
+  const differing = set.filter(([path, value]) => !isDeepStrictEqual(comparable(value), comparable(valueAt(running, path))));
   return { confirmed: set.length - differing.length, notInEffect: differing.map(([path]) => `kubelet.${path.join('.')}`) };
 }
 

@@ -7,6 +7,9 @@ const TAIL = 1500;
 /** Shorter words are no secret. */
 const SHORTEST_SECRET = 4;
 
+/** It would fail on any node. */
+export class ScriptFailure extends Inconclusive {}
+
 /** Runs a profile's script as root on a node whose runtime is up, and whose kubelet is not yet. */
 export async function runSetupScript(node: Node, script: string): Promise<void> {
   await node.writeFile(SCRIPT, script);
@@ -16,7 +19,7 @@ export async function runSetupScript(node: Node, script: string): Promise<void> 
   const status = await node.run(['sh', '-c', `"$@" > ${OUTPUT} 2>&1; echo $?`, 'sh', ...command]);
   if (status === '0') return;
   const output = withoutWordsOf(script, (await node.readFile(OUTPUT)) ?? '');
-  throw new Inconclusive(
+  throw new ScriptFailure(
     `The profile's set-up script ended with exit code ${status}. Its own words are hidden in its output:\n${output.slice(-TAIL)}`,
   );
 }

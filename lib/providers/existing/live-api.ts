@@ -1,58 +1,59 @@
-import { existsSync } from 'node:fs';
-import { KubeConfig } from '@kubernetes/client-node';
-import { messageOf, UsageError } from '../../errors.ts';
+import type { KubeConfig, V1Status } from '@kubernetes/client-node';
+import { UsageError } from '../../errors.ts';
 import { apiRequest, ApiRefusal } from '../../node/api.ts';
+import { loadKubeconfig, type Target } from './kubeconfig.ts';
 
 const ANSWER_MS = 8000;
-
-export interface Target {
-  kubeconfig: string;
-  context?: string;
-}
+const NOT_KUBERNETES = 'does not answer as a Kubernetes API server does';
 
 /** The API of a cluster that podproof did not make. Each request has a time limit, and each error says whose the trouble is. */
 export class LiveApi {
-  readonly kubeConfig = new KubeConfig();
+  readonly kubeConfig: KubeConfig;
   /** With no credentials that its address may have. */
   readonly host: string;
 
-  constructor({ kubeconfig, context }: Target) {
-    if (!existsSync(kubeconfig)) throw new UsageError(`The kubeconfig ${kubeconfig} does not exist.`);
-    try {
-      this.kubeConfig.loadFromFile(kubeconfig);
-    } catch {
-      // The parser's own message quotes the file, with its tokens and keys.
-      throw new UsageError(`${kubeconfig} is not a kubeconfig. kubectl config view --kubeconfig ${kubeconfig} says why.`);
-    }
-    const names = this.kubeConfig.getContexts().map(({ name }) => name);
-    const chosen = context ?? this.kubeConfig.getCurrentContext();
-    if (!names.includes(chosen))
-      throw new UsageError(
-        `${kubeconfig} has no context ${chosen || 'that is current'}. Give --context one of: ${names.join(', ')}.`,
-      );
-    this.kubeConfig.setCurrentContext(chosen);
-    const server = this.kubeConfig.getCurrentCluster()?.server ?? '';
-    if (!server.startsWith('https://') || !URL.canParse(server))
-      throw new UsageError(`The context ${chosen} of ${kubeconfig} has no server with an https address.`);
-    this.host = new URL(server).host;
+  constructor(target: Target) {
+    this.kubeConfig = loadKubeconfig(target);
+    this.host = new URL(this.kubeConfig.getCurrentCluster()!.server).host;
   }
 
   /** Undefined if there is no such object. */
   async request<T>(method: 'GET' | 'POST' | 'PATCH' | 'DELETE', path: string, body?: object): Promise<T | undefined> {
     try {
+      // First, so that the time which a plugin takes is not held against the cluster.
+      await this.kubeConfig.applyToHTTPSOptions({});
       return JSON.parse(await apiRequest(this.kubeConfig, { method, path, body }, AbortSignal.timeout(ANSWER_MS))) as T;
     } catch (error) {
       if (error instanceof ApiRefusal && error.status === 404) return undefined;
-      throw new UsageError(`The cluster at ${this.host} ${troubleOf(error)}`);
+      throw error instanceof UsageError ? error : new UsageError(`The cluster at ${this.host} ${troubleOf(error)}.`);
     }
+  }
+
+  async version(): Promise<string> {
+    const version = (await this.request<{ gitVersion?: unknown }>('GET', '/version'))?.gitVersion;
+    if (typeof version !== 'string') throw new UsageError(`The cluster at ${this.host} ${NOT_KUBERNETES}.`);
+    return version.replace(/^v/, '');
   }
 }
 
+/** An error's code, and never its message, which may quote a credential. */
 function troubleOf(error: unknown): string {
-  if (!(error instanceof ApiRefusal)) {
-    const timedOut = (error as Error).name === 'AbortError';
-    return `is unreachable: ${timedOut ? `it did not answer within ${ANSWER_MS / 1000} s` : messageOf(error)}.`;
+  if (error instanceof ApiRefusal) return refusalOf(error);
+  const { name, code = name } = error as NodeJS.ErrnoException;
+  if (name === 'AbortError') return `is unreachable: it did not answer within ${ANSWER_MS / 1000} s`;
+  if (name === 'SyntaxError') return NOT_KUBERNETES;
+  if (/SSL|EPROTO/.test(code)) return `cannot be spoken to in TLS (${code}). Check its port, and the user's certificate and key`;
+  if (/CERT|VERIFY/.test(code)) return `has a certificate that the kubeconfig does not trust (${code})`;
+  return `is unreachable (${code})`;
+}
+
+function refusalOf({ status, body }: ApiRefusal): string {
+  if (status === 401) return "does not accept the kubeconfig's credentials. They may have expired";
+  const verb = status === 403 ? 'forbids it' : 'refuses it';
+  try {
+    const { kind, message } = JSON.parse(body) as V1Status;
+    return kind === 'Status' && message ? `${verb}: ${message.slice(0, 1000)}` : `${verb} (HTTP ${status})`;
+  } catch {
+    return `${verb} (HTTP ${status})`;
   }
-  if (error.status === 401) return "does not accept the kubeconfig's credentials. They may have expired.";
-  return `${error.status === 403 ? 'forbids it' : 'refuses it'}: ${error.message}`;
 }

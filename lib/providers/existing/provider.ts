@@ -1,4 +1,3 @@
-import type { VersionInfo } from '@kubernetes/client-node';
 import type { Plan, Provider, Site } from '../../node/provider.ts';
 import { LiveApi } from './live-api.ts';
 import { requireFitNode, requireRights } from './preflight.ts';
@@ -11,7 +10,10 @@ export function existingProvider(target: LiveNode): Provider {
     name: 'existing',
     // A node that has other work gets one spec's pods at a time.
     defaultJobs: 1,
-    checkMachine: () => requireRights(api, target.node),
+    async checkMachine() {
+      await api.version();
+      await requireRights(api, target.node);
+    },
 
     async plan(): Promise<Plan> {
       const { kubeletVersion, containerRuntimeVersion } = (await requireFitNode(api, target.node)).status!.nodeInfo!;
@@ -22,7 +24,7 @@ export function existingProvider(target: LiveNode): Provider {
           label: `kubelet ${kubelet} on ${runtime} ${runtimeVersion}, on the node ${target.node}`,
           kubelet: { name: 'kubelet', asked: kubelet },
           runtime: { name: runtime, asked: runtimeVersion },
-          controlPlane: (await api.request<VersionInfo>('GET', '/version'))?.gitVersion.replace(/^v/, ''),
+          controlPlane: await api.version(),
         },
         identity: target.node,
         abilities: new Set(),

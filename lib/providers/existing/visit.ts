@@ -6,7 +6,8 @@ import type { Cluster, ClusterAccess } from '../../node/provider.ts';
 import { untilSetUp } from '../../node/set-up.ts';
 import type { Recording } from '../../recording/recording.ts';
 import { StateFolder } from '../state.ts';
-import { LiveApi, type Target } from './live-api.ts';
+import type { Target } from './kubeconfig.ts';
+import { LiveApi } from './live-api.ts';
 import { restricted } from './restricted.ts';
 
 /** Its value is the name of the state folder, so that podproof never takes another's namespace for its own. */

@@ -1,5 +1,6 @@
 import type { ExecaError } from 'execa';
 import type { Programs } from '../../agent/programs/types.ts';
+import { newest } from '../../agent/programs/versions.ts';
 import { minorOf } from '../../agent/versions.ts';
 import { messageOf, UsageError } from '../../errors.ts';
 import type { Engine } from './engine.ts';
@@ -52,9 +53,8 @@ export async function imageFor(host: KindHost, wanted: string): Promise<ImageCho
 
   const tags = await engine.docker(['images', '--format', '{{.Tag}}', 'podproof/node']);
   // A tag such as v1.34.3-patched is the user's own, and serves only where it is named.
-  const built = (tags.match(/(?<=^v)\d+\.\d+\.\d+$/gm) ?? []).filter((version) => `${version}.`.startsWith(`${wanted}.`));
-  const newest = built.sort((a, b) => a.localeCompare(b, 'en', { numeric: true })).at(-1);
-  if (newest) return { name: builtImageName(newest), version: newest, route: 'present' };
+  const built = newest(wanted, tags.match(/(?<=^v)\d+\.\d+\.\d+$/gm) ?? []);
+  if (built) return { name: builtImageName(built), version: built, route: 'present' };
 
   if (buildsImages) {
     const { version } = await programs.resolve({ name: 'kubernetes', version: wanted });

@@ -1,7 +1,7 @@
-import type { ChildProcess } from 'node:child_process';
 import { execa, type Options } from 'execa';
 import type { Architecture } from '../../agent/programs/types.ts';
 import { UsageError } from '../../errors.ts';
+import { abandonOnceKilled } from '../abandon.ts';
 
 const ANSWER_LIMIT_MS = 15_000;
 const COMMAND_LIMIT_MS = 10 * 60_000;
@@ -27,14 +27,6 @@ interface Info {
   NCPU: number;
   MemTotal: number;
   ServerErrors?: string[];
-}
-
-/** Where `docker` is a wrapper script, a timeout kills the script alone, and execa would wait for its child to close the pipes. */
-function abandonOnceKilled<Child extends Pick<ChildProcess, 'once' | 'stdio'>>(child: Child): Child {
-  child.once('exit', (_code, signal) => {
-    if (signal) for (const pipe of child.stdio) pipe?.destroy();
-  });
-  return child;
 }
 
 function parseInfo(text: string): Info {

@@ -7,6 +7,7 @@ import type { Recording } from '../../recording/recording.ts';
 import { resetApi } from '../api-reset.ts';
 import { configurationReport } from '../config/configz.ts';
 import { CONTAINERD_CONFIG } from '../config/containerd-config.ts';
+import { ScriptFailure } from '../config/setup-script.ts';
 import type { ImageMaker } from '../node-images.ts';
 import { ADMIN_KUBECONFIG, furnishNode, IMAGE_STORE_SIZE, KUBELET_KUBECONFIG, POD_NETWORK } from '../outpost-node.ts';
 import { launchOutpost, type Outpost, type OutpostProcess } from '../outpost/connect.ts';
@@ -50,8 +51,9 @@ export class Lease implements Cluster {
     if (this.cluster) {
       try {
         return await this.startWorker(this.cluster);
-      } catch {
+      } catch (error) {
         recording.signal.throwIfAborted();
+        if (error instanceof ScriptFailure) throw error;
         await this.process?.end();
         await this.cluster.remove();
         this.cluster = undefined;

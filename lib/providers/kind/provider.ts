@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import pLimit from 'p-limit';
 import prettyBytes from 'pretty-bytes';
 import type { Agent } from '../../agent/agent.ts';
+import { identityOf } from '../../agent/agent.ts';
 import type { Release } from '../../agent/programs/types.ts';
 import { UsageError } from '../../errors.ts';
 import { ABILITIES, type Ability } from '../../node/node.ts';
@@ -59,7 +60,7 @@ export function kindProvider(host: KindHost, owner?: EngineOwner): Provider {
     const { imageId, report, sandboxImageLoad, config } = agent;
     return {
       agent: report,
-      identity: JSON.stringify([imageId, report.kubelet.sha256, report.runtime.sha256, sandboxImageLoad, config]),
+      identity: identityOf([imageId, report.kubelet.sha256, report.runtime.sha256, sandboxImageLoad, config]),
       abilities,
       kubelet: { gatesOff: gatesOff(config) },
       cluster: (setup, recording) => new Lease(site, setup, recording),

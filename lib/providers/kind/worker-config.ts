@@ -1,7 +1,7 @@
 import { KubeConfig } from '@kubernetes/client-node';
-import { parse as parseToml } from 'smol-toml';
 import { parse as parseYaml } from 'yaml';
 import type { NodeConfig } from '../../agent/agent.ts';
+import { parseToml } from '../../agent/toml.ts';
 import type { Setup } from '../../node/provider.ts';
 import type { Override } from '../../results/schema.ts';
 import type { Table } from '../config/adaptation.ts';

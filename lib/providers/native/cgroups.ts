@@ -69,7 +69,7 @@ export async function createCgroups({ version, parents }: CgroupLayout, state: S
 }
 
 /** The processes in the cluster's groups, by their ids as this process sees them. */
-export async function processesOf(state: StateFolder): Promise<number[]> {
+async function processesOf(state: StateFolder): Promise<number[]> {
   const lists = await Promise.all(
     (await groupsOf(state)).map((group) => readFile(join(group, 'cgroup.procs'), 'utf8').catch(() => '')),
   );

@@ -1,6 +1,8 @@
 import { availableParallelism } from 'node:os';
 import type { Agent } from '../../agent/agent.ts';
 import { sha256Of } from '../../agent/programs/index.ts';
+import { identityOf } from '../../agent/agent.ts';
+import { HOST_ARCHITECTURE } from '../../agent/programs/catalogue.ts';
 import type { Programs } from '../../agent/programs/types.ts';
 import { resolveAgent, type ResolvedAgent } from '../../agent/resolve.ts';
 import { minorOf } from '../../agent/versions.ts';
@@ -69,7 +71,7 @@ export function nativeProvider(programs: Programs): Provider {
 
 async function siteOf({ label, kubelet, runtime }: ResolvedAgent, agent: NativeAgent, fleet: Fleet<ControlPlane>): Promise<Site> {
   const abilities = new Set(runtime.name === 'containerd' ? ON_CONTAINERD : ON_ANY_RUNTIME);
-  const images = imageMaker(agent.busybox, process.arch === 'arm64' ? 'arm64' : 'amd64');
+  const images = imageMaker(agent.busybox, HOST_ARCHITECTURE);
   const [kubeletSum, runtimeSum] = await Promise.all([sha256Of(agent.kubelet.path), sha256Of(agent.runtime.path)]);
   return {
     agent: {
@@ -78,7 +80,7 @@ async function siteOf({ label, kubelet, runtime }: ResolvedAgent, agent: NativeA
       runtime: { name: runtime.name, asked: runtime.path ?? runtime.version, sha256: runtimeSum },
       controlPlane: agent.controlPlane.version,
     },
-    identity: JSON.stringify(agent),
+    identity: identityOf(agent),
     abilities,
     kubelet: { version: kubelet.release.version, gatesOff: gatesOff(agent.config) },
     cluster: (setup, recording) => new NativeCluster({ agent, abilities, images, fleet }, setup, recording),

@@ -1,5 +1,5 @@
-import { parse as parseToml } from 'smol-toml';
 import { parse as parseYaml } from 'yaml';
+import { parseToml } from '../../agent/toml.ts';
 import { minorOf } from '../../agent/versions.ts';
 import { imageName } from '../../node/images.ts';
 import type { Setup } from '../../node/provider.ts';

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { relative } from 'node:path';
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { parseFlags } from '../../../lib/agent/node-files.ts';
@@ -20,7 +21,7 @@ describe("a profile with a node's own files", () => {
   const { file, path } = scratch();
   const load = (changes = {}, save = (text) => text) => {
     for (const [name, text] of Object.entries({ ...FILES, ...changes })) file(name, save(text));
-    return JSON.parse(JSON.stringify(loadProfile(path('agent.yaml'))));
+    return structuredClone(loadProfile(path('agent.yaml')));
   };
   const refusal = (changes) => {
     try {
@@ -36,11 +37,11 @@ describe("a profile with a node's own files", () => {
     expect(load()).to.eql({
       controlPlane: '1.30',
       config: {
-        profile: 'agent.yaml',
+        profile: relative('.', path('agent.yaml')),
         kubelet: { kind: 'KubeletConfiguration', maxPods: 58, serializeImagePulls: false },
         flags: ['--max-pods=5'],
         featureGates: { A: false },
-        containerd: { version: 2, debug: { level: 'info' } },
+        containerd: { version: 2n, debug: { level: 'info' } },
         script: '#!/bin/sh\ntrue\n',
       },
     });
@@ -48,6 +49,16 @@ describe("a profile with a node's own files", () => {
 
   it('gives the same with a BOM and CRLF in every file', () => {
     expect(load({}, (text) => `\ufeff${text.replaceAll('\n', '\r\n')}`)).to.eql(load());
+  });
+
+  it('takes a section with nothing in it, and a last separator, as absent', () => {
+    const text = 'kubelet:\n  version: 1.30\n  featureGates:\n    # A: true\nruntime:\n---\n';
+    expect(load({ 'agent.yaml': text })).to.eql({ kubelet: { version: '1.30' } });
+  });
+
+  it('reads a line of kubeadm-flags.env, several flags in one item, quotes and underscores', () => {
+    for (const given of ['KUBELET_KUBEADM_ARGS="--max-pods=5 --v=2"', ['--max_pods="5" --v 2']])
+      expect(parseFlags(given)).to.eql(['--max-pods=5', '--v=2']);
   });
 
   for (const [flaw, changes, words] of [
@@ -79,6 +90,16 @@ describe("a profile with a node's own files", () => {
     ['an alias within itself', { 'k.yaml': 'kind: KubeletConfiguration\na: &a [*a]' }, 'within its own anchor'],
     ['a config.toml with no version', { 'c.toml': 'root = "/a"' }, 'no "version = 2"'],
     ['a config.toml with no CRI', { 'c.toml': 'version = 2\ndisabled_plugins = ["io.containerd.grpc.v1.cri"]' }, 'has the CRI'],
+    [
+      'a version for a section',
+      { 'agent.yaml': 'kubelet: 1.30.3' },
+      'line 1, kubelet: Expected a mapping, with keys such as version',
+    ],
+    [
+      'a config.toml of two versions',
+      { 'c.toml': 'version = 2\n[plugins."io.containerd.cri.v1.images"]' },
+      'tables of version 3',
+    ],
     ['deep TOML', { 'c.toml': `a = ${'['.repeat(100_000)}` }, 'nested'],
   ] as const) {
     it(`refuses ${flaw}`, () =>
@@ -92,6 +113,7 @@ describe("a profile with a node's own files", () => {
       { 'k.yaml': `kind: KubeletConfiguration\ntoken: *${SECRET}` },
       { 'agent.yaml': `kubelet: { flags: [--a=b, ${SECRET}] }` },
       { 'agent.yaml': `kubelet: { flags: "--a='${SECRET}" }` },
+      { 'agent.yaml': `setup: login --password ${SECRET}` },
       { 'agent.yaml': `token: ${SECRET}` },
     ])
       expect(refusal(changes))

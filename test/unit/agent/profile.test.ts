@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { loadProfile, MAX_PROFILE_BYTES, referenceAgent, shippedProfiles } from '../../../lib/agent/profile.ts';
+import { loadProfile, referenceAgent, shippedProfiles } from '../../../lib/agent/profile.ts';
+import { MAX_FILE_BYTES } from '../../../lib/agent/user-files.ts';
 import { UsageError } from '../../../lib/errors.ts';
 import { scratch, SEEDED } from '../../fixtures/support.ts';
 
@@ -68,7 +69,7 @@ describe('profiles', () => {
     ['deep brackets', '['.repeat(250_000), 'nests deeper'],
     ['deep blocks', '- '.repeat(100_000), 'nests deeper'],
     ['a flood of keys', Array.from({ length: 20_000 }, (_, index) => `k${index}: a`).join('\n'), 'YAML tokens'],
-    ['a file over the limit', `${TEXT}#${'x'.repeat(MAX_PROFILE_BYTES)}`, '256 KiB'],
+    ['a file over the limit', `${TEXT}#${'x'.repeat(MAX_FILE_BYTES)}`, '256 KiB'],
   ]) {
     it(`refuses ${flaw}, and names the file`, () => {
       expect(() => load(content))

@@ -32,6 +32,8 @@ describe("a user's own spec", () => {
     ['no default export', 'export default', 'void', /has no spec/],
     ['an id that is no name', "'my-bug'", "'../up'", /lower-case letters[^]*at id/],
     ["the catalogue's id", "'my-bug'", "'slow-deletion'", /is taken by the catalogue/],
+    ['a misspelt field', 'tags: [],', 'tags: [], apionly: true,', /Unrecognized key: "apionly"/],
+    ['a field of the wrong type', 'tags: [],', "tags: [], apiOnly: 'false',", /expected boolean[^]*apiOnly/],
     ['a proof of no check', "fails: 'phase", "fails: 'faze", /one of its checks/],
   ] as const) {
     it(`is refused with ${flaw}`, async () => void expect(await load(guideExample().replace(from, to))).to.match(words));

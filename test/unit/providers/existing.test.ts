@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { chmodSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { expect } from 'chai';
@@ -45,11 +46,48 @@ describe('the existing provider', () => {
   it('tells a cluster that is unreachable from one that does not know the user, or forbids them', async () => {
     answer = () => [401];
     expect(await refusal(provider().checkMachine())).to.include("does not accept the kubeconfig's credentials");
-    answer = () => [201, { status: { allowed: false } }];
+    answer = () => [404];
+    expect(await refusal(provider().checkMachine())).to.include('does not answer as a Kubernetes API server');
+    answer = ({ headers }) => [502, headers];
+    expect(await refusal(provider().checkMachine())).to.include('refuses it (HTTP 502)');
+    answer = () => [403, { kind: 'Status', message: 'not you' }];
+    expect(await refusal(provider().checkMachine())).to.include('forbids it: not you.');
+    answer = () => [201, { gitVersion: 'v1.30.1', status: { allowed: false } }];
     expect(await refusal(provider().checkMachine())).to.include('forbids this user to create namespaces');
     const stale = provider();
     server.close().closeAllConnections();
     expect(await refusal(stale.checkMachine())).to.include('is unreachable');
+  });
+
+  const apiAs = (user, cluster = {}) => {
+    const config = JSON.parse(readFileSync(kubeconfig(), 'utf8'));
+    config.users[0].user = user;
+    Object.assign(config.clusters[0].cluster, cluster);
+    config.contexts.push({ name: 'broken', context: { cluster: '' } });
+    return new LiveApi({ kubeconfig: file('config', JSON.stringify(config)) });
+  };
+  const plugin = (lines) => (chmodSync(file('plugin', `#!/bin/sh\n${lines}`), 0o755), { exec: { command: './plugin' } });
+
+  it('takes a token from a file or a plugin beside the kubeconfig, and asks the plugin again only once it has expired', async () => {
+    answer = ({ headers }) => [200, { gitVersion: headers.authorization }];
+    file('token', `${TOKEN}\n`);
+    expect(await apiAs({ tokenFile: 'token' }).version()).to.equal(`Bearer ${TOKEN}`);
+    const counting = plugin(`echo >> "$0.runs"; n=$(wc -l < "$0.runs"); year=$((n > 1 ? 2999 : 1999))
+      echo "{\\"status\\":{\\"token\\":\\"t$((n))\\",\\"expirationTimestamp\\":\\"$year-01-01T00:00:00Z\\"}}"`);
+    const api = apiAs(counting);
+    expect(await Promise.all([api.version(), api.version(), api.version()])).to.eql(Array(3).fill('Bearer t2'));
+  });
+
+  it('names a trouble with the credentials or the certificate, and quotes neither', async () => {
+    answer = () => [200];
+    expect(() => apiAs({ 'client-key': TOKEN })).to.throw(
+      UsageError,
+      /^(?!.*hunter2).*has a client-key that is not the path of a file/,
+    );
+    for (const lines of [`echo ${TOKEN}`, `echo ${TOKEN} >&2; exit 1`])
+      expect(await refusal(apiAs(plugin(lines)).version())).to.include('gave no credentials');
+    const untrusting = apiAs({ token: TOKEN }, { 'certificate-authority-data': undefined });
+    expect(await refusal(untrusting.version())).to.include('a certificate that the kubeconfig does not trust');
   });
 
   it('quotes nothing of a damaged kubeconfig, and lists the contexts of a sound one', () => {

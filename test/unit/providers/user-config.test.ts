@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { parse } from 'smol-toml';
+import { parseToml } from '../../../lib/agent/toml.ts';
 import { chosenDrivers, followDrivers } from '../../../lib/providers/config/cgroup-driver.ts';
 import { compareWithRunning } from '../../../lib/providers/config/configz.ts';
 import { CONTAINERD_CONFIG, containerdSettings, requireUsable } from '../../../lib/providers/config/containerd-config.ts';
@@ -67,6 +68,33 @@ describe("a user's kubelet configuration", () => {
     expect(settle({ flags }, { kubelet: { evictionHard: {} } }).flags).to.eql([flags[0]]);
   });
 
+  it('takes only what it must out of a flag that is a list, so that the flags still agree', () => {
+    const flags = [
+      '--eviction-soft-grace-period=memory.available=1m,nodefs.available=1m',
+      '--eviction-minimum-reclaim=nodefs.available=1Gi',
+      '--enforce-node-allocatable=pods,kube-reserved',
+      '--feature-gates=A=true',
+      `--vendor-token=${SECRET}`,
+    ];
+    const settings = settle({ flags }, { kubelet: { featureGates: { B: true } } });
+    expect(settings.flags).to.eql([
+      '--eviction-soft-grace-period=memory.available=1m',
+      '--enforce-node-allocatable=pods',
+      flags[3],
+    ]);
+    expect(settings.overrides).to.have.length(4);
+  });
+
+  it('keeps their flag for the pause image, unless it is podproof that gave the image another name', () => {
+    const kept = (flagged, sandbox_image?) =>
+      settle({
+        flags: [`--pod-infra-container-image=${flagged}`],
+        containerd: { version: 2, plugins: { [CRI]: { sandbox_image } } },
+      }).flags.length;
+    expect([kept('a/pause:1', 'a/pause:1'), kept('a/pause:1', 'a/pause:2')]).to.eql([1, 1]);
+    expect([kept('a/pause:1'), kept('a/pause:1@sha256:00', 'a/pause:1@sha256:00')]).to.eql([0, 0]);
+  });
+
   it('merges the feature gates, and knows which are off', () => {
     const user = { kubelet: { featureGates: { A: false, B: false } }, featureGates: { B: true, C: false } };
     expect(settle(user, { kubelet: { featureGates: { D: true } } }).config.featureGates).to.eql({
@@ -92,7 +120,7 @@ describe("a user's kubelet configuration", () => {
     };
     const running = { syncFrequency: '1m30s', logging: { flushFrequency: 5e9 }, b: '20s', maxPods: 110, c: true };
     expect(compareWithRunning(theirs, running)).to.eql({
-      confirmed: 3,
+      confirmed: 2,
       notInEffect: ['kubelet.maxPod', 'kubelet.maxPods', 'kubelet.c'],
     });
   });
@@ -135,6 +163,28 @@ describe("a user's containerd configuration", () => {
     expect(names(settings)).to.have.members(changed.map((key) => `containerd.${key}`));
   });
 
+  it("keeps a whole float a float, and a spec's whole number an integer", () => {
+    const user = parseToml('version = 2\n[plugins.tracing]\nratio = 1.0\nsize = 1');
+    const { files } = containerdSettings(BASE, user, '1.7.24', { containerd: { tracing: { count: 3 } } });
+    expect(files[CONTAINERD_CONFIG]).to.include('version = 2\n').and.include('ratio = 1.0\nsize = 1\ncount = 3\n');
+  });
+
+  it('gives the name of the pause image as the CRI lists it', () => {
+    const named = (sandbox_image) => settle({ version: 2, plugins: { [CRI]: { sandbox_image } } }).sandboxImage;
+    expect(named('localhost/kubernetes/pause')).to.equal('localhost/kubernetes/pause:latest');
+    expect(named('rancher/mirrored-pause:3.6')).to.equal('docker.io/rancher/mirrored-pause:3.6');
+  });
+
+  it('loses whatever else looks like a credential', () => {
+    const plugins = {
+      [CRI]: { containerd: runc({ Token: SECRET }) },
+      shim: { env: [`A=${SECRET}`], to: `https://u:${SECRET}@a.example` },
+    };
+    const settings = settle({ version: 2, plugins });
+    expect(JSON.stringify(settings)).to.not.include(SECRET);
+    expect(settings.overrides).to.have.length(3);
+  });
+
   it("loses a registry's credentials, in either version's table", () => {
     const registry = {
       config_path: '/certs',
@@ -173,6 +223,11 @@ describe("a user's containerd configuration", () => {
     expect(() => requireUsable({ version: 3, plugins: { [IMAGES]: { snapshotter: 'zfs' } } }, containerd('2.1.9'))).to.throw(
       'no zfs',
     );
+    const kata = {
+      version: 2,
+      plugins: { [CRI]: { containerd: { runtimes: { runc: { runtime_type: 'io.containerd.kata.v2' } } } } },
+    };
+    expect(() => requireUsable(kata, containerd('2.1.9'))).to.throw('no runtime_type but');
     expect(() => requireUsable({ version: 3 }, containerd('2.1.9'))).to.not.throw();
   });
 });
