@@ -13,5 +13,7 @@ export async function resolve(specifier, context, nextResolve) {
 
   // Without "type": "module" in its project, a .ts file would be loaded as CommonJS, which cannot import podproof.
   const resolved = await nextResolve(specifier, context);
-  return /\.ts(\?|$)/.test(resolved.url) ? { ...resolved, format: 'module' } : resolved;
+  // The query is what tsx adds to such a file.
+  const [, url] = /^(.*?\.ts)(?:(?:\?|%3F).*)?$/.exec(resolved.url) ?? [];
+  return url && resolved.format !== 'module' ? { ...resolved, url, format: 'module' } : resolved;
 }

@@ -64,7 +64,7 @@ export async function loadOwnSpec(file: string): Promise<Spec> {
   const exported = (await import(pathToFileURL(file).href).catch((error: unknown) => {
     const place = (error as Error | undefined)?.stack
       ?.split('\n')
-      .find((line) => /^\s+at /.test(line) && !/node:|node_modules/.test(line));
+      .find((line) => /^\s+at /.test(line) && !/node:|data:|node_modules/.test(line));
     throw new UsageError([`The spec ${file} cannot be loaded.`, messageOf(error), place].filter(Boolean).join('\n'));
   })) as { default?: Spec };
   if (!exported.default)
