@@ -1,7 +1,22 @@
 import { expect } from 'chai';
-import { container, exec, POLITE, politePod, sidecar, spec, statusOf } from '../../lib/index.ts';
+import {
+  container,
+  exec,
+  FINALIZER,
+  POLITE,
+  politePod,
+  RELIST,
+  sidecar,
+  spec,
+  STATUS_SYNC,
+  statusOf,
+  WORK,
+} from '../../lib/index.ts';
 
-const GRACE_SECONDS = 30;
+// More than twice the deadline, so that a wait for its end cannot be taken for load.
+const GRACE_SECONDS = 45;
+
+const EXIT = { ms: RELIST + STATUS_SYNC + WORK, why: 'a relist, a status sync, and 10 s of work' };
 
 export default spec(
   {
@@ -15,9 +30,10 @@ export default spec(
     upstream: 'kubernetes/kubernetes#125880',
     remedy: 'Delete such a pod with a short --grace-period. Upgrade the kubelet to 1.31.4 or later.',
     tags: ['init'],
-    needs: ['sidecars', 'cri-faults'],
+    needs: ['sidecars'],
     sharesCluster: true,
-    checks: { 'sidecar-signalled': 'The running sidecar is signalled with at least half of the grace period left' },
+    apiOnly: true,
+    checks: { 'sidecar-signalled': 'The running sidecar, which exits on SIGTERM, has ended long before the grace period does' },
     proof: {
       affected: { kubelet: '1.30.3', runtime: 'containerd@1.6.20' },
       fixed: { kubelet: '1.31.4', runtime: 'containerd@1.6.20' },
@@ -31,20 +47,18 @@ export default spec(
       { name: 'endless-init', stuckAt: 'init', before: [sidecar('first', POLITE), container('init', POLITE)] },
     ];
 
-    const secondsLeft = await Promise.all(
+    const exits = await Promise.all(
       cases.map(async ({ name, stuckAt, before }) => {
         const initContainers = [...before, sidecar('unstarted', POLITE)];
-        const pod = await pods.create(politePod(name, { initContainers, terminationGracePeriodSeconds: GRACE_SECONDS }));
+        const pod = await pods.create(
+          politePod(name, { initContainers, terminationGracePeriodSeconds: GRACE_SECONDS }, FINALIZER),
+        );
         await given(pod.shows(`runs container ${stuckAt}`, (shown) => Boolean(statusOf(shown, stuckAt)?.state?.running)));
-        await pod.delete();
-        await given(pod.called('StopContainer', { container: 'first' }));
-        return pod.calls('StopContainer', { container: 'first' })[0]?.call.timeoutSeconds ?? 0;
+        const { at } = await pod.delete();
+        return pod.shows('has ended its sidecar', (shown) => Boolean(statusOf(shown, 'first')?.state?.terminated), at);
       }),
     );
 
-    // The kubelet takes the time that a sidecar waited for its turn off the timeout of its StopContainer.
-    await check('sidecar-signalled', () =>
-      expect(Math.min(...secondsLeft), `seconds left (${secondsLeft.join(' and ')})`).to.be.at.least(GRACE_SECONDS / 2),
-    );
+    await check('sidecar-signalled', () => expect(exits).to.happenWithin(EXIT));
   },
 );

@@ -5,14 +5,17 @@ const TIMEOUT_SECONDS = 2;
 
 // With `exec`, the runtime's kill at the timeout leaves no child to hold the command's output open.
 const HANGS = 'exec sleep 600';
+// The readiness probe counts its own runs, and hangs after this many.
+const PASSES = 5;
 const PROBE = { periodSeconds: 1, timeoutSeconds: TIMEOUT_SECONDS, failureThreshold: 1 };
 
+const FAILED_PROBE = 1000 + TIMEOUT_SECONDS * 1000;
 const UNREADY = {
-  ms: 1000 + TIMEOUT_SECONDS * 1000 + STATUS_SYNC + WORK,
-  why: "the probe's period and timeout, a status sync, and 10 s of work",
+  ms: PASSES * 1000 + FAILED_PROBE + STATUS_SYNC + WORK,
+  why: "the probes that pass, the next one's period and timeout, a status sync, and 10 s of work",
 };
 const RESTART = {
-  ms: UNREADY.ms + 2 * RELIST,
+  ms: FAILED_PROBE + 2 * RELIST + STATUS_SYNC + WORK,
   why: "the probe's period and timeout, two relists, a status sync, and 10 s of work",
 };
 
@@ -31,8 +34,9 @@ export default spec(
       "Wrap the probe's command in timeout(1), with a limit below timeoutSeconds. Upgrade the kubelet, and leave the feature " +
       'gate ExecProbeTimeout on: 1.20.1 passes.',
     tags: ['probes'],
-    needs: ['pod-files'],
+    needs: [],
     sharesCluster: true,
+    apiOnly: true,
     checks: {
       restarted: 'A container whose liveness command hangs is restarted',
       'turns-unready': 'A Ready pod whose readiness command hangs turns unready',
@@ -43,17 +47,19 @@ export default spec(
       fails: 'restarted',
     },
   },
-  async ({ pods, given, check, now }) => {
+  async ({ pods, given, check }) => {
     const livenessProbe = { ...exec(HANGS), ...PROBE };
-    const readinessProbe = { ...exec(`if test -e /scratch/hang; then ${HANGS}; fi`), ...PROBE };
+    const readinessProbe = {
+      ...exec(`echo >> /scratch/runs; test $(wc -l < /scratch/runs) -le ${PASSES} || ${HANGS}`),
+      ...PROBE,
+    };
     const [dead, stuck] = await Promise.all([
       pods.create(podOf('liveness-hangs', { containers: [container('app', POLITE, { livenessProbe })] })),
       pods.create(podOf('readiness-hangs', { containers: [container('app', POLITE, { readinessProbe })] })),
     ]);
 
-    await given(stuck.ready());
-    await stuck.writeScratch('hang');
-    const unready = stuck.shows('is unready', (pod) => conditionOf(pod, 'Ready') === 'False', now());
+    const readyAt = await given(stuck.ready());
+    const unready = stuck.shows('is unready', (pod) => conditionOf(pod, 'Ready') === 'False', readyAt);
 
     const runsAt = await given(dead.shows('is Running', (pod) => pod.status?.phase === 'Running'));
     const restarted = dead.shows('has restarted', (pod) => (statusOf(pod, 'app')?.restartCount ?? 0) > 0, runsAt);

@@ -17,7 +17,9 @@ import {
 } from '../../lib/index.ts';
 
 const EACH_SECOND = { periodSeconds: 1, timeoutSeconds: 30 };
-const startupProbe = { ...exec('test -e /scratch/started'), ...EACH_SECOND, failureThreshold: 1000 };
+// It counts its own runs, and passes at the sixth.
+const SLOW_START = exec('echo >> /scratch/runs; test $(wc -l < /scratch/runs) -ge 6');
+const startupProbe = { ...SLOW_START, ...EACH_SECOND, failureThreshold: 1000 };
 const readinessProbe = { ...exec('true'), ...EACH_SECOND };
 
 const READY = {
@@ -25,8 +27,9 @@ const READY = {
   why: "the readiness probe's period, a relist, a status sync, and 10 s of work",
 };
 
-function showsReady(pod: V1Pod): boolean {
-  return conditionOf(pod, 'Ready') === 'True' || statusOf(pod, 'slow')?.ready === true;
+function isReadyUnstarted(pod: V1Pod): boolean {
+  const { ready, started } = statusOf(pod, 'slow') ?? {};
+  return !started && (ready === true || conditionOf(pod, 'Ready') === 'True');
 }
 
 export default spec(
@@ -40,8 +43,9 @@ export default spec(
     upstream: 'kubernetes/kubernetes#92196',
     remedy: 'Give the container a readiness probe too. Upgrade the kubelet: 1.18.8 passes.',
     tags: ['probes'],
-    needs: ['startup-probes', 'pod-files'],
+    needs: ['startup-probes'],
     sharesCluster: true,
+    apiOnly: true,
     checks: {
       'unready-until-started': 'Neither the container nor its pod is ready while the startup probe fails',
       'ready-once-started': 'The pod turns Ready once the startup probe has passed',
@@ -52,30 +56,30 @@ export default spec(
       fails: 'unready-until-started',
     },
   },
-  async ({ pods, has, given, check }) => {
+  async ({ pods, has, given, check, now }) => {
     const manifests = [
       podOf('startup-only', { containers: [container('slow', POLITE, { startupProbe })] }),
       podOf('with-readiness', { containers: [container('slow', POLITE, { startupProbe, readinessProbe })] }),
       ...(has('sidecars') ? [politePod('slow-sidecar', { initContainers: [sidecar('slow', POLITE, { startupProbe })] })] : []),
     ];
+    const createdAt = now();
     const starting = await Promise.all(manifests.map((manifest) => pods.create(manifest)));
     for (const pod of starting) {
-      const runsAt = await given(pod.shows('runs its slow container', (each) => Boolean(statusOf(each, 'slow')?.state?.running)));
+      await given(pod.shows('runs its slow container', (each) => Boolean(statusOf(each, 'slow')?.state?.running)));
       await given(
         firstEntry(
           `pod ${pod.name} fails its startup probe`,
-          runsAt,
+          createdAt,
           (entry) => entry.kind === 'event' && entry.object === pod.name && entry.message.startsWith('Startup probe failed'),
         ),
       );
     }
 
-    const early = starting.filter((pod) => pod.history().some((state) => showsReady(state.pod))).map(({ name }) => name);
+    const early = starting.filter((pod) => pod.history().some((state) => isReadyUnstarted(state.pod))).map(({ name }) => name);
     await check('unready-until-started', () => expect(early, 'pods that were ready before they had started').to.be.empty);
 
     const ready = await Promise.all(
       starting.map(async (pod) => {
-        await pod.writeScratch('started');
         await given(pod.shows('has started', (each) => statusOf(each, 'slow')?.started === true));
         // Older kubelets look at readiness again only at the pod's next sync, a minute away: another bug, #95140.
         return pod.ready(await pod.patch({ metadata: { labels: { started: 'true' } } }));

@@ -8,9 +8,8 @@ import { openPrograms } from '../../lib/agent/programs/index.ts';
 import { OwnCluster } from '../../lib/harness/venue.ts';
 import { imageName } from '../../lib/node/images.ts';
 import { nativeProvider } from '../../lib/providers/native/provider.ts';
+import { failedIds } from '../../lib/results/failed-checks.ts';
 import { describeNative, podproof, resultsIn, scratchFolder, script, until } from './support.ts';
-
-const SPEC = 'deleted-pod-terminal-phase';
 
 /** The native API server has no RBAC, so its release gets a wrapper that adds it. */
 function withRbac(programs, dir) {
@@ -56,7 +55,7 @@ describeNative('the existing provider, on a kubelet with a bug', () => {
     if (bin) rmSync(bin, { recursive: true });
   });
 
-  async function runAs(name) {
+  async function runAs(name, ...specs) {
     const { status } = await core.createNamespacedServiceAccountToken({
       namespace: 'default',
       name,
@@ -66,7 +65,7 @@ describeNative('the existing provider, on a kubelet with a bug', () => {
     kubeConfig.loadFromClusterAndUser(admin.getCurrentCluster(), { name, token: status.token });
     writeFileSync(join(scratch.dir, 'config'), kubeConfig.exportConfig());
     const flags = ['--kubeconfig', 'config', '--node', 'node', '--image', imageName('workload'), '--out', 'out'];
-    return { token: status.token, run: podproof(scratch.dir, ['run', '--provider', 'existing', ...flags]) };
+    return { token: status.token, run: podproof(scratch.dir, ['run', ...specs, '--provider', 'existing', ...flags]) };
   }
   const pods = async () => (await core.listPodForAllNamespaces()).items;
   const namespaces = async () =>
@@ -84,18 +83,23 @@ describeNative('the existing provider, on a kubelet with a bug', () => {
     expect(exitCode, all).to.equal(1);
     const { results, agent } = resultsIn(join(scratch.dir, 'out'));
     const ran = results.filter(({ verdict }) => verdict !== 'skipped');
-    expect(ran.map(({ spec, checks }) => [spec, checks.map(({ id, verdict }) => `${id} ${verdict}`)])).to.eql([
-      [SPEC, ['phase-is-terminal fail', 'terminal-phase-stays pass']],
-    ]);
+    expect(Object.fromEntries(ran.map(({ spec, checks }) => [spec, failedIds(checks)]))).to.eql({
+      'deleted-pod-terminal-phase': ['phase-is-terminal'],
+      'exec-probe-timeout': [],
+      'ready-before-started': [],
+    });
+    expect(ran.map(({ verdict }) => verdict)).to.have.members(['fail', 'pass', 'pass']);
     expect(agent.kubelet.version).to.equal('1.25.3');
-    expect((await namespaces()).map(({ labels }) => labels['pod-security.kubernetes.io/enforce'])).to.eql(['restricted']);
+    expect((await namespaces()).map(({ labels }) => labels['pod-security.kubernetes.io/enforce'])).to.eql(
+      ran.map(() => 'restricted'),
+    );
     expect(await leftBehind()).to.eql([]);
     for (const file of ['results.json', 'index.html', ran[0].rounds[0].recording])
       expect(readFileSync(join(scratch.dir, 'out', file), 'utf8')).to.not.include(token);
   });
 
   it('leaves to clean what a killed run made', async () => {
-    const { run } = await runAs('bound');
+    const { run } = await runAs('bound', 'deleted-pod-terminal-phase');
     await until(async () => run.exitCode !== null || (await pods()).some(({ status }) => status.phase === 'Running'));
     run.kill('SIGKILL');
     await run;
