@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import { openPrograms } from '../../lib/agent/programs/index.ts';
 import { startPrivateEngine } from '../../lib/providers/kind/private-engine.ts';
-import { describeNative, podproof, resultsIn, scratchFolder, until } from '../cluster/support.ts';
+import { describeNative, podproof, resultsIn, scratchFolder } from '../cluster/support.ts';
 import { WatchedRun } from '../cluster/watched-run.ts';
 
 describeNative('on kind', () => {
@@ -37,7 +37,7 @@ describeNative('on kind', () => {
   });
 
   const stages = {
-    'as kind makes the nodes': () => until(async () => (await nodes()).length > 0),
+    'as kind makes the nodes': (run) => run.until(async () => (await nodes()).length > 0),
     'in mid-spec': (run) => run.until(() => run.podRuns()),
   };
   for (const [stage, reach] of Object.entries(stages)) {

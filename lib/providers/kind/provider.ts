@@ -82,7 +82,7 @@ export function kindProvider(host: KindHost, owner?: EngineOwner): Provider {
       const replacements = [plan.kubelet, plan.runtime].flatMap((program) =>
         program && 'release' in program ? [program.release] : [],
       );
-      const key = JSON.stringify(plan);
+      const key = identityOf(plan);
       return {
         label: labelOf(plan),
         releases: [...tools, ...replacements],
