@@ -22,9 +22,9 @@ describe("a user's own spec", () => {
   it('loads in a CommonJS project that has neither podproof nor chai, with a BOM, CRLF and a helper file', async () => {
     file('package.json', '{}');
     file('helper.ts', "export { expect } from 'chai';\nexport { RELIST } from 'podproof';");
-    expect(await load(`\ufeffimport { RELIST as R } from './helper.ts';\nvoid R;\n${guideExample()}`.replaceAll('\n', '\r\n'))).to.include(
-      'The runtime "loaded"',
-    );
+    expect(
+      await load(`\ufeffimport { RELIST as R } from './helper.ts';\nvoid R;\n${guideExample()}`.replaceAll('\n', '\r\n')),
+    ).to.include('The runtime "loaded"');
   });
 
   for (const [flaw, from, to, words] of [
