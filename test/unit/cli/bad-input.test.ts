@@ -18,7 +18,7 @@ const REFUSALS = [
   ['run --bogus', "unknown option '--bogus'"],
   ['run --jobs 0', 'a whole number from 1 to 256'],
   ['run --shard 3/2', 'Give I/N, with I from 1 to N'],
-  ['run --fail-on regression --reference none', 'Leave out --reference none'],
+  ['run --fail-on regression --reference none', 'Name one with --reference'],
   ['bisect core --from 1.20.1 --to 1.20.3', '"core" is a tag'],
   ['latency --pods 111', 'a whole number from 1 to 110'],
   ['latency --budget deletion.p95=10s', 'as in deletion.p99=10s'],
