@@ -14,7 +14,7 @@ export async function diagnoseKind(): Promise<Diagnosis[]> {
     return `Docker answers, with ${engine.cpus} cores of ${engine.architecture}`;
   });
   if (!engine)
-    return [{ ...answer, text: `${answer.text}\nAs root on Linux, npm run test:kind starts a private engine instead.` }];
+    return [{ ...answer, text: `${answer.text}\nAs root on Linux, --provider kind --private-engine starts an engine instead.` }];
 
   const found = engine;
   const [dataRoot = '', security = ''] = (

@@ -99,7 +99,7 @@ async function checkMachine(): Promise<void> {
   }
   if (process.getuid?.() !== 0) {
     throw new UsageError(
-      'A private Docker engine needs root, to make namespaces and cgroups. Start Docker, or run: sudo env "PATH=$PATH" npm run test:kind',
+      'A private Docker engine needs root, to make namespaces and cgroups. Start Docker, or put sudo env "PATH=$PATH" before the command.',
     );
   }
   await requireNamespaces();
