@@ -23,8 +23,9 @@ export default spec(
     symptom: 'After disk pressure no pod starts, with "failed to get sandbox image" and "401 Unauthorized".',
     upstream: 'awslabs/amazon-eks-ami#1740',
     remedy:
-      'Upgrade containerd to 1.6.29, 1.7.14 or later, and load the image under the very name in sandbox_image. From 1.6.22 and ' +
-      '1.7.3 it also serves to label it: ctr -n k8s.io images label IMAGE io.cri-containerd.pinned=pinned',
+      'Upgrade containerd to 1.6.29, 1.7.14 or later, and load the image under the very name in sandbox_image, which for ' +
+      'containerd 2 must include its registry. From 1.6.22 and 1.7.3 it also serves to label it: ' +
+      'ctr -n k8s.io images label IMAGE io.cri-containerd.pinned=pinned',
     tags: ['core', 'images'],
     needs: ['images', 'registry', 'disk-pressure'],
     setup: {

@@ -53,6 +53,25 @@ describeNative('a profile', () => {
     expect([filesWith(SECRET), all.includes(SECRET)]).to.eql([[], false]);
   });
 
+  it("fails as the pause-image report's node, and passes with its remedy", async () => {
+    const verdictOf = async (agent) => {
+      await podproof(scratch.dir, [
+        'run',
+        'pause-image-gc',
+        '--provider',
+        'native',
+        '--agent',
+        agent,
+        '--reference',
+        'none',
+        '--out',
+        agent + '.out',
+      ]);
+      return resultsIn(join(scratch.dir, agent + '.out')).results[0].verdict;
+    };
+    expect(await Promise.all(['unpinned-pause', 'pinned-pause'].map(verdictOf))).to.eql(['fail', 'pass']);
+  });
+
   it('is inconclusive if its script fails', async () => {
     write('setup.sh', `set -x\nno-such-login --token ${SECRET}\n`);
     write('p.yaml', 'setup: setup.sh\n');

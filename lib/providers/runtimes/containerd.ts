@@ -1,6 +1,9 @@
 import { untilSetUp } from '../../node/set-up.ts';
 import type { RuntimeTools } from './tools.ts';
 
+/** Where each registry's name is led to the one on the node's loopback. */
+export const REGISTRY_HOSTS = '/run/podproof/registries';
+
 const SANDBOX_EXIT_MS = 30_000;
 
 const ctr = (...args: string[]): string[] => ['ctr', '--namespace', 'k8s.io', ...args];
@@ -18,6 +21,11 @@ export const containerdTools: RuntimeTools = {
   },
 
   async pullImage(outpost, source, name) {
+    // containerd pins by the name that an image arrives under, so a tag serves only for 1.4, which has no pins and no --hosts-dir.
+    if ((await outpost.run(ctr('images', 'pull', '--help'))).includes('--hosts-dir')) {
+      await outpost.run(ctr('images', 'pull', '--hosts-dir', REGISTRY_HOSTS, name));
+      return;
+    }
     await outpost.run(ctr('images', 'pull', '--plain-http', source));
     if (name !== source) await outpost.run(ctr('images', 'tag', source, name));
   },
