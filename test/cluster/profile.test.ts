@@ -10,20 +10,10 @@ const SECRET = 'hunter2hunter2';
 describeNative('a profile', () => {
   const scratch = scratchFolder();
   const write = (name, text) => writeFileSync(join(scratch.dir, name), text);
-  const judge = async (agent, ...more) => {
-    const ran = await podproof(scratch.dir, [
-      'run',
-      ...more,
-      '--provider',
-      'native',
-      '--agent',
-      agent,
-      '--reference',
-      'none',
-      '--out',
-      'out',
-    ]);
-    return { ...ran, run: ran.exitCode === 2 ? undefined : resultsIn(join(scratch.dir, 'out')) };
+  const judge = async (agent, spec = 'core', out = 'out') => {
+    const flags = ['--provider', 'native', '--agent', agent, '--reference', 'none', '--out', out];
+    const ran = await podproof(scratch.dir, ['run', spec, ...flags]);
+    return { ...ran, run: ran.exitCode === 2 ? undefined : resultsIn(join(scratch.dir, out)) };
   };
   const filesWith = (text) =>
     readdirSync(join(scratch.dir, 'out'), { recursive: true, encoding: 'utf8' })
@@ -54,21 +44,7 @@ describeNative('a profile', () => {
   });
 
   it("fails as the pause-image report's node, and passes with its remedy", async () => {
-    const verdictOf = async (agent) => {
-      await podproof(scratch.dir, [
-        'run',
-        'pause-image-gc',
-        '--provider',
-        'native',
-        '--agent',
-        agent,
-        '--reference',
-        'none',
-        '--out',
-        agent + '.out',
-      ]);
-      return resultsIn(join(scratch.dir, agent + '.out')).results[0].verdict;
-    };
+    const verdictOf = async (agent) => (await judge(agent, 'pause-image-gc', `out-${agent}`)).run.results[0].verdict;
     expect(await Promise.all(['unpinned-pause', 'pinned-pause'].map(verdictOf))).to.eql(['fail', 'pass']);
   });
 
