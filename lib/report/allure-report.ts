@@ -4,6 +4,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { execaNode } from 'execa';
 
 const ALLURE_CLI = join(dirname(createRequire(import.meta.url).resolve('allure')), '../cli.js');
+const EXIT_WITH_PARENT = new URL('exit-with-parent.js', import.meta.url).href;
 const GENERATE_TIMEOUT_MS = 120_000;
 
 /** The single-file report holds its code, fonts and data inline or as data: URLs, and needs no more than that. */
@@ -28,7 +29,7 @@ export async function allureReport(resultsDir: string): Promise<string> {
       cwd: resultsDir,
       extendEnv: false,
       env: {},
-      nodeOptions: [],
+      nodeOptions: ['--import', EXIT_WITH_PARENT],
       timeout: GENERATE_TIMEOUT_MS,
     });
     const page = await readFile(join(output, 'index.html'), 'utf8');
