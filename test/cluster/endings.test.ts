@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import { execa } from 'execa';
 import lingering from '../fixtures/lingering.spec.ts';
-import { describeNative, playRounds, podproof, resultsIn, scratchFolder } from './support.ts';
+import { describeNative, playRounds, podproof, resultsIn, scratchFolder, sideBySide } from './support.ts';
 import { WatchedRun } from './watched-run.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGKILL'];
@@ -39,7 +39,7 @@ describeNative('how a native run ends', () => {
       const { exitCode, all } = await run.child.finally(() => mirror.close());
       expect([exitCode, run.leftovers()], all).to.eql([signal === 'SIGKILL' ? undefined : 3, []]);
     };
-    await Promise.all(SIGNALS.map(interrupt));
+    await sideBySide(SIGNALS, interrupt);
   });
 
   for (const [stage, reached] of Object.entries(STAGES)) {
@@ -48,15 +48,15 @@ describeNative('how a native run ends', () => {
         const run = begin(signal);
         await run.until(reached);
         run.child.kill(signal);
-        const { exitCode, all } = await run.child;
+        const { exitCode, signal: endedBy, all } = await run.child;
         const done = stage === 'as it writes its reports';
         expect(run.verdict(), all).to.equal(done ? 'pass' : 'inconclusive');
         if (signal === 'SIGKILL') await podproof(run.dir, ['clean']);
-        else expect(exitCode, all).to.be.oneOf(done ? [0, 3] : [3]);
+        else expect(exitCode ?? endedBy, `${signal}\n${all}`).to.be.oneOf(done ? [0, 3] : [3]);
         expect(run.leftovers(), signal).to.eql([]);
         for (const file of ['index.html', 'junit.xml']) expect(existsSync(join(run.dir, 'out', file)), file).to.equal(true);
       };
-      await Promise.all(SIGNALS.map(interrupt));
+      await sideBySide(SIGNALS, interrupt);
     });
   }
 
@@ -75,7 +75,7 @@ describeNative('how a native run ends', () => {
       expect([exitCode, run.verdict(), run.leftovers()], all).to.eql([3, 'inconclusive', []]);
       expect(resultsIn(join(run.dir, 'out')).results[0].reason).to.match(reason);
     };
-    await Promise.all(Object.entries(victims).map(strike));
+    await sideBySide(Object.entries(victims), strike);
   });
 
   it('misses nothing when its watches are dropped again and again', async () => {

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
-import { describeNative, podproof, resultsIn, scratchFolder } from './support.ts';
+import { describeNative, podproof, resultsIn, scratchFolder, sideBySide } from './support.ts';
 
 const SHIPPED = fileURLToPath(new URL('../../clusters/agents/files', import.meta.url));
 const SECRET = 'hunter2hunter2';
@@ -45,7 +45,7 @@ describeNative('a profile', () => {
 
   it("fails as the pause-image report's node, and passes with its remedy", async () => {
     const verdictOf = async (agent) => (await judge(agent, 'pause-image-gc', `out-${agent}`)).run.results[0].verdict;
-    expect(await Promise.all(['unpinned-pause', 'pinned-pause'].map(verdictOf))).to.eql(['fail', 'pass']);
+    expect(await sideBySide(['unpinned-pause', 'pinned-pause'], verdictOf)).to.eql(['fail', 'pass']);
   });
 
   it('is inconclusive if its script fails', async () => {

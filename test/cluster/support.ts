@@ -38,7 +38,21 @@ export function scratchFolder(parent = tmpdir()) {
 
 /** With `dir` as its TMPDIR, so that all that it leaves behind is in there. */
 export function podproof(dir, args, env = {}) {
-  return execa(process.execPath, [BIN, ...args], { cwd: dir, env: { ...env, TMPDIR: dir }, reject: false, all: true });
+  return execa(process.execPath, [BIN, ...args], {
+    cwd: dir,
+    env: { ...env, TMPDIR: dir },
+    reject: false,
+    all: true,
+    // By default execa follows a test's SIGTERM with a SIGKILL of its own.
+    forceKillAfterDelay: false,
+  });
+}
+
+/** Throws a failure only once all have ended, so that no run is left writing into a folder that is being removed. */
+export async function sideBySide(items, test) {
+  const tests = items.map(test);
+  await Promise.allSettled(tests);
+  return Promise.all(tests);
 }
 
 /** Plays each spec once on the reference agent, as a run would. */

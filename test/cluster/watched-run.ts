@@ -32,8 +32,9 @@ export class WatchedRun {
   }
 
   async until(reached) {
-    await until(() => this.child.exitCode !== null || (this.processes(), reached(this)));
-    if (this.child.exitCode !== null) expect.fail(`It ended too soon: ${(await this.child).all}`);
+    const ending = () => this.child.exitCode ?? this.child.signalCode;
+    await until(() => ending() !== null || (this.processes(), reached(this)));
+    if (ending() !== null) expect.fail(`It ended too soon (${ending()}): ${(await this.child).all}`);
   }
 
   labels() {
