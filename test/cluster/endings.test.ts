@@ -1,4 +1,5 @@
-// Faults against podproof itself.
+// Faults against podproof itself. Its runs fill two cores, which would make another file's missed deadline inconclusive, so
+// `npm run test:cluster` runs this file alone.
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
