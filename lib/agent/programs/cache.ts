@@ -100,7 +100,7 @@ export class Cache {
       // Moved first, so that an owner who was only suspended cannot wake and publish a half-removed entry.
       const doomed = join(this.stagingDir, `${key}@${randomUUID()}`);
       await rename(join(this.stagingDir, name), doomed).catch(ignoreMissing);
-      // A killed run's child may still be writing there. What it leaves is the next sweep's.
+      // A suspended run's child may still be writing there. What it leaves is the next sweep's.
       await remove(doomed).catch(() => undefined);
     }
   }
