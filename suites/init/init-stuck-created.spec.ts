@@ -12,7 +12,9 @@ const signature = inPod(
     [...pod.inits, ...pod.sidecars].some(({ name }) => {
       const failedAt = pod.answers('StartContainer', name).find(({ outcome }) => outcome.code !== 'OK')?.t ?? Infinity;
       const acts = ['CreateContainer', 'StartContainer', 'StopPodSandbox'];
-      return pod.reportedAt('CONTAINER_CREATED', name) < Infinity && pod.withheld(acts, failedAt, { ms: 2 * SYNC_BACKOFF });
+      const ms = 2 * SYNC_BACKOFF;
+      const stillWanted = pod.deletedAt > failedAt + ms;
+      return stillWanted && pod.reportedAt('CONTAINER_CREATED', name) < Infinity && pod.withheld(acts, failedAt, { ms });
     }),
 );
 

@@ -45,6 +45,13 @@ describe("the catalogue's signatures", () => {
     expect(causes.map(({ spec }) => spec)).to.deep.equal(['slow-deletion']);
   });
 
+  it('do not take a deleted pod, which is rightly not started, for one that is stuck', () => {
+    const { entries } = tracesOf('init-stuck-created', 'affected');
+    const { find } = named('init-stuck-created').signature;
+    const deletions = find({ entries, logs: {} }).map(({ pod }) => ({ t: 0, kind: 'request', verb: 'delete', pod }));
+    expect(find({ entries: [...deletions, ...entries], logs: {} })).to.deep.equal([]);
+  });
+
   it('include the timeout of an exec probe that a newer kubelet drops, with its feature gate off', () => {
     const message = 'Liveness probe errored and resulted in unknown state: command timed out: "sh" timed out after 2s';
     const { entries } = tracesOf('exec-probe-timeout', 'affected');
