@@ -7,6 +7,7 @@ import { Inconclusive } from '../../errors.ts';
 import type { Recording } from '../../recording/recording.ts';
 import { scaled, timeScale } from '../../time-scale.ts';
 import { lineChannel } from './channel.ts';
+import { clockMatcher } from './clock.ts';
 import type { HarnessFunctions, OutpostFunctions } from './functions.ts';
 import { Tunnels } from './tunnel.ts';
 
@@ -65,7 +66,7 @@ export function launchOutpost([file, ...args]: string[], env: Options['env'], re
 
 /** If the outpost ends unasked, the recording ends. */
 export function connectOutpost(child: OutpostChild, recording: Recording): OutpostConnection {
-  let clockOffset = 0;
+  const timeOf = clockMatcher(() => recording.now());
   const servers: Server[] = [];
   let tunnelCount = 0;
   let dismissed = false;
@@ -81,7 +82,7 @@ export function connectOutpost(child: OutpostChild, recording: Recording): Outpo
   };
   const outpost: Outpost = createBirpc<OutpostFunctions, HarnessFunctions>(
     {
-      record: (happening, clock) => recording.add(happening, Math.round((clock + clockOffset) * 10) / 10),
+      record: (happening, clock) => recording.add(happening, timeOf(clock)),
       tunnelData: tunnels.tunnelData,
       tunnelClosed: tunnels.tunnelClosed,
     },
@@ -99,13 +100,7 @@ export function connectOutpost(child: OutpostChild, recording: Recording): Outpo
     closeTunnels,
     async ready() {
       await outpost.setTimeScale(timeScale());
-      let quickest = Infinity;
-      for (let reading = 0; reading < CLOCK_READINGS; reading++) {
-        const sent = recording.now();
-        const clock = await outpost.clock();
-        const roundTrip = recording.now() - sent;
-        if (roundTrip < quickest) [quickest, clockOffset] = [roundTrip, sent + roundTrip / 2 - clock];
-      }
+      for (let reading = 0; reading < CLOCK_READINGS; reading++) timeOf(await outpost.clock());
     },
     async forward(host, port) {
       const server = createServer((socket) => {
