@@ -12,6 +12,7 @@ import {
   prunedContainer,
   RELIST,
   spec,
+  STALL,
   statusOf,
   stopped,
   WORK,
@@ -35,7 +36,8 @@ const signature = inPod(
     const forgotten = (shown: V1Pod): boolean =>
       pod.inits.some(({ name }) => statusOf(shown, name)?.state?.waiting) &&
       pod.spec.containers.some(({ name }) => statusOf(shown, name)?.state?.running);
-    return pod.isStatic && pod.withheld(['CreateContainer'], pod.shownAt(forgotten, pod.kubeletRestartedAt));
+    const since = pod.kubeletRestartedAt;
+    return pod.isStatic && pod.withheld(['CreateContainer'], since, { ms: pod.shownAt(forgotten, since) - since + STALL });
   },
 );
 

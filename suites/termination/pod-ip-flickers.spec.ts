@@ -14,7 +14,8 @@ const signature = inPod(
       !hasAddress(end.pod) &&
       pod.shownAt(hasAddress) < end.t &&
       readAt < end.t &&
-      end.t < pod.kubeletRestartedAt
+      // A kubelet with the fix still loses the address with its memory, or with a sandbox that was collected first.
+      end.t < Math.min(pod.kubeletRestartedAt, pod.succeededAt('RemovePodSandbox'))
     );
   },
 );

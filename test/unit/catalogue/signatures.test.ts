@@ -45,12 +45,22 @@ describe("the catalogue's signatures", () => {
     expect(causes.map(({ spec }) => spec)).to.deep.equal(['slow-deletion']);
   });
 
-  it('do not take a deleted pod, which is rightly not started, for one that is stuck', () => {
-    const { entries } = tracesOf('init-stuck-created', 'affected');
-    const { find } = named('init-stuck-created').signature;
-    const deletions = find({ entries, logs: {} }).map(({ pod }) => ({ t: 0, kind: 'request', verb: 'delete', pod }));
-    expect(find({ entries: [...deletions, ...entries], logs: {} })).to.deep.equal([]);
-  });
+  const call = (kind, method, name) => ({ kind, call: { method, pod: { name } }, outcome: { code: 'OK' } });
+  // Kubelets without the bug were seen to do this, beside all else that the signature asks for.
+  const innocent = [
+    ['init-stuck-created', 'a pod that was deleted', (pod) => ({ kind: 'request', verb: 'delete', pod })],
+    ['pod-ip-flickers', 'a sandbox that was collected', (pod) => call('cri', 'RemovePodSandbox', pod)],
+    ['static-pod-stuck-init', 'an init that runs again', (pod) => call('cri-begin', 'CreateContainer', pod)],
+  ];
+  for (const [id, what, entryOf] of innocent) {
+    it(`of ${id} does not fit ${what}`, () => {
+      const { entries } = tracesOf(id, 'affected');
+      const { find } = named(id).signature;
+      const t = Math.max(0, ...entries.filter(({ kind }) => kind === 'start').map(({ t }) => t));
+      const added = find({ entries, logs: {} }).map(({ pod }) => ({ t: t + 1, ...entryOf(pod) }));
+      expect(find({ entries: [...entries, ...added].sort((a, b) => a.t - b.t), logs: {} })).to.deep.equal([]);
+    });
+  }
 
   it('include the timeout of an exec probe that a newer kubelet drops, with its feature gate off', () => {
     const message = 'Liveness probe errored and resulted in unknown state: command timed out: "sh" timed out after 2s';
