@@ -8,7 +8,9 @@ import { VERDICTS_WORST_FIRST } from '../../lib/verdict/policy.ts';
 import type { Verdict } from '../../lib/results/schema.ts';
 
 /** By spec, then by agent, as in `1.30.3 containerd@1.7.24`. */
-export type Grid = Record<string, Record<string, Verdict>>;
+export type Grid = Record<string, Record<string, Verdict | typeof OTHER_CAUSE>>;
+export const OTHER_CAUSE = 'fail, for another cause';
+const MARKS = { ...SYMBOLS, [OTHER_CAUSE]: '(✗)' };
 
 const { runtime } = referenceAgent() as { runtime: { name: string; version: string } };
 const USUAL_RUNTIME = `${runtime.name}@${runtime.version}`;
@@ -32,7 +34,7 @@ export function cataloguePage(specs: Spec[], grid: Grid): string {
       ['Spec', ...columns.map(heading)],
       ...specs
         .filter(({ id }) => columns.some((agent) => grid[id]?.[agent]))
-        .map((spec) => [link(spec), ...columns.map((agent) => SYMBOLS[grid[spec.id][agent]] ?? '')]),
+        .map((spec) => [link(spec), ...columns.map((agent) => MARKS[grid[spec.id][agent]] ?? '')]),
     ]);
   const families = [...new Set(specs.map(familyOf))];
   const paired = specs.filter(({ proof }) => proof.fixed).length;
@@ -44,7 +46,7 @@ export function cataloguePage(specs: Spec[], grid: Grid): string {
       'and are proven by a [control](verdicts.md#known-failures-and-controls). Search this page for an error message to find its bug.',
     '## Releases',
     `From runs of \`podproof matrix --provider native\` on two cores, with ${USUAL_RUNTIME.replace('@', ' ')}. ` +
-      `${VERDICTS_WORST_FIRST.map((verdict) => `${SYMBOLS[verdict]} ${verdict}`).join(', ')}. ` +
+      `${[...VERDICTS_WORST_FIRST, OTHER_CAUSE].map((verdict) => `${MARKS[verdict]} ${verdict}`).join(', ')}. ` +
       "[Findings](findings.md) explains the cells that upstream's history does not.",
     gridOf(releases, (agent) => kubeletOf(agent).replace(/\.(?=\d+$)/, '<br>.')),
     ...(others.length > 0
@@ -68,7 +70,10 @@ function entry(spec: Spec, releases: string[], verdicts: Grid[string]): string {
     Upstream: `[${spec.upstream}](${upstreamUrl(spec.upstream)})`,
     Signature: spec.signature && text(`${spec.signature.shows}.`),
     Remedy: text(wholeRemedy(spec)),
-    'Kubelets that fail': spans(releases, (agent) => ['fail', 'known'].includes(verdicts[agent])),
+    'Kubelets that fail': spans(
+      releases.filter((agent) => verdicts[agent] !== OTHER_CAUSE),
+      (agent) => ['fail', 'known'].includes(verdicts[agent]),
+    ),
     Proof: `\`${fails}\` fails on ${words(affected)}. ${fixed ? `${words(fixed)} passes.` : 'Without the trigger it passes.'}`,
     'Injected proof': injected && text(injected.description),
   };

@@ -4,9 +4,10 @@ import { join } from 'node:path';
 import { profileJsonSchema } from '../../lib/agent/profile-schema.ts';
 import { referenceAgent } from '../../lib/agent/profile.ts';
 import { loadCatalogue } from '../../lib/catalogue/catalogue.ts';
-import { MATRIX_FILE } from '../../lib/report/store/files.ts';
+import { MATRIX_FILE, REPORT_FILES } from '../../lib/report/store/files.ts';
 import type { Matrix } from '../../lib/report/write-matrix.ts';
-import { cataloguePage, type Grid } from './catalogue-page.ts';
+import type { Run } from '../../lib/results/schema.ts';
+import { cataloguePage, type Grid, OTHER_CAUSE } from './catalogue-page.ts';
 
 const [GRID, DURATIONS, PAGE] = ['docs/grid.json', 'suites/durations.json', 'docs/catalogue.md'];
 const read = (path: string) => JSON.parse(readFileSync(path, 'utf8'));
@@ -17,12 +18,14 @@ const durations: Record<string, number> = read(DURATIONS);
 const { kubelet, runtime } = referenceAgent() as Record<string, { name?: string; version: string }>;
 const reference = `${kubelet.version} ${runtime.name}@${runtime.version}`;
 
-for (const { columns, rows } of process.argv.slice(2).map((dir): Matrix => read(join(dir, MATRIX_FILE)))) {
-  const agents = columns.map(({ agent }) => `${agent.kubelet.asked} ${agent.runtime.name}@${agent.runtime.asked}`);
-  for (const { spec, cells } of rows) {
-    for (const [index, { verdict, durationMs }] of cells.entries()) {
-      (grid[spec] ??= {})[agents[index]] = verdict;
-      if (agents[index] === reference) durations[spec] = Math.round(durationMs / 1000);
+for (const dir of process.argv.slice(2)) {
+  const { columns }: Matrix = read(join(dir, MATRIX_FILE));
+  for (const { folder, agent } of columns) {
+    const { results }: Run = read(join(dir, folder, REPORT_FILES.results));
+    const column = `${agent.kubelet.asked} ${agent.runtime.name}@${agent.runtime.asked}`;
+    for (const { spec, verdict, blame, durationMs } of results) {
+      (grid[spec] ??= {})[column] = blame?.cause === 'other' ? OTHER_CAUSE : verdict;
+      if (column === reference) durations[spec] = Math.round(durationMs / 1000);
     }
   }
 }
