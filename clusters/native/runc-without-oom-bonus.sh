@@ -1,6 +1,6 @@
 #!/bin/sh
-# Docker and CRI-O have no setting like containerd's restrict_oom_score_adj, so the bundle is edited on its way to runc.
+# Docker and CRI-O lack containerd's restrict_oom_score_adj and disable_hugetlb_controller, so the bundle is edited on its way to runc.
 edit() {
-  sed -i 's/"oomScoreAdj": *-[0-9]*/"oomScoreAdj":0/' "$1"
+  sed -i -z 's/"oomScoreAdj": *-[0-9]*/"oomScoreAdj":0/; s/"hugepageLimits": *\[[^]]*\]/"hugepageLimits":[]/' "$1"
 }
 . "${0%/*}/edit-bundle.sh"
