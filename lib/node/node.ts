@@ -8,7 +8,7 @@ export const ABILITIES = {
   services: 'stop and start the kubelet and the runtime',
   images: 'load and remove images on the node',
   'image-pruning': 'remove an image that an exited container refers to (CRI-O refuses that)',
-  'sandbox-removal': 'remove a sandbox from under its container (this takes containerd)',
+  'sandbox-removal': 'remove a sandbox from under its container (this takes containerd, without gVisor)',
   'disk-pressure': 'fill a size-limited image filesystem',
   registry: 'serve images from a loopback registry',
   controllers: 'run the controller manager',

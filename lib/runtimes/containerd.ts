@@ -1,4 +1,5 @@
 import { messageOf } from '../errors.ts';
+import type { Ability } from '../node/node.ts';
 import { untilSetUp } from '../node/set-up.ts';
 import { ON_ANY_RUNTIME, PROXY_SOCKET, type RuntimeTools, THROUGH_CRI } from './tools.ts';
 
@@ -53,3 +54,8 @@ export const containerdTools: RuntimeTools = {
       await outpost.run(ctr('containers', 'delete', id));
   },
 };
+
+/** `shim` is the `runtime_type` of its default handler. gVisor's sandbox is its containers' kernel, so none outlives it. */
+export function abilitiesWithShim(shim: string | undefined): readonly Ability[] {
+  return containerdTools.abilities.filter((ability) => ability !== 'sandbox-removal' || !shim?.includes('runsc'));
+}

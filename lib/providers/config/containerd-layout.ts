@@ -38,3 +38,7 @@ export function sandboxImageIn(config: Table): string | undefined {
   const name = valueAt(config, placesIn(config).sandboxImage);
   return typeof name === 'string' && name !== '' ? name : undefined;
 }
+
+export function shimIn(config: Table): string | undefined {
+  return valueAt(config, [...placesIn(config).handler, 'runtime_type']) as string | undefined;
+}

@@ -5,11 +5,11 @@ import { flagValue } from '../../agent/node-files.ts';
 import { parseToml, toToml } from '../../agent/toml.ts';
 import { UsageError } from '../../errors.ts';
 import type { Setup } from '../../node/provider.ts';
-import { containerdTools } from '../../runtimes/containerd.ts';
+import { abilitiesWithShim, containerdTools } from '../../runtimes/containerd.ts';
 import { Adaptation, leavesOf, type Table, valueAt } from '../config/adaptation.ts';
 import { containerdsDriver } from '../config/cgroup-driver.ts';
 import { applySetup, dropRegistries, pluginFoldersOf, redirectRegistries } from '../config/containerd-config.ts';
-import { sandboxImageIn } from '../config/containerd-layout.ts';
+import { sandboxImageIn, shimIn } from '../config/containerd-layout.ts';
 import { compareWithDump } from '../config/in-effect.ts';
 import { networksOf } from '../config/pod-network.ts';
 import { configFileOf, flagsOf, whichOn } from '../inspect/programs.ts';
@@ -49,7 +49,7 @@ export async function inspectContainerd(shell: RootShell, source: Source, progra
     ...known,
     name: 'containerd',
     unit: 'containerd',
-    tools: { ...containerdTools, criSocket, imageStore },
+    tools: { ...containerdTools, criSocket, imageStore, abilities: abilitiesWithShim(shimIn(dump)) },
     variables: [`PATH=${posix.dirname(ctr)}:${SYSTEM_PATH}`, `CONTAINERD_ADDRESS=${criSocket}`],
     cgroupDriver: containerdsDriver(dump),
     networks: networksOf({ containerd: dump }),

@@ -8,7 +8,6 @@ import { CGROUP_V1_NOTE } from '../../agent/notes.ts';
 import { resolveAgent, type ResolvedAgent } from '../../agent/resolve.ts';
 import { minorOf } from '../../agent/versions.ts';
 import { UsageError } from '../../errors.ts';
-import { DRIVERS } from '../../runtimes/drivers.ts';
 import type { Plan, Provider, PreparedAgent } from '../../node/provider.ts';
 import { mayUseSystemd } from '../config/cgroup-driver.ts';
 import { requireUsable } from '../config/containerd-limits.ts';
@@ -21,7 +20,7 @@ import type { ControlPlane } from './control-plane.ts';
 import { CLUSTER_MEMORY_BYTES, requireCgroups, requireLinux, requireNamespaces, requireRoom, requireRoot } from './machine.ts';
 import { installAgent, type NativeAgent, releasesFor } from './native-agent.ts';
 import { requireSystemd } from './systemd.ts';
-import { requireCompanions } from './runtime-service.ts';
+import { abilitiesOf, requireCompanions } from './runtime-service.ts';
 
 /** A cluster that is up mostly waits. */
 const CLUSTERS_PER_CORE = 2.5;
@@ -74,7 +73,7 @@ async function prepareColumn(
   agent: NativeAgent,
   idleClusters: IdleClusters<ControlPlane>,
 ): Promise<PreparedAgent> {
-  const abilities = new Set(DRIVERS[runtime.name].abilities);
+  const abilities = new Set(await abilitiesOf(agent));
   const images = imageMaker(agent.busybox, HOST_ARCHITECTURE);
   const [kubeletSum, runtimeSum] = await Promise.all([sha256Of(agent.kubelet.path), sha256Of(agent.runtime.path)]);
   const notes = agent.allowsCgroupV1 ? [...ofPrograms, CGROUP_V1_NOTE] : ofPrograms;

@@ -5,10 +5,13 @@ import which from 'which';
 import type { ResolvedAgent } from '../../agent/resolve.ts';
 import { parseToml } from '../../agent/toml.ts';
 import { UsageError } from '../../errors.ts';
+import type { Ability } from '../../node/node.ts';
+import { abilitiesWithShim } from '../../runtimes/containerd.ts';
 import { criORegistries } from '../../runtimes/cri-o.ts';
+import { DRIVERS } from '../../runtimes/drivers.ts';
 import type { Table } from '../config/adaptation.ts';
 import { CONTAINERD_CONFIG, hostsFor } from '../config/containerd-config.ts';
-import { placesIn } from '../config/containerd-layout.ts';
+import { placesIn, shimIn } from '../config/containerd-layout.ts';
 import { command } from '../own-control-plane.ts';
 import { shippedText } from '../shipped.ts';
 import { SYSTEM_PATH } from '../system-path.ts';
@@ -43,6 +46,11 @@ export async function requireCompanions({ runtime, config: { oci } = { profile: 
 export async function containerdBase({ config: { oci } = { profile: '' } }: NativeAgent): Promise<Table> {
   const base = parseToml(await shippedText('native/containerd.toml'));
   return oci ? setProperty(base, placesIn(base).handler, structuredClone(HANDLERS[oci])) : base;
+}
+
+export async function abilitiesOf(agent: NativeAgent): Promise<readonly Ability[]> {
+  if (agent.runtime.name !== 'containerd') return DRIVERS[agent.runtime.name].abilities;
+  return abilitiesWithShim(shimIn(agent.config?.containerd ?? (await containerdBase(agent))));
 }
 
 /** containerd's files are written with the rest of the node's configuration. */
