@@ -60,6 +60,8 @@ undo_pods() {
     for pid in $(find $trees -name cgroup.procs -exec cat {} + 2> /dev/null | sort -u); do
       [ "$pid" = 0 ] || kill -KILL "$pid" 2> /dev/null
     done
+    # On cgroup v1 runc freezes a group for a moment. If it was killed just then, the group's processes cannot die.
+    for state in $(find $trees -name freezer.state 2> /dev/null); do echo THAWED > "$state"; done 2> /dev/null
     systemctl stop '*kubepods*.slice'
     find $trees -depth -type d -exec rmdir {} + 2> /dev/null || sleep 0.1
   done

@@ -58,7 +58,8 @@ export async function clean(options: MachineOptions = {}): Promise<void> {
   for (const state of abandoned)
     await attempt(state.label.machine ? `${ON_THE_MACHINE} that ${state.dir} names` : state.dir, remove(state));
 
-  console.log(removed.size > 0 ? `Removed ${[...removed].join(', ')}.` : 'Nothing was left behind.');
+  if (removed.size > 0) console.log(`Removed ${[...removed].join(', ')}.`);
+  else if (failures.length === 0) console.log('Nothing was left behind.');
   if (all.length > abandoned.length) console.log('What belongs to a run that is still going was left alone.');
   const unreached = abandoned.some(({ label }) => label.provider === 'kind' && !engines.has(label.engine ?? 'docker'));
   if (unreached && !abandoned.some(({ label }) => label.provider === 'engine')) {

@@ -62,6 +62,17 @@ describeNative('how a native run ends', () => {
     });
   }
 
+  it('leaves nothing of a container that runc left frozen @nightly', async function () {
+    if (!existsSync('/sys/fs/cgroup/freezer')) this.skip();
+    const run = begin('frozen');
+    await run.until(() => run.podRuns());
+    const states = run.labels().flatMap(({ cgroups }) => cgroups.map((group) => join(group, 'kubepods/freezer.state')));
+    writeFileSync(states.find(existsSync), 'FROZEN');
+    run.child.kill('SIGINT');
+    const { exitCode, all } = await run.child;
+    expect([exitCode, run.leftovers()], all).to.eql([3, []]);
+  });
+
   describe('on a signal to its whole process group', () => {
     // Without its cache, tsx needs its esbuild service for any late import, and the signal kills that service.
     const beginAsJob = (name) => begin(name, { ownGroup: true, env: { TSX_DISABLE_CACHE: '1' } });

@@ -69,13 +69,14 @@ describeNative('the machine provider', () => {
   async function killBothEnds() {
     const running = run('slow-deletion');
     await untilPodRuns();
-    await one.sh('kill -KILL $(find /proc/[0-9]*/fd/9 -lname /var/lib 2> /dev/null | cut -d / -f 3) || :');
+    await one.sh('kill -KILL $(find /proc/[0-9]*/fd -lname /var/lib 2> /dev/null | cut -d / -f 3) || :');
     process.kill(-running.pid, 'SIGKILL');
     await running;
   }
 
   it('refuses a machine that a killed run left changed, until clean has undone that @nightly', async () => {
     await killBothEnds();
+    await one.sh(`for state in $(find /sys/fs/cgroup -path '*kubepods*.scope/freezer.state'); do echo FROZEN > $state; done`);
     await expectEnd(run('core'), 2, 'Run podproof clean');
     await expectEnd(cli(['clean']), 0, "Removed podproof's changes to the machine");
     await expectAsFound();

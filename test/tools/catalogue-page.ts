@@ -50,7 +50,10 @@ export function cataloguePage(specs: Spec[], grid: Grid): string {
       "[Findings](findings.md) explains the cells that upstream's history does not.",
     gridOf(releases, (agent) => kubeletOf(agent).replace(/\.(?=\d+$)/, '<br>.')),
     ...(others.length > 0
-      ? ['On other runtimes:', gridOf(others, (agent) => `${kubeletOf(agent)}<br>${runtimeOf(agent).replace('@', ' ')}`)]
+      ? [
+          'On other runtimes:',
+          gridOf(others, (agent) => `${kubeletOf(agent)}<br>${runtimeOf(agent).replace('@', ' ').replace('+', '<br>')}`),
+        ]
       : []),
     ...families.flatMap((family) => [
       `## Tag \`${family}\``,

@@ -22,7 +22,9 @@ for (const dir of process.argv.slice(2)) {
   const { columns }: Matrix = read(join(dir, MATRIX_FILE));
   for (const { folder, agent } of columns) {
     const { results }: Run = read(join(dir, folder, REPORT_FILES.results));
-    const column = `${agent.kubelet.asked} ${agent.runtime.name}@${agent.runtime.asked}`;
+    const { name, asked, version } = agent.runtime;
+    const profile = agent.label.match(/, as in (\w+)$/)?.[1];
+    const column = `${agent.kubelet.asked} ${name}@${asked.includes('/') ? version : asked}${profile ? `+${profile}` : ''}`;
     for (const { spec, verdict, blame, durationMs } of results) {
       (grid[spec] ??= {})[column] = blame?.cause === 'other' ? OTHER_CAUSE : verdict;
       if (column === reference) durations[spec] = Math.round(durationMs / 1000);

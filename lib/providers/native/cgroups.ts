@@ -82,7 +82,11 @@ export async function removeCgroups(state: StateFolder): Promise<void> {
   await pRetry(
     async () => {
       for (const pid of await processesOf(state)) process.kill(pid, 'SIGKILL');
-      for (const group of await groupsOf(state)) await rmdir(group);
+      const groups = await groupsOf(state);
+      // On cgroup v1 runc freezes a group for a moment. If it was killed just then, the group's processes cannot die.
+      for (const path of groups.map((group) => join(group, 'freezer.state')))
+        if (existsSync(path)) await writeFile(path, 'THAWED');
+      for (const group of groups) await rmdir(group);
     },
     { retries: 200, factor: 1, minTimeout: 50 },
   );
