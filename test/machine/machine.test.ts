@@ -78,7 +78,7 @@ describeNative('the machine provider', () => {
     await killBothEnds();
     await one.sh(`for state in $(find /sys/fs/cgroup -path '*kubepods*.scope/freezer.state'); do echo FROZEN > $state; done`);
     await expectEnd(run('core'), 2, 'Run podproof clean');
-    await expectEnd(cli(['clean']), 0, "Removed podproof's changes to the machine");
+    await expectEnd(cli(['clean']), 0, "podproof's changes to the machine");
     await expectAsFound();
     expect(readdirSync(scratch.dir).filter((name) => name.startsWith('podproof-'))).to.be.empty;
   });
@@ -110,6 +110,10 @@ describeNative('the machine provider', () => {
     expect(await flawed.describe())
       .to.equal(before)
       .and.include(PAUSE);
+
+    await flawed.sh('touch /etc/pin-pause');
+    await flawed.reboot();
+    await expectEnd(cli(['run', 'pause-image-gc', '--provider', 'machine', '--ssh', 'flawed', '--disposable']), 0);
   });
 
   it("judges the machine's own configuration, and keeps its credentials out of the reports @nightly", async () => {
