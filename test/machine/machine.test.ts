@@ -78,7 +78,10 @@ describeNative('the machine provider', () => {
     await killBothEnds();
     await one.sh(`for state in $(find /sys/fs/cgroup -path '*kubepods*.scope/freezer.state'); do echo FROZEN > $state; done`);
     await expectEnd(run('core'), 2, 'Run podproof clean');
-    await expectEnd(cli(['clean']), 0, "podproof's changes to the machine");
+    const cleaning = cli(['clean']);
+    await expectEnd(cleaning, 0);
+    // The killed run's own folder may be named first.
+    expect((await cleaning).all).to.match(/^Removed (podproof-\w+, )*podproof's changes to the machine/m);
     await expectAsFound();
     expect(readdirSync(scratch.dir).filter((name) => name.startsWith('podproof-'))).to.be.empty;
   });
