@@ -5,6 +5,7 @@ export { leftAsStatusUnknown } from './moments/exit-status.ts';
 export { inventoryShows, nodeCondition } from './moments/node-moments.ts';
 export * from './moments/periods.ts';
 export { type PodTrace, STALL } from './moments/pod-trace.ts';
+export { andReported } from './moments/reported.ts';
 export { imagesCollected } from './moments/removed-images.ts';
 export * from './moments/signature.ts';
 export { appsHaveExited, conditionOf, isTerminal, statusOf } from './moments/pod-moments.ts';

@@ -54,6 +54,8 @@ export interface Agent {
   nodeImage?: string;
   /** The command that gives a root shell on a machine, whose own programs are the agent. */
   machine?: string[];
+  /** The name of a node of an existing cluster, whose own programs are the agent. */
+  node?: string;
 }
 
 /** A pre-release is no vendor's build: the release after it is another program. Nor is a profile's name, as in `--reference`. */

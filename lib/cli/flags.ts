@@ -95,7 +95,7 @@ export function withAgentOrLiveNode(command: Command): Command {
   return withAgentOrMachine(command, ['existing'])
     .option('--kubeconfig <file>', 'for --provider existing: the cluster')
     .option('--context <name>', "for --provider existing: default: the kubeconfig's current one")
-    .option('--node <name>', 'for --provider existing: the node to judge')
+    .option('--node <name>', 'for --provider existing: the node to judge, or a label selector')
     .option('--image <image>', 'for --provider existing: a busybox that the node can pull')
     .hook('preAction', noteUnreadSettings);
 }

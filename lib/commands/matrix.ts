@@ -3,14 +3,9 @@ import { openPrograms } from '../programs/index.ts';
 import { UsageError } from '../errors.ts';
 import { loadSelection } from '../catalogue/catalogue.ts';
 import { MAX_RUNS } from '../report/store/grid.ts';
-import { matrixTable } from '../report/formats/matrix-table.ts';
-import { writeMatrix } from '../report/write-matrix.ts';
-import { exitCodeOfAll } from '../verdict/policy.ts';
-import { headlineOfAll } from '../report/headline.ts';
 import { orRefusal } from '../runner/choose-provider.ts';
-import { type Column, playColumn, type ReadyColumn, prepareColumn } from './columns.ts';
+import { type Column, playGrid, type ReadyColumn, prepareColumn } from './columns.ts';
 import { agentFrom, type MatrixOptions } from '../runner/options.ts';
-import { inSession } from '../runner/session.ts';
 import { withEnvironment } from '../runner/environment.ts';
 
 export async function matrix(names: string[], options: MatrixOptions): Promise<number> {
@@ -31,19 +26,7 @@ export async function matrix(names: string[], options: MatrixOptions): Promise<n
       else ready.push({ ...column, prepared, number: ready.length + 1 });
     }
     if (ready.length === 0) throw new UsageError('No release can run here.');
-
-    return inSession(environment, options, async (session) => {
-      const playing = Promise.all(ready.map((column) => playColumn(environment, session, specs, column)));
-      const done = await session.conclude(playing, (named) => {
-        const headline = headlineOfAll(
-          named.map(({ run }) => run),
-          0,
-        );
-        console.log(`\n${matrixTable(named)}\n\n${headline}`);
-        return writeMatrix(session.folder, headline, named);
-      });
-      return exitCodeOfAll(done.map(({ run }) => run));
-    });
+    return playGrid(environment, options, specs, ready);
   });
 }
 

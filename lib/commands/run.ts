@@ -1,6 +1,7 @@
 import { readBaseline } from '../baseline/file.ts';
 import { UsageError } from '../errors.ts';
 import type { PreparedAgent } from '../node/provider.ts';
+import { isSelector } from '../providers/existing/nodes.ts';
 import { printVerdicts } from '../report/formats/terminal.ts';
 import { exitCodeOfAll } from '../verdict/policy.ts';
 import type { Run } from '../results/schema.ts';
@@ -10,6 +11,7 @@ import { liveNodeFrom } from '../runner/existing-options.ts';
 import { agentsFrom, reproduceCommand, type RunOptions } from '../runner/options.ts';
 import { inSession } from '../runner/session.ts';
 import { withEnvironment, planAgents, prepareAll } from '../runner/environment.ts';
+import { runOnNodes } from './run-on-nodes.ts';
 
 export async function run(names: string[], given: RunOptions): Promise<number> {
   const liveNode = liveNodeFrom(given);
@@ -31,6 +33,7 @@ export async function run(names: string[], given: RunOptions): Promise<number> {
   if (nothingToRerun(choice, options)) return 0;
 
   return withEnvironment(options, { agents: asked, liveNode }, async (environment) => {
+    if (liveNode && isSelector(liveNode.node)) return runOnNodes(environment, options, liveNode, choice);
     const { provider } = environment;
     const plans = await planAgents(environment, asked);
     if (earlier && Object.keys(asked[0]!).length === 0) requireSameAgent(earlier, (await prepareAll(plans))[0]!);

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { UsageError } from '../errors.ts';
 import type { PreparedAgent } from '../node/provider.ts';
+import { isSelector } from '../providers/existing/nodes.ts';
 import { summaryOf } from '../report/wording.ts';
 import { writeFinalResults } from '../report/write-reports.ts';
 import type { Run } from '../results/schema.ts';
@@ -24,6 +25,7 @@ export interface Player {
 
 export async function openPlayer({ options: given, sources }: Settings): Promise<Player> {
   const liveNode = liveNodeFrom(given);
+  if (liveNode && isSelector(liveNode.node)) throw new UsageError('mocha judges one node. Give a name, and not a selector.');
   const options = { ...(liveNode && { reference: 'none' }), ...given };
   if (options.failOn === 'regression' && options.reference === 'none')
     throw new UsageError('--fail-on regression compares with a reference, and there is none.');

@@ -25,6 +25,11 @@ export class PodTrace {
     return this.states[0]?.pod.spec ?? { containers: [] };
   }
 
+  /** False with Docker, and on an existing cluster. */
+  get hasCalls(): boolean {
+    return this.entries.some(({ kind }) => kind === 'cri');
+  }
+
   get graceSeconds(): number {
     return this.spec.terminationGracePeriodSeconds ?? 30;
   }
@@ -72,6 +77,11 @@ export class PodTrace {
   eventAt(reason: string, message = /^/): number {
     const events = entriesOf(this.entries, 'event').filter(({ object }) => object === this.name);
     return events.find((event) => event.reason === reason && message.test(event.message))?.t ?? Infinity;
+  }
+
+  /** Whether the kubelet still sent Events, about any pod, after this time. A frozen one does not. */
+  kubeletSpokeAfter(time: number): boolean {
+    return entriesOf(this.entries, 'event').some(({ t }) => t > time);
   }
 
   hadEvent(reason: string, message?: RegExp): boolean {

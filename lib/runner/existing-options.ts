@@ -1,5 +1,6 @@
 import { UsageError } from '../errors.ts';
 import type { LiveNode } from '../providers/existing/cluster.ts';
+import { isSelector } from '../providers/existing/nodes.ts';
 import type { RunOptions } from './options.ts';
 import { flagsGiven } from './flags-given.ts';
 
@@ -19,5 +20,7 @@ export function liveNodeFrom(options: Partial<RunOptions>): LiveNode | undefined
     throw new UsageError(
       '--provider existing needs --kubeconfig FILE, --node NAME, and --image with a busybox that the node can pull.',
     );
+  const oneRunOnly = given('shard', 'rerunFailed');
+  if (isSelector(node) && oneRunOnly) throw new UsageError(`${oneRunOnly} takes one node. Give --node a name, and not a selector.`);
   return { kubeconfig, context, node, image };
 }

@@ -4,6 +4,7 @@ import { latestPod } from '../moments/explain.ts';
 import { uidOnNode } from '../invariants/leftovers.ts';
 import { inventoryShows } from '../moments/node-moments.ts';
 import { conditionOf, podEvent, podGone, podMoment, podRunning } from '../moments/pod-moments.ts';
+import { podEnded } from '../moments/reported.ts';
 import { worded } from '../moments/wording.ts';
 import type { EntryOf } from '../recording/entry.ts';
 import type { Moment } from '../recording/moment.ts';
@@ -23,6 +24,8 @@ export interface PodView {
   event(reason: string, since?: number): Moment;
   /** The runtime runs no container of the pod, or none of this name, whatever the API shows. */
   stopped(since: number, container?: string): Moment;
+  /** The API shows that its containers have ended, or no longer shows it. */
+  ended(since: number): Moment;
   /** The kubelet has made a CRI call for it. This and the next three need `cri-faults`. */
   called(method: string, filter?: Partial<NthCall>): Moment;
   /** The runtime has answered OK to one. */
@@ -65,6 +68,7 @@ export function podView({ node, recording: { entries } }: Scene, name: string, c
     gone: (since = createdAt) => podGone(name, since),
     event: (reason, since = createdAt) => podEvent(name, reason, since),
     stopped: (since, container) => containersEnded(name, since, container),
+    ended: (since) => podEnded(name, since),
     called: (method, filter) => callArrived(name, method, { since: createdAt, ...filter }),
     answered: (method, filter) => callSucceeded(name, method, { since: createdAt, ...filter }),
     calls: (method, filter = {}) => callsOf(entries, name, method, filter),

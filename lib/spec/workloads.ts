@@ -26,6 +26,14 @@ export function sidecar(name: string, script: string, more: Partial<V1Container>
   return container(name, script, { restartPolicy: 'Always', ...more });
 }
 
+/** A container that tells the others of the pod's deletion, by running a script at its SIGTERM. A preStop hook does not delay it. */
+export function messenger(script: string): V1Container {
+  return container('messenger', `trap '${script}; exit 0' TERM; touch /tmp/listening; sleep 86400 & wait`, {
+    // Keeps the pod from Running until the trap is set.
+    lifecycle: { postStart: exec('until [ -e /tmp/listening ]; do sleep 0.1; done') },
+  });
+}
+
 /** The action of a probe or a hook. */
 export function exec(script: string): { exec: V1ExecAction } {
   return { exec: { command: ['sh', '-c', script] } };

@@ -1,32 +1,41 @@
+import type { V1Pod } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { container, exec, heldCalls, inPod, POLITE, politePod, RELIST, sidecar, spec, statusOf, WORK } from '../../lib/index.ts';
+import { container, exec, inPod, POLITE, politePod, RELIST, sidecar, spec, STALL, STATUS_SYNC, statusOf, WORK } from '../../lib/index.ts';
 
 const PROBE_PERIOD = 1000;
 
-/** Its first run exits 1 when told to. Its second run comes up. */
-const CRASHES_ONCE = `
-  if [ -e /scratch/crash ]; then touch /scratch/up; ${POLITE}; fi
-  until [ -e /scratch/crash ]; do sleep 1; done; exit 1`;
+// The kubelet puts off a second restart for 10 s. So the probe's worker is sure of a turn while the sidecar is shown as exited.
+const CRASHES = 2;
+const FLAKY = `
+  echo >> /scratch/runs
+  if [ $(wc -l < /scratch/runs) -le ${CRASHES} ]; then sleep 2; exit 1; fi
+  touch /scratch/up; ${POLITE}`;
 
 const APP_START = {
-  ms: 2 * RELIST + 2 * PROBE_PERIOD + WORK,
-  why: 'two relists, two probe periods, and 10 s of work',
+  ms: 2 * RELIST + 2 * PROBE_PERIOD + STATUS_SYNC + WORK,
+  why: 'two relists, two probe periods, a status sync, and 10 s of work',
 };
+
+function runsAgain(pod: V1Pod, name: string, restarts: number): boolean {
+  const { restartCount = 0, state } = statusOf(pod, name) ?? {};
+  return restartCount >= restarts && Boolean(state?.running);
+}
 
 const signature = inPod(
   'The kubelet restarted a sidecar of a run-once pod, and did not run its startup probe again',
   (pod) =>
     pod.spec.restartPolicy === 'Never' &&
     pod.sidecars.some(({ name, startupProbe }) => {
-      const restartedAt = pod.answers('StartContainer', name)[1]?.t ?? Infinity;
-      return startupProbe?.exec && pod.withheld(['ExecSync'], restartedAt, { container: name });
+      const restartedAt = pod.shownAt((shown) => runsAgain(shown, name, CRASHES));
+      const startedAt = pod.shownAt((shown) => statusOf(shown, name)?.started === true, restartedAt);
+      return startupProbe?.exec && startedAt > restartedAt + STALL && (pod.hasCalls || pod.kubeletSpokeAfter(restartedAt + STALL)) && pod.withheld(['ExecSync'], restartedAt, { container: name });
     }),
 );
 
 export default spec(
   {
     id: 'sidecar-retry-blocks-app',
-    title: 'The app starts after a sidecar comes up at its second try',
+    title: 'The app starts after a sidecar comes up at a later try',
     story:
       "In a pod with restartPolicy Never, the worker of a sidecar's startup probe quit on seeing the sidecar exited, although " +
       'sidecars always restart. Another probe in the pod kept it from being made again, so the new sidecar never counted as started.',
@@ -36,18 +45,19 @@ export default spec(
     upgrades: [{ program: 'kubelet', to: '1.34.3' }],
     signature,
     tags: ['init'],
-    needs: ['sidecars', 'cri-faults', 'pod-files'],
+    needs: ['sidecars'],
     sharesCluster: true,
-    checks: { 'app-starts': "The app container starts once the sidecar's second run is up" },
+    apiOnly: true,
+    checks: { 'app-starts': "The app container starts once the sidecar's last run is up" },
     proof: {
       affected: { kubelet: '1.34.0', runtime: 'containerd@1.6.20' },
       fixed: { kubelet: '1.34.3', runtime: 'containerd@1.6.20' },
       fails: 'app-starts',
     },
   },
-  async ({ pods, faults, given, letPass, check }) => {
+  async ({ pods, given, check }) => {
     const probe = { periodSeconds: PROBE_PERIOD / 1000, timeoutSeconds: 10, failureThreshold: 1000 };
-    const flaky = sidecar('flaky', CRASHES_ONCE, { startupProbe: { ...exec('test -e /scratch/up'), ...probe } });
+    const flaky = sidecar('flaky', FLAKY, { startupProbe: { ...exec('test -e /scratch/up'), ...probe } });
     const probed = { startupProbe: { ...exec('true'), ...probe } };
     const manifests = [
       politePod('probed-sidecar', { restartPolicy: 'Never', initContainers: [sidecar('steady', POLITE, probed), flaky] }),
@@ -61,23 +71,9 @@ export default spec(
     const appStarts = await Promise.all(
       manifests.map(async (manifest) => {
         const pod = await pods.create(manifest);
-        await given(pod.answered('StartContainer', { container: 'flaky' }));
-
-        // Holding the restart makes sure that the probe's worker has a turn while the sidecar is shown as exited.
-        const restart = await faults.apply(heldCalls({ method: 'CreateContainer', pod, container: 'flaky' }));
-        await pod.writeScratch('crash');
-        await restart.landed();
-        await given(
-          pod.shows('shows the crash', (shown) => {
-            const { state, lastState } = statusOf(shown, 'flaky') ?? {};
-            return Boolean(state?.terminated ?? lastState?.terminated);
-          }),
-        );
-        await letPass(2 * PROBE_PERIOD);
-        await restart.undo();
-
-        const restartedAt = await given(pod.answered('StartContainer', { container: 'flaky', nth: 2 }));
-        return pod.called('StartContainer', { container: 'app', since: restartedAt });
+        await given(pod.shows('has restarted its sidecar', (shown) => Boolean(statusOf(shown, 'flaky')?.restartCount)));
+        const upAt = await given(pod.shows("runs its sidecar's last try", (shown) => runsAgain(shown, 'flaky', CRASHES)));
+        return pod.running(upAt);
       }),
     );
 

@@ -1,4 +1,4 @@
-import type { V1Lifecycle, V1Pod, V1Probe } from '@kubernetes/client-node';
+import type { V1Container, V1Lifecycle, V1Pod, V1Probe } from '@kubernetes/client-node';
 import { expect } from 'chai';
 import {
   conditionOf,
@@ -7,11 +7,15 @@ import {
   firstEntry,
   HOUSEKEEPING,
   inPod,
+  messenger,
   type Pod,
   podOf,
   spec,
+  type SpecContext,
   STALL,
+  STATUS_SYNC,
   statusOf,
+  WORK,
 } from '../../lib/index.ts';
 
 // Longer than the spec, since a container that is killed turns its pod unready on any kubelet.
@@ -24,11 +28,11 @@ const SERVER = `trap '' TERM; touch /tmp/ready; httpd -p 8080 -h /tmp; ${awaits(
 const EXEC = exec('test -e /tmp/ready');
 const HTTP = { httpGet: { path: '/ready', port: 8080 } };
 
-function server(name: string, probe: V1Probe, lifecycle?: V1Lifecycle): V1Pod {
+function server(name: string, probe: V1Probe, lifecycle?: V1Lifecycle, beside: V1Container[] = []): V1Pod {
   const readinessProbe = { periodSeconds: 1, timeoutSeconds: 30, failureThreshold: 1, ...probe };
   return podOf(name, {
     terminationGracePeriodSeconds: GRACE_SECONDS,
-    containers: [container('app', SERVER, { readinessProbe, lifecycle })],
+    containers: [container('app', SERVER, { readinessProbe, lifecycle }), ...beside],
   });
 }
 
@@ -42,6 +46,23 @@ const signature = inPod('The kubelet stopped running the readiness probe of a de
     pod.shownAt((shown) => conditionOf(shown, 'Ready') !== 'True', pod.deletedAt) > since + STALL && pod.goneAt > since + STALL;
   return pod.spec.containers.some(({ readinessProbe }) => readinessProbe?.exec) && ranOn && pod.withheld(['ExecSync'], since);
 });
+
+// An affected kubelet stops the probes at its next housekeeping, and would notice a failure that came before it.
+const DRAIN_AFTER = 2 * HOUSEKEEPING;
+
+/** With no way to the pods' files, each pod drains by itself, and a deadline takes the witness's place. */
+async function judgeByTheClock({ pods, given, check }: SpecContext<'turns-unready'>): Promise<void> {
+  const unready = { ms: DRAIN_AFTER + 1000 + STATUS_SYNC + WORK, why: "the wait before the drain, the probe's period, a status sync, and 10 s of work" };
+  const cues = messenger(`sleep ${DRAIN_AFTER / 1000}; touch /scratch/drain; sleep ${(1.5 * unready.ms) / 1000}; touch /scratch/exit`);
+  const turns = await Promise.all(
+    Object.entries({ 'exec-probe': EXEC, 'http-probe': HTTP }).map(async ([name, probe]) => {
+      const pod = await pods.create(server(name, probe, undefined, [cues]));
+      await given(pod.ready());
+      return pod.shows('is unready while its container runs', isUnreadyButRunning, (await pod.delete()).at);
+    }),
+  );
+  await check('turns-unready', () => expect(turns).to.happenWithin(unready));
+}
 
 export default spec(
   {
@@ -65,8 +86,9 @@ export default spec(
     ],
     signature,
     tags: ['probes'],
-    needs: ['pod-files'],
+    needs: [],
     sharesCluster: true,
+    apiOnly: true,
     checks: {
       'turns-unready': 'Ready turns False while the container still runs, after SIGTERM or in a preStop hook',
     },
@@ -76,7 +98,10 @@ export default spec(
       fails: 'turns-unready',
     },
   },
-  async ({ pods, given, letPass, check, now }) => {
+  async (context) => {
+    const { pods, has, given, letPass, check, now } = context;
+    if (!has('pod-files')) return judgeByTheClock(context);
+
     const [witness, ...servers] = await Promise.all([
       pods.create(server('witness', { ...EXEC, failureThreshold: WITNESS_FAILURES })),
       pods.create(server('exec-probe', EXEC)),
@@ -89,8 +114,7 @@ export default spec(
     const deletedAt = now();
     await Promise.all(servers.map((pod) => pod.delete()));
     for (const pod of servers) await given(pod.event('Killing', deletedAt));
-    // An affected kubelet stops the probes at its next housekeeping, and would notice a failure that came before it.
-    await letPass(2 * HOUSEKEEPING);
+    await letPass(DRAIN_AFTER);
     const drainedAt = now();
     for (const pod of all) await pod.writeScratch('drain');
 

@@ -1,29 +1,30 @@
+import type { V1Container } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { container, exec, firstEntry, inPod, type Pod, podOf, POLITE, politePod, sidecar, spec } from '../../lib/index.ts';
+import { conditionOf, container, type Entry, exec, firstEntry, inPod, type Pod, podOf, POLITE, politePod, sidecar, spec, statusOf } from '../../lib/index.ts';
 
-// Each new container has a new /tmp, so it fails its first startup probe and passes its second.
-const STARTUP = '! mkdir /tmp/warm';
-// Whoever acts on a file in /scratch removes it, so that it ends only one container.
-const LIVENESS = '! rm /scratch/fail';
-const CRASHES = "trap 'exit 0' TERM; until rm /scratch/crash; do sleep 1; done; exit 1";
+const TOO_EARLY = 'no startup probe has passed';
+const CRASHES = "trap 'exit 0' TERM; until [ -e /tmp/crash ]; do sleep 1; done; exit 1";
 
-const PROBES = {
-  startupProbe: { ...exec(STARTUP), periodSeconds: 1, timeoutSeconds: 30, failureThreshold: 30 },
-  livenessProbe: { ...exec(LIVENESS), periodSeconds: 2, timeoutSeconds: 30, failureThreshold: 1 },
-};
+/** Each new container has a new /tmp. `ending` ends the first, and the second turns ready at its first timely liveness probe. */
+function probes(ending: string): Partial<V1Container> {
+  const timing = { periodSeconds: 1, timeoutSeconds: 30 };
+  const liveness = `
+    [ -e /tmp/started ] || { echo ${TOO_EARLY}; exit 1; }
+    if [ -e /scratch/ended ] && [ ! -e /tmp/probed ]; then touch /tmp/ready; exit; fi
+    # By the second liveness probe, the startup probe's worker has seen that the container started.
+    mkdir /tmp/probed || { touch /scratch/ended; ${ending}; }`;
+  return {
+    startupProbe: { ...exec('! mkdir /tmp/warm && touch /tmp/started'), ...timing, failureThreshold: 30 },
+    livenessProbe: { ...exec(liveness), ...timing, periodSeconds: 2, failureThreshold: 1 },
+    readinessProbe: { ...exec('test -e /tmp/ready'), ...timing },
+  };
+}
 
 const signature = inPod(
-  "The kubelet ran the startup probe of a container's first run, and began its second run with another probe",
+  "The kubelet let a container's first run pass its startup probe, and began a later run with its liveness probe",
   (pod) =>
-    pod.containers.some(({ name, startupProbe }) => {
-      const [first, second] = pod.calls('StartContainer', name).map(({ call }) =>
-        pod
-          .calls('ExecSync')
-          .find((probe) => probe.call.containerId === call.containerId)
-          ?.call.command?.join(),
-      );
-      return first === startupProbe?.exec?.command?.join() && second !== undefined && second !== first;
-    }),
+    pod.hadEvent('Unhealthy', new RegExp(`^Liveness probe failed: ${TOO_EARLY}`)) &&
+    pod.eventAt('Unhealthy', /^Startup probe failed/) < pod.eventAt('Unhealthy', new RegExp(TOO_EARLY)),
 );
 
 export default spec(
@@ -41,8 +42,9 @@ export default spec(
     upgrades: [{ program: 'kubelet', to: '1.21.2' }],
     signature,
     tags: ['probes'],
-    needs: ['startup-probes', 'cri-faults', 'pod-files'],
+    needs: ['startup-probes'],
     sharesCluster: true,
+    apiOnly: true,
     checks: {
       'startup-probe-first': 'A restarted container passes its startup probe before its liveness probe runs',
     },
@@ -52,47 +54,23 @@ export default spec(
       fails: 'startup-probe-first',
     },
   },
-  async ({ pods, has, given, check, now }) => {
-    const startsOf = (pod: Pod): (string | undefined)[] =>
-      pod.calls('StartContainer', { container: 'probed' }).map(({ call }) => call.containerId);
-
-    const livenessProbed = (pod: Pod, run: number, since: number): Promise<number> =>
-      given(
-        firstEntry(
-          `run ${run} of pod ${pod.name} gets a liveness probe`,
-          since,
-          (entry) =>
-            entry.kind === 'cri-begin' &&
-            entry.call.command?.at(-1) === LIVENESS &&
-            entry.call.containerId === startsOf(pod)[run - 1],
-        ),
-      );
-
-    async function skipsStartupProbe(pod: Pod, ending: 'fail' | 'crash'): Promise<string[]> {
-      // By the second liveness probe, the startup probe's worker has seen that the container started.
-      const first = await livenessProbed(pod, 1, now());
-      await livenessProbed(pod, 1, first + 1);
-      await pod.writeScratch(ending);
-
-      const probedAgain = await livenessProbed(pod, 2, first);
-      const passedStartup = pod
-        .answers('ExecSync')
-        .filter(({ t, call }) => t <= probedAgain && call.containerId === startsOf(pod)[1] && call.command?.at(-1) === STARTUP)
-        .some(({ outcome }) => outcome.exitCode === 0);
-      return passedStartup ? [] : [pod.name];
+  async ({ pods, has, given, check, entries, now }) => {
+    const createdAt = now();
+    async function skipsStartupProbe(pod: Pod): Promise<string[]> {
+      const isEarly = (entry: Entry): boolean => entry.kind === 'event' && entry.object === pod.name && entry.message.includes(TOO_EARLY);
+      const isTimely = (entry: Entry): boolean => entry.kind === 'pod' && entry.pod.metadata?.name === pod.name && conditionOf(entry.pod, 'Ready') === 'True';
+      await given(pod.shows('has restarted', (shown) => Boolean(statusOf(shown, 'probed')?.restartCount)));
+      await given(firstEntry(`pod ${pod.name} gets a liveness probe after its restart`, createdAt, (entry) => isEarly(entry) || isTimely(entry)));
+      return entries.some(isEarly) ? [pod.name] : [];
     }
 
-    const withSidecar = politePod('sidecar-fails-liveness', { initContainers: [sidecar('probed', POLITE, PROBES)] });
-    const [unhealthy, crashing, sidecarPod] = await Promise.all([
-      pods.create(podOf('fails-liveness', { containers: [container('probed', POLITE, PROBES)] })),
-      pods.create(podOf('crashes', { containers: [container('probed', CRASHES, PROBES)] })),
-      has('sidecars') ? pods.create(withSidecar) : undefined,
-    ]);
-    const skipped = await Promise.all([
-      skipsStartupProbe(unhealthy, 'fail'),
-      skipsStartupProbe(crashing, 'crash'),
-      sidecarPod ? skipsStartupProbe(sidecarPod, 'fail') : [],
-    ]);
+    const [unhealthy, crashing] = [probes('exit 1'), probes('touch /tmp/crash')];
+    const manifests = [
+      podOf('fails-liveness', { containers: [container('probed', POLITE, unhealthy)] }),
+      podOf('crashes', { containers: [container('probed', CRASHES, crashing)] }),
+      ...(has('sidecars') ? [politePod('sidecar-fails-liveness', { initContainers: [sidecar('probed', POLITE, unhealthy)] })] : []),
+    ];
+    const skipped = await Promise.all(manifests.map(async (manifest) => skipsStartupProbe(await pods.create(manifest))));
     await check('startup-probe-first', () => expect(skipped.flat()).to.be.empty, {
       pass: 'Each restarted container passed its startup probe before it got a liveness probe',
       fail: skipped

@@ -1,11 +1,11 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { container, inPod, isTerminal, podOf, spec } from '../../lib/index.ts';
+import { container, inPod, isTerminal, podOf, spec, WORK } from '../../lib/index.ts';
 
 const hasAddress = ({ status }: V1Pod): boolean => Boolean(status?.podIP);
 
 const signature = inPod(
-  "The kubelet read the status of a finished pod's stopped sandbox, and then published the pod's end with no address",
+  "The kubelet stopped a finished pod's sandbox, and then published the pod's end with no address",
   (pod) => {
     const readAt = pod.answers('PodSandboxStatus').find(({ outcome }) => outcome.state === 'SANDBOX_NOTREADY')?.t ?? Infinity;
     const end = pod.states.find((state) => isTerminal(state.pod));
@@ -13,7 +13,7 @@ const signature = inPod(
       end !== undefined &&
       !hasAddress(end.pod) &&
       pod.shownAt(hasAddress) < end.t &&
-      readAt < end.t &&
+      (readAt < end.t || !pod.hasCalls) &&
       // A kubelet with the fix still loses the address with its memory, or with a sandbox that was collected first.
       end.t < Math.min(pod.kubeletRestartedAt, pod.succeededAt('RemovePodSandbox'))
     );
@@ -33,8 +33,9 @@ export default spec(
     upgrades: [{ program: 'kubelet', to: '1.31.4' }],
     signature,
     tags: ['termination'],
-    needs: ['cri-faults', 'pod-files'],
+    needs: [],
     sharesCluster: true,
+    apiOnly: true,
     checks: { 'address-kept': 'Once a pod has an address, every status has it, up to the first with a terminal phase' },
     proof: {
       affected: { kubelet: '1.30.3', runtime: 'containerd@1.6.20' },
@@ -42,15 +43,16 @@ export default spec(
       fails: 'address-kept',
     },
   },
-  async ({ pods, given, check }) => {
+  async ({ pods, has, given, check }) => {
+    const work = has('pod-files') ? 'until [ -e /scratch/done ]; do sleep 1; done' : `sleep ${WORK / 1000}`;
     /** Gives each status that had lost the address. */
     const runToEnd = async (name: string, restartPolicy: string, exitCode: number): Promise<string[]> => {
-      const app = container('app', `trap 'exit 0' TERM; until [ -e /scratch/done ]; do sleep 1; done; exit ${exitCode}`);
+      const app = container('app', `trap 'exit 0' TERM; ${work}; exit ${exitCode}`);
       const pod = await pods.start(podOf(name, { restartPolicy, containers: [app] }));
-      const addressed = await given(pod.shows('has an address', hasAddress));
+      const addressed = await given(pod.shows('has an address while it runs', (shown) => hasAddress(shown) && !isTerminal(shown)));
 
-      await pod.writeScratch('done');
-      await given(pod.answered('StopPodSandbox'));
+      if (has('pod-files')) await pod.writeScratch('done');
+      if (has('cri-faults')) await given(pod.answered('StopPodSandbox'));
       const ended = await given(pod.shows('has a terminal phase', isTerminal));
       return pod
         .history(addressed)

@@ -1,5 +1,6 @@
+import type { V1Pod } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { container, exec, inPod, podOf, POLITE, sidecar, spec, STALL, WORK } from '../../lib/index.ts';
+import { andReported, container, exec, inPod, podOf, POLITE, sidecar, spec, STALL, WORK } from '../../lib/index.ts';
 
 const GRACE_SECONDS = 2;
 // Far beyond the deadline, and yet finite, so that an affected node is rid of the pods in the end.
@@ -7,10 +8,17 @@ const HOOK_SECONDS = 60;
 
 const STOP = { ms: GRACE_SECONDS * 1000 + WORK, why: 'the grace period and 10 s of work' };
 
+const isRunning = ({ status }: V1Pod): boolean => status?.phase === 'Running';
+
 const signature = inPod(
-  "The kubelet kept a postStart hook's ExecSync call open after the pod was deleted, and called no StopContainer meanwhile",
+  'The kubelet still waited for a postStart hook after the pod was deleted, and stopped no container meanwhile',
   (pod) => {
     const hooks = pod.containers.flatMap(({ lifecycle }) => lifecycle?.postStart?.exec?.command?.join() ?? []);
+    if (!pod.hasCalls) {
+      const wasInHook = hooks.length > 0 && pod.eventAt('Started') < pod.deletedAt && pod.shownAt(isRunning) > pod.deletedAt;
+      const stalledAt = pod.deletedAt + STALL;
+ return wasInHook && Math.min(pod.eventAt('Killing'), pod.goneAt) > stalledAt && pod.kubeletSpokeAfter(stalledAt);
+    }
     const open = pod.pending('ExecSync', pod.deletedAt, pod.deletedAt + STALL);
     return open.some(({ call }) => hooks.includes(String(call.command))) && pod.withheld(['StopContainer'], pod.deletedAt);
   },
@@ -30,13 +38,15 @@ export default spec(
       'The fix for hooks in the release notes of 1.36.0 (kubernetes/kubernetes#136598) does not cover this.',
     signature,
     tags: ['termination', 'open'],
-    needs: ['cri-faults'],
+    needs: [],
     sharesCluster: true,
+    apiOnly: true,
     checks: { 'stopped-by-grace': "Each pod's containers have ended once its grace period is over" },
     known: ['stopped-by-grace'],
     proof: { affected: { kubelet: '1.34.3', runtime: 'containerd@1.7.24' }, fixed: null, fails: 'stopped-by-grace' },
   },
   async ({ pods, control, has, given, check, excuse }) => {
+    const seesCalls = has('cri-faults');
     const wait = `sleep ${control ? 0 : HOOK_SECONDS}`;
     const execHook = { lifecycle: { postStart: exec(wait) } };
     const httpHook = { lifecycle: { postStart: { httpGet: { port: 8080 } } } };
@@ -50,7 +60,7 @@ export default spec(
     );
     const cases = {
       exec: { containers: [container('hooked', POLITE, execHook)] },
-      http: { containers: [server, container('hooked', POLITE, httpHook)] },
+      ...(seesCalls && { http: { containers: [server, container('hooked', POLITE, httpHook)] } }),
       ...(has('sidecars') && {
         sidecar: { initContainers: [sidecar('hooked', POLITE, execHook)], containers: [container('app', POLITE)] },
       }),
@@ -61,12 +71,16 @@ export default spec(
         const pod = await pods.create(podOf(name, { ...containers, terminationGracePeriodSeconds: GRACE_SECONDS }));
         excuse(pod, 'The kubelet still waits for its postStart hook');
         // The hook is the worker's very next step.
+        if (!seesCalls) {
+          await given(pod.event('Started'));
+          return pod.ended((await pod.delete()).at);
+        }
         await given(pod.answered('StartContainer', { container: 'hooked' }));
         if (name !== 'http') await given(pod.called('ExecSync'));
         return pod.stopped((await pod.delete()).at);
       }),
     );
 
-    await check('stopped-by-grace', () => expect(stopped).to.happenWithin(STOP));
+    await check('stopped-by-grace', () => expect(stopped).to.happenWithin(seesCalls ? STOP : andReported(STOP)));
   },
 );

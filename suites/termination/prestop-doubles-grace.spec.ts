@@ -1,6 +1,6 @@
 import type { V1LifecycleHandler } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { container, exec, inPod, type Moment, podOf, RELIST, spec, STUBBORN, WORK } from '../../lib/index.ts';
+import { andReported, appsHaveExited, container, type Deadline, exec, inPod, type Moment, podOf, RELIST, spec, type SpecContext, STUBBORN, WORK } from '../../lib/index.ts';
 
 const GRACE_SECONDS = 6;
 // What the kubelet allows between SIGTERM and SIGKILL, however much of the grace period the hook took.
@@ -8,10 +8,14 @@ const EXTENSION_SECONDS = 2;
 
 const SILENT_SERVER = 'nc -ll -p 8080 -e sleep 86400';
 
-const KILL = {
-  ms: (GRACE_SECONDS + EXTENSION_SECONDS) * 1000 + RELIST + WORK,
-  why: 'the grace period, its 2 s extension, a relist, and 10 s of work',
-};
+// Where only the API is seen, a doubled grace period must stand out from the time that a report may take.
+const LONG_GRACE_SECONDS = 40;
+
+const killAfter = (graceSeconds: number, grace = 'the grace period'): Deadline => ({
+  ms: (graceSeconds + EXTENSION_SECONDS) * 1000 + RELIST + WORK,
+  why: `${grace}, its 2 s extension, a relist, and 10 s of work`,
+});
+const KILL = killAfter(GRACE_SECONDS);
 
 interface Stop {
   name: string;
@@ -22,9 +26,13 @@ interface Stop {
 }
 
 const signature = inPod(
-  "After waiting for a preStop hook, the kubelet passed the pod's whole grace period to StopContainer",
+  "After waiting for a preStop hook, the kubelet gave the container the pod's whole grace period again",
   (pod) =>
     pod.containers.some(({ name, lifecycle }) => {
+      if (!pod.hasCalls) {
+        const late = Math.min(pod.shownAt(appsHaveExited), pod.goneAt) - pod.deletedAt - 2 * pod.graceSeconds * 1000;
+        return lifecycle?.preStop && late >= 0 && late < WORK;
+      }
       const hook = pod
         .calls('ExecSync', name)
         .find(({ call }) => String(call.command) === lifecycle?.preStop?.exec?.command?.join());
@@ -32,6 +40,15 @@ const signature = inPod(
       return hook && stop && stop.t - hook.t > EXTENSION_SECONDS * 1000 && stop.call.timeoutSeconds === pod.graceSeconds;
     }),
 );
+
+async function judgeByTheClock({ pods, check }: SpecContext<'grace-is-shared' | 'killed-in-time'>): Promise<void> {
+  const app = container('app', STUBBORN, { lifecycle: { preStop: exec('sleep 86400') } });
+  const pod = await pods.start(podOf('hung-exec', { terminationGracePeriodSeconds: LONG_GRACE_SECONDS, containers: [app] }));
+  const ended = pod.ended((await pod.delete()).at);
+  await check('grace-is-shared', () => expect(ended).to.happenWithin(andReported(killAfter(LONG_GRACE_SECONDS))));
+  const atLast = killAfter(2 * LONG_GRACE_SECONDS, 'twice the grace period');
+  await check('killed-in-time', () => expect(ended).to.happenWithin(andReported(atLast)));
+}
 
 export default spec(
   {
@@ -48,10 +65,11 @@ export default spec(
     upgrades: [{ program: 'kubelet', to: '1.29.4' }],
     signature,
     tags: ['termination'],
-    needs: ['cri-faults'],
+    needs: [],
     sharesCluster: true,
+    apiOnly: true,
     checks: {
-      'grace-is-shared': 'After a hook, StopContainer allows only what is left of the grace period, or 2 s',
+      'grace-is-shared': 'After a hook, the container gets only what is left of the grace period, or 2 s',
       'killed-in-time': 'Every container has ended',
     },
     proof: {
@@ -60,7 +78,10 @@ export default spec(
       fails: 'grace-is-shared',
     },
   },
-  async ({ pods, has, given, check }) => {
+  async (context) => {
+    const { pods, has, given, check } = context;
+    if (!has('cri-faults')) return judgeByTheClock(context);
+
     const stopAfterHook = async (
       name: string,
       preStop: V1LifecycleHandler,

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { container, exec, HOUSEKEEPING, inPod, podOf, RELIST, spec, STALL, STATUS_SYNC, WORK } from '../../lib/index.ts';
+import { andReported, container, exec, HOUSEKEEPING, inPod, messenger, podOf, RELIST, spec, STALL, STATUS_SYNC, WORK } from '../../lib/index.ts';
 
 const SLEEP_SECONDS = 45;
 
@@ -10,13 +10,16 @@ const DELETION = {
 };
 
 const signature = inPod(
-  'The runtime told the kubelet that a container with a preStop sleep had exited, and the kubelet slept on',
+  'A container with a preStop sleep had exited, and the kubelet slept on',
   (pod) =>
     pod.containers.some(({ name, lifecycle }) => {
+      const dueAt = pod.eventAt('Killing') + TEARDOWN.ms;
+      if (!pod.hasCalls) return lifecycle?.preStop?.sleep && pod.goneAt > dueAt && pod.kubeletSpokeAfter(dueAt);
       const exitedAt = Math.max(pod.reportedAt('CONTAINER_EXITED', name), pod.deletedAt);
       return (
         lifecycle?.preStop?.sleep &&
-        pod.withheld(['StopContainer', 'StopPodSandbox'], pod.deletedAt, { ms: exitedAt - pod.deletedAt + STALL })
+        pod.withheld(['StopContainer'], pod.deletedAt, { ms: exitedAt - pod.deletedAt + STALL, container: name }) &&
+ pod.withheld(['StopPodSandbox'], pod.deletedAt, { ms: exitedAt - pod.deletedAt + STALL })
       );
     }),
 );
@@ -35,32 +38,31 @@ export default spec(
       'notes of 1.36.0 (kubernetes/kubernetes#136598) does not cover this.',
     signature,
     tags: ['termination', 'open'],
-    needs: ['sleep-hooks', 'cri-faults', 'pod-files'],
+    needs: ['sleep-hooks'],
     sharesCluster: true,
+    apiOnly: true,
     checks: {
-      'sleep-ends-with-container': "The kubelet stops the pod's sandbox soon after the container has exited",
+      'sleep-ends-with-container': 'The kubelet tears the pod down soon after the container has exited',
       'deleted-in-time': 'The pod is gone',
     },
     known: ['sleep-ends-with-container'],
     proof: { affected: { kubelet: '1.34.3', runtime: 'containerd@1.7.24' }, fixed: null, fails: 'sleep-ends-with-container' },
   },
-  async ({ pods, control, given, check, excuse, now }) => {
+  async ({ pods, control, has, given, check, excuse }) => {
     const preStop = control ? exec(`sleep ${SLEEP_SECONDS}`) : { sleep: { seconds: SLEEP_SECONDS } };
     const job = container('job', 'until [ -e /scratch/finish ]; do sleep 0.5; done', { lifecycle: { preStop } });
-    const pod = await pods.start(
-      podOf('napper', { containers: [job], restartPolicy: 'Never', terminationGracePeriodSeconds: SLEEP_SECONDS + 5 }),
-    );
+    // The pause lets the kubelet reach the job's hook first.
+    const containers = [job, messenger('sleep 1; touch /scratch/finish')];
+    const pod = await pods.start(podOf('napper', { containers, restartPolicy: 'Never', terminationGracePeriodSeconds: SLEEP_SECONDS + 5 }));
 
-    const { at } = await pod.delete();
+    const { at: since } = await pod.delete();
     // A sleep makes no CRI call. This event is the kubelet's last act before it runs the hook.
-    await given(pod.event('Killing', at));
-    const since = now();
-    await pod.writeScratch('finish');
-    await given(pod.stopped(since));
+    await given(pod.event('Killing', since));
+    if (has('cri-faults')) await given(pod.stopped(since));
 
     excuse(pod, 'The kubelet is still in its preStop sleep');
-    const teardown = pod.called('StopPodSandbox', { since });
-    if (!(await check('sleep-ends-with-container', () => expect(teardown).to.happenWithin(TEARDOWN)))) return;
+    const [teardown, deadline] = has('cri-faults') ? [pod.called('StopPodSandbox', { since }), TEARDOWN] : [pod.ended(since), andReported(TEARDOWN)];
+    if (!(await check('sleep-ends-with-container', () => expect(teardown).to.happenWithin(deadline)))) return;
     await check('deleted-in-time', () => expect(pod.gone(since)).to.happenWithin(DELETION));
   },
 );

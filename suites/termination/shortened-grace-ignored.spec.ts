@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { inPod, type Moment, spec, STALL, stubbornPod, WORK } from '../../lib/index.ts';
+import { andReported, appsHaveExited, FINALIZER, inPod, type Moment, spec, STALL, stubbornPod, WORK } from '../../lib/index.ts';
 
 const LONG_SECONDS = 45;
 // The least that the kubelet grants.
@@ -8,9 +8,10 @@ const SHORT_SECONDS = 2;
 const STOP = { ms: SHORT_SECONDS * 1000 + WORK, why: 'the shorter grace period and 10 s of work' };
 
 const signature = inPod(
-  'After a second deletion the kubelet kept its first StopContainer call open, with the long timeout, and made no other',
+  'After a second deletion the kubelet went on waiting for its first stop of the container, and began no other',
   (pod) => {
     const againAt = pod.deletions[1] ?? Infinity;
+    if (!pod.hasCalls) return pod.eventAt('Killing') < againAt && pod.shownAt(appsHaveExited) > againAt + STOP.ms && pod.kubeletSpokeAfter(againAt + STOP.ms);
     const open = pod.pending('StopContainer', againAt, againAt + STALL);
     return open.some(({ call }) => (call.timeoutSeconds ?? 0) * 1000 > STALL) && pod.withheld(['StopContainer'], againAt);
   },
@@ -29,8 +30,9 @@ export default spec(
     remedy: 'Stop the container on the node (crictl stop --timeout 0 ID), or give the short grace period in the first deletion.',
     signature,
     tags: ['termination', 'open'],
-    needs: ['cri-faults'],
+    needs: [],
     sharesCluster: true,
+    apiOnly: true,
     checks: {
       'shorter-grace-wins': 'The container has ended once the shorter grace period is over',
       'forced-deletion-wins': 'So has that of a pod whose second deletion was forced',
@@ -38,16 +40,18 @@ export default spec(
     known: ['shorter-grace-wins', 'forced-deletion-wins'],
     proof: { affected: { kubelet: '1.34.3', runtime: 'containerd@1.7.24' }, fixed: null, fails: 'shorter-grace-wins' },
   },
-  async ({ pods, control, given, check, excuse }) => {
+  async ({ pods, control, has, given, check, excuse }) => {
+    const seesCalls = has('cri-faults');
     const stopAfterSecondDeletion = async (name: string, graceSeconds: number): Promise<Moment> => {
-      // For a forced deletion the kubelet falls back on the pod's own grace period.
-      const pod = await pods.start(stubbornPod(name, { terminationGracePeriodSeconds: SHORT_SECONDS }));
+      // For a forced deletion the kubelet falls back on the pod's own grace period. A finalizer keeps that pod in the API's sight.
+      const pod = await pods.start(stubbornPod(name, { terminationGracePeriodSeconds: SHORT_SECONDS }, seesCalls ? {} : FINALIZER));
       excuse(pod, 'The kubelet still waits out its first grace period');
       if (!control) {
         await pod.delete(LONG_SECONDS);
-        await given(pod.called('StopContainer'));
+        await given(seesCalls ? pod.called('StopContainer') : pod.event('Killing'));
       }
-      return pod.stopped((await pod.delete(graceSeconds)).at);
+      const { at } = await pod.delete(graceSeconds);
+      return seesCalls ? pod.stopped(at) : pod.ended(at);
     };
 
     const [shortened, forced] = await Promise.all([
@@ -55,9 +59,10 @@ export default spec(
       stopAfterSecondDeletion('forced', 0),
     ]);
 
+    const deadline = seesCalls ? STOP : andReported(STOP);
     await Promise.all([
-      check('shorter-grace-wins', () => expect(shortened).to.happenWithin(STOP)),
-      check('forced-deletion-wins', () => expect(forced).to.happenWithin(STOP)),
+      check('shorter-grace-wins', () => expect(shortened).to.happenWithin(deadline)),
+      check('forced-deletion-wins', () => expect(forced).to.happenWithin(deadline)),
     ]);
   },
 );

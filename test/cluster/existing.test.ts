@@ -1,72 +1,47 @@
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CoreV1Api, KubeConfig, RbacAuthorizationV1Api } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { parse } from 'yaml';
-import { openPrograms } from '../../lib/programs/index.ts';
-import { OwnCluster } from '../../lib/runner/round-cluster.ts';
-import { imageName } from '../../lib/node/images.ts';
-import { nativeProvider } from '../../lib/providers/native/provider.ts';
 import { failedIds } from '../../lib/results/failed-checks.ts';
-import { describeNative, podproof, resultsIn, scratchFolder, script, until } from './support.ts';
+import { startLiveCluster } from './live-cluster.ts';
+import { describeNative, podproof, resultsIn, scratchFolder, until } from './support.ts';
 
-/** The native API server has no RBAC, so its release gets a wrapper that adds it. */
-function withRbac(programs, dir) {
-  const install = async (release) => {
-    const installed = await programs.install(release);
-    if (release.name !== 'kubernetes') return installed;
-    if (!existsSync(join(dir, 'kubelet'))) symlinkSync(join(installed.binDir, 'kubelet'), join(dir, 'kubelet'));
-    script(join(dir, 'kube-apiserver'), [`exec '${installed.binDir}/kube-apiserver' "$@" --authorization-mode=RBAC`]);
-    return { ...installed, binDir: dir };
-  };
-  return { ...programs, install };
-}
+const AFFECTED = { kubelet: '1.25.3', runtime: 'containerd@1.6.20' };
+
+describeNative('the existing provider, with a label selector @nightly', () => {
+  const scratch = scratchFolder();
+
+  it('judges one node of each kind, and is not green for a kind that it cannot judge', async () => {
+    const cluster = await startLiveCluster(AFFECTED);
+    try {
+      const { status } = await cluster.core.readNode({ name: 'node' });
+      const addNode = (name, nodeInfo) => cluster.core.createNode({ body: { metadata: { name, labels: { 'kubernetes.io/os': 'linux' } }, status: { nodeInfo } } });
+      const run = async (selector) => (await cluster.runAs('bound', scratch.dir, ['deleted-pod-terminal-phase'], selector)).run;
+
+      await addNode('alike-and-down', status.nodeInfo);
+      const { exitCode, all } = await run('kubernetes.io/os=linux');
+      expect(exitCode, all).to.equal(1);
+      expect(all).to.include('on the node node, for itself and 1 more like it');
+      const { rows } = JSON.parse(readFileSync(join(scratch.dir, 'out', 'matrix.json'), 'utf8'));
+      expect(rows.map(({ cells }) => cells.map(({ failed }) => failed))).to.eql([[['phase-is-terminal']]]);
+
+      await addNode('other-and-down', { ...status.nodeInfo, osImage: 'Another' });
+      for (const [selector, words] of [['kubernetes.io/os=linux', 'other-and-down is not Ready'], ['pool=none', 'matches pool=none']]) {
+        const refused = await run(selector);
+        expect([refused.exitCode, refused.all.includes(words)], refused.all).to.eql([2, true]);
+      }
+    } finally {
+      await cluster.stop();
+    }
+  });
+});
 
 describeNative('the existing provider, on a kubelet with a bug', () => {
   const scratch = scratchFolder();
-  let bin, provider, cluster, admin, core;
+  let cluster, core;
+  before(async () => ({ core } = cluster = await startLiveCluster(AFFECTED, ['node'])));
+  after(() => cluster?.stop());
 
-  before(async () => {
-    bin = mkdtempSync(join(tmpdir(), 'rbac-'));
-    provider = nativeProvider(withRbac(openPrograms(), bin));
-    const plan = await provider.plan({ kubelet: { version: '1.25.3' }, runtime: { name: 'containerd', version: '1.6.20' } });
-    cluster = new OwnCluster(await plan.prepare(), {}, new AbortController().signal);
-    admin = (await cluster.open(async () => {})).access.kubeConfig;
-    core = admin.makeApiClient(CoreV1Api);
-
-    const role = parse(readFileSync(new URL('../../clusters/existing-role.yaml', import.meta.url), 'utf8'));
-    role.rules.at(-1).resourceNames = ['node'];
-    const rbac = admin.makeApiClient(RbacAuthorizationV1Api);
-    await rbac.createClusterRole({ body: role });
-    for (const name of ['bound', 'unbound'])
-      await core.createNamespacedServiceAccount({ namespace: 'default', body: { metadata: { name } } });
-    await rbac.createClusterRoleBinding({
-      body: {
-        metadata: { name: 'podproof' },
-        roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: 'podproof' },
-        subjects: [{ kind: 'ServiceAccount', namespace: 'default', name: 'bound' }],
-      },
-    });
-  });
-  after(async () => {
-    await cluster?.leave();
-    await provider?.close();
-    if (bin) rmSync(bin, { recursive: true });
-  });
-
-  async function runAs(name, ...specs) {
-    const { status } = await core.createNamespacedServiceAccountToken({
-      namespace: 'default',
-      name,
-      body: { spec: { audiences: [] } },
-    });
-    const kubeConfig = new KubeConfig();
-    kubeConfig.loadFromClusterAndUser(admin.getCurrentCluster(), { name, token: status.token });
-    writeFileSync(join(scratch.dir, 'config'), kubeConfig.exportConfig());
-    const flags = ['--kubeconfig', 'config', '--node', 'node', '--image', imageName('workload'), '--out', 'out'];
-    return { token: status.token, run: podproof(scratch.dir, ['run', ...specs, '--provider', 'existing', ...flags]) };
-  }
+  const runAs = (name, ...specs) => cluster.runAs(name, scratch.dir, specs);
   const pods = async () => (await core.listPodForAllNamespaces()).items;
   const namespaces = async () =>
     (await core.listNamespace({ labelSelector: 'podproof/run' })).items.map(({ metadata }) => metadata);
@@ -78,11 +53,10 @@ describeNative('the existing provider, on a kubelet with a bug', () => {
   ];
 
   it('finds the bug with just the documented rights, under restricted, and leaves nothing @nightly', async () => {
-    const { token, run } = await runAs('bound');
+    const { token, run } = await runAs('bound', 'deleted-pod-terminal-phase', 'exec-probe-timeout', 'ready-before-started');
     const { exitCode, all } = await run;
     expect(exitCode, all).to.equal(1);
-    const { results, agent } = resultsIn(join(scratch.dir, 'out'));
-    const ran = results.filter(({ verdict }) => verdict !== 'skipped');
+    const { results: ran, agent } = resultsIn(join(scratch.dir, 'out'));
     expect(Object.fromEntries(ran.map(({ spec, checks }) => [spec, failedIds(checks)]))).to.eql({
       'deleted-pod-terminal-phase': ['phase-is-terminal'],
       'exec-probe-timeout': [],

@@ -1,21 +1,23 @@
 import type { Plan, Provider, PreparedAgent } from '../../node/provider.ts';
 import { LiveApi } from './live-api.ts';
-import { requireFitNode, requireRights } from './preflight.ts';
+import { isSelector, requireFitNode } from './nodes.ts';
+import { requireRights } from './preflight.ts';
 import { type LiveNode, ExistingCluster } from './cluster.ts';
 
-/** One node of a cluster that is in use. Its agent is whatever runs there. */
-export function existingProvider(target: LiveNode): Provider {
-  const api = new LiveApi(target);
+/** The nodes of a cluster that is in use. An agent is whatever runs on one. */
+export function existingProvider(asked: LiveNode): Provider {
+  const api = new LiveApi(asked);
   return {
     name: 'existing',
     // A node that has other work gets one spec's pods at a time.
     defaultJobs: 1,
     async checkMachine() {
       await api.version();
-      await requireRights(api, target.node);
+      await requireRights(api, isSelector(asked.node) ? undefined : asked.node);
     },
 
-    async plan(): Promise<Plan> {
+    async plan({ node = asked.node }): Promise<Plan> {
+      const target = { ...asked, node };
       const { kubeletVersion, containerRuntimeVersion } = (await requireFitNode(api, target.node)).status!.nodeInfo!;
       const kubelet = kubeletVersion.replace(/^v/, '');
       const [runtime = '', runtimeVersion = ''] = containerRuntimeVersion.split(/:\/\/v?/);

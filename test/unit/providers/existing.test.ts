@@ -13,6 +13,7 @@ import { runCanary } from '../../../lib/runner/canary.ts';
 import { loadCatalogue } from '../../../lib/catalogue/catalogue.ts';
 import { skipReason } from '../../../lib/spec/needs.ts';
 import { LiveApi } from '../../../lib/providers/existing/live-api.ts';
+import { distinctNodes, isSelector } from '../../../lib/providers/existing/nodes.ts';
 import { existingProvider } from '../../../lib/providers/existing/provider.ts';
 import { removeNamespace } from '../../../lib/providers/existing/cluster.ts';
 import { kubeConfigFor, makeCredentials } from '../../../lib/providers/credentials.ts';
@@ -201,6 +202,26 @@ describe('the existing provider', () => {
       answer = () => reply;
       expect(await refusal(provider().plan({}))).to.include(words);
     }
+  });
+
+  it('takes from a selector one fit node for each kubelet, runtime and image', async () => {
+    const node = (name, differences, ...conditions) => ({
+      metadata: { name },
+      status: { ...nodeWith(...conditions).status, nodeInfo: { ...nodeInfo, ...differences } },
+    });
+    const items = [
+      node('pressed', {}, 'Ready', 'DiskPressure'),
+      node('first', {}, 'Ready'),
+      node('twin', {}, 'Ready'),
+      node('kubelet', { kubeletVersion: 'v1.30.3' }, 'Ready'),
+      node('runtime', { containerRuntimeVersion: 'cri-o://1.29.0' }, 'Ready'),
+      node('image', { osImage: 'Another' }, 'Ready'),
+    ];
+    answer = () => [200, { items }];
+    const chosen = await distinctNodes(apiAs({ token: TOKEN }), 'pool in (a,b)&x');
+    expect(chosen.map(({ name, alike }) => `${name}+${alike}`)).to.eql(['first+2', 'kubelet+0', 'runtime+0', 'image+0']);
+    expect(requests).to.eql(['GET /api/v1/nodes?labelSelector=pool%20in%20(a%2Cb)%26x']);
+    expect(['ip-10-0-0-1.ec2.internal', 'pool=a', '!spot', 'example.com/gpu'].map(isSelector)).to.eql([false, true, true, true]);
   });
 
   it('runs only the specs that are marked for it, and gives a reason for each other', async () => {
