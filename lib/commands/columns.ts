@@ -29,7 +29,9 @@ export interface ReadyColumn extends Column {
 
 /** Fetches the column's programs. A UsageError says why its agent cannot run here. */
 export async function prepareColumn({ provider }: Environment, { options }: Column): Promise<PreparedAgent> {
-  const [prepared] = await prepareAll([await provider.plan({ ...agentFrom(options), ...(options.node && { node: options.node }) })]);
+  const [prepared] = await prepareAll([
+    await provider.plan({ ...agentFrom(options), ...(options.node && { node: options.node }) }),
+  ]);
   return prepared!;
 }
 
@@ -46,11 +48,19 @@ export async function playColumn(
 }
 
 /** Runs the specs on every column, writes their grid, and gives the exit code. */
-export function playGrid(environment: Environment, options: SessionOptions, specs: Spec[], columns: ReadyColumn[]): Promise<number> {
+export function playGrid(
+  environment: Environment,
+  options: SessionOptions,
+  specs: Spec[],
+  columns: ReadyColumn[],
+): Promise<number> {
   return inSession(environment, options, async (session) => {
     const playing = Promise.all(columns.map((column) => playColumn(environment, session, specs, column)));
     const done = await session.conclude(playing, (named) => {
-      const headline = headlineOfAll(named.map(({ run }) => run), 0);
+      const headline = headlineOfAll(
+        named.map(({ run }) => run),
+        0,
+      );
       console.log(`\n${matrixTable(named)}\n\n${headline}`);
       return writeMatrix(session.folder, headline, named);
     });

@@ -16,7 +16,8 @@ export async function runOnNodes(
   { specs, required }: { specs: Spec[]; required: string[] },
 ): Promise<number> {
   const nodes = await distinctNodes(new LiveApi(selection), selection.node);
-  if (nodes.length > MAX_RUNS) throw new UsageError(`--node matches ${nodes.length} kinds of node. Narrow it to ${MAX_RUNS} or fewer.`);
+  if (nodes.length > MAX_RUNS)
+    throw new UsageError(`--node matches ${nodes.length} kinds of node. Narrow it to ${MAX_RUNS} or fewer.`);
   environment.progress.line(environment.choice);
   const columns: ReadyColumn[] = [];
   for (const { name, alike } of nodes) {

@@ -21,6 +21,7 @@ export function liveNodeFrom(options: Partial<RunOptions>): LiveNode | undefined
       '--provider existing needs --kubeconfig FILE, --node NAME, and --image with a busybox that the node can pull.',
     );
   const oneRunOnly = given('shard', 'rerunFailed');
-  if (isSelector(node) && oneRunOnly) throw new UsageError(`${oneRunOnly} takes one node. Give --node a name, and not a selector.`);
+  if (isSelector(node) && oneRunOnly)
+    throw new UsageError(`${oneRunOnly} takes one node. Give --node a name, and not a selector.`);
   return { kubeconfig, context, node, image };
 }

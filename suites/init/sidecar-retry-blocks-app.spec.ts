@@ -1,6 +1,19 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { container, exec, inPod, POLITE, politePod, RELIST, sidecar, spec, STALL, STATUS_SYNC, statusOf, WORK } from '../../lib/index.ts';
+import {
+  container,
+  exec,
+  inPod,
+  POLITE,
+  politePod,
+  RELIST,
+  sidecar,
+  spec,
+  STALL,
+  STATUS_SYNC,
+  statusOf,
+  WORK,
+} from '../../lib/index.ts';
 
 const PROBE_PERIOD = 1000;
 
@@ -28,7 +41,12 @@ const signature = inPod(
     pod.sidecars.some(({ name, startupProbe }) => {
       const restartedAt = pod.shownAt((shown) => runsAgain(shown, name, CRASHES));
       const startedAt = pod.shownAt((shown) => statusOf(shown, name)?.started === true, restartedAt);
-      return startupProbe?.exec && startedAt > restartedAt + STALL && (pod.hasCalls || pod.kubeletSpokeAfter(restartedAt + STALL)) && pod.withheld(['ExecSync'], restartedAt, { container: name });
+      return (
+        startupProbe?.exec &&
+        startedAt > restartedAt + STALL &&
+        (pod.hasCalls || pod.kubeletSpokeAfter(restartedAt + STALL)) &&
+        pod.withheld(['ExecSync'], restartedAt, { container: name })
+      );
     }),
 );
 

@@ -52,8 +52,13 @@ const DRAIN_AFTER = 2 * HOUSEKEEPING;
 
 /** With no way to the pods' files, each pod drains by itself, and a deadline takes the witness's place. */
 async function judgeByTheClock({ pods, given, check }: SpecContext<'turns-unready'>): Promise<void> {
-  const unready = { ms: DRAIN_AFTER + 1000 + STATUS_SYNC + WORK, why: "the wait before the drain, the probe's period, a status sync, and 10 s of work" };
-  const cues = messenger(`sleep ${DRAIN_AFTER / 1000}; touch /scratch/drain; sleep ${(1.5 * unready.ms) / 1000}; touch /scratch/exit`);
+  const unready = {
+    ms: DRAIN_AFTER + 1000 + STATUS_SYNC + WORK,
+    why: "the wait before the drain, the probe's period, a status sync, and 10 s of work",
+  };
+  const cues = messenger(
+    `sleep ${DRAIN_AFTER / 1000}; touch /scratch/drain; sleep ${(1.5 * unready.ms) / 1000}; touch /scratch/exit`,
+  );
   const turns = await Promise.all(
     Object.entries({ 'exec-probe': EXEC, 'http-probe': HTTP }).map(async ([name, probe]) => {
       const pod = await pods.create(server(name, probe, undefined, [cues]));

@@ -1,6 +1,20 @@
 import type { V1Container } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { conditionOf, container, type Entry, exec, firstEntry, inPod, type Pod, podOf, POLITE, politePod, sidecar, spec, statusOf } from '../../lib/index.ts';
+import {
+  conditionOf,
+  container,
+  type Entry,
+  exec,
+  firstEntry,
+  inPod,
+  type Pod,
+  podOf,
+  POLITE,
+  politePod,
+  sidecar,
+  spec,
+  statusOf,
+} from '../../lib/index.ts';
 
 const TOO_EARLY = 'no startup probe has passed';
 const CRASHES = "trap 'exit 0' TERM; until [ -e /tmp/crash ]; do sleep 1; done; exit 1";
@@ -57,10 +71,18 @@ export default spec(
   async ({ pods, has, given, check, entries, now }) => {
     const createdAt = now();
     async function skipsStartupProbe(pod: Pod): Promise<string[]> {
-      const isEarly = (entry: Entry): boolean => entry.kind === 'event' && entry.object === pod.name && entry.message.includes(TOO_EARLY);
-      const isTimely = (entry: Entry): boolean => entry.kind === 'pod' && entry.pod.metadata?.name === pod.name && conditionOf(entry.pod, 'Ready') === 'True';
+      const isEarly = (entry: Entry): boolean =>
+        entry.kind === 'event' && entry.object === pod.name && entry.message.includes(TOO_EARLY);
+      const isTimely = (entry: Entry): boolean =>
+        entry.kind === 'pod' && entry.pod.metadata?.name === pod.name && conditionOf(entry.pod, 'Ready') === 'True';
       await given(pod.shows('has restarted', (shown) => Boolean(statusOf(shown, 'probed')?.restartCount)));
-      await given(firstEntry(`pod ${pod.name} gets a liveness probe after its restart`, createdAt, (entry) => isEarly(entry) || isTimely(entry)));
+      await given(
+        firstEntry(
+          `pod ${pod.name} gets a liveness probe after its restart`,
+          createdAt,
+          (entry) => isEarly(entry) || isTimely(entry),
+        ),
+      );
       return entries.some(isEarly) ? [pod.name] : [];
     }
 
@@ -68,7 +90,9 @@ export default spec(
     const manifests = [
       podOf('fails-liveness', { containers: [container('probed', POLITE, unhealthy)] }),
       podOf('crashes', { containers: [container('probed', CRASHES, crashing)] }),
-      ...(has('sidecars') ? [politePod('sidecar-fails-liveness', { initContainers: [sidecar('probed', POLITE, unhealthy)] })] : []),
+      ...(has('sidecars')
+        ? [politePod('sidecar-fails-liveness', { initContainers: [sidecar('probed', POLITE, unhealthy)] })]
+        : []),
     ];
     const skipped = await Promise.all(manifests.map(async (manifest) => skipsStartupProbe(await pods.create(manifest))));
     await check('startup-probe-first', () => expect(skipped.flat()).to.be.empty, {

@@ -49,7 +49,9 @@ export default spec(
     const runToEnd = async (name: string, restartPolicy: string, exitCode: number): Promise<string[]> => {
       const app = container('app', `trap 'exit 0' TERM; ${work}; exit ${exitCode}`);
       const pod = await pods.start(podOf(name, { restartPolicy, containers: [app] }));
-      const addressed = await given(pod.shows('has an address while it runs', (shown) => hasAddress(shown) && !isTerminal(shown)));
+      const addressed = await given(
+        pod.shows('has an address while it runs', (shown) => hasAddress(shown) && !isTerminal(shown)),
+      );
 
       if (has('pod-files')) await pod.writeScratch('done');
       if (has('cri-faults')) await given(pod.answered('StopPodSandbox'));

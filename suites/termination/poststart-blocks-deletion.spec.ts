@@ -17,7 +17,7 @@ const signature = inPod(
     if (!pod.hasCalls) {
       const wasInHook = hooks.length > 0 && pod.eventAt('Started') < pod.deletedAt && pod.shownAt(isRunning) > pod.deletedAt;
       const stalledAt = pod.deletedAt + STALL;
- return wasInHook && Math.min(pod.eventAt('Killing'), pod.goneAt) > stalledAt && pod.kubeletSpokeAfter(stalledAt);
+      return wasInHook && Math.min(pod.eventAt('Killing'), pod.goneAt) > stalledAt && pod.kubeletSpokeAfter(stalledAt);
     }
     const open = pod.pending('ExecSync', pod.deletedAt, pod.deletedAt + STALL);
     return open.some(({ call }) => hooks.includes(String(call.command))) && pod.withheld(['StopContainer'], pod.deletedAt);

@@ -1,6 +1,20 @@
 import type { V1LifecycleHandler } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { andReported, appsHaveExited, container, type Deadline, exec, inPod, type Moment, podOf, RELIST, spec, type SpecContext, STUBBORN, WORK } from '../../lib/index.ts';
+import {
+  andReported,
+  appsHaveExited,
+  container,
+  type Deadline,
+  exec,
+  inPod,
+  type Moment,
+  podOf,
+  RELIST,
+  spec,
+  type SpecContext,
+  STUBBORN,
+  WORK,
+} from '../../lib/index.ts';
 
 const GRACE_SECONDS = 6;
 // What the kubelet allows between SIGTERM and SIGKILL, however much of the grace period the hook took.

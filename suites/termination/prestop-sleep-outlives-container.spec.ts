@@ -1,5 +1,18 @@
 import { expect } from 'chai';
-import { andReported, container, exec, HOUSEKEEPING, inPod, messenger, podOf, RELIST, spec, STALL, STATUS_SYNC, WORK } from '../../lib/index.ts';
+import {
+  andReported,
+  container,
+  exec,
+  HOUSEKEEPING,
+  inPod,
+  messenger,
+  podOf,
+  RELIST,
+  spec,
+  STALL,
+  STATUS_SYNC,
+  WORK,
+} from '../../lib/index.ts';
 
 const SLEEP_SECONDS = 45;
 
@@ -9,19 +22,17 @@ const DELETION = {
   why: 'a relist, housekeeping, a status sync, and 10 s of work',
 };
 
-const signature = inPod(
-  'A container with a preStop sleep had exited, and the kubelet slept on',
-  (pod) =>
-    pod.containers.some(({ name, lifecycle }) => {
-      const dueAt = pod.eventAt('Killing') + TEARDOWN.ms;
-      if (!pod.hasCalls) return lifecycle?.preStop?.sleep && pod.goneAt > dueAt && pod.kubeletSpokeAfter(dueAt);
-      const exitedAt = Math.max(pod.reportedAt('CONTAINER_EXITED', name), pod.deletedAt);
-      return (
-        lifecycle?.preStop?.sleep &&
-        pod.withheld(['StopContainer'], pod.deletedAt, { ms: exitedAt - pod.deletedAt + STALL, container: name }) &&
- pod.withheld(['StopPodSandbox'], pod.deletedAt, { ms: exitedAt - pod.deletedAt + STALL })
-      );
-    }),
+const signature = inPod('A container with a preStop sleep had exited, and the kubelet slept on', (pod) =>
+  pod.containers.some(({ name, lifecycle }) => {
+    const dueAt = pod.eventAt('Killing') + TEARDOWN.ms;
+    if (!pod.hasCalls) return lifecycle?.preStop?.sleep && pod.goneAt > dueAt && pod.kubeletSpokeAfter(dueAt);
+    const exitedAt = Math.max(pod.reportedAt('CONTAINER_EXITED', name), pod.deletedAt);
+    return (
+      lifecycle?.preStop?.sleep &&
+      pod.withheld(['StopContainer'], pod.deletedAt, { ms: exitedAt - pod.deletedAt + STALL, container: name }) &&
+      pod.withheld(['StopPodSandbox'], pod.deletedAt, { ms: exitedAt - pod.deletedAt + STALL })
+    );
+  }),
 );
 
 export default spec(
@@ -53,7 +64,9 @@ export default spec(
     const job = container('job', 'until [ -e /scratch/finish ]; do sleep 0.5; done', { lifecycle: { preStop } });
     // The pause lets the kubelet reach the job's hook first.
     const containers = [job, messenger('sleep 1; touch /scratch/finish')];
-    const pod = await pods.start(podOf('napper', { containers, restartPolicy: 'Never', terminationGracePeriodSeconds: SLEEP_SECONDS + 5 }));
+    const pod = await pods.start(
+      podOf('napper', { containers, restartPolicy: 'Never', terminationGracePeriodSeconds: SLEEP_SECONDS + 5 }),
+    );
 
     const { at: since } = await pod.delete();
     // A sleep makes no CRI call. This event is the kubelet's last act before it runs the hook.
@@ -61,7 +74,9 @@ export default spec(
     if (has('cri-faults')) await given(pod.stopped(since));
 
     excuse(pod, 'The kubelet is still in its preStop sleep');
-    const [teardown, deadline] = has('cri-faults') ? [pod.called('StopPodSandbox', { since }), TEARDOWN] : [pod.ended(since), andReported(TEARDOWN)];
+    const [teardown, deadline] = has('cri-faults')
+      ? [pod.called('StopPodSandbox', { since }), TEARDOWN]
+      : [pod.ended(since), andReported(TEARDOWN)];
     if (!(await check('sleep-ends-with-container', () => expect(teardown).to.happenWithin(deadline)))) return;
     await check('deleted-in-time', () => expect(pod.gone(since)).to.happenWithin(DELETION));
   },

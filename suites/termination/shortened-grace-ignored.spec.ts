@@ -11,7 +11,12 @@ const signature = inPod(
   'After a second deletion the kubelet went on waiting for its first stop of the container, and began no other',
   (pod) => {
     const againAt = pod.deletions[1] ?? Infinity;
-    if (!pod.hasCalls) return pod.eventAt('Killing') < againAt && pod.shownAt(appsHaveExited) > againAt + STOP.ms && pod.kubeletSpokeAfter(againAt + STOP.ms);
+    if (!pod.hasCalls)
+      return (
+        pod.eventAt('Killing') < againAt &&
+        pod.shownAt(appsHaveExited) > againAt + STOP.ms &&
+        pod.kubeletSpokeAfter(againAt + STOP.ms)
+      );
     const open = pod.pending('StopContainer', againAt, againAt + STALL);
     return open.some(({ call }) => (call.timeoutSeconds ?? 0) * 1000 > STALL) && pod.withheld(['StopContainer'], againAt);
   },
@@ -44,7 +49,9 @@ export default spec(
     const seesCalls = has('cri-faults');
     const stopAfterSecondDeletion = async (name: string, graceSeconds: number): Promise<Moment> => {
       // For a forced deletion the kubelet falls back on the pod's own grace period. A finalizer keeps that pod in the API's sight.
-      const pod = await pods.start(stubbornPod(name, { terminationGracePeriodSeconds: SHORT_SECONDS }, seesCalls ? {} : FINALIZER));
+      const pod = await pods.start(
+        stubbornPod(name, { terminationGracePeriodSeconds: SHORT_SECONDS }, seesCalls ? {} : FINALIZER),
+      );
       excuse(pod, 'The kubelet still waits out its first grace period');
       if (!control) {
         await pod.delete(LONG_SECONDS);

@@ -14,7 +14,8 @@ describeNative('the existing provider, with a label selector @nightly', () => {
     const cluster = await startLiveCluster(AFFECTED);
     try {
       const { status } = await cluster.core.readNode({ name: 'node' });
-      const addNode = (name, nodeInfo) => cluster.core.createNode({ body: { metadata: { name, labels: { 'kubernetes.io/os': 'linux' } }, status: { nodeInfo } } });
+      const addNode = (name, nodeInfo) =>
+        cluster.core.createNode({ body: { metadata: { name, labels: { 'kubernetes.io/os': 'linux' } }, status: { nodeInfo } } });
       const run = async (selector) => (await cluster.runAs('bound', scratch.dir, ['deleted-pod-terminal-phase'], selector)).run;
 
       await addNode('alike-and-down', status.nodeInfo);
@@ -25,7 +26,10 @@ describeNative('the existing provider, with a label selector @nightly', () => {
       expect(rows.map(({ cells }) => cells.map(({ failed }) => failed))).to.eql([[['phase-is-terminal']]]);
 
       await addNode('other-and-down', { ...status.nodeInfo, osImage: 'Another' });
-      for (const [selector, words] of [['kubernetes.io/os=linux', 'other-and-down is not Ready'], ['pool=none', 'matches pool=none']]) {
+      for (const [selector, words] of [
+        ['kubernetes.io/os=linux', 'other-and-down is not Ready'],
+        ['pool=none', 'matches pool=none'],
+      ]) {
         const refused = await run(selector);
         expect([refused.exitCode, refused.all.includes(words)], refused.all).to.eql([2, true]);
       }

@@ -36,7 +36,8 @@ export async function startLiveCluster({ kubelet, runtime }, nodes?: string[]) {
   role.rules.at(-1).resourceNames = nodes;
   const rbac = admin.makeApiClient(RbacAuthorizationV1Api);
   await rbac.createClusterRole({ body: role });
-  for (const name of ['bound', 'unbound']) await core.createNamespacedServiceAccount({ namespace: 'default', body: { metadata: { name } } });
+  for (const name of ['bound', 'unbound'])
+    await core.createNamespacedServiceAccount({ namespace: 'default', body: { metadata: { name } } });
   await rbac.createClusterRoleBinding({
     body: {
       metadata: { name: 'podproof' },
@@ -49,7 +50,11 @@ export async function startLiveCluster({ kubelet, runtime }, nodes?: string[]) {
     core,
     /** The reports go to `out` in `dir`. */
     async runAs(name, dir, specs, node = 'node') {
-      const { status } = await core.createNamespacedServiceAccountToken({ namespace: 'default', name, body: { spec: { audiences: [] } } });
+      const { status } = await core.createNamespacedServiceAccountToken({
+        namespace: 'default',
+        name,
+        body: { spec: { audiences: [] } },
+      });
       const kubeConfig = new KubeConfig();
       kubeConfig.loadFromClusterAndUser(admin.getCurrentCluster(), { name, token: status.token });
       writeFileSync(join(dir, 'config'), kubeConfig.exportConfig());

@@ -25,4 +25,3 @@ export async function requireRights(api: LiveApi, node: string | undefined): Pro
       `The cluster at ${api.host} forbids this user to ${denied.join(', ')}. Bind it to podproof's clusters/${ROLE}.`,
     );
 }
-
