@@ -77,5 +77,8 @@ begin_round() {
   end_round
   note round 1
   scratch /run/podproof/round 1m
-  for log in /var/log/podproof/*.log; do : > "$log"; done
+  # The log of a part of the control plane that has died tells why.
+  for log in /var/log/podproof/*.log; do
+    systemctl is-failed --quiet "podproof@$(basename "$log" .log)" || : > "$log"
+  done
 }

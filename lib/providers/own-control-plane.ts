@@ -13,6 +13,7 @@ export const API_PORT = 6443;
 const DIR = '/run/podproof';
 const API_START_MS = 90_000;
 const ETCD = 'http://127.0.0.1:2379';
+const ETCD_PEER = 'http://127.0.0.1:2380';
 
 export type Flags = Record<string, string | number | boolean>;
 
@@ -42,6 +43,12 @@ export function controlPlaneContents(
         'data-dir': `${DIR}/etcd`,
         'listen-client-urls': ETCD,
         'advertise-client-urls': ETCD,
+        // By default these name localhost, which a machine need not be able to resolve.
+        'listen-peer-urls': ETCD_PEER,
+        'initial-advertise-peer-urls': ETCD_PEER,
+        'initial-cluster': `default=${ETCD_PEER}`,
+        // As a child of systemd it would write to the journal.
+        'log-outputs': 'stderr',
         // A lone member still waits out one election, and each heartbeat takes processor time.
         'election-timeout': 500,
       }),

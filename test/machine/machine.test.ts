@@ -65,6 +65,14 @@ describeNative('the machine provider', () => {
     await expectAsFound();
   });
 
+  it('says at once that its control plane has died @nightly', async () => {
+    const running = run('slow-deletion');
+    await untilPodRuns();
+    await one.sh('systemctl kill --signal=KILL podproof@etcd');
+    await expectEnd(running, 3, "The cluster's etcd ended unasked");
+    await expectAsFound();
+  });
+
   /** Leaves nothing of podproof's running that could undo the changes. */
   async function killBothEnds() {
     const running = run('slow-deletion');

@@ -8,7 +8,7 @@ import { configurationReport } from '../config/configz.ts';
 import { kubeConfigFor } from '../credentials.ts';
 import type { ImageMaker } from '../node-images.ts';
 import { setUpNode } from '../outpost-node.ts';
-import { connectOutpost, type OutpostConnection } from '../outpost/connect.ts';
+import { connectOutpost, type Outpost, type OutpostConnection } from '../outpost/connect.ts';
 import { API_PORT, NODE_NAME, untilApiAnswers } from '../own-control-plane.ts';
 import { HEARTBEAT, OWN_FOLDER } from './connection.ts';
 import { HEARTBEAT_MS, type Machine } from './machine.ts';
@@ -49,7 +49,7 @@ export class MachineCluster implements Cluster {
     );
     const connection = (this.connection = connectOutpost(child, recording));
     const { outpost } = connection;
-    this.heartbeat = setInterval(() => void outpost.writeFile(HEARTBEAT, '').catch(() => {}), HEARTBEAT_MS);
+    this.heartbeat = setInterval(() => void this.beat(outpost).catch(() => {}), HEARTBEAT_MS);
     await connection.ready();
     await outpost.adopt('runtime', runtime.unit, [runtime.path, ...runtime.args]);
     await outpost.adopt('kubelet', 'kubelet', kubeletCommand);
@@ -73,6 +73,14 @@ export class MachineCluster implements Cluster {
     const configuration = (): ReturnType<typeof configurationReport> =>
       configurationReport(connection, kubeConfig, configured, signal);
     return { node: writingOnlyIn(scratchFolders, node), kubeConfig, namespace, configuration };
+  }
+
+  /** The control plane outlasts the rounds, so no outpost hears of its end. */
+  private async beat(outpost: Outpost): Promise<void> {
+    await outpost.writeFile(HEARTBEAT, '');
+    const failed = await outpost.run(['systemctl', 'list-units', '--failed', '--plain', '--no-legend', 'podproof@*']);
+    for (const service of ['etcd', 'apiserver'] as const)
+      if (failed.includes(`@${service}.`)) this.recording.add({ kind: 'exit', service, asked: false, status: 'its unit failed' });
   }
 
   async saveLogs(place: (name: string) => Promise<string>): Promise<void> {
