@@ -65,6 +65,8 @@ undo_pods() {
     systemctl stop '*kubepods*.slice'
     find $trees -depth -type d -exec rmdir {} + 2> /dev/null || sleep 0.1
   done
+  # In a container on cgroup v1, systemd does not hear that these have ended.
+  systemctl stop 'crio-conmon-*.scope'
 }
 
 # undo_until LINE: stops at the first change that it cannot undo, since those before it may count on that.
