@@ -9,7 +9,6 @@ import {
   RELIST,
   sidecar,
   spec,
-  STALL,
   STATUS_SYNC,
   statusOf,
   WORK,
@@ -40,11 +39,12 @@ const signature = inPod(
     pod.spec.restartPolicy === 'Never' &&
     pod.sidecars.some(({ name, startupProbe }) => {
       const restartedAt = pod.shownAt((shown) => runsAgain(shown, name, CRASHES));
-      const startedAt = pod.shownAt((shown) => statusOf(shown, name)?.started === true, restartedAt);
+      // With no worker for its probe, the sidecar is shown as started, and the app still waits.
+      const seemsStarted = pod.showed((shown) => statusOf(shown, name)?.started === true, restartedAt);
       return (
         startupProbe?.exec &&
-        startedAt > restartedAt + STALL &&
-        (pod.hasCalls || pod.kubeletSpokeAfter(restartedAt + STALL)) &&
+        !pod.showed(({ status }) => status?.phase === 'Running') &&
+        (pod.hasCalls || seemsStarted) &&
         pod.withheld(['ExecSync'], restartedAt, { container: name })
       );
     }),
