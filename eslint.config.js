@@ -18,8 +18,12 @@ const LAYERS = {
   agent: { uses: ['programs'] },
   recording: { types: ['cri'] },
   node: { uses: ['recording'], types: ['results', 'cri', 'agent', 'programs'] },
+  plugins: { uses: ['node', 'cri'], types: ['recording'] },
   runtimes: { uses: ['node'], types: ['recording'] },
-  providers: { uses: ['host', 'runtimes', 'recording', 'node', 'cri', 'images', 'agent', 'programs'], types: ['results'] },
+  providers: {
+    uses: ['host', 'plugins', 'runtimes', 'recording', 'node', 'cri', 'images', 'agent', 'programs'],
+    types: ['results'],
+  },
   moments: { uses: ['recording'] },
   checks: { uses: ['moments', 'recording'], types: ['results'] },
   invariants: { uses: ['checks', 'moments', 'recording'] },

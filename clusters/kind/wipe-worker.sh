@@ -8,6 +8,7 @@ for unit in kubelet containerd; do
 done
 
 rm -rf /var/lib/kubelet/pods /var/lib/kubelet/*_state /var/lib/kubelet/image_manager /var/lib/cni \
+  /var/lib/kubelet/plugins /var/lib/kubelet/plugins_registry /var/lib/kubelet/device-plugins /var/lib/kubelet/podproof-volumes \
   /var/log/pods /var/log/containers /var/log/podproof /etc/cni/net.d /etc/kubernetes/manifests
 mkdir -p /var/log/podproof /etc/cni/net.d /etc/kubernetes/manifests /run/podproof /var/lib/containerd
 

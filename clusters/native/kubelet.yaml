@@ -14,3 +14,5 @@ failSwapOn: false
 evictionHard: { nodefs.available: 10%, imagefs.available: 15% }
 # At the default of 10 s, old kubelets report Ready that much later.
 nodeStatusUpdateFrequency: 1s
+# Its usual value. With the line above alone, the kubelet would write an unchanged status every second.
+nodeStatusReportFrequency: 5m

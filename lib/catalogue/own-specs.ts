@@ -8,7 +8,8 @@ import { ABILITIES } from '../node/node.ts';
 import { FEATURES } from '../spec/needs.ts';
 import type { Spec } from '../spec/spec.ts';
 
-const proofAgent = z.strictObject({ kubelet: z.string(), runtime: z.string() });
+const featureGates = z.record(z.string(), z.boolean());
+const proofAgent = z.strictObject({ kubelet: z.string(), runtime: z.string(), featureGates: featureGates.optional() });
 const upgrade = z.strictObject({
   program: z.enum(['kubelet', 'containerd', 'control plane']),
   to: z.string().regex(/^\d+\.\d+(\.\d+)?$/, 'Expected a version, as in 1.31.4'),
@@ -18,7 +19,7 @@ const checkIds = z.array(z.string()).optional();
 const flag = z.boolean().optional();
 const fields = z.record(z.string(), z.unknown());
 const setup = z
-  .strictObject({ kubelet: fields, containerd: z.record(z.string(), fields), images: z.array(z.string()) })
+  .strictObject({ kubelet: fields, featureGates, containerd: z.record(z.string(), fields), images: z.array(z.string()) })
   .partial();
 
 /** Nothing checks the types of a user's file before it runs. */

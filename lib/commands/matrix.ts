@@ -14,7 +14,7 @@ export async function matrix(names: string[], options: MatrixOptions): Promise<n
   const columns = columnsOf(everyRelease ? await openPrograms().versions('kubernetes') : options.kubelet, options);
   const agents = columns.map((column) => agentFrom(column.options));
 
-  return withEnvironment(options, { agents, skipsRefused: everyRelease }, async (environment) => {
+  return withEnvironment(options, { agents, skipsRefused: everyRelease, rounds: specs.length }, async (environment) => {
     const { progress, provider } = environment;
     // A misspelt release is refused before the others are fetched.
     if (!everyRelease) await Promise.all(agents.map((agent) => provider.plan(agent)));

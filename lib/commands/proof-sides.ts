@@ -23,18 +23,23 @@ export function proofSides(spec: Spec): ProofSide[] {
     kubelet: parseKubelet(kubelet),
     runtime: parseRuntime(runtime),
   });
+  const on = (release: ProofAgent, role: Role, played = spec): ProofSide => {
+    const { featureGates } = release;
+    return {
+      spec: featureGates ? { ...played, setup: { ...played.setup, featureGates } } : played,
+      role,
+      agent: agentOf(release),
+    };
+  };
   const pair: ProofSide[] = [
-    { spec, role: 'affected', agent: agentOf(affected) },
-    fixed
-      ? { spec, role: 'fixed', agent: agentOf(fixed) }
-      : { spec: { ...spec, setup }, role: 'control', agent: agentOf(affected), control: true },
+    on(affected, 'affected'),
+    fixed ? on(fixed, 'fixed') : { ...on(affected, 'control', { ...spec, setup }), control: true },
   ];
   const ofDefect: ProofSide[] = [
     { spec, role: 'injected', agent: {}, defect: injected },
     { spec, role: 'control', agent: {} },
   ];
-  const spared: ProofSide = { spec: workedAround(spec), role: 'workaround', agent: agentOf(affected) };
-  return [...pair, ...(injected ? ofDefect : []), ...(spec.workaround ? [spared] : [])];
+  return [...pair, ...(injected ? ofDefect : []), ...(spec.workaround ? [on(affected, 'workaround', workedAround(spec))] : [])];
 }
 
 function workedAround(spec: Spec): Spec {

@@ -32,18 +32,22 @@ export async function run(names: string[], given: RunOptions): Promise<number> {
   const asked = agentsFrom(options);
   if (nothingToRerun(choice, options)) return 0;
 
-  return withEnvironment(options, { agents: asked, liveNode }, async (environment) => {
-    if (liveNode && isSelector(liveNode.node)) return runOnNodes(environment, options, liveNode, choice);
-    const { provider } = environment;
-    const plans = await planAgents(environment, asked);
-    if (earlier && Object.keys(asked[0]!).length === 0) requireSameAgent(earlier, (await prepareAll(plans))[0]!);
-    return inSession(environment, options, async (session) => {
-      await session.reportUnbegun('run', specs, (spec) => reproduceCommand('run', spec, provider.name, options));
-      const [agent, reference] = (await prepareAll(plans)) as [PreparedAgent, PreparedAgent?];
-      const pair = planRun(specs, { agent, reference, provider: provider.name, options });
-      return exitCodeOfAll([await session.conclude(session.play({ ...pair, required, shard }), printVerdicts)]);
-    });
-  });
+  return withEnvironment(
+    options,
+    { agents: asked, liveNode, rounds: specs.length * (options.repeat ?? 1) },
+    async (environment) => {
+      if (liveNode && isSelector(liveNode.node)) return runOnNodes(environment, options, liveNode, choice);
+      const { provider } = environment;
+      const plans = await planAgents(environment, asked);
+      if (earlier && Object.keys(asked[0]!).length === 0) requireSameAgent(earlier, (await prepareAll(plans))[0]!);
+      return inSession(environment, options, async (session) => {
+        await session.reportUnbegun('run', specs, (spec) => reproduceCommand('run', spec, provider.name, options));
+        const [agent, reference] = (await prepareAll(plans)) as [PreparedAgent, PreparedAgent?];
+        const pair = planRun(specs, { agent, reference, provider: provider.name, options });
+        return exitCodeOfAll([await session.conclude(session.play({ ...pair, required, shard }), printVerdicts)]);
+      });
+    },
+  );
 }
 
 /** With no flag that names an agent, the reference would pass the failed specs in its place. */

@@ -26,7 +26,7 @@ export async function upgrade(names: string[], given: UpgradeOptions): Promise<n
   const { specs } = await chooseSpecs('run', names, options);
   const agents = [to!, from!].map(agentFrom);
 
-  return withEnvironment(options, { agents }, async (environment) => {
+  return withEnvironment(options, { agents, rounds: specs.length }, async (environment) => {
     const { provider, progress, choice } = environment;
     const plans = await Promise.all(agents.map((agent) => provider.plan(agent)));
     progress.line(`${choice}\nFrom: ${plans[1]!.label}\nTo: ${plans[0]!.label}`);

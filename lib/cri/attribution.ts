@@ -10,6 +10,9 @@ export interface Findings {
   outcome?: Pick<CriOutcome, 'state' | 'exitCode'>;
 }
 
+/** Reads the calls of one gRPC service. */
+export type CallReader = Pick<Attribution, 'readRequest' | 'readReply'>;
+
 /** Far above the 110 pods of a default node. Ids stay after their removal, because the kubelet goes on asking about them. */
 const REMEMBERED_IDS = 20_000;
 

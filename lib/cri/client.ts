@@ -1,7 +1,7 @@
 import { messageOf } from '../errors.ts';
 import { Channel } from './channel.ts';
 import { podOfLabels, type Codec, type ContainerState } from './codec.ts';
-import { formatTimeout, frame, outcomeOf, payloadOf } from './grpc.ts';
+import { formatTimeout, frame, outcomeOf, payloadOf, requestHeaders } from './grpc.ts';
 import type { CriContainer, CriImage, CriSandbox } from './types.ts';
 
 /** The kubelet's default `runtimeRequestTimeout`: a runtime that is slow but good enough for it is good enough here. */
@@ -41,13 +41,7 @@ export function connectCri(codec: Codec, socket: string, { deadlineMs = DEADLINE
   let spoken = 'v1';
 
   function send(api: string, service: string, method: string, request: Uint8Array): Promise<Buffer> {
-    const headers = {
-      ':method': 'POST',
-      ':path': `/runtime.${api}.${service}/${method}`,
-      'content-type': 'application/grpc',
-      te: 'trailers',
-      'grpc-timeout': formatTimeout(deadlineMs),
-    };
+    const headers = { ...requestHeaders(`/runtime.${api}.${service}/${method}`), 'grpc-timeout': formatTimeout(deadlineMs) };
     return new Promise((resolve, reject) => {
       let reply: Buffer | undefined;
       const timer = setTimeout(() => {

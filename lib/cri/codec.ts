@@ -39,14 +39,14 @@ export interface Messages {
   ExecSyncResponse: { exitCode: number };
 }
 
-export interface Codec {
-  encode<Name extends keyof Messages>(name: Name, value: Partial<Messages[Name]>): Uint8Array;
+export interface Codec<Known = Messages> {
+  encode<Name extends keyof Known & string>(name: Name, value: Partial<Known[Name]>): Uint8Array;
   /** Throws if the bytes are not protobuf. */
-  decode<Name extends keyof Messages>(name: Name, bytes: Uint8Array): Messages[Name];
+  decode<Name extends keyof Known & string>(name: Name, bytes: Uint8Array): Known[Name];
 }
 
-/** Takes the text of cri.proto, because the bundle that runs in a node has no files beside it. */
-export function loadCodec(protoText: string): Codec {
+/** Takes the text of a .proto file, because the bundle that runs in a node has no files beside it. */
+export function loadCodec<Known = Messages>(protoText: string): Codec<Known> {
   const { root } = protobuf.parse(protoText);
   return {
     encode(name, value) {
@@ -55,7 +55,7 @@ export function loadCodec(protoText: string): Codec {
     },
     decode(name, bytes) {
       const type = root.lookupType(name);
-      return type.toObject(type.decode(bytes), { defaults: true, enums: String, longs: Number }) as Messages[typeof name];
+      return type.toObject(type.decode(bytes), { defaults: true, enums: String, longs: Number }) as Known[typeof name];
     },
   };
 }

@@ -33,6 +33,12 @@ const CODES = [
 ] as const;
 export type Code = (typeof CODES)[number];
 
+export const GRPC_REPLY = { ':status': 200, 'content-type': 'application/grpc' };
+
+export function requestHeaders(path: string): IncomingHttpHeaders {
+  return { ':method': 'POST', ':path': path, 'content-type': 'application/grpc', te: 'trailers' };
+}
+
 export function trailersOf(code: Code, message: string): IncomingHttpHeaders {
   return { 'grpc-status': String(CODES.indexOf(code)), 'grpc-message': encodeURIComponent(Buffer.from(message).toString()) };
 }

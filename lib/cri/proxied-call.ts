@@ -1,13 +1,13 @@
 import type { IncomingHttpHeaders, ServerHttp2Stream } from 'node:http2';
 import { messageOf } from '../errors.ts';
-import type { Attribution, Findings } from './attribution.ts';
+import type { CallReader, Findings } from './attribution.ts';
 import type { Channel, Exchange } from './channel.ts';
-import { formatTimeout, MessageReader, outcomeOf, payloadOf, timeoutMsOf, trailersOf } from './grpc.ts';
+import { formatTimeout, GRPC_REPLY, MessageReader, outcomeOf, payloadOf, timeoutMsOf, trailersOf } from './grpc.ts';
 import type { ActiveRule, Rules } from './rules.ts';
 import type { CriCall, CriOutcome } from './types.ts';
 
-const CHANGES_SOMETHING = /^(Run(?!time)|Stop|Remove|Create|Start|Update|Pull|Exec|Attach|PortForward|Reopen|Checkpoint)/;
-const GRPC_REPLY = { ':status': 200, 'content-type': 'application/grpc' };
+const CHANGES_SOMETHING =
+  /^(Run(?!time)|Stop|Remove|Create|Start|Update|Pull|Exec|Attach|PortForward|Reopen|Checkpoint|Node\w+Volume$|Allocate|ListAndWatch)/;
 /** The runtime's headers go back as they came. */
 const NO_DATE = { sendDate: false, endStream: false };
 
@@ -19,7 +19,7 @@ export interface CriObserver {
 }
 
 export interface ProxyParts {
-  attribution: Attribution;
+  attribution: CallReader;
   rules: Rules;
   runtime: Channel;
   observer: CriObserver;
@@ -89,12 +89,26 @@ export class ProxiedCall {
     const caught = rules.catch(this.#call);
     if (caught) this.#call.rule = caught.rule.id;
     // The call waits before it is announced, or an observer that removes the rule at once would leave it held for good.
-    if (caught && caught.rule.action.type !== 'fail') this.#wait(caught, request);
+    if (caught && !['fail', 'lose'].includes(caught.rule.action.type)) this.#wait(caught, request);
     if (caught || CHANGES_SOMETHING.test(this.#call.method)) observer.onBegin(this.#call);
 
     const action = caught?.rule.action;
     if (!action) this.#forward(this.#headers, request);
     else if (action.type === 'fail') this.#answer(trailersOf(action.code, action.message));
+    else if (action.type === 'lose') this.#forwardUnheard(request, action.message);
+  }
+
+  #forwardUnheard(request: Buffer, message: string): void {
+    this.#exchange = this.#parts.runtime.call(this.#headers, request, {
+      onMessage: (reply) => void this.#learnFrom(reply),
+      onEnd: () => this.#answer(trailersOf('DeadlineExceeded', message)),
+    });
+  }
+
+  #learnFrom(reply: Buffer): Findings['outcome'] {
+    const findings = ifReadable(() => this.#parts.attribution.readReply(this.#call, payloadOf(reply)));
+    this.#call = { ...this.#call, ...findings?.subject };
+    return findings?.outcome;
   }
 
   #wait({ rule: { action }, waiting }: ActiveRule, request: Buffer): void {
@@ -126,9 +140,7 @@ export class ProxiedCall {
       onMessage: (message) => {
         if (this.#isOver()) return;
         // Ids are learned before the kubelet can use them.
-        const findings = ifReadable(() => this.#parts.attribution.readReply(this.#call, payloadOf(message)));
-        this.#call = { ...this.#call, ...findings?.subject };
-        this.#reported = findings?.outcome;
+        this.#reported = this.#learnFrom(message);
         if (!this.#kubelet.write(message)) this.#exchange?.pause();
       },
       onEnd: (trailers) => this.#answer(trailers),

@@ -4,7 +4,7 @@ export interface CriPod {
   uid: string;
 }
 
-/** A call from the kubelet, with the pod and container that its ids stand for. */
+/** A call from the kubelet to the runtime or to a plugin, with the pod and container that its ids stand for. */
 export interface CriCall {
   /** Counts up, and joins a call's beginning to its end. */
   id: number;
@@ -16,6 +16,8 @@ export interface CriCall {
   container?: string;
   containerId?: string;
   image?: string;
+  /** Of a call to podproof's CSI driver. */
+  volume?: string;
   /** The grace of a `StopContainer`, or the limit of an `ExecSync`. */
   timeoutSeconds?: number;
   /** The command of an `ExecSync`. */
@@ -39,7 +41,9 @@ export type CriAction =
   /** Waits, before it reaches the runtime, until the rule is removed. */
   | { type: 'hold' }
   /** Waits likewise and then fails, so it never reaches the runtime. */
-  | { type: 'hang'; message: string };
+  | { type: 'hang'; message: string }
+  /** Reaches the runtime, and then times out in place of the reply. */
+  | { type: 'lose'; message: string };
 
 /** Catches the calls that match all that it names. The oldest matching rule wins. */
 export interface CriRule {

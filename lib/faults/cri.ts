@@ -38,6 +38,16 @@ export function hungCalls(selector: CallSelector): Fault {
   return proxyFault('hold-cri', selector, { type: 'hang', message: 'podproof timed this call out on purpose' }, 'left hanging');
 }
 
+/** The calls are carried out, and the kubelet gets a timeout in place of each reply. */
+export function lostReplies(selector: CallSelector): Fault {
+  return proxyFault(
+    'lose-reply',
+    selector,
+    { type: 'lose', message: 'podproof lost this reply on purpose' },
+    'left without its reply',
+  );
+}
+
 /**
  * A container that is collected between the kubelet's listing it and asking for its status: the call fails with NotFound.
  * Undoing it makes that true, or the kubelet would meet a container that it was told is gone.

@@ -2,6 +2,7 @@ import { nodeCondition } from '../moments/node-moments.ts';
 import { EVICTION_CHECK, STATUS_SYNC, WORK } from '../moments/periods.ts';
 import { withSlack } from '../checks/slack.ts';
 import { imageName } from '../node/images.ts';
+import type { Node } from '../node/node.ts';
 import type { Setup } from '../node/provider.ts';
 import { awaitMoment } from '../node/scene.ts';
 import type { Fault } from './fault.ts';
@@ -32,26 +33,44 @@ export function softEvictionWithin(maxGraceSeconds: number): Setup {
  * named, collects it.
  */
 export function diskPressure(decoy?: string): Fault {
-  const ballast = (imageStore: string): string => `${imageStore}/podproof-ballast`;
   return {
-    kind: 'disk-pressure',
-    target: 'the image filesystem',
-    async apply({ node }) {
-      const { imageStore } = node.paths;
-      const [type, blockSize, blocks, free] = (
-        await node.run(['stat', '--file-system', '--format=%T %S %b %a', imageStore])
-      ).split(' ');
-      const size = Number(blockSize) * Number(blocks);
-      if (type !== 'tmpfs' || !(size <= MAX_FILLED_BYTES))
-        throw new Error(`${imageStore} is not on a small filesystem of its own.`);
-      const bytes = Math.floor(Number(blockSize) * Number(free) - size * SHARE_LEFT_FREE);
-      await node.run(['fallocate', '--length', String(bytes), ballast(imageStore)]);
-    },
+    ...filled(SHARE_LEFT_FREE),
     async evidence(scene, since) {
       const signs = [nodeCondition('DiskPressure', 'True', since), ...(decoy ? [imageGone(imageName(decoy), since)] : [])];
       for (const sign of signs) if ((await awaitMoment(scene, sign, withSlack(PATIENCE_MS))) === undefined) return undefined;
       return `the node reported DiskPressure${decoy ? ', and the kubelet collected the unused decoy image' : ''}`;
     },
-    undo: ({ node }) => node.removeFile(ballast(node.paths.imageStore)),
   };
+}
+
+/** Fills the image filesystem to its last byte. */
+export function fullDisk(): Fault {
+  return {
+    ...filled(0),
+    evidence: async ({ node }) => ((await usageOf(node, node.paths.imageStore)).free === 0 ? 'it has no room left' : undefined),
+  };
+}
+
+function filled(shareLeftFree: number): Omit<Fault, 'evidence'> {
+  const ballast = ({ paths }: Node): string => `${paths.imageStore}/podproof-ballast`;
+  return {
+    kind: 'disk-pressure',
+    target: 'the image filesystem',
+    async apply({ node }) {
+      const { imageStore } = node.paths;
+      const { type, size, free } = await usageOf(node, imageStore);
+      if (type !== 'tmpfs' || !(size <= MAX_FILLED_BYTES))
+        throw new Error(`${imageStore} is not on a small filesystem of its own.`);
+      await node.run(['fallocate', '--length', String(Math.floor(free - size * shareLeftFree)), ballast(node)]);
+    },
+    undo: ({ node }) => node.removeFile(ballast(node)),
+  };
+}
+
+/** Of the filesystem that holds a path, in bytes. */
+export async function usageOf(node: Node, path: string): Promise<{ type: string; size: number; free: number }> {
+  const [type = '', blockSize, blocks, free] = (await node.run(['stat', '--file-system', '--format=%T %S %b %a', path])).split(
+    ' ',
+  );
+  return { type, size: Number(blockSize) * Number(blocks), free: Number(blockSize) * Number(free) };
 }

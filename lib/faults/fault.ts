@@ -17,6 +17,19 @@ export const FAULT_KINDS = [
   'prune-container',
   'cut-api',
   'fail-cni',
+  'lose-reply',
+  'fail-api',
+  'kill-shim',
+  'freeze-shim',
+  'stall-oci',
+  'stall-cni',
+  'slow-registry',
+  'fill-volume',
+  'lose-file',
+  'stop-plugin',
+  'power-off',
+  'shutdown',
+  'change-kubelet',
 ] as const;
 
 export type FaultKind = (typeof FAULT_KINDS)[number];

@@ -1,13 +1,13 @@
 import { inventoryShows } from '../moments/node-moments.ts';
-import { WORK } from '../moments/periods.ts';
+import { SYNC_BACKOFF, WORK } from '../moments/periods.ts';
 import { withSlack } from '../checks/slack.ts';
 import { messageOf } from '../errors.ts';
 import { imageName } from '../node/images.ts';
-import type { Node } from '../node/node.ts';
+import type { Node, RegistryTrouble } from '../node/node.ts';
 import type { Inventory } from '../recording/entry.ts';
-import type { Moment } from '../recording/moment.ts';
+import { firstEntry, type Moment } from '../recording/moment.ts';
 import { awaitMoment, recordInventory } from '../node/scene.ts';
-import type { Fault } from './fault.ts';
+import { evidenceOf, type Fault } from './fault.ts';
 
 export function imageIn({ images }: Inventory, name: string): Inventory['images'][number] | undefined {
   return images.find(({ tags }) => tags.includes(name));
@@ -51,6 +51,30 @@ export function refusedImage(name: string): Fault {
       const error = await node.runtime.pullImage(name).then(() => undefined, messageOf);
       const refused = recording.entries.some((entry) => entry.kind === 'registry' && entry.t >= since && entry.status === 401);
       return error !== undefined && refused ? 'a trial pull through the runtime got 401 from the registry' : undefined;
+    },
+    undo: ({ node }) => node.registry.allow(name),
+  };
+}
+
+const TROUBLES = {
+  trickle: 'began to send a layer a byte at a time',
+  silence: 'left a request unanswered',
+  'broken-redirect': 'sent a request on to an address that hangs up',
+};
+
+/** The registry misbehaves for one image, until the fault is undone. It lands when the image is next pulled. */
+export function troubledRegistry(name: string, how: Exclude<RegistryTrouble, 'refuse'>): Fault {
+  return {
+    kind: 'slow-registry',
+    target: name,
+    apply: ({ node }) => node.registry.refuse(name, how),
+    evidence(scene, since) {
+      const hit = firstEntry(
+        `the registry ${TROUBLES[how]}`,
+        since,
+        (entry) => entry.kind === 'registry' && entry.stalled === true,
+      );
+      return evidenceOf(scene, hit, SYNC_BACKOFF + WORK);
     },
     undo: ({ node }) => node.registry.allow(name),
   };

@@ -8,7 +8,7 @@ const FAILING_PLUGIN = { type: 'portmap', markMasqBit: 99 };
 const ITS_ERROR = 'must be between 0 and 31';
 
 /** The runtime takes the first network by name. */
-async function networkInUse(node: Node): Promise<{ path: string; text: string }> {
+export async function networkInUse(node: Node): Promise<{ path: string; text: string }> {
   const { networks } = node.paths;
   const [file] = (await node.run(['ls', networks]))
     .split('\n')
@@ -25,15 +25,10 @@ async function networkInUse(node: Node): Promise<{ path: string; text: string }>
  * goes backwards, before the address is taken back. It lands when a pod is next started.
  */
 export function failingNetworkPlugin(): Fault {
-  let original: { path: string; text: string } | undefined;
   return {
     kind: 'fail-cni',
     target: 'the last plugin of the pod network',
-    async apply({ node }) {
-      original = await networkInUse(node);
-      const network = JSON.parse(original.text) as { plugins: object[] };
-      await node.writeFile(original.path, JSON.stringify({ ...network, plugins: [...network.plugins, FAILING_PLUGIN] }));
-    },
+    ...chained(FAILING_PLUGIN),
     evidence(scene, since) {
       const failed = firstEntry(
         "a RunPodSandbox failed with the plugin's error",
@@ -41,6 +36,18 @@ export function failingNetworkPlugin(): Fault {
         (entry) => entry.kind === 'cri' && entry.call.method === 'RunPodSandbox' && !!entry.outcome.error?.includes(ITS_ERROR),
       );
       return evidenceOf(scene, failed, SYNC_BACKOFF + WORK);
+    },
+  };
+}
+
+/** Puts a plugin at the end of the pod network's chain. */
+export function chained(plugin: object): Pick<Fault, 'apply' | 'undo'> {
+  let original: { path: string; text: string } | undefined;
+  return {
+    async apply({ node }) {
+      original = await networkInUse(node);
+      const network = JSON.parse(original.text) as { plugins: object[] };
+      await node.writeFile(original.path, JSON.stringify({ ...network, plugins: [...network.plugins, plugin] }));
     },
     async undo({ node }) {
       if (original) await node.writeFile(original.path, original.text);

@@ -9,7 +9,7 @@ export function orphansOf(pod: NamedPod, { containers, sandboxes }: Inventory): 
   );
 }
 
-async function readySandbox(scene: Scene, pod: NamedPod): Promise<string> {
+export async function readySandbox(scene: Scene, pod: NamedPod): Promise<string> {
   const sandbox = (await recordInventory(scene)).sandboxes.find((each) => each.pod.name === pod.name && each.ready);
   if (!sandbox) throw new Error(`Pod ${pod.name} has no ready sandbox.`);
   return sandbox.id;

@@ -1,6 +1,7 @@
-import { STATUS_SYNC, WORK } from '../moments/periods.ts';
-import type { AgentService } from '../node/node.ts';
-import type { ApiCut } from '../recording/entry.ts';
+import { WORK } from '../moments/periods.ts';
+import type { AgentService, KubeletChange } from '../node/node.ts';
+import type { Scene } from '../node/scene.ts';
+import type { Plugin } from '../recording/entry.ts';
 import { firstEntry } from '../recording/moment.ts';
 import { evidenceOf, type Fault, type FaultKind } from './fault.ts';
 
@@ -31,26 +32,52 @@ function serviceDown(kind: FaultKind, service: AgentService, signal: 'SIGTERM' |
   };
 }
 
-/** For the kubelet alone, the API server is down. Apply it while the kubelet runs: the evidence is its dropped connection. */
-export function apiDown(): Fault {
-  return apiCut('refuse', "the kubelet's connection to the API server was dropped, and new ones refused");
-}
-
-/** For the kubelet alone, the API server is paused: its requests and watches wait until the fault is undone. */
-export function apiPaused(): Fault {
-  return apiCut('hold', 'what the kubelet sent to the API server was held');
-}
-
-function apiCut(how: ApiCut, effect: string): Fault {
+/** Stops one of podproof's plugins, whose socket goes with it, until the fault is undone. */
+export function stoppedPlugin(plugin: Plugin): Fault {
   return {
-    kind: 'cut-api',
-    target: 'the kubelet',
-    apply: ({ node }) => node.apiLink.cut(how),
+    kind: 'stop-plugin',
+    target: `the ${plugin}`,
+    apply: ({ node }) => node.plugins.stop(plugin),
     evidence(scene, since) {
-      const hit = firstEntry(effect, since, (entry) => entry.kind === 'api-cut' && entry.how === how);
-      // An idle kubelet renews its lease as often as it syncs statuses.
-      return evidenceOf(scene, hit, STATUS_SYNC + WORK);
+      const end = firstEntry(
+        `the ${plugin} stopped`,
+        since,
+        (entry) => entry.kind === 'plugin' && entry.plugin === plugin && !entry.running,
+      );
+      return evidenceOf(scene, end, WORK);
     },
-    undo: ({ node }) => node.apiLink.restore(),
+    undo: ({ node }) => node.plugins.start(plugin),
+  };
+}
+
+/** Restarts the kubelet with these fields of its KubeletConfiguration. Undoing it restarts the kubelet as it was. */
+export function reconfiguredKubelet(fields: Record<string, unknown>): Fault {
+  return restartedWith({ fields }, `the kubelet's ${Object.keys(fields).join(', ')}`);
+}
+
+/** Restarts the kubelet as another program, at this path of the node, with the same flags. */
+export function replacedKubelet(program: string): Fault {
+  return restartedWith({ program }, `the kubelet, by ${program}`);
+}
+
+function restartedWith(change: KubeletChange, target: string): Fault {
+  const restart = async ({ node }: Scene, next: KubeletChange): Promise<void> => {
+    await node.stop('kubelet', 'SIGTERM');
+    await node.changeKubelet(next);
+    await node.start('kubelet');
+  };
+  return {
+    kind: 'change-kubelet',
+    target,
+    apply: (scene) => restart(scene, change),
+    evidence(scene, since) {
+      const start = firstEntry(
+        'the kubelet started anew',
+        since,
+        (entry) => entry.kind === 'start' && entry.service === 'kubelet',
+      );
+      return evidenceOf(scene, start, WORK);
+    },
+    undo: (scene) => restart(scene, {}),
   };
 }

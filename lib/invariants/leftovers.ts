@@ -46,6 +46,7 @@ export function leftoversIn(inventory: Inventory, pods: DepartedPod[], forgotten
         .map((container) => `container ${container.name}`),
       ...inventory.sandboxes.filter(({ pod, ready }) => pod.uid === uid && ready).map(({ id }) => `sandbox ${id.slice(0, 12)}`),
       ...inventory.addresses.filter(({ sandboxId }) => ownIds.includes(sandboxId)).map(({ ip }) => `address ${ip}`),
+      ...(inventory.shims ?? []).filter(({ sandboxId }) => ownIds.includes(sandboxId)).map(({ pid }) => `shim ${pid}`),
       ...inventory.mounts.filter(owns).map((path) => `mount ${path}`),
       ...inventory.cgroups.filter(owns).map((path) => `cgroup ${path}`),
     ].map((leftover) => `${leftover} of pod ${name}`);

@@ -1,13 +1,17 @@
-import type { Inventory } from '../recording/entry.ts';
+import type { EntryOf, Inventory } from '../recording/entry.ts';
 import type { Moment } from '../recording/moment.ts';
 import { worded } from './wording.ts';
 
+export function nodeShows(what: string, since: number, holds: (state: EntryOf<'node'>) => boolean): Moment {
+  return { what, since, track: () => (entry) => (entry.kind === 'node' ? holds(entry) : undefined) };
+}
+
 export function nodeCondition(type: string, status: 'True' | 'False', since: number): Moment {
-  const condition: Moment = {
-    what: `the node's ${type} condition is ${status}`,
+  const condition = nodeShows(
+    `the node's ${type} condition is ${status}`,
     since,
-    track: () => (entry) => (entry.kind === 'node' ? entry.conditions[type] === status : undefined),
-  };
+    ({ conditions }) => conditions[type] === status,
+  );
   return worded(condition, `The node's ${type} condition was ${status}`, `The node's ${type} condition was not ${status}`);
 }
 

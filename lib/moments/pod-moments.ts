@@ -82,3 +82,20 @@ export function appsHaveExited({ status }: V1Pod): boolean {
   const apps = status?.containerStatuses ?? [];
   return apps.length > 0 && apps.every(({ state, lastState }) => !state?.running && (state?.terminated ?? lastState?.terminated));
 }
+
+/** Whether the status shows the container running after at least so many restarts. */
+export function runsAgain(pod: V1Pod, container = 'app', restarts = 1): boolean {
+  const { restartCount = 0, state } = statusOf(pod, container) ?? {};
+  return restartCount >= restarts && Boolean(state?.running);
+}
+
+export function isSettled(pod: V1Pod): boolean {
+  const states = (pod.status?.containerStatuses ?? []).map(({ state }) => state);
+  return isTerminal(pod) || states.some((state) => state?.running ?? /Err/.test(state?.waiting?.reason ?? ''));
+}
+
+/** For a spec that may have only the API, where a container's end shows later than it happens. */
+export function podEnded(name: string, since: number): Moment {
+  const ended = podMoment(name, 'has ended', since, (pod) => pod === undefined || isTerminal(pod) || appsHaveExited(pod));
+  return worded(ended, `The API showed pod ${name} as ended`, `The API did not show pod ${name} as ended`);
+}

@@ -88,6 +88,20 @@ export class PodTrace {
     return this.eventAt(reason, message) < Infinity;
   }
 
+  /** The text of a file in its `/scratch`, when the spec last looked. */
+  scratch(file: string): string | undefined {
+    const uid = this.states[0]?.pod.metadata?.uid;
+    const looks = entriesOf(this.entries, 'file').filter(
+      ({ path }) => path.includes(`/${uid}/`) && path.endsWith(`/scratch/${file}`),
+    );
+    return looks.at(-1)?.found?.tail;
+  }
+
+  /** Whether such a call failed with these words. */
+  failed(method: string, error: RegExp): boolean {
+    return this.answers(method).some(({ outcome }) => error.test(outcome.error ?? ''));
+  }
+
   calls(method: string, container?: string): EntryOf<'cri-begin'>[] {
     return callsOf(this.entries, this.name, method, { container });
   }

@@ -52,3 +52,16 @@ export function inLog(shows: string, patterns: Partial<Record<Service, RegExp>>)
     find: (traces) => Object.entries(patterns).flatMap(([service, pattern]) => sightings(traces, service as Service, pattern)),
   };
 }
+
+/** When something first happened, or `Infinity`. */
+export function firstAt({ entries }: Traces, matches: (entry: Entry) => boolean): number {
+  return entries.find(matches)?.t ?? Infinity;
+}
+
+export function poweredOffAt(traces: Traces): number {
+  return firstAt(traces, ({ kind }) => kind === 'power-off');
+}
+
+export function shutdownAt(traces: Traces): number {
+  return firstAt(traces, (entry) => entry.kind === 'logind' && entry.stage === 'announced');
+}

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
-import type { IncomingMessage } from 'node:http';
+import type { Agent, IncomingMessage } from 'node:http';
 import { request, type RequestOptions } from 'node:https';
 import { text } from 'node:stream/consumers';
-import { ApiException, type KubeConfig, PatchStrategy, setHeaderOptions } from '@kubernetes/client-node';
+import { ApiException, KubeConfig, PatchStrategy, type RequestContext, setHeaderOptions } from '@kubernetes/client-node';
 import { ApiRefusal } from './api-refusal.ts';
 import { patiently } from './throttling.ts';
 
@@ -12,8 +12,28 @@ export function unlessGone(error: unknown): void {
   if (!(error instanceof ApiException && error.code === 404)) throw error;
 }
 
+export function unlessThere(error: unknown): void {
+  if (!(error instanceof ApiException && error.code === 409)) throw error;
+}
+
 /** client-node makes an agent for each request, and a handshake each time would cost more than the canary's request itself. */
-const agents = new WeakMap<KubeConfig, RequestOptions['agent']>();
+const agents = new WeakMap<KubeConfig, Agent>();
+/** One for each round that a control plane may have at once. */
+const FREE_SOCKETS = 16;
+
+function firstAgent(kubeConfig: KubeConfig, fresh: Agent | undefined): Agent | undefined {
+  if (fresh && !agents.has(kubeConfig))
+    agents.set(kubeConfig, Object.assign(fresh, { keepAlive: true, maxFreeSockets: FREE_SOCKETS }));
+  return agents.get(kubeConfig);
+}
+
+/** With this, client-node's own methods keep their connections too. */
+export class KeepAliveConfig extends KubeConfig {
+  override async applySecurityAuthentication(context: RequestContext): Promise<void> {
+    await super.applySecurityAuthentication(context);
+    context.setAgent(firstAgent(this, context.getAgent())!);
+  }
+}
 
 /** A load balancer may drop a connection that stays quiet, and tell neither side. */
 const KEEP_ALIVE_MS = 30_000;
@@ -22,6 +42,8 @@ interface ApiRequest {
   method: string;
   path: string;
   body?: object;
+  /** Of the body. A patch is a merge patch by default. */
+  type?: string;
 }
 
 /** The body at a path that client-node has no method for, such as `/readyz`, or whose JSON is wanted as it was sent. */
@@ -59,17 +81,14 @@ async function* linesOf(response: IncomingMessage): AsyncGenerator<string> {
 
 async function responseTo(
   kubeConfig: KubeConfig,
-  { method, path, body }: ApiRequest,
+  { method, path, body, type = method === 'PATCH' ? PatchStrategy.MergePatch : 'application/json' }: ApiRequest,
   signal: AbortSignal,
 ): Promise<IncomingMessage> {
   const json = body && JSON.stringify(body);
-  const type = method === 'PATCH' ? PatchStrategy.MergePatch : 'application/json';
   const headers = json === undefined ? {} : { 'Content-Type': type, 'Content-Length': Buffer.byteLength(json) };
   const options: RequestOptions = { method, signal, headers };
   await kubeConfig.applyToHTTPSOptions(options);
-  if (!agents.has(kubeConfig) && options.agent)
-    agents.set(kubeConfig, Object.assign(options.agent, { keepAlive: true, maxFreeSockets: 1 }));
-  options.agent = agents.get(kubeConfig);
+  options.agent = firstAgent(kubeConfig, options.agent as Agent | undefined);
   const sent = request(`${kubeConfig.getCurrentCluster()?.server}${path}`, options).end(json);
   // Once there is a response, a broken connection is reported to whoever reads it.
   sent.on('error', () => {});

@@ -1,5 +1,5 @@
 import type { CriRule } from '../cri/types.ts';
-import type { ApiCut, Inventory } from '../recording/entry.ts';
+import type { ApiCut, FileState, Inventory, Plugin } from '../recording/entry.ts';
 
 /** What a spec may need of a provider and an agent, each with the words that explain a skip. */
 export const ABILITIES = {
@@ -15,11 +15,39 @@ export const ABILITIES = {
   'pod-files': "read and write a pod's volume from the node",
   'runtime-edits': 'stop sandboxes and remove containers past the kubelet',
   'api-outage': 'cut the kubelet off from the API server',
+  'api-faults': "fail or hold the kubelet's requests to the API server",
+  plugins: "run podproof's CSI driver and device plugin behind the CRI proxy",
+  shims: "reach a pod's shim (this takes containerd)",
+  'runtime-stalls': 'stall the OCI runtime or the network plugin',
+  reboot: 'reboot the node (this takes containerd)',
+  shutdown: 'announce a shutdown to the kubelet',
+  'runtime-settings': "change the runtime's settings (this takes containerd)",
 } as const;
 
 export type Ability = keyof typeof ABILITIES;
 
 export type AgentService = 'kubelet' | 'runtime';
+
+/** Catches the kubelet's requests by the words of RBAC, such as `patch` and `pods/status`. */
+export interface ApiRule {
+  id: string;
+  resource: string;
+  verbs: string[];
+  action: 'fail' | 'hold';
+}
+
+/** A command of the OCI runtime, or whatever locks the file at this path. */
+export type Stall = { command: string } | { lock: string };
+
+/** Against the kubelet that the round began with. */
+export interface KubeletChange {
+  /** Of its KubeletConfiguration. */
+  fields?: Record<string, unknown>;
+  program?: string;
+}
+
+/** How the registry treats the pulls of an image. */
+export type RegistryTrouble = 'refuse' | 'trickle' | 'silence' | 'broken-redirect';
 
 /** The container runtime, reached past the kubelet and the CRI proxy. */
 export interface Runtime {
@@ -49,15 +77,52 @@ export interface Node {
   run(command: string[]): Promise<string>;
   /** Undefined if there is no such file. */
   readFile(path: string): Promise<string | undefined>;
+  /** Undefined if nothing is there. */
+  look(path: string): Promise<FileState | undefined>;
   /** Atomic, so that a watcher never sees half a file. */
   writeFile(path: string, data: string | Buffer): Promise<void>;
   removeFile(path: string): Promise<void>;
   /** It stays down until it is started. */
   stop(service: AgentService, signal: 'SIGTERM' | 'SIGKILL'): Promise<void>;
   start(service: AgentService): Promise<void>;
+  /** Takes effect when the kubelet next starts. */
+  changeKubelet(change: KubeletChange): Promise<void>;
   readonly runtime: Runtime;
   readonly proxy: { addRule(rule: CriRule): Promise<void>; removeRule(id: string): Promise<void> };
   /** The kubelet's own way to the API server, which no other client shares. */
-  readonly apiLink: { cut(how: ApiCut): Promise<void>; restore(): Promise<void> };
-  readonly registry: { refuse(image: string): Promise<void>; allow(image: string): Promise<void> };
+  readonly apiLink: {
+    cut(how: ApiCut): Promise<void>;
+    restore(): Promise<void>;
+    addRule(rule: ApiRule): Promise<void>;
+    removeRule(id: string): Promise<void>;
+  };
+  readonly registry: {
+    /** Offers podproof's image for a role, under `imageName(role)`, without loading it. */
+    offer(role: string): Promise<void>;
+    /** Until `allow`. The default is to refuse. */
+    refuse(image: string, how?: RegistryTrouble): Promise<void>;
+    allow(image: string): Promise<void>;
+  };
+  readonly plugins: { start(plugin: Plugin): Promise<void>; stop(plugin: Plugin): Promise<void> };
+  readonly stalls: { begin(id: string, stall: Stall): Promise<void>; end(id: string): Promise<void> };
+  readonly power: {
+    /** The kubelet and the runtime stay down until they are started. */
+    off(): Promise<void>;
+    /** This needs a spec with a `shutdownGracePeriod` in its setup. */
+    announce(shuttingDown: boolean): Promise<void>;
+  };
+}
+
+type WholeNode = 'stop' | 'start' | 'changeKubelet' | 'apiLink' | 'registry' | 'plugins' | 'stalls' | 'power';
+
+/** The parts that would touch every pod of a node, for a spec that may touch only its own. */
+export function wholeNodeRefused(refuse: () => Promise<never>): Pick<Node, WholeNode> {
+  return {
+    ...{ stop: refuse, start: refuse, changeKubelet: refuse },
+    apiLink: { cut: refuse, restore: refuse, addRule: refuse, removeRule: refuse },
+    registry: { offer: refuse, refuse, allow: refuse },
+    plugins: { start: refuse, stop: refuse },
+    stalls: { begin: refuse, end: refuse },
+    power: { off: refuse, announce: refuse },
+  };
 }

@@ -9,6 +9,8 @@ import type { Ability, Node } from './node.ts';
 export interface Setup {
   /** Fields of the KubeletConfiguration. */
   kubelet?: Record<string, unknown>;
+  /** Of the API server and the kubelet both. */
+  featureGates?: Record<string, boolean>;
   /** Settings of containerd's plugins, by plugin. */
   containerd?: Record<string, Record<string, unknown>>;
   /** Roles of images to load, besides the workload and the pause image. */

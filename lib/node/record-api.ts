@@ -19,13 +19,20 @@ export async function recordNamespace({ kubeConfig, namespace }: ClusterAccess, 
   ]);
 }
 
-/** The same for the node's conditions. */
+/** The same for the node's conditions, its heartbeat and its extended resources. */
 export async function recordNode({ kubeConfig, node }: ClusterAccess, recording: Recording): Promise<void> {
   const path = `/api/v1/nodes?fieldSelector=${encodeURIComponent(`metadata.name=${node.name}`)}`;
-  let lastConditions = '';
+  let last = '';
   await follow<V1Node>(kubeConfig, { path, what: 'the node' }, recording, (_event, { status }) => {
     const conditions = Object.fromEntries((status?.conditions ?? []).map(({ type, status }) => [type, status]));
-    if (JSON.stringify(conditions) !== lastConditions) recording.add({ kind: 'node', conditions });
-    lastConditions = JSON.stringify(conditions);
+    const heartbeat = status?.conditions?.find(({ type }) => type === 'Ready')?.lastHeartbeatTime?.toString();
+    const extended = Object.entries(status?.allocatable ?? {}).filter(([resource]) => resource.includes('/'));
+    const state = {
+      conditions,
+      ...(heartbeat && { heartbeat }),
+      ...(extended.length > 0 && { extended: Object.fromEntries(extended) }),
+    };
+    if (JSON.stringify(state) !== last) recording.add({ kind: 'node', ...state });
+    last = JSON.stringify(state);
   });
 }

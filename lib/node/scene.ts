@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Node } from './node.ts';
-import type { Inventory } from '../recording/entry.ts';
+import type { FileState, Inventory } from '../recording/entry.ts';
 import type { Moment } from '../recording/moment.ts';
 import type { Recording } from '../recording/recording.ts';
 
-const INVENTORY_EVERY_MS = 500;
+const LOOK_EVERY_MS = 500;
 
 /** A node, and the recording of what happens on it. */
 export interface Scene {
@@ -18,13 +18,21 @@ export async function recordInventory({ node, recording }: Scene): Promise<Inven
   return inventory;
 }
 
+export async function recordFile({ node, recording }: Scene, path: string): Promise<FileState | undefined> {
+  const found = await node.look(path);
+  recording.add({ kind: 'file', path, found });
+  return found;
+}
+
 /** When the moment came, or undefined if it has not come `patienceMs` after its `since`. */
 export async function awaitMoment(scene: Scene, moment: Moment, patienceMs: number): Promise<number | undefined> {
   const { recording } = scene;
-  if (!moment.needsInventory) return recording.until(moment, patienceMs);
-  await recordInventory(scene);
+  const { needsInventory, looksAt } = moment;
+  if (!needsInventory && !looksAt) return recording.until(moment, patienceMs);
+  const look = (): Promise<unknown> => (looksAt ? recordFile(scene, looksAt) : recordInventory(scene));
+  await look();
   const coming = recording.until(moment, patienceMs);
   const settled = coming.then(() => true);
-  while (!(await Promise.race([settled, sleep(INVENTORY_EVERY_MS, false)]))) await recordInventory(scene);
+  while (!(await Promise.race([settled, sleep(LOOK_EVERY_MS, false)]))) await look();
   return coming;
 }

@@ -1,6 +1,7 @@
 import { KeyObject, randomBytes, webcrypto } from 'node:crypto';
-import { KubeConfig } from '@kubernetes/client-node';
+import type { KubeConfig } from '@kubernetes/client-node';
 import { SubjectAlternativeNameExtension, X509CertificateGenerator } from '@peculiar/x509';
+import { KeepAliveConfig } from '../node/api.ts';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 
@@ -33,7 +34,7 @@ export async function makeCredentials(addresses: string[]): Promise<Credentials>
 }
 
 export function kubeConfigFor(port: number, certificate: string, token: string): KubeConfig {
-  const kubeConfig = new KubeConfig();
+  const kubeConfig = new KeepAliveConfig();
   kubeConfig.loadFromClusterAndUser(
     {
       name: 'podproof',

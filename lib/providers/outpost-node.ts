@@ -2,14 +2,16 @@ import { readFile } from 'node:fs/promises';
 import type { SandboxImageLoad } from '../agent/agent.ts';
 import { Inconclusive, messageOf } from '../errors.ts';
 import { imageName, REGISTRY_PORT } from '../node/images.ts';
-import type { Ability, Node } from '../node/node.ts';
+import type { Ability, KubeletChange, Node } from '../node/node.ts';
 import type { Setup } from '../node/provider.ts';
 import { untilSetUp } from '../node/set-up.ts';
 import type { Recording } from '../recording/recording.ts';
 import { runSetupScript } from './config/setup-script.ts';
 import { type ImageMaker, splitImageName } from './node-images.ts';
+import type { ApiKeys } from './outpost/api-filter.ts';
 import type { Address } from './outpost/api-relay.ts';
 import type { Outpost } from './outpost/connect.ts';
+import { shippedText } from './shipped.ts';
 import type { RuntimeTools } from '../runtimes/tools.ts';
 
 export const ADMIN_KUBECONFIG = '/run/podproof/admin.conf';
@@ -30,6 +32,9 @@ export const KUBELET_ENVIRONMENT = {
 /** Small, so that real disk pressure is quick to make. */
 export const IMAGE_STORE_SIZE = '256m';
 
+const SYSTEM_BUS = '/run/podproof/system-bus.sock';
+const CHANGED_CONFIG = '/run/podproof/changed-kubelet.yaml';
+
 const RUNTIME_START_MS = 60_000;
 const REMOVAL_MS = 30_000;
 
@@ -43,6 +48,11 @@ export interface NodeParts {
   script?: string;
   /** As the node reaches it. */
   apiServer: Address;
+  apiKeys: () => Promise<ApiKeys>;
+  /** The path of its program. */
+  kubelet: string;
+  /** Of a machine, on which each mount must be noted. */
+  journal?: string;
   outpost: Outpost;
   tools: RuntimeTools;
   images: ImageMaker;
@@ -57,6 +67,11 @@ export async function setUpNode(parts: NodeParts, setup: Setup): Promise<Node> {
   await outpost.startRegistry(REGISTRY_PORT);
   await outpost.startApiRelay(API_RELAY_PORT, parts.apiServer);
   if (parts.abilities.has('cri-faults')) await outpost.startProxy(tools.proxySocket, tools.criSocket);
+  if (setup.kubelet?.shutdownGracePeriod) {
+    await outpost.startLogind(SYSTEM_BUS);
+    const bus = `DBUS_SYSTEM_BUS_ADDRESS=unix:path=${SYSTEM_BUS}`;
+    await outpost.setCommand('kubelet', ['env', bus, ...(await outpost.commandOf('kubelet'))]);
+  }
   await node.start('runtime');
   await loadSandboxImage(parts);
   for (const role of ['workload', ...(setup.images ?? [])]) await node.runtime.loadImage(role);
@@ -64,9 +79,20 @@ export async function setUpNode(parts: NodeParts, setup: Setup): Promise<Node> {
   return node;
 }
 
+function once<T>(step: () => Promise<T>): () => Promise<T> {
+  let begun: Promise<T> | undefined;
+  return () => (begun ??= step());
+}
+
 function nodeOver(parts: NodeParts): Node {
   const { name, abilities, sandboxImage, networks = NETWORKS, outpost, tools, recording } = parts;
   const restartRuntime = (): Promise<void> => node.stop('runtime', 'SIGTERM').then(() => node.start('runtime'));
+  const firstCommand = once(() => outpost.commandOf('kubelet'));
+  const filterApi = once(async () => outpost.filterApi(parts.apiServer, await parts.apiKeys()));
+  const hostPlugins = once(async () =>
+    outpost.hostPlugins(await readFile(new URL('../plugins/plugins.proto', import.meta.url), 'utf8')),
+  );
+  const wrapOciRuntimes = once(() => outpost.wrapOciRuntimes(parts.journal));
   const node: Node = {
     name,
     abilities,
@@ -74,6 +100,7 @@ function nodeOver(parts: NodeParts): Node {
     paths: { staticPods: STATIC_PODS, imageStore: tools.imageStore, pods: `${KUBELET_ROOT}/pods`, networks },
     run: (command) => outpost.run(command),
     readFile: (path) => outpost.readFile(path),
+    look: (path) => outpost.look(path),
     writeFile: (path, data) => outpost.writeFile(path, data),
     removeFile: (path) => outpost.removeFile(path),
     stop: (service, signal) => outpost.stop(service, signal),
@@ -81,6 +108,7 @@ function nodeOver(parts: NodeParts): Node {
       await outpost.start(service);
       if (service === 'runtime') await untilSetUp('the runtime', RUNTIME_START_MS, recording.signal, () => tools.ping(outpost));
     },
+    changeKubelet: async (change) => outpost.setCommand('kubelet', await changed(parts, await firstCommand(), change)),
     runtime: {
       inventory: () =>
         outpost.inventory().catch((cause: unknown) => {
@@ -101,13 +129,50 @@ function nodeOver(parts: NodeParts): Node {
       removeContainer: (id) => removeContainer(parts, id),
     },
     proxy: { addRule: (rule) => outpost.addRule(rule), removeRule: (id) => outpost.removeRule(id) },
-    apiLink: { cut: (how) => outpost.cutApi(how), restore: () => outpost.restoreApi() },
+    apiLink: {
+      cut: (how) => outpost.cutApi(how),
+      restore: () => outpost.restoreApi(),
+      addRule: (rule) => filterApi().then(() => outpost.addApiRule(rule)),
+      removeRule: (id) => outpost.removeApiRule(id),
+    },
     registry: {
-      refuse: (image) => outpost.refuseImage(splitImageName(image).repository),
+      offer: (role) => serve(parts, role, imageName(role)),
+      refuse: (image, how) => outpost.refuseImage(splitImageName(image).repository, how),
       allow: (image) => outpost.allowImage(splitImageName(image).repository),
+    },
+    plugins: {
+      start: (plugin) => hostPlugins().then(() => outpost.startPlugin(plugin)),
+      stop: (plugin) => outpost.stopPlugin(plugin),
+    },
+    stalls: {
+      async begin(id, stall) {
+        if ('command' in stall) await wrapOciRuntimes();
+        await outpost.beginStall(id, stall);
+      },
+      end: async (id) => outpost.endStall(id),
+    },
+    power: {
+      async off() {
+        const script = await Promise.all(['end-pods.sh', 'power-off.sh'].map(shippedText));
+        await outpost.powerOff(script.join('\n'), tools.volatile ?? []);
+      },
+      announce: (shuttingDown) => outpost.announceShutdown(shuttingDown),
     },
   };
   return node;
+}
+
+/** Of two flags the later wins. podproof wrote the first file, as JSON. */
+async function changed(
+  { outpost, kubelet }: NodeParts,
+  command: string[],
+  { fields, program = kubelet }: KubeletChange,
+): Promise<string[]> {
+  const words = command.map((word) => (word === kubelet ? program : word));
+  if (!fields) return words;
+  const first = await outpost.readFile(command.findLast((word) => word.startsWith('--config='))!.slice('--config='.length));
+  await outpost.writeFile(CHANGED_CONFIG, JSON.stringify({ ...(JSON.parse(first!) as object), ...fields }));
+  return [...words, `--config=${CHANGED_CONFIG}`];
 }
 
 /** The runtime refuses while the kubelet is removing the same container, which serves as well. */

@@ -2,11 +2,15 @@
 import type { KubeConfig } from '@kubernetes/client-node';
 import { minorOf } from '../agent/versions.ts';
 import { apiGet } from '../node/api.ts';
+import type { Setup } from '../node/provider.ts';
 import { untilSetUp } from '../node/set-up.ts';
 import type { Service } from '../recording/entry.ts';
 import type { Credentials } from './credentials.ts';
+import type { ApiKeys } from './outpost/api-filter.ts';
 
 export const NODE_NAME = 'node';
+/** How many nodes one control plane knows. */
+export const MAX_NODES = 16;
 export const NODE_ADDRESS = '10.200.0.1';
 export const API_PORT = 6443;
 
@@ -14,6 +18,15 @@ const DIR = '/run/podproof';
 const API_START_MS = 90_000;
 const ETCD = 'http://127.0.0.1:2379';
 const ETCD_PEER = 'http://127.0.0.1:2380';
+
+/** `node`, `node-2` and so on. */
+export function nodeName(index: number): string {
+  return index === 0 ? NODE_NAME : `${NODE_NAME}-${index + 1}`;
+}
+
+export function tokenOf(node: string, { kubeletToken }: Credentials): string {
+  return `${kubeletToken}-${node}`;
+}
 
 export type Flags = Record<string, string | number | boolean>;
 
@@ -26,16 +39,30 @@ export function servingFiles({ certificate, key }: Credentials): Record<string, 
   return { [`${DIR}/pki/server.crt`]: certificate, [`${DIR}/pki/server.key`]: key };
 }
 
+/** The kubelet has a token, and so needs no certificate. */
+export function apiKeysOf({ certificate, key }: Credentials): ApiKeys {
+  return { server: { cert: certificate, key }, client: { ca: certificate } };
+}
+
+/** For the API server. */
+export function gateFlags(gates: Setup['featureGates'] = {}): string[] {
+  return Object.entries(gates).map(([gate, on]) => `--feature-gates=${gate}=${on}`);
+}
+
 export interface Contents {
   files: Record<string, string>;
   services: Partial<Record<Service, string[]>>;
 }
 
 export function controlPlaneContents(
-  { apiserver, version, etcd = 'etcd' }: { apiserver: string; version: string; etcd?: string },
+  { apiserver, version, etcd = 'etcd', flags = [] }: { apiserver: string; version: string; etcd?: string; flags?: string[] },
   credentials: Credentials,
 ): Contents {
-  const tokens = `${credentials.adminToken},admin,admin,system:masters\n${credentials.kubeletToken},system:node:${NODE_NAME},kubelet,system:nodes\n`;
+  const nodes = Array.from({ length: MAX_NODES }, (_, index) => nodeName(index));
+  const tokens = [
+    `${credentials.adminToken},admin,admin,system:masters\n`,
+    ...nodes.map((node) => `${tokenOf(node, credentials)},system:node:${node},${node},system:nodes\n`),
+  ].join('');
   return {
     files: { ...servingFiles(credentials), [`${DIR}/pki/tokens.csv`]: tokens },
     services: {
@@ -52,7 +79,7 @@ export function controlPlaneContents(
         // A lone member still waits out one election, and each heartbeat takes processor time.
         'election-timeout': 500,
       }),
-      apiserver: ['env', 'GOGC=400', ...command(apiserver, apiserverFlags(minorOf(version)))],
+      apiserver: ['env', 'GOGC=400', ...command(apiserver, apiserverFlags(minorOf(version))), ...flags],
     },
   };
 }
@@ -67,6 +94,7 @@ function apiserverFlags(minor: number): Flags {
     'tls-private-key-file': `${DIR}/pki/server.key`,
     'token-auth-file': `${DIR}/pki/tokens.csv`,
     'anonymous-auth': false,
+    'allow-privileged': true,
     // RBAC's default roles, the watch cache and flow control would double the work of starting, for two clients.
     'authorization-mode': 'Node',
     'watch-cache': false,

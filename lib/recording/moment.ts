@@ -25,6 +25,8 @@ export interface Moment {
   explain?(entries: readonly Entry[]): string;
   /** The runtime has no watch that all its versions share, so whoever waits for such a moment takes inventories. */
   needsInventory?: boolean;
+  /** Likewise, whoever waits for it looks at this path of the node. */
+  looksAt?: string;
 }
 
 /** Finds a moment in a growing recording, and reads each entry once. */

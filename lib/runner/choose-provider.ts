@@ -5,6 +5,7 @@ import { openPrograms } from '../programs/index.ts';
 import type { ProgramOptions } from '../programs/types.ts';
 import { UsageError } from '../errors.ts';
 import type { Provider } from '../node/provider.ts';
+import type { Demand } from '../providers/cluster-pool.ts';
 import { existingProvider } from '../providers/existing/provider.ts';
 import type { LiveNode } from '../providers/existing/cluster.ts';
 import type { KindHost } from '../providers/kind/choose-image.ts';
@@ -13,7 +14,7 @@ import { startPrivateEngine } from '../providers/kind/private-engine.ts';
 import { type EngineOwner, kindProvider } from '../providers/kind/provider.ts';
 import { machineProvider } from '../providers/machine/provider.ts';
 import { nativeProvider } from '../providers/native/provider.ts';
-import type { ProviderOptions } from './options.ts';
+import type { ProviderOptions, SessionOptions } from './options.ts';
 import type { Progress } from './progress.ts';
 
 export interface Terminal {
@@ -21,7 +22,7 @@ export interface Terminal {
   signal: AbortSignal;
 }
 
-export interface ProviderNeeds {
+export interface ProviderNeeds extends Pick<Demand, 'rounds'> {
   agents: Agent[];
   /** Under `--provider existing`. */
   liveNode?: LiveNode;
@@ -69,15 +70,20 @@ export async function openKindHost(
 }
 
 /** A provider that this machine can host, and that the caller must close. */
-export async function chooseProvider(terminal: Terminal, options: ProviderOptions, needs: ProviderNeeds): Promise<Choice> {
+export async function chooseProvider(
+  terminal: Terminal,
+  options: ProviderOptions & Pick<SessionOptions, 'jobs' | 'keep'>,
+  needs: ProviderNeeds,
+): Promise<Choice> {
+  const demand = { jobs: options.jobs, keep: options.keep, rounds: needs.rounds };
   const openNative = async (): Promise<Provider> => {
-    const provider = nativeProvider(openPrograms(programOptions(terminal)));
+    const provider = nativeProvider(openPrograms(programOptions(terminal)), demand);
     if (!needs.startsNothing) await provider.checkMachine();
     return provider;
   };
   const openKind = async (): Promise<Provider> => {
     const { host, owner } = await openKindHost(terminal, options);
-    const provider = kindProvider(host, owner);
+    const provider = kindProvider(host, owner, demand);
     await provider.checkMachine().catch((error: unknown) => provider.close().then(() => Promise.reject(error as Error)));
     return provider;
   };

@@ -1,5 +1,5 @@
 import { createNamespace } from '../node/namespace.ts';
-import type { Node } from '../node/node.ts';
+import { type Node, wholeNodeRefused } from '../node/node.ts';
 import type { Entry } from '../recording/entry.ts';
 import { recordNamespace } from '../node/record-api.ts';
 import { Recording } from '../recording/recording.ts';
@@ -19,7 +19,7 @@ export class SharedNamespace implements RoundCluster {
     const recording = new Recording(source);
     await onRecording(recording);
     recording.signal.throwIfAborted();
-    const namespace = await createNamespace(whole.kubeConfig);
+    const namespace = await createNamespace(whole.kubeConfig, whole.node.name);
 
     const pass = (entry: Entry): void => void (concerns(namespace, entry) && recording.add(entry, entry.t));
     source.entries.filter(({ kind }) => kind !== 'cri' && kind !== 'cri-begin').forEach(pass);
@@ -53,10 +53,8 @@ export function confinedTo(namespace: string, node: Node): Node {
   const isOwn = ({ pod }: { pod: { namespace: string } }): boolean => pod.namespace === namespace;
   return {
     ...node,
-    stop: refuse,
-    start: refuse,
-    apiLink: { cut: refuse, restore: refuse },
-    registry: { refuse, allow: refuse },
+    ...wholeNodeRefused(refuse),
+    registry: { ...wholeNodeRefused(refuse).registry, offer: (role) => node.registry.offer(role) },
     proxy: { ...node.proxy, addRule: (rule) => node.proxy.addRule({ ...rule, namespace }) },
     runtime: {
       ...node.runtime,

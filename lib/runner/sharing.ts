@@ -6,5 +6,5 @@ const FIRST_MINOR_TO_SHARE = 27;
 
 export function canShare({ spec, prepared, defect }: RoundRequest): boolean {
   const keepsUp = (featureMinorOf(prepared) ?? 0) >= FIRST_MINOR_TO_SHARE;
-  return spec.sharesCluster === true && defect === undefined && !prepared.inUse && keepsUp;
+  return spec.sharesCluster === true && spec.setup === undefined && defect === undefined && !prepared.inUse && keepsUp;
 }

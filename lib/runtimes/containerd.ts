@@ -1,7 +1,7 @@
 import { messageOf } from '../errors.ts';
 import type { Ability } from '../node/node.ts';
 import { untilSetUp } from '../node/set-up.ts';
-import { ON_ANY_RUNTIME, PROXY_SOCKET, type RuntimeTools, THROUGH_CRI } from './tools.ts';
+import { BEHIND_PROXY, PROXY_SOCKET, type RuntimeTools, THROUGH_CRI } from './tools.ts';
 
 /** Where each registry's name is led to the one on the node's loopback. */
 export const REGISTRY_HOSTS = '/run/podproof/registries';
@@ -15,10 +15,11 @@ const ctr = (...args: string[]): string[] => ['ctr', '--namespace', 'k8s.io', ..
 
 export const containerdTools: RuntimeTools = {
   ...THROUGH_CRI,
-  abilities: [...ON_ANY_RUNTIME, 'cri-faults', 'runtime-edits', 'image-pruning', 'sandbox-removal'],
+  abilities: [...BEHIND_PROXY, 'image-pruning', 'sandbox-removal', 'shims', 'reboot', 'runtime-settings'],
   proxySocket: PROXY_SOCKET,
   criSocket: '/run/containerd/containerd.sock',
   imageStore: '/var/lib/containerd',
+  volatile: ['/run/containerd', '/run/netns', '/run/nri'],
 
   async importImage(outpost, name) {
     await outpost.runOnArchive(ctr('images', 'import', '-'), name);

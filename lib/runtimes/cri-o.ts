@@ -1,13 +1,13 @@
 import { stringify } from 'smol-toml';
 import { REGISTRY_PORT } from '../node/images.ts';
-import { ON_ANY_RUNTIME, type RuntimeTools, THROUGH_CRI } from './tools.ts';
+import { BEHIND_PROXY, type RuntimeTools, THROUGH_CRI } from './tools.ts';
 
 /** The provider gives each round its own. */
 export const CRI_O_DROP_INS = '/etc/crio/crio.conf.d';
 
 export const criOTools: RuntimeTools = {
   ...THROUGH_CRI,
-  abilities: [...ON_ANY_RUNTIME, 'cri-faults', 'runtime-edits'],
+  abilities: BEHIND_PROXY,
   criSocket: '/var/run/crio/crio.sock',
   // The kubelet knows CRI-O by the end of this path, and then takes its statistics in another way.
   proxySocket: '/run/podproof/run/crio/crio.sock',

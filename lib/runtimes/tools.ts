@@ -11,7 +11,12 @@ export const ON_ANY_RUNTIME: Ability[] = [
   'registry',
   'pod-files',
   'api-outage',
+  'api-faults',
+  'shutdown',
 ];
+
+/** For a runtime that serves the CRI itself. */
+export const BEHIND_PROXY: Ability[] = [...ON_ANY_RUNTIME, 'cri-faults', 'runtime-edits', 'plugins', 'runtime-stalls'];
 
 /** What a runtime's driver needs of the outpost on its node. */
 interface Outpost {
@@ -34,6 +39,8 @@ export interface RuntimeTools {
   readonly proxySocket: string;
   /** The folder that holds its images, which the provider puts on a small filesystem. */
   readonly imageStore: string;
+  /** The folders that a reboot empties, for the ability `reboot`. */
+  readonly volatile?: readonly string[];
   /** Rejects until it takes commands. */
   ping(outpost: Outpost): Promise<void>;
   /** Of those that the outpost serves. */

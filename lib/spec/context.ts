@@ -1,12 +1,14 @@
 import type { NamedPod } from '../faults/fault.ts';
 import type { Node } from '../node/node.ts';
-import type { Entry, Inventory } from '../recording/entry.ts';
+import type { Entry, FileState, Inventory } from '../recording/entry.ts';
 import type { Moment } from '../recording/moment.ts';
 import type { Assert, Seen } from './checker.ts';
 import type { Deployments } from './deployments.ts';
 import type { Injector } from './injector.ts';
 import type { Need } from './needs.ts';
 import type { NodeObject } from './node-object.ts';
+import type { Objects } from './objects.ts';
+import type { Plugins } from './plugins.ts';
 import type { Pods } from './pods.ts';
 import type { StaticPods } from './static-pods.ts';
 import type { Setup } from '../node/provider.ts';
@@ -25,12 +27,18 @@ export interface SpecContext<Check extends string = string> {
   pods: Pick<Pods, 'create' | 'start'>;
   staticPods: Pick<StaticPods, 'create' | 'start'>;
   deployments: Pick<Deployments, 'start'>;
+  /** The spec's own, in which its pods and objects are made. */
+  namespace: string;
+  objects: Pick<Objects, 'create'>;
+  plugins: Pick<Plugins, 'startCsiDriver' | 'launchCsiDriver' | 'startDevicePlugin'>;
   faults: Pick<Injector, 'apply' | 'inject'>;
   /** The recording so far. */
   entries: readonly Entry[];
   now: () => number;
   /** What the runtime holds at present. */
   inventory: () => Promise<Inventory>;
+  /** What is at a path of the node at present. */
+  look: (path: string) => Promise<FileState | undefined>;
   /** Waits for a premise, and gives its time. If it does not come, the spec is inconclusive. */
   given: (moment: Moment, patienceMs?: number) => Promise<number>;
   /** Lets a set time pass, where the length of a fault is part of the bug's story. */

@@ -4,7 +4,7 @@ import type { FaultKind } from '../faults/fault.ts';
 import { kubeletStaysUp, STANDING_CHECKS, terminalPhaseStays } from '../invariants/standing.ts';
 import { unstopped } from '../moments/sentences.ts';
 import type { ClusterAccess, PreparedAgent } from '../node/provider.ts';
-import { recordInventory, type Scene } from '../node/scene.ts';
+import { recordFile, recordInventory, type Scene } from '../node/scene.ts';
 import { type Moment, timeOf } from '../recording/moment.ts';
 import { failedIds } from '../results/failed-checks.ts';
 import type { CheckResult } from '../results/schema.ts';
@@ -18,6 +18,8 @@ import { withoutExit } from './exit-guard.ts';
 import { Injector } from './injector.ts';
 import { meets } from './needs.ts';
 import { nodeObject } from './node-object.ts';
+import { Objects } from './objects.ts';
+import { Plugins } from './plugins.ts';
 import { Pods } from './pods.ts';
 import type { Spec } from './spec.ts';
 import { StaticPods } from './static-pods.ts';
@@ -112,16 +114,21 @@ export class SpecExecution {
   private context(): SpecContext {
     const { scene, sampled } = this;
     const { node, recording } = scene;
+    const objects = new Objects(scene, this.access);
     return {
       node,
       nodeObject: nodeObject(this.access),
       control: this.conditions.control,
       setup: this.spec.setup ?? {},
-      has: (need) => meets(this.conditions.prepared, need),
+      has: (need) => meets(this.conditions.prepared, need, this.spec.setup),
       ...this.made,
+      namespace: this.access.namespace,
+      objects,
+      plugins: new Plugins(scene, this.access, objects),
       entries: recording.entries,
       now: () => recording.now(),
       inventory: () => recordInventory(scene),
+      look: (path) => recordFile(scene, path),
       given: (moment, patienceMs) => given(scene, moment, patienceMs),
       letPass: (ms) => sleep(ms, undefined, { signal: recording.signal }),
       untilGcIsAtLeast: (ms) => untilGcIsAtLeast(scene, ms),

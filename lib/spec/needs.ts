@@ -5,9 +5,13 @@ import type { Setup, PreparedAgent } from '../node/provider.ts';
 /** Parts of Kubernetes that older releases lack, each with the first minor in which it is on by default. */
 export const FEATURES = {
   'startup-probes': 18,
+  'graceful-shutdown': 21,
   'pinned-images': 23,
+  'ephemeral-containers': 23,
+  'single-pod-volumes': 27,
   sidecars: 29,
   'sleep-hooks': 30,
+  'pod-resize': 33,
 } as const;
 
 type Feature = keyof typeof FEATURES;
@@ -16,6 +20,8 @@ const GATES: Partial<Record<Feature, string>> = {
   'startup-probes': 'StartupProbe',
   sidecars: 'SidecarContainers',
   'sleep-hooks': 'PodLifecycleSleepAction',
+  'graceful-shutdown': 'GracefulNodeShutdown',
+  'pod-resize': 'InPlacePodVerticalScaling',
 };
 
 export type Need = Ability | Feature;
@@ -36,8 +42,9 @@ function isGatedOff({ kubelet }: Host, feature: Feature): boolean {
   return kubelet?.gatesOff?.includes(GATES[feature] ?? '') ?? false;
 }
 
-export function meets(prepared: Host, need: Need): boolean {
+export function meets(prepared: Host, need: Need, setup?: Setup): boolean {
   if (!isFeature(need)) return prepared.abilities.has(need);
+  if (setup?.featureGates?.[GATES[need] ?? '']) return true;
   return (featureMinorOf(prepared) ?? Infinity) >= FEATURES[need] && !isGatedOff(prepared, need);
 }
 
@@ -47,7 +54,7 @@ export function skipReason(
   prepared: Host,
   provider: string,
 ): string | undefined {
-  const missing = needs.filter((need) => !meets(prepared, need));
+  const missing = needs.filter((need) => !meets(prepared, need, setup));
   if (prepared.inUse && (!apiOnly || setup || !missing.every(isFeature)))
     return `It looks at the node past the API, changes its settings, or could harm it, and the ${provider} provider's node is in use.`;
   if (missing.length === 0) return undefined;

@@ -1,6 +1,8 @@
-import { CoreV1Api, type V1Pod } from '@kubernetes/client-node';
+import { posix } from 'node:path';
+import { CoreV1Api, PatchStrategy, type V1Pod, type V1ResourceRequirements } from '@kubernetes/client-node';
 import { podTerminating } from '../moments/pod-moments.ts';
-import { AS_MERGE_PATCH, unlessGone } from '../node/api.ts';
+import { apiRequest, AS_MERGE_PATCH, unlessGone } from '../node/api.ts';
+import { ApiRefusal } from '../node/api-refusal.ts';
 import type { ClusterAccess } from '../node/provider.ts';
 import type { Moment } from '../recording/moment.ts';
 import type { Scene } from '../node/scene.ts';
@@ -22,6 +24,10 @@ export interface Pod extends PodView {
   delete(gracePeriodSeconds?: number): Promise<Deletion>;
   /** Applies a JSON merge patch, and gives the time of the request. */
   patch(body: object): Promise<number>;
+  /** The same with a strategic merge patch, in which containers are matched by name. `''` is the pod itself. */
+  patchAt(subresource: '' | 'status' | 'resize' | 'ephemeralcontainers', body: object): Promise<number>;
+  /** Changes a container's resources in place. */
+  resize(container: string, resources: V1ResourceRequirements): Promise<number>;
 }
 
 /** The spec's API pods. They name their node, so no scheduler is needed. */
@@ -60,6 +66,24 @@ export class Pods {
       patch: async (body) => {
         const at = request('update');
         await this.api.patchNamespacedPod({ namespace, name, body }, AS_MERGE_PATCH);
+        return at;
+      },
+      resize(container, resources) {
+        const body = { spec: { containers: [{ name: container, resources }] } };
+        // The subresource came with 1.32.
+        return pod.patchAt('resize', body).catch((error: unknown) => {
+          if (error instanceof ApiRefusal && error.status === 404) return pod.patchAt('', body);
+          throw error;
+        });
+      },
+      patchAt: async (subresource, body) => {
+        const at = request('update');
+        const path = posix.join(`/api/v1/namespaces/${namespace}/pods`, name, subresource);
+        await apiRequest(
+          this.access.kubeConfig,
+          { method: 'PATCH', path, body, type: PatchStrategy.StrategicMergePatch },
+          recording.signal,
+        );
         return at;
       },
     };

@@ -9,6 +9,8 @@ import type { Need } from './needs.ts';
 export interface ProofAgent {
   kubelet: string;
   runtime: string;
+  /** For a release in which a feature that the spec needs is still off by default. */
+  featureGates?: Record<string, boolean>;
 }
 
 /** A change to a node's configuration that spares it the bug. `prove` runs the affected release with it, which must then pass. */

@@ -1,4 +1,4 @@
-import type { V1Container, V1ExecAction, V1ObjectMeta, V1Pod, V1PodSpec } from '@kubernetes/client-node';
+import type { V1Container, V1ExecAction, V1ObjectMeta, V1Pod, V1PodSpec, V1Volume, V1VolumeMount } from '@kubernetes/client-node';
 import { imageName } from '../node/images.ts';
 
 /** The volume that a pod's containers share, at `/scratch`. */
@@ -39,6 +39,11 @@ export function exec(script: string): { exec: V1ExecAction } {
   return { exec: { command: ['sh', '-c', script] } };
 }
 
+/** In memory, so that there is a mount to clean up, as the service account's volume would be. */
+function scratchVolume(): V1Volume {
+  return { name: SCRATCH, emptyDir: { medium: 'Memory' } };
+}
+
 export function podOf(name: string, spec: V1PodSpec, metadata: V1ObjectMeta = {}): V1Pod {
   return {
     apiVersion: 'v1',
@@ -47,8 +52,7 @@ export function podOf(name: string, spec: V1PodSpec, metadata: V1ObjectMeta = {}
     spec: {
       automountServiceAccountToken: false,
       dnsPolicy: 'Default',
-      // In memory, so that there is a mount to clean up, as the service account's volume would be.
-      volumes: [{ name: SCRATCH, emptyDir: { medium: 'Memory' } }],
+      volumes: [scratchVolume()],
       ...spec,
     },
   };
@@ -61,6 +65,22 @@ export function politePod(name: string, spec: Partial<V1PodSpec> = {}, metadata?
 export function stubbornPod(name: string, spec: Partial<V1PodSpec> = {}, metadata?: V1ObjectMeta): V1Pod {
   return podOf(name, { containers: [container('app', STUBBORN)], ...spec }, metadata);
 }
+
+/** The same pod with another volume, which its containers have at `/data` unless `mount` says otherwise. */
+export function withVolume(pod: V1Pod, volume: V1Volume, mount: Partial<V1VolumeMount> = {}): V1Pod {
+  const { volumes = [], containers } = pod.spec!;
+  const added = { name: volume.name, mountPath: '/data', ...mount };
+  const mounting = containers.map((each) => ({ ...each, volumeMounts: [...(each.volumeMounts ?? []), added] }));
+  return { ...pod, spec: { ...pod.spec, volumes: [...volumes, volume], containers: mounting } };
+}
+
+/** A pod whose container `app` runs a script, and then waits for SIGTERM. */
+export function scriptedPod(name: string, script: string, spec: Partial<V1PodSpec> = {}, metadata?: V1ObjectMeta): V1Pod {
+  return podOf(name, { containers: [container('app', `${script}; ${POLITE}`)], ...spec }, metadata);
+}
+
+/** A line of script that waits until the spec has called `writeScratch('go')`, and uses that up. */
+export const AWAIT_GO = 'until [ -e /scratch/go ]; do sleep 0.5; done; rm /scratch/go';
 
 /** Metadata that keeps a deleted pod in the API, with its last status, until the spec is over. */
 export const FINALIZER: V1ObjectMeta = { finalizers: ['podproof.test/hold'] };

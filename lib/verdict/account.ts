@@ -46,7 +46,7 @@ export function accountOf(
 }
 
 function settingsOf({ setup }: SpecTerms): SpecResult['settings'] {
-  const settings = (['kubelet', 'containerd'] as const).flatMap((program) =>
+  const settings = (['kubelet', 'containerd', 'featureGates'] as const).flatMap((program) =>
     Object.entries(setup?.[program] ?? {}).map(([key, value]): [string, string] => [
       `${program}.${key}`,
       typeof value === 'string' ? value : JSON.stringify(value),

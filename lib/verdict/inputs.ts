@@ -8,7 +8,7 @@ export interface SpecTerms extends Pick<SpecResult, 'title' | 'story' | 'symptom
   workaround?: { advice: string };
   upgrades?: Upgrade[];
   signature?: { shows: string };
-  setup?: { kubelet?: Record<string, unknown>; containerd?: Record<string, unknown> };
+  setup?: Partial<Record<'kubelet' | 'containerd' | 'featureGates', Record<string, unknown>>>;
   checks: Record<string, string>;
   relative?: string[];
   known?: string[];

@@ -11,13 +11,16 @@ import { agentFrom } from '../../lib/runner/options.ts';
 import { OwnCluster } from '../../lib/runner/round-cluster.ts';
 import { podproof, script } from './support.ts';
 
+/** Before 1.20 an API server issues tokens only if it is told how. */
+const TOKENS = '--service-account-signing-key-file=/run/podproof/pki/server.key --service-account-issuer=podproof';
+
 /** The native API server has no RBAC, so its release gets a wrapper that adds it. */
 function withRbac(programs, dir) {
   const install = async (release) => {
     const installed = await programs.install(release);
     if (release.name !== 'kubernetes') return installed;
     if (!existsSync(join(dir, 'kubelet'))) symlinkSync(join(installed.binDir, 'kubelet'), join(dir, 'kubelet'));
-    script(join(dir, 'kube-apiserver'), [`exec '${installed.binDir}/kube-apiserver' "$@" --authorization-mode=RBAC`]);
+    script(join(dir, 'kube-apiserver'), [`exec '${installed.binDir}/kube-apiserver' "$@" --authorization-mode=RBAC ${TOKENS}`]);
     return { ...installed, binDir: dir };
   };
   return { ...programs, install };

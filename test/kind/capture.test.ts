@@ -20,7 +20,7 @@ describeNative('podproof capture, from a kind worker as kubeadm left it', () => 
     const { exitCode, all } = await podproof(scratch.dir, args, owner.engine.env);
     expect(exitCode, all).to.equal(0);
   };
-  const capture = (out) => succeed('capture', '--exec', `docker exec -i ${cluster.worker}`, '--out', out);
+  const capture = (out) => succeed('capture', '--exec', `docker exec -i ${cluster.workers[0].name}`, '--out', out);
   const verdicts = async (profile, provider, spec) => {
     const flags = ['--agent', `${profile}/profile.yaml`, '--provider', provider, '--reference', 'none', '--out', 'out'];
     const { all } = await podproof(scratch.dir, ['run', spec, ...flags], owner.engine.env);
@@ -36,7 +36,7 @@ describeNative('podproof capture, from a kind worker as kubeadm left it', () => 
     await cluster.create(join((await programs.install(kind)).binDir, 'kind'), signal);
 
     await capture('sound');
-    await cluster.onWorker([
+    await cluster.workers[0].run([
       'sh',
       '-c',
       'printf "\\nfeatureGates: { ExecProbeTimeout: false }\\n" >> /var/lib/kubelet/config.yaml',

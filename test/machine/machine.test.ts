@@ -65,6 +65,18 @@ describeNative('the machine provider', () => {
     await expectAsFound();
   });
 
+  it('is left as it was by the specs that mount, stall, reboot and shut down @nightly', async () => {
+    const specs = [
+      'claim-fetch-unmounts',
+      'crash-leaks-shim',
+      'reboot-skips-stage',
+      'shutdown-skips-unmount',
+      'mirror-pod-comes-late',
+    ];
+    await expectEnd(run(...specs, 'shutdown-admits-pods', 'restart-kills-device-pod'), 0, '2 known, 5 pass');
+    await expectAsFound();
+  });
+
   it('says at once that its control plane has died @nightly', async () => {
     const running = run('slow-deletion');
     await untilPodRuns();

@@ -25,7 +25,7 @@ export function kubeletSettings(base: Table, user: NodeConfig | undefined, setup
   const adaptation = new Adaptation('kubelet', user?.kubelet ?? {});
   if (user?.kubelet) adapt(adaptation, base, user);
   const config = { ...(user?.kubelet ? adaptation.config : base), ...setup.kubelet };
-  const gates = [user?.kubelet ? adaptation.config : base, user, setup.kubelet].map(
+  const gates = [user?.kubelet ? adaptation.config : base, user, setup, setup.kubelet].map(
     (source) => source?.featureGates as Table | undefined,
   );
   if (gates.some(Boolean)) config.featureGates = Object.assign({}, ...gates);
@@ -54,7 +54,7 @@ function adaptDropIn(given: Table, user: NodeConfig, setup: Setup): { config: Ta
   const { config } = adaptation;
   const { featureGates, ...specsFields } = setup.kubelet ?? {};
   for (const field of Object.keys(specsFields)) delete config[field];
-  for (const gate of Object.keys({ ...user.featureGates, ...(featureGates as Table) }))
+  for (const gate of Object.keys({ ...user.featureGates, ...setup.featureGates, ...(featureGates as Table) }))
     if (isTable(config.featureGates)) delete config.featureGates[gate];
   return { config, overrides };
 }

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { V1Namespace, V1PodList } from '@kubernetes/client-node';
 import { imageName } from '../../node/images.ts';
-import type { Node } from '../../node/node.ts';
+import { type Node, wholeNodeRefused } from '../../node/node.ts';
 import type { Cluster, ClusterAccess } from '../../node/provider.ts';
 import { untilSetUp } from '../../node/set-up.ts';
 import type { Recording } from '../../recording/recording.ts';
@@ -92,13 +92,12 @@ function outOfReach(name: string): Node {
     abilities: new Set(),
     paths: { staticPods: '', imageStore: '', pods: '', networks: '' },
     sandboxImage: { name: '', load: '' },
-    ...{ run: refuse, readFile: refuse, writeFile: refuse, removeFile: refuse, stop: refuse, start: refuse },
+    ...{ run: refuse, readFile: refuse, look: refuse, writeFile: refuse, removeFile: refuse },
     runtime: {
       ...{ inventory: refuse, loadImage: refuse, pullImage: refuse, pinImage: refuse, removeImage: refuse },
       ...{ removeSandboxAlone: refuse, stopSandbox: refuse, removeContainer: refuse },
     },
     proxy: { addRule: refuse, removeRule: refuse },
-    apiLink: { cut: refuse, restore: refuse },
-    registry: { refuse, allow: refuse },
+    ...wholeNodeRefused(refuse),
   };
 }

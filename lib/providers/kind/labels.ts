@@ -10,8 +10,9 @@ const KIND_CLUSTER = 'io.x-k8s.kind.cluster';
 const HOST = 'io.podproof.host';
 const PID = 'io.podproof.pid';
 
-/** kind names a node after its cluster and its role. */
-export const NODE_ROLES = ['control-plane', 'worker'];
+/** kind names a node after its cluster and its role, and numbers the workers after the first. */
+export const NODE_ROLES = ['control-plane', 'worker', 'worker2', 'worker3', 'worker4'];
+export const MAX_WORKERS = NODE_ROLES.length - 1;
 
 /** Options for `docker run` and `docker network create` that mark a thing as this run's. */
 export function ownLabels(): string[] {

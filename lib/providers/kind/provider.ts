@@ -7,21 +7,25 @@ import type { Release } from '../../programs/types.ts';
 import { UsageError } from '../../errors.ts';
 import { ABILITIES, type Ability } from '../../node/node.ts';
 import type { Plan, Provider, PreparedAgent } from '../../node/provider.ts';
+import { ClusterPool, type Demand } from '../cluster-pool.ts';
 import { gatesOff } from '../config/kubelet-config.ts';
 import { imageMaker } from '../node-images.ts';
 import { type KindHost, obtainImage } from './choose-image.ts';
 import type { Engine } from './engine.ts';
-import { IdleKindClusters } from './idle-clusters.ts';
 import { type KindPlan, labelOf, planAgent, probeAgent } from './kind-agent.ts';
+import type { KindCluster } from './kind-cluster.ts';
+import { MAX_WORKERS } from './labels.ts';
 import { KindRoundCluster } from './round-cluster.ts';
 import { kindFor } from './stock-images.ts';
 import { planStockReference } from './stock-reference.ts';
 
-const CORES_PER_CLUSTER = 2;
+/** A worker that is up mostly waits. */
+const WORKERS_PER_CORE = 2;
 /** A control plane, and a worker with its image store full. */
 const KIND_MEMORY_BYTES = 1.5 * 1024 ** 3;
-/** The usual limit of 128 inotify instances is used up by about four clusters, the idle ones counted. */
-const MAX_DEFAULT_JOBS = 2;
+const WORKER_MEMORY_BYTES = 0.75 * 1024 ** 3;
+/** The agent and the reference take turns. */
+const SPARE_CLUSTERS = 1;
 
 /** An engine that was started for this run. */
 export interface EngineOwner {
@@ -40,9 +44,21 @@ function requireUsableEngine(engine: Engine): void {
   requireEngineMemory(engine);
 }
 
-export function kindProvider(host: KindHost, owner?: EngineOwner): Provider {
+export function kindProvider(host: KindHost, owner?: EngineOwner, demand: Demand = {}): Provider {
   const { engine, programs } = host;
-  const idleClusters = new IdleKindClusters();
+  const { rounds = 1, keep } = demand;
+  const alone = keep || demand.rounds === undefined;
+  const fitting = (engine.memoryBytes - 2 * KIND_MEMORY_BYTES) / WORKER_MEMORY_BYTES + 1;
+  // Alone, each worker brings a control plane. The usual limit of 128 inotify instances is used up by about eight nodes.
+  const defaultJobs = Math.max(
+    1,
+    Math.floor(Math.min(fitting, ...(alone ? [2, engine.cpus / 2] : [MAX_WORKERS, engine.cpus * WORKERS_PER_CORE]))),
+  );
+  const clusters = new ClusterPool<KindCluster>(
+    keep ? 1 : Math.min(demand.jobs ?? defaultJobs, rounds, MAX_WORKERS),
+    SPARE_CLUSTERS,
+  );
+  const failures = new Map<string, Error | null>();
   const abilities = new Set(Object.keys(ABILITIES) as Ability[]);
   const obtained = new Set<string>();
   const preparedAgents = new Map<string, Promise<PreparedAgent>>();
@@ -68,7 +84,8 @@ export function kindProvider(host: KindHost, owner?: EngineOwner): Provider {
     const prepared = {
       engine,
       kind: await pathOf(await kindOf(agent.image, agent.report.controlPlane!)),
-      idleClusters,
+      clusters,
+      failures,
       agent,
       abilities,
       images: imageMaker(busybox, engine.architecture),
@@ -112,10 +129,7 @@ export function kindProvider(host: KindHost, owner?: EngineOwner): Provider {
 
   return {
     name: 'kind',
-    defaultJobs: Math.max(
-      1,
-      Math.floor(Math.min(MAX_DEFAULT_JOBS, engine.cpus / CORES_PER_CLUSTER, engine.memoryBytes / KIND_MEMORY_BYTES - 1)),
-    ),
+    defaultJobs,
 
     checkMachine: () => Promise.resolve(engine).then(requireUsableEngine),
 
@@ -124,7 +138,7 @@ export function kindProvider(host: KindHost, owner?: EngineOwner): Provider {
 
     async close() {
       try {
-        await inTurn(() => idleClusters.close());
+        await inTurn(() => clusters.close());
       } finally {
         if (!kept) await owner?.stop();
       }

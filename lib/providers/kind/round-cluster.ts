@@ -7,6 +7,7 @@ import type { Ability, Node } from '../../node/node.ts';
 import type { Cluster, ClusterAccess, Setup } from '../../node/provider.ts';
 import type { Recording } from '../../recording/recording.ts';
 import { resetApi } from '../api-reset.ts';
+import type { ClusterPool, Slot } from '../cluster-pool.ts';
 import { configurationReport } from '../config/configz.ts';
 import { CONTAINERD_CONFIG } from '../config/containerd-config.ts';
 import { type Configured, configureNode } from '../config/configure.ts';
@@ -20,9 +21,9 @@ import { shippedText } from '../shipped.ts';
 import { SYSTEM_PATH } from '../system-path.ts';
 import { unitDropIns } from '../units.ts';
 import type { Engine } from './engine.ts';
-import type { IdleKindClusters } from './idle-clusters.ts';
 import { type KindAgent, NODE_JS } from './kind-agent.ts';
 import { KindCluster, OUTPOST } from './kind-cluster.ts';
+import type { KindWorker } from './kind-worker.ts';
 import { kubeConfigThrough, kubeletKubeconfig, workersFlags, workersKubelet } from './worker-config.ts';
 
 const API_PORT = 6443;
@@ -31,7 +32,9 @@ const LOGS = { 'kubelet.log': '/var/log/podproof/kubelet.log', 'runtime.log': '/
 export interface KindResources {
   engine: Engine;
   kind: string;
-  idleClusters: IdleKindClusters;
+  clusters: ClusterPool<KindCluster>;
+  /** Why an image gave no cluster, as every other spec would only wait to learn the same. Null once it has given one. */
+  failures: Map<string, Error | null>;
   agent: KindAgent;
   abilities: ReadonlySet<Ability>;
   images: ImageMaker;
@@ -39,9 +42,9 @@ export interface KindResources {
   onKeep(): Promise<void>;
 }
 
-/** One round's use of a kind cluster: an idle one whose worker proves clean after a reset, or else a new one. */
+/** One round on a worker of a kind cluster. If a reset does not leave a used worker clean, the round gets a new cluster. */
 export class KindRoundCluster implements Cluster {
-  private cluster?: KindCluster;
+  private slot?: Slot<KindCluster>;
   private process?: OutpostProcess;
   private stage: 'creating' | 'resetting' | 'preparing' | 'started' = 'creating';
 
@@ -52,55 +55,55 @@ export class KindRoundCluster implements Cluster {
   ) {}
 
   async start(): Promise<ClusterAccess> {
-    const { resources, recording } = this;
-    this.cluster = resources.idleClusters.take(resources.agent.image + this.root);
-    if (this.cluster) {
-      try {
-        return await this.startWorker(this.cluster);
-      } catch (error) {
-        recording.signal.throwIfAborted();
-        if (error instanceof ScriptFailure) throw error;
-        await this.process?.end();
-        await this.cluster.remove();
-        this.cluster = undefined;
-      }
+    const { engine, clusters, agent } = this.resources;
+    const earlier = this.resources.failures.get(agent.image);
+    if (earlier) throw earlier;
+    const { featureGates } = this.setup;
+    const shape = { allowsCgroupV1: agent.allowsCgroupV1, featureGates, workers: clusters.nodesEach };
+    // No reset takes a profile's root out of a worker again.
+    const key = identityOf([agent.image, agent.config?.root, featureGates]);
+    const slot = (this.slot = await clusters.take(key, () => KindCluster.reserve(engine, agent.image, shape)));
+    await this.create(slot.cluster);
+    try {
+      return await this.startWorker(slot.cluster, this.worker);
+    } catch (error) {
+      this.recording.signal.throwIfAborted();
+      if (!slot.reused || error instanceof ScriptFailure) throw error;
+      await this.remove();
+      return this.start();
     }
-    return this.startWorker(await this.createCluster());
   }
 
-  private async createCluster(): Promise<KindCluster> {
-    const { engine, idleClusters, kind, agent } = this.resources;
+  private get worker(): KindWorker {
+    return this.slot!.cluster.workers[this.slot!.index]!;
+  }
+
+  private async create(cluster: KindCluster): Promise<void> {
+    const { failures, kind } = this.resources;
     const { signal } = this.recording;
-    const earlier = idleClusters.failures.get(agent.image);
-    if (earlier) throw earlier;
     this.stage = 'creating';
-    await idleClusters.makeRoom();
-    const cluster = (this.cluster = await KindCluster.reserve(engine, agent.image));
-    cluster.root = this.root;
-    await cluster.create(kind, signal, agent.allowsCgroupV1).catch((error: unknown) => {
-      if (!signal.aborted && !idleClusters.workingImages.has(agent.image))
-        idleClusters.failures.set(agent.image, new Inconclusive(messageOf(error)));
+    await cluster.create(kind, signal).catch((error: unknown) => {
+      if (!signal.aborted && !failures.has(cluster.image)) failures.set(cluster.image, new Inconclusive(messageOf(error)));
       throw error;
     });
-    idleClusters.workingImages.add(agent.image);
-    return cluster;
+    failures.set(cluster.image, null);
   }
 
-  private async startWorker(cluster: KindCluster): Promise<ClusterAccess> {
+  private async startWorker(cluster: KindCluster, worker: KindWorker): Promise<ClusterAccess> {
     const { resources, setup, recording } = this;
     const { agent, abilities, images, engine } = resources;
-    const { baseline, worker } = cluster;
+    const { name } = worker;
     this.stage = 'resetting';
-    await cluster.install(agent.files);
-    await cluster.restartWorker(recording.signal);
-    await cluster.onWorker(['sh', '-c', await shippedText('kind/wipe-worker.sh'), 'wipe-worker.sh', IMAGE_STORE_SIZE]);
+    await worker.install(agent.files);
+    await worker.restart(recording.signal);
+    await worker.run(['sh', '-c', await shippedText('kind/wipe-worker.sh'), 'wipe-worker.sh', IMAGE_STORE_SIZE]);
 
-    const command = [engine.name, 'exec', '--interactive', `--env=PATH=${this.path}`, worker, NODE_JS, OUTPOST];
+    const command = [engine.name, 'exec', '--interactive', `--env=PATH=${this.path}`, name, NODE_JS, OUTPOST];
     const launched = (this.process = launchOutpost(command, { ...process.env, ...engine.env }, recording));
     await launched.ready();
     const { outpost } = launched;
-    const apiServer = { host: baseline.controlPlaneAddress, port: API_PORT };
-    const kubeConfig = kubeConfigThrough(await launched.forward(apiServer.host, apiServer.port), baseline.adminKubeconfig);
+    const apiServer = { host: cluster.controlPlaneAddress, port: API_PORT };
+    const kubeConfig = kubeConfigThrough(await launched.forward(apiServer.host, apiServer.port), cluster.adminKubeconfig);
     const settings = await this.configure(cluster, outpost);
     const sandboxImage = { name: settings.sandboxImage, load: agent.sandboxImageLoad };
     const script = agent.config?.script;
@@ -108,10 +111,22 @@ export class KindRoundCluster implements Cluster {
     this.stage = 'preparing';
     const [node, namespace] = await Promise.all([
       setUpNode(
-        { name: worker, abilities, sandboxImage, script, apiServer, outpost, tools: containerdTools, images, recording },
+        {
+          name,
+          abilities,
+          sandboxImage,
+          script,
+          apiServer,
+          apiKeys: () => cluster.apiKeys(worker),
+          kubelet: agent.kubelet,
+          outpost,
+          tools: containerdTools,
+          images,
+          recording,
+        },
         setup,
       ),
-      resetApi(kubeConfig, worker, recording.signal),
+      resetApi(kubeConfig, name, recording.signal),
     ]);
     // A script may load images of its own.
     await requireClean(node, script === undefined ? 2 + (setup.images?.length ?? 0) : Infinity);
@@ -121,11 +136,6 @@ export class KindRoundCluster implements Cluster {
     return { node, kubeConfig, namespace, configuration };
   }
 
-  private get root(): string {
-    const { root } = this.resources.agent.config ?? {};
-    return root ? identityOf(root) : '';
-  }
-
   /** A named containerd's own ctr and shims come before the image's. */
   private get path(): string {
     return `${ROOTS_PROGRAMS}:${dirname(this.resources.agent.runtime.path)}:${SYSTEM_PATH}`;
@@ -133,10 +143,10 @@ export class KindRoundCluster implements Cluster {
 
   private async configure(cluster: KindCluster, outpost: Outpost): Promise<Configured> {
     const { agent } = this.resources;
-    const { baseline } = cluster;
+    const { baseline } = this.worker;
     const ground = {
       outpost,
-      placeLarge: (source: string, path: string) => cluster.install({ [path]: source }),
+      placeLarge: (source: string, path: string) => this.worker.install({ [path]: source }),
       kubelet: workersKubelet(baseline.kubeletConfig),
       containerd: { base: parseToml(baseline.containerdConfig), ...agent.runtime },
     };
@@ -144,7 +154,7 @@ export class KindRoundCluster implements Cluster {
     const files = {
       ...(await unitDropIns('/run/systemd/system')),
       [KUBELET_KUBECONFIG]: kubeletKubeconfig(baseline.kubeletKubeconfig),
-      [ADMIN_KUBECONFIG]: baseline.adminKubeconfig,
+      [ADMIN_KUBECONFIG]: cluster.adminKubeconfig,
     };
     await Promise.all(Object.entries(files).map(([path, text]) => outpost.writeFile(path, text)));
     await outpost.adopt('runtime', 'containerd', [
@@ -161,20 +171,21 @@ export class KindRoundCluster implements Cluster {
   }
 
   async saveLogs(place: (name: string) => Promise<string>): Promise<void> {
-    const { cluster, stage } = this;
+    const { stage } = this;
+    const cluster = this.slot?.cluster;
     if (!cluster) return;
     if (stage !== 'started')
       for (const [name, text] of Object.entries(await cluster.startLogs())) await writeFile(await place(name), text);
     if (stage === 'creating' || stage === 'resetting') return;
     for (const [name, path] of Object.entries(LOGS)) {
       if (name === 'kubelet.log' && stage !== 'started') continue;
-      await cluster.engine.docker(['cp', `${cluster.worker}:${path}`, await place(name)], { timeout: 30_000 });
+      await cluster.engine.docker(['cp', `${this.worker.name}:${path}`, await place(name)], { timeout: 30_000 });
     }
   }
 
   async keep(): Promise<string> {
     if (this.stage !== 'started') throw new Error('it never came up');
-    const { state, worker, engine } = this.cluster!;
+    const { state, engine } = this.slot!.cluster;
     await this.process!.release();
     await this.resources.onKeep();
     const settings = Object.entries(engine.env).map(([name, value]) => `${name}=${value}`);
@@ -184,16 +195,19 @@ export class KindRoundCluster implements Cluster {
       '--interactive',
       `--env=PATH=${this.path}`,
       `--env=KUBECONFIG=${ADMIN_KUBECONFIG}`,
-      worker,
+      this.worker.name,
     ];
     await state.note({ kept: true, entrance: ['env', ...settings, ...exec] });
     return state.name;
   }
 
   async remove(): Promise<void> {
+    const { slot, stage } = this;
+    // An idle worker would still take processor time, and the machine's inotify instances.
+    if (stage === 'started') await this.worker.run(['systemctl', 'stop', '--no-block', 'kubelet', 'containerd']).catch(() => {});
     await this.process?.end();
-    if (this.cluster && this.stage === 'started') this.resources.idleClusters.giveBack(this.cluster);
-    else await this.cluster?.remove();
+    this.slot = undefined;
+    await slot?.release(stage === 'started');
   }
 }
 

@@ -1,6 +1,7 @@
 import { KubeConfig } from '@kubernetes/client-node';
 import { parse as parseYaml } from 'yaml';
 import type { NodeConfig } from '../../agent/agent.ts';
+import { KeepAliveConfig } from '../../node/api.ts';
 import type { Table } from '../config/adaptation.ts';
 import { type Configured, KUBELET_CONFIG } from '../config/configure.ts';
 import { API_RELAY_PORT, KUBELET_KUBECONFIG, STATIC_PODS } from '../outpost-node.ts';
@@ -21,7 +22,12 @@ const KUBELET_FLAGS = [
 /** From the configuration that kubeadm gave the worker. */
 export function workersKubelet(kubeadms: string): Table {
   // At the default of 10 s, a change of the node's conditions is reported that much later.
-  return { ...(parseYaml(kubeadms) as Table), staticPodPath: STATIC_PODS, nodeStatusUpdateFrequency: '1s' };
+  return {
+    ...(parseYaml(kubeadms) as Table),
+    staticPodPath: STATIC_PODS,
+    nodeStatusUpdateFrequency: '1s',
+    nodeStatusReportFrequency: '5m',
+  };
 }
 
 export function workersFlags(kubeadms: string[], { sandboxImage, kubelet }: Configured, user?: NodeConfig): string[] {
@@ -34,7 +40,7 @@ export function workersFlags(kubeadms: string[], { sandboxImage, kubelet }: Conf
 export function kubeConfigThrough(port: number, adminKubeconfig: string): KubeConfig {
   const given = new KubeConfig();
   given.loadFromString(adminKubeconfig);
-  const kubeConfig = new KubeConfig();
+  const kubeConfig = new KeepAliveConfig();
   kubeConfig.loadFromClusterAndUser(
     { ...given.getCurrentCluster()!, server: `https://127.0.0.1:${port}` },
     given.getCurrentUser()!,

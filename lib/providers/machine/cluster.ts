@@ -9,7 +9,7 @@ import { kubeConfigFor } from '../credentials.ts';
 import type { ImageMaker } from '../node-images.ts';
 import { setUpNode } from '../outpost-node.ts';
 import { connectOutpost, type Outpost, type OutpostConnection } from '../outpost/connect.ts';
-import { API_PORT, NODE_NAME, untilApiAnswers } from '../own-control-plane.ts';
+import { API_PORT, apiKeysOf, NODE_NAME, untilApiAnswers } from '../own-control-plane.ts';
 import { HEARTBEAT, OWN_FOLDER } from './connection.ts';
 import { HEARTBEAT_MS, type Machine } from './machine.ts';
 import { roundLayout } from './round-layout.ts';
@@ -43,6 +43,7 @@ export class MachineCluster implements Cluster {
     signal.throwIfAborted();
 
     const { script, kubeletCommand, configured, scratchFolders } = await roundLayout(survey, machine.address, setup);
+    await machine.useGates(setup.featureGates);
     await shell.run(script);
     const child = await shell.converse(
       call('env', '-i', ...runtime.variables, `${OWN_FOLDER}/node`, `${OWN_FOLDER}/outpost.cjs`),
@@ -63,6 +64,9 @@ export class MachineCluster implements Cluster {
         sandboxImage: { name: runtime.sandboxImage, load: "the machine's own means" },
         networks: runtime.networks,
         tools: runtime.tools,
+        kubelet: survey.kubelet.path,
+        journal: `${OWN_FOLDER}/journal`,
+        apiKeys: () => Promise.resolve(apiKeysOf(credentials)),
         ...{ abilities, apiServer, outpost, images, recording },
       },
       setup,

@@ -32,7 +32,7 @@ export async function openMachine(command: string[]): Promise<RootShell> {
     // A terminal would change the bytes of the programs that are sent.
     if (await shell.define('[ -t 1 ]')) throw new UsageError('The command gives the shell a terminal. Leave out its -t.');
     for (const [test, message] of OBSTACLES) if (!(await shell.define(test))) throw new UsageError(message);
-    for (const name of ['journal', 'changes']) await shell.define(await shippedText(`machine/${name}.sh`));
+    for (const name of ['end-pods', 'machine/journal', 'machine/changes']) await shell.define(await shippedText(`${name}.sh`));
     if (!(await shell.define('lock'))) throw new UsageError('Another run of podproof is using the machine. Wait for it to end.');
     return shell;
   } catch (error) {

@@ -2,12 +2,13 @@ import { createReadStream } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { messageOf, UsageError } from '../../errors.ts';
+import type { Setup } from '../../node/provider.ts';
 import { HOST_ARCHITECTURE } from '../../programs/catalogue.ts';
 import { scaled } from '../../time-scale.ts';
 import { type Credentials, kubeConfigFor, makeCredentials } from '../credentials.ts';
 import { API_RELAY_PORT, KUBELET_KUBECONFIG } from '../outpost-node.ts';
 import { outpostBundle } from '../outpost/bundle.ts';
-import { controlPlaneContents } from '../own-control-plane.ts';
+import { controlPlaneContents, gateFlags, NODE_NAME, tokenOf } from '../own-control-plane.ts';
 import { shippedText } from '../shipped.ts';
 import { StateFolder } from '../state.ts';
 import { unitDropIns } from '../units.ts';
@@ -46,6 +47,8 @@ export class Machine {
   credentials!: Credentials;
   /** Its own, if it has one besides loopback. */
   address?: string;
+  private apiserver: string[] = [];
+  private gates = '';
   private state?: StateFolder;
   private readonly released = new AbortController();
 
@@ -64,13 +67,18 @@ export class Machine {
     void this.beat();
     const controlPlane = await this.install(brought, signal);
 
-    const { certificate, kubeletToken } = (this.credentials = await makeCredentials(['127.0.0.1']));
+    this.credentials = await makeCredentials(['127.0.0.1']);
     const { files, services } = controlPlaneContents(controlPlane, this.credentials);
+    this.apiserver = services.apiserver!;
     const scripts = Object.entries(services).map(([name, words]): [string, string] => [
       `/run/podproof/${name}.sh`,
       `exec ${call(...words)}\n`,
     ]);
-    const kubeconfig = kubeConfigFor(API_RELAY_PORT, certificate, kubeletToken).exportConfig();
+    const kubeconfig = kubeConfigFor(
+      API_RELAY_PORT,
+      this.credentials.certificate,
+      tokenOf(NODE_NAME, this.credentials),
+    ).exportConfig();
 
     // Fetching and sending took a while. Once the kubelet has stopped, no more pods can come.
     await requireNoPods(shell);
@@ -92,6 +100,17 @@ export class Machine {
         'systemctl daemon-reload',
         ...Object.keys(services).map((name) => `note started podproof@${name}; systemctl start podproof@${name}`),
       ].join('\n'),
+    );
+  }
+
+  /** Restarts the API server, if it has other feature gates than these. */
+  async useGates(gates: Setup['featureGates']): Promise<void> {
+    const flags = gateFlags(gates);
+    if (flags.join() === this.gates) return;
+    this.gates = flags.join();
+    const script = { '/run/podproof/apiserver.sh': `exec ${call(...this.apiserver, ...flags)}\n` };
+    await this.shell.run(
+      [...writing(script), '(set +e; undo_started podproof@apiserver)', 'systemctl start podproof@apiserver'].join('\n'),
     );
   }
 

@@ -68,6 +68,13 @@ export async function createCgroups({ version, parents }: CgroupLayout, state: S
   }
 }
 
+/** When the cores are all busy, the cluster then gets this many times the share of another. */
+export async function weighCgroups(state: StateFolder, times: number): Promise<void> {
+  for (const group of state.label.cgroups)
+    for (const [file, usual] of Object.entries({ 'cpu.shares': 1024, 'cpu.weight': 100 }))
+      if (existsSync(join(group, file))) await writeFile(join(group, file), String(times * usual));
+}
+
 /** The processes in the cluster's groups, by their ids as this process sees them. */
 async function processesOf(state: StateFolder): Promise<number[]> {
   const lists = await Promise.all(

@@ -7,10 +7,11 @@ import { resetApi } from '../api-reset.ts';
 import { mayUseSystemd } from '../config/cgroup-driver.ts';
 import { configureNode } from '../config/configure.ts';
 import { configurationReport } from '../config/configz.ts';
-import type { IdleClusters } from '../idle-clusters.ts';
+import type { ClusterPool, Slot } from '../cluster-pool.ts';
 import type { ImageMaker } from '../node-images.ts';
 import { setUpNode, IMAGE_STORE_SIZE, STATIC_PODS } from '../outpost-node.ts';
-import { API_PORT, NODE_NAME, untilApiAnswers } from '../own-control-plane.ts';
+import type { ApiKeys } from '../outpost/api-filter.ts';
+import { API_PORT, apiKeysOf, gateFlags, nodeName, untilApiAnswers } from '../own-control-plane.ts';
 import { CRI_O_DROP_INS } from '../../runtimes/cri-o.ts';
 import { DRIVERS } from '../../runtimes/drivers.ts';
 import { API_SOCKET, ControlPlane } from './control-plane.ts';
@@ -37,7 +38,7 @@ export interface NativeResources {
   agent: NativeAgent;
   abilities: ReadonlySet<Ability>;
   images: ImageMaker;
-  idleClusters: IdleClusters<ControlPlane>;
+  controlPlanes: ClusterPool<ControlPlane>;
 }
 
 interface NodeParts {
@@ -45,9 +46,9 @@ interface NodeParts {
   report: (admin: KubeConfig) => Promise<ConfigurationReport>;
 }
 
-/** A new node, with the runtime and the kubelet, under a control plane that has forgotten its last one. */
+/** A new node, with the runtime and the kubelet, under a control plane that has forgotten the last node of that name. */
 export class NativeCluster implements Cluster {
-  private controlPlane?: ControlPlane;
+  private slot?: Slot<ControlPlane>;
   private earlierLogs?: LogMarks;
   private node?: IsolatedHost;
   private started = false;
@@ -59,22 +60,16 @@ export class NativeCluster implements Cluster {
   ) {}
 
   async start(): Promise<ClusterAccess> {
-    const { resources, recording } = this;
-    const { agent, idleClusters } = resources;
-    this.controlPlane = idleClusters.take(agent.controlPlane.apiserver);
-    if (this.controlPlane?.sound === false) await this.controlPlane.remove();
-    if (!this.controlPlane?.sound) {
-      await idleClusters.makeRoom();
-      this.controlPlane = await ControlPlane.reserve(agent);
-    }
-    const { controlPlane } = this;
+    const { recording } = this;
+    const { cluster: controlPlane, index } = await this.takeSlot();
+    const name = nodeName(index);
     controlPlane.reportTo(recording);
     this.earlierLogs = await controlPlane.host.markLogs();
 
     const serving = controlPlane
       .serve(recording.signal)
-      .then(async (kubeConfig) => ({ kubeConfig, namespace: await resetApi(kubeConfig, NODE_NAME, recording.signal) }));
-    const preparing = this.setUp(controlPlane);
+      .then(async (kubeConfig) => ({ kubeConfig, namespace: await resetApi(kubeConfig, name, recording.signal) }));
+    const preparing = this.setUp(controlPlane, name);
     // Neither may still be making something when the other's failure brings the removal.
     await Promise.allSettled([serving, preparing]);
     const [api, { node, report }] = await Promise.all([serving, preparing]);
@@ -82,13 +77,24 @@ export class NativeCluster implements Cluster {
     // A new API server makes its priority classes a second after it first answers. Pods need them, and the kubelet does not.
     await untilApiAnswers(api.kubeConfig, '/readyz', recording.signal);
     this.started = true;
-    return { node, ...api, configuration: agent.config && (() => report(api.kubeConfig)) };
+    return { node, ...api, configuration: this.resources.agent.config && (() => report(api.kubeConfig)) };
   }
 
-  private async setUp(controlPlane: ControlPlane): Promise<NodeParts> {
+  private async takeSlot(): Promise<Slot<ControlPlane>> {
+    const { agent, controlPlanes } = this.resources;
+    const flags = gateFlags(this.setup.featureGates);
+    const slot = await controlPlanes.take([agent.controlPlane.apiserver, ...flags].join(), () =>
+      ControlPlane.reserve(agent, flags),
+    );
+    if (slot.cluster.sound) return (this.slot = slot);
+    await slot.release(false);
+    return this.takeSlot();
+  }
+
+  private async setUp(controlPlane: ControlPlane, name: string): Promise<NodeParts> {
     const { resources, setup, recording } = this;
     const { agent, abilities, images } = resources;
-    this.node = await IsolatedHost.reserve(agent);
+    this.node = await IsolatedHost.reserve(agent, name);
     const layout = {
       empty: EMPTY_FOLDERS,
       shared: [controlPlane.host.state.dir],
@@ -98,7 +104,7 @@ export class NativeCluster implements Cluster {
     const launched = await this.node.start(layout, recording);
     const { outpost } = launched;
     const configured = await configureNode(await groundOf(agent, outpost), agent.config, setup);
-    await this.node.define(await nodeContents(agent, configured, controlPlane.credentials), recording.signal);
+    await this.node.define(await nodeContents(agent, configured, controlPlane.credentials, name), recording.signal);
     await controlPlane.linkFrom(outpost);
     // For kubectl in a shell, which no fault cuts off.
     await outpost.bridge(API_PORT, API_SOCKET);
@@ -107,9 +113,22 @@ export class NativeCluster implements Cluster {
     const sandboxImage = { name: configured.sandboxImage, load: agent.sandboxImageLoad };
     const apiServer = { path: API_SOCKET };
     const script = agent.config?.script;
+    const apiKeys = (): Promise<ApiKeys> => Promise.resolve(apiKeysOf(controlPlane.credentials));
     return {
       node: await setUpNode(
-        { name: NODE_NAME, abilities, sandboxImage, script, apiServer, outpost, tools, images, recording },
+        {
+          name,
+          abilities,
+          sandboxImage,
+          script,
+          apiServer,
+          apiKeys,
+          kubelet: agent.kubelet.path,
+          outpost,
+          tools,
+          images,
+          recording,
+        },
         setup,
       ),
       report: (admin) => configurationReport(launched, admin, configured, recording.signal),
@@ -117,12 +136,12 @@ export class NativeCluster implements Cluster {
   }
 
   async saveLogs(place: (name: string) => Promise<string>): Promise<void> {
-    await this.controlPlane?.host.saveLogs(place, this.earlierLogs);
+    await this.slot?.cluster.host.saveLogs(place, this.earlierLogs);
     await this.node?.saveLogs(place);
   }
 
   async keep(): Promise<string> {
-    const [controlPlane, node] = [this.controlPlane!, this.node!];
+    const [controlPlane, node] = [this.slot!.cluster, this.node!];
     await controlPlane.host.keep();
     await node.keep();
     await node.state.note({ entrance: await node.entrance() });
@@ -130,12 +149,11 @@ export class NativeCluster implements Cluster {
   }
 
   async remove(): Promise<void> {
-    const { controlPlane } = this;
+    const { slot } = this;
     try {
       await this.node?.remove();
     } finally {
-      if (this.started && controlPlane?.sound) this.resources.idleClusters.giveBack(controlPlane);
-      else await controlPlane?.remove();
+      await slot?.release(this.started && slot.cluster.sound);
     }
   }
 }

@@ -1,7 +1,10 @@
 import type { KubeConfig } from '@kubernetes/client-node';
+import { Inconclusive } from '../../errors.ts';
+import { unlessAborted } from '../../node/set-up.ts';
 import { Recording } from '../../recording/recording.ts';
 import type { Outpost } from '../outpost/connect.ts';
 import { type Credentials, kubeConfigFor, makeCredentials } from '../credentials.ts';
+import { weighCgroups } from './cgroups.ts';
 import { IsolatedHost } from './isolated-host.ts';
 import type { NativeAgent } from './native-agent.ts';
 import { API_PORT, controlPlaneContents, NODE_ADDRESS, untilApiAnswers } from '../own-control-plane.ts';
@@ -9,8 +12,10 @@ import { API_PORT, controlPlaneContents, NODE_ADDRESS, untilApiAnswers } from '.
 /** A link to the control plane's folder, whose own path may be too long for a socket's. */
 const LINK = '/run/podproof/control-plane';
 export const API_SOCKET = `${LINK}/api.sock`;
+/** Every node waits for it, so with one node's share of a busy machine it would hold them all up. */
+const CPU_WEIGHT = 8;
 
-/** etcd and the API server, in namespaces of their own. They take longer to start than a node, so they serve one after another. */
+/** etcd and the API server, in namespaces of their own. They take longer to start than a node, so they serve many. */
 export class ControlPlane {
   /** It has the starts and exits of the two services. */
   private readonly recording = new Recording();
@@ -20,15 +25,12 @@ export class ControlPlane {
     private readonly agent: NativeAgent,
     readonly host: IsolatedHost,
     readonly credentials: Credentials,
+    private readonly flags: string[],
   ) {}
 
-  static async reserve(agent: NativeAgent): Promise<ControlPlane> {
+  static async reserve(agent: NativeAgent, flags: string[]): Promise<ControlPlane> {
     const credentials = await makeCredentials(['127.0.0.1', NODE_ADDRESS]);
-    return new ControlPlane(agent, await IsolatedHost.reserve(agent), credentials);
-  }
-
-  get apiserver(): string {
-    return this.agent.controlPlane.apiserver;
+    return new ControlPlane(agent, await IsolatedHost.reserve(agent), credentials, flags);
   }
 
   get sound(): boolean {
@@ -48,7 +50,8 @@ export class ControlPlane {
 
   /** Starts it if need be, and resolves once the API server answers. */
   serve(signal: AbortSignal): Promise<KubeConfig> {
-    return (this.started ??= this.start(signal));
+    // Other rounds may still want it when this one has ended.
+    return unlessAborted((this.started ??= this.start(this.recording.signal)), signal);
   }
 
   /** Makes `API_SOCKET` lead here, on a host that sees this one's folder. */
@@ -56,14 +59,18 @@ export class ControlPlane {
     await outpost.run(['ln', '-s', this.host.state.dir, LINK]);
   }
 
-  remove(): Promise<void> {
-    return this.host.remove();
+  async remove(): Promise<void> {
+    this.recording.end(new Inconclusive('The control plane was removed.'));
+    // It may still be making something.
+    await this.started?.catch(() => {});
+    await this.host.remove();
   }
 
   private async start(signal: AbortSignal): Promise<KubeConfig> {
     const { agent, credentials } = this;
     const launched = await this.host.start({}, this.recording);
-    await this.host.define(controlPlaneContents(agent.controlPlane, credentials), signal);
+    await weighCgroups(this.host.state, CPU_WEIGHT);
+    await this.host.define(controlPlaneContents({ ...agent.controlPlane, flags: this.flags }, credentials), signal);
     const { outpost } = launched;
     await outpost.start('etcd');
     await outpost.start('apiserver');

@@ -39,10 +39,11 @@ export class IsolatedHost {
   private constructor(
     readonly state: StateFolder,
     private readonly agent: NativeAgent,
+    private readonly name: string,
   ) {}
 
-  static async reserve(agent: NativeAgent): Promise<IsolatedHost> {
-    const host = new IsolatedHost(await StateFolder.create('native'), agent);
+  static async reserve(agent: NativeAgent, name = NODE_NAME): Promise<IsolatedHost> {
+    const host = new IsolatedHost(await StateFolder.create('native'), agent, name);
     await mkdir(host.logs);
     return host;
   }
@@ -66,7 +67,7 @@ export class IsolatedHost {
       onlyShared: root === undefined ? undefined : shared,
     });
     this.systemd = systemd;
-    const variables = { ...env, ...environment(agent), ...(systemd && { SYSTEMD: systemd }) };
+    const variables = { ...env, ...environment(agent, this.name), ...(systemd && { SYSTEMD: systemd }) };
     this.process = launchOutpost(command, variables, recording);
     await this.process.ready();
     return this.process;
@@ -87,7 +88,7 @@ export class IsolatedHost {
   }
 
   private get variables(): string[] {
-    return Object.entries(environment(this.agent)).map(([name, value]) => `${name}=${value}`);
+    return Object.entries(environment(this.agent, this.name)).map(([name, value]) => `${name}=${value}`);
   }
 
   async markLogs(): Promise<LogMarks> {
@@ -134,7 +135,7 @@ async function programPaths(agent: NativeAgent): Promise<string[]> {
 }
 
 /** Of the user's own environment, with its proxies and credentials, only PATH reaches the node, for their wrappers' sake. */
-function environment({ binDirs, busybox, cniPlugins }: NativeAgent): Record<string, string> {
+function environment({ binDirs, busybox, cniPlugins }: NativeAgent, name: string): Record<string, string> {
   return {
     PATH: [ROOTS_PROGRAMS, ...binDirs, SYSTEM_PATH, '/run/podproof/applets', process.env.PATH].filter(Boolean).join(':'),
     // The kubelet's log gives no zone, and the report reads its times.
@@ -143,7 +144,7 @@ function environment({ binDirs, busybox, cniPlugins }: NativeAgent): Record<stri
     KUBECONFIG: ADMIN_KUBECONFIG,
     BUSYBOX: busybox,
     CNI_PLUGINS: cniPlugins,
-    NODE_NAME,
+    NODE_NAME: name,
     NODE_ADDRESS,
     ...KUBELET_ENVIRONMENT,
     // Keeps Docker from loading an AppArmor profile into the host's kernel.

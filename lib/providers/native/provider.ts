@@ -12,8 +12,9 @@ import type { Plan, Provider, PreparedAgent } from '../../node/provider.ts';
 import { mayUseSystemd } from '../config/cgroup-driver.ts';
 import { requireUsable } from '../config/containerd-limits.ts';
 import { gatesOff } from '../config/kubelet-config.ts';
-import { IdleClusters } from '../idle-clusters.ts';
+import { ClusterPool, type Demand } from '../cluster-pool.ts';
 import { imageMaker } from '../node-images.ts';
+import { MAX_NODES } from '../own-control-plane.ts';
 import { cgroupVersion } from './cgroups.ts';
 import { NativeCluster } from './cluster.ts';
 import type { ControlPlane } from './control-plane.ts';
@@ -24,16 +25,19 @@ import { abilitiesOf, requireCompanions } from './runtime-service.ts';
 
 /** A cluster that is up mostly waits. */
 const CLUSTERS_PER_CORE = 2.5;
+/** Where they are all of one agent, and so need no control plane each. */
+const NODES_PER_CORE = 3.5;
 /** Of other versions than a round needs: the reference's, and the last agent's. */
 const SPARE_CONTROL_PLANES = 2;
 
-export function nativeProvider(programs: Programs): Provider {
-  const idleClusters = new IdleClusters<ControlPlane>(({ apiserver }) => apiserver, SPARE_CONTROL_PLANES);
+export function nativeProvider(programs: Programs, { keep, rounds }: Demand = {}): Provider {
+  const perCore = keep || rounds === undefined ? CLUSTERS_PER_CORE : NODES_PER_CORE;
+  const controlPlanes = new ClusterPool<ControlPlane>(keep ? 1 : MAX_NODES, SPARE_CONTROL_PLANES);
   return {
     name: 'native',
     defaultJobs: Math.max(
       1,
-      Math.floor(Math.min(availableParallelism() * CLUSTERS_PER_CORE, process.availableMemory() / CLUSTER_MEMORY_BYTES)),
+      Math.floor(Math.min(availableParallelism() * perCore, process.availableMemory() / CLUSTER_MEMORY_BYTES)),
     ),
 
     async checkMachine() {
@@ -60,18 +64,18 @@ export function nativeProvider(programs: Programs): Provider {
       return {
         label: agent.label,
         releases,
-        prepare: async () => prepareColumn(agent, await installAgent(agent, releases, programs), idleClusters),
+        prepare: async () => prepareColumn(agent, await installAgent(agent, releases, programs), controlPlanes),
       };
     },
 
-    close: () => idleClusters.close(),
+    close: () => controlPlanes.close(),
   };
 }
 
 async function prepareColumn(
   { label, kubelet, runtime, notes: ofPrograms }: ResolvedAgent,
   agent: NativeAgent,
-  idleClusters: IdleClusters<ControlPlane>,
+  controlPlanes: ClusterPool<ControlPlane>,
 ): Promise<PreparedAgent> {
   const abilities = new Set(await abilitiesOf(agent));
   const images = imageMaker(agent.busybox, HOST_ARCHITECTURE);
@@ -89,6 +93,6 @@ async function prepareColumn(
     abilities,
     secrets: agent.config?.secrets,
     kubelet: { version: kubelet.release.version, gatesOff: gatesOff(agent.config) },
-    cluster: (setup, recording) => new NativeCluster({ agent, abilities, images, idleClusters }, setup, recording),
+    cluster: (setup, recording) => new NativeCluster({ agent, abilities, images, controlPlanes }, setup, recording),
   };
 }

@@ -5,7 +5,7 @@ import { type Configured, type Ground, KUBELET_CONFIG } from '../config/configur
 import { ADMIN_KUBECONFIG, API_RELAY_PORT, KUBELET_KUBECONFIG } from '../outpost-node.ts';
 import type { Outpost } from '../outpost/connect.ts';
 import { shippedText } from '../shipped.ts';
-import { API_PORT, command, type Contents, type Flags, NODE_ADDRESS, servingFiles } from '../own-control-plane.ts';
+import { API_PORT, command, type Contents, type Flags, NODE_ADDRESS, servingFiles, tokenOf } from '../own-control-plane.ts';
 import { type Credentials, kubeConfigFor } from '../credentials.ts';
 import type { NativeAgent } from './native-agent.ts';
 import { DRIVERS } from '../../runtimes/drivers.ts';
@@ -32,15 +32,20 @@ export async function groundOf(agent: NativeAgent, outpost: Outpost): Promise<Gr
   };
 }
 
-export async function nodeContents(agent: NativeAgent, configured: Configured, credentials: Credentials): Promise<Contents> {
-  const { certificate, adminToken, kubeletToken } = credentials;
+export async function nodeContents(
+  agent: NativeAgent,
+  configured: Configured,
+  credentials: Credentials,
+  name: string,
+): Promise<Contents> {
+  const { certificate, adminToken } = credentials;
   const runtime = await runtimeService(agent.runtime, configured.sandboxImage);
   return {
     files: {
       ...servingFiles(credentials),
       ...runtime.files,
       [ADMIN_KUBECONFIG]: kubeConfigFor(API_PORT, certificate, adminToken).exportConfig(),
-      [KUBELET_KUBECONFIG]: kubeConfigFor(API_RELAY_PORT, certificate, kubeletToken).exportConfig(),
+      [KUBELET_KUBECONFIG]: kubeConfigFor(API_RELAY_PORT, certificate, tokenOf(name, credentials)).exportConfig(),
     },
     services: {
       runtime: runtime.command,

@@ -19,6 +19,8 @@ export interface ApiRelay {
   cut(how: ApiCut): void;
   /** What was held goes on, in order. */
   restore(): Promise<void>;
+  /** Drops every connection, and leads new ones to another address. */
+  divert(to: Address): void;
 }
 
 export function addressOf(port: number | string): Address {
@@ -62,6 +64,10 @@ export async function startApiRelay({ port: askedPort, upstream, onHit }: ApiRel
       if (clients.size > 0) onHit('refuse');
       for (const client of clients) client.destroy();
       clients.clear();
+    },
+    divert(to) {
+      upstream = to;
+      for (const client of clients) client.destroy();
     },
     async restore() {
       const waiting = hold?.waiting ?? [];

@@ -8,17 +8,24 @@ import { type CriProxy, startCriProxy } from '../../cri/proxy.ts';
 import type { CriRule } from '../../cri/types.ts';
 import { archiveOf } from '../../images/build.ts';
 import type { Image } from '../../images/image.ts';
-import { type Registry, startRegistry } from '../../images/registry.ts';
-import type { ApiCut, Happening, Inventory, Service } from '../../recording/entry.ts';
+import { type Registry, startRegistry, type Trouble } from '../../images/registry.ts';
+import type { ApiRule, Stall } from '../../node/node.ts';
+import { PluginHost } from '../../plugins/host.ts';
+import { type Logind, startLogind } from '../../plugins/logind.ts';
+import type { ApiCut, Happening, Inventory, Plugin, Service } from '../../recording/entry.ts';
 import { scaled, setTimeScale } from '../../time-scale.ts';
 import { splitImageName } from '../node-images.ts';
+import { type ApiFilter, type ApiKeys, startApiFilter } from './api-filter.ts';
 import { type Address, addressOf, type ApiRelay, startApiRelay } from './api-relay.ts';
-import { takeInventory } from './inventory.ts';
+import { shimsIn, takeInventory } from './inventory.ts';
+import { look } from './look.ts';
+import { holdLock, lockOfCommand, wrapOciRuntimes } from './stalls.ts';
 import { type ManagedService, type ServiceDefinition, supervise } from './supervisor.ts';
 import { adoptUnit } from './systemd.ts';
 import { type TunnelPeer, Tunnels } from './tunnel.ts';
 
 const COMMAND_LIMIT_MS = 60_000;
+const API_FILTER = '/run/podproof/api-filter.sock';
 
 export interface HarnessFunctions extends TunnelPeer {
   /** `clock` is the outpost's own. */
@@ -47,6 +54,10 @@ export function outpostFunctions({ record, keep, peer }: Host) {
   let proxy: CriProxy;
   let registry: Registry;
   let apiRelay: ApiRelay;
+  let apiFilter: ApiFilter;
+  let plugins: PluginHost;
+  let logind: Logind;
+  const stalls = new Map<string, () => Promise<void>>();
 
   return {
     clock: (): number => performance.now(),
@@ -61,6 +72,7 @@ export function outpostFunctions({ record, keep, peer }: Host) {
       readFile(path, 'utf8').catch((error: NodeJS.ErrnoException) =>
         error.code === 'ENOENT' ? undefined : Promise.reject(error),
       ),
+    look,
     async writeFile(path: string, data: string | Buffer, mode = 0o600): Promise<void> {
       // The kubelet ignores a manifest whose name begins with a dot.
       const draft = join(dirname(path), `.${basename(path)}.draft`);
@@ -90,6 +102,24 @@ export function outpostFunctions({ record, keep, peer }: Host) {
       void services.set(service, adoptUnit(service, unit, command, record)),
     start: (service: Service): Promise<void> => services.get(service)!.start(),
     stop: (service: Service, signal: NodeJS.Signals): Promise<void> => services.get(service)!.stop(signal),
+    commandOf: (service: Service): string[] => services.get(service)!.command,
+    setCommand: (service: Service, command: string[]): void =>
+      void services.get(service)!.command.splice(0, Infinity, ...command),
+    /** `script` is clusters/power-off.sh, with what it needs. */
+    async powerOff(script: string, folders: readonly string[]): Promise<void> {
+      await Promise.all((['kubelet', 'runtime'] as const).map((service) => services.get(service)!.stop('SIGKILL')));
+      await run([
+        'sh',
+        '-c',
+        script,
+        'power-off.sh',
+        shimsIn('/proc')
+          .map(({ pid }) => pid)
+          .join(' '),
+        ...folders,
+      ]);
+      record({ kind: 'power-off' });
+    },
 
     openTunnel: (id: number, host: string, port: number): void => tunnels.add(id, connect(port, host)),
     tunnelData: tunnels.tunnelData,
@@ -120,6 +150,23 @@ export function outpostFunctions({ record, keep, peer }: Host) {
     addRule: (rule: CriRule): void => proxy.addRule(rule),
     removeRule: (id: string): void => proxy.removeRule(id),
 
+    hostPlugins: (protoText: string): void => void (plugins = new PluginHost(protoText, proxy, record)),
+    startPlugin: (plugin: Plugin): Promise<void> => plugins.start(plugin),
+    stopPlugin: (plugin: Plugin): Promise<void> => plugins.stop(plugin),
+
+    async startLogind(socket: string): Promise<void> {
+      await rm(socket, { force: true });
+      logind = await startLogind(socket, (stage) => record({ kind: 'logind', stage }));
+    },
+    announceShutdown: (shuttingDown: boolean): void => logind.announce(shuttingDown),
+
+    wrapOciRuntimes,
+    async beginStall(id: string, stall: Stall): Promise<void> {
+      const lock = 'lock' in stall ? stall.lock : lockOfCommand(stall.command);
+      stalls.set(id, await holdLock(lock, () => record({ kind: 'stall', id })));
+    },
+    endStall: (id: string): Promise<void> | undefined => stalls.get(id)?.(),
+
     async startApiRelay(port: number, upstream: Address): Promise<void> {
       apiRelay = await startApiRelay({ port, upstream, onHit: (how) => record({ kind: 'api-cut', how }) });
     },
@@ -128,16 +175,29 @@ export function outpostFunctions({ record, keep, peer }: Host) {
       void (await startApiRelay({ port: from, upstream: addressOf(to), onHit: () => {} })),
     cutApi: (how: ApiCut): void => apiRelay.cut(how),
     restoreApi: (): Promise<void> => apiRelay.restore(),
+    /** Ending TLS takes processor time, so the kubelet's requests are read only from the first rule on. */
+    async filterApi(upstream: Address, keys: ApiKeys): Promise<void> {
+      await rm(API_FILTER, { force: true });
+      apiFilter = await startApiFilter(API_FILTER, upstream, keys, (rule, request) =>
+        record({ kind: 'api-request', rule, ...request }),
+      );
+      apiRelay.divert({ path: API_FILTER });
+    },
+    addApiRule: (rule: ApiRule): void => apiFilter.addRule(rule),
+    removeApiRule: (id: string): void => apiFilter.removeRule(id),
 
     async startRegistry(port: number): Promise<void> {
-      registry = await startRegistry({ port, onRequest: (path, status) => record({ kind: 'registry', path, status }) });
+      registry = await startRegistry({
+        port,
+        onRequest: (path, status, troubled) => record({ kind: 'registry', path, status, ...(troubled && { stalled: true }) }),
+      });
     },
     serveImage(name: string, image: Image): void {
       const { repository, tag } = splitImageName(name);
       images.set(name, image);
       registry.serve(repository, tag, image);
     },
-    refuseImage: (repository: string): void => registry.refuse(repository),
+    refuseImage: (repository: string, how?: Trouble): void => registry.refuse(repository, how),
     allowImage: (repository: string): void => registry.allow(repository),
   };
 }

@@ -1,4 +1,4 @@
-import type { Dirent } from 'node:fs';
+import { type Dirent, readdirSync, readFileSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { isIP } from 'node:net';
 import { basename, join } from 'node:path';
@@ -10,6 +10,8 @@ export const ADDRESS_STORE = '/var/lib/cni/networks';
 
 /** A container's or sandbox's id, or a pod's UID, whose dashes systemd turns into underscores. */
 const POD_OWNED = /[0-9a-f]{32}|[0-9a-f]{8}([-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}/;
+
+const SHIM = /^[^\0]*containerd-shim[^\0]*\0-namespace\0k8s\.io\0(?:.*\0)?-id\0([0-9a-f]{64})\0/;
 
 /** Rejects if any part cannot be read, since an empty part would pass for a clean node. `root` is the node's filesystem. */
 export async function takeInventory(cri: CriClient, root = '/'): Promise<Inventory> {
@@ -28,11 +30,12 @@ export async function takeInventory(cri: CriClient, root = '/'): Promise<Invento
     addresses,
     mounts: mounts.filter((path) => POD_OWNED.test(path)),
     cgroups: cgroups.filter((path) => POD_OWNED.test(basename(path))),
+    shims: shimsIn(join(root, 'proc')),
   };
 }
 
 /** Files and folders vanish while they are read: that is the clean-up that is being watched. Any other error stands. */
-function unlessVanished(error: NodeJS.ErrnoException): undefined {
+export function unlessVanished(error: NodeJS.ErrnoException): undefined {
   if (error.code !== 'ENOENT') throw error;
 }
 
@@ -50,6 +53,25 @@ async function addressesUnder(folder: string): Promise<Inventory['addresses']> {
     return owner === undefined ? [] : [{ ip: child.name, sandboxId: owner.split(/\s/)[0]! }];
   });
   return (await Promise.all(found)).flat();
+}
+
+/** Read in one go, since a trip through the thread pool for each process would cost more than the reading. */
+export function shimsIn(proc: string): NonNullable<Inventory['shims']> {
+  return readdirSync(proc)
+    .filter((name) => /^\d+$/.test(name))
+    .flatMap((pid) => {
+      const sandboxId = SHIM.exec(commandOf(join(proc, pid)))?.[1];
+      return sandboxId ? [{ pid: Number(pid), sandboxId }] : [];
+    });
+}
+
+function commandOf(process: string): string {
+  try {
+    return readFileSync(join(process, 'cmdline'), 'latin1');
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ESRCH') unlessVanished(error as NodeJS.ErrnoException);
+    return '';
+  }
 }
 
 async function mountPoints(table: string): Promise<string[]> {

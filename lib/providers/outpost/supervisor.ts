@@ -15,6 +15,8 @@ export interface ServiceDefinition {
 }
 
 export interface ManagedService {
+  /** The next start runs whatever this then holds. */
+  command: string[];
   start(): Promise<void>;
   stop(signal: NodeJS.Signals): Promise<void>;
 }
@@ -74,6 +76,7 @@ export function supervise(
   }
 
   return {
+    command,
     async start() {
       if (wanted) return;
       wanted = true;

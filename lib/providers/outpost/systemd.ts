@@ -13,7 +13,9 @@ export function adoptUnit(
 ): ManagedService {
   const events = `/run/podproof/${unit}.events`;
   writeFileSync(events, '');
-  writeFileSync(`/run/podproof/${unit}.sh`, `echo start >> ${events}\nexec ${shellJoin(command)}\n`);
+  const writeScript = (): void =>
+    writeFileSync(`/run/podproof/${unit}.sh`, `echo start >> ${events}\nexec ${shellJoin(command)}\n`);
+  writeScript();
 
   let wanted = false;
   let linesRead = 0;
@@ -26,7 +28,9 @@ export function adoptUnit(
   watch(events, recordNews);
 
   return {
+    command,
     async start() {
+      if (!wanted) writeScript();
       wanted = true;
       await execa('systemctl', ['start', '--no-block', unit]);
     },

@@ -21,6 +21,13 @@ export function apiMarks(entries: readonly Entry[], end: number): Mark[] {
   return [
     ...podStates(entries, end),
     ...requests,
+    ...entriesOf(entries, 'object').map(({ t, verb, object }): Mark => ({
+      lane: 'API',
+      row: 'Other objects',
+      start: t,
+      tone: 'plain',
+      detail: `The spec asks to ${verb} the ${object}`,
+    })),
     ...fold(entriesOf(entries, 'event').map(eventMark)),
     ...conditions(entries, end),
   ];
@@ -74,7 +81,9 @@ function eventMark({ t, object, reason, message }: EntryOf<'event'>): Foldable {
 
 /** The times when the node, once Ready, was not well. */
 function conditions(entries: readonly Entry[], end: number): Mark[] {
-  const changes = entriesOf(entries, 'node');
+  const changes = entriesOf(entries, 'node').filter(
+    (change, index, all) => JSON.stringify(change.conditions) !== JSON.stringify(all[index - 1]?.conditions),
+  );
   const firstReady = changes.findIndex((change) => change.conditions.Ready === 'True');
   return changes.flatMap(({ t, conditions }, index): Mark[] => {
     const ills = Object.entries(conditions).filter(([type, status]) => status !== (type === 'Ready' ? 'True' : 'False'));

@@ -6,7 +6,7 @@ import { entriesOf } from '../../recording/recording.ts';
 import type { Mark } from './figures.ts';
 import { fold, type Foldable } from './fold.ts';
 
-const READS = /^(List|Version$|Get)|(Status|Stats|Info|Config)$/;
+const READS = /^(List|Version$|Get)|(Status|Stats|Info|Config|Capabilities)$/;
 /** The kubelet lists its containers every second, so a longer pause is one to see. */
 const POLLING_GAP = 2500;
 const RETRY_GAP = 1.5 * SYNC_BACKOFF;
@@ -21,7 +21,10 @@ export function callMarks(entries: readonly Entry[], end: number): Mark[] {
   const stops = answers.filter(({ call, outcome }) => call.method === 'StopPodSandbox' && outcome.code === 'OK');
   const firstStops = new Map(stops.toReversed().map(({ t, call }) => [call.sandboxId, t]));
   const answered = new Set(answers.map(({ call }) => call.id));
-  const unanswered = entriesOf(entries, 'cri-begin').filter(({ call }) => !answered.has(call.id));
+  const unanswered = entriesOf(entries, 'cri-begin').filter(
+    // A device plugin's watch lasts as long as the plugin.
+    ({ call }) => !answered.has(call.id) && call.method !== 'ListAndWatch',
+  );
   return [
     ...fold(answers.map((answer) => answerMark({ ...answer, call: named(answer.call) }, firstStops.get(answer.call.sandboxId)))),
     ...unanswered.map(({ t, call }): Mark => {
@@ -59,8 +62,8 @@ function answerMark({ t, call, outcome, durationMs }: EntryOf<'cri'>, sandboxSto
   };
 }
 
-function subjectOf({ method, container, image, timeoutSeconds, command }: CriCall): string {
-  const facts = [container, image, command?.join(' '), timeoutSeconds !== undefined && `timeout ${timeoutSeconds} s`];
+function subjectOf({ method, container, image, volume, timeoutSeconds, command }: CriCall): string {
+  const facts = [container, image, volume, command?.join(' '), timeoutSeconds !== undefined && `timeout ${timeoutSeconds} s`];
   const given = facts.filter(Boolean).join(', ');
   return given ? `${method} (${given})` : method;
 }

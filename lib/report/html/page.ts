@@ -14,6 +14,7 @@ import { agentCard, fileLink, outcomeBadge, table } from './parts.ts';
 import { pageScript } from './script.ts';
 import { sidesOf } from './sides.ts';
 import { specSection } from './spec-section.ts';
+import { upstreamBugs, upstreamBugsLink } from './upstream-bugs.ts';
 
 interface Entry {
   result: SpecResult;
@@ -42,7 +43,7 @@ export function htmlReport(run: Run, has: (path: string) => boolean = () => true
   return htmlDocument(
     headlineOf(run),
     header(run, has),
-    [drawings && filterForm(run), overview(run, entries, drawings?.evidence), sections],
+    [drawings && filterForm(run), overview(run, entries, drawings?.evidence), upstreamBugs(run), sections],
     { script: drawings?.script },
   );
 }
@@ -69,6 +70,7 @@ function header(run: Run, has: (path: string) => boolean): Markup {
     <h1>${headlineOf(run)}</h1>
     ${changesOf(run).map((line) => html`<p>${line}</p>`)}
     ${notJudgedList(run)}
+    ${upstreamBugsLink(run)}
     <nav class="files" aria-label="Other formats">
       ${has(REPORT_FILES.allure) && fileLink(REPORT_FILES.allure, 'Allure report')}
       ${fileLink(REPORT_FILES.results)}${fileLink(REPORT_FILES.junit)}

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { buffer } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import tar from 'tar-stream';
 import { archiveOf, buildImage } from '../../../lib/images/build.ts';
@@ -102,6 +103,16 @@ describe('startRegistry', () => {
       [paths[0], 200],
     ]);
   });
+
+  for (const trouble of ['trickle', 'silence']) {
+    it(`sends a blob whole once its ${trouble} has ended`, async () => {
+      registry.refuse('team/app', trouble);
+      const whole = get(`/v2/team/app/blobs/${image.id}`).then(bytesOf);
+      expect(await Promise.race([whole, sleep(300, 'unfinished')])).to.equal('unfinished');
+      registry.allow('team/app');
+      expect(sha256(await whole)).to.equal(image.id);
+    });
+  }
 
   it('answers what it lacks, and a push, with the codes of the API', async () => {
     const errorOf = async (response) => [response.status, (await response.json()).errors[0].code];

@@ -40,6 +40,7 @@ describe('nothing-left-behind', () => {
     ["a volume's mount", { mounts: [volume] }, `mount ${volume}`],
     ["a sandbox's mount", { mounts: [shm] }, `mount ${shm}`],
     ["a container's mount", { mounts: [rootfs] }, `mount ${rootfs}`],
+    ['a shim', { shims: [{ pid: 7, sandboxId: SANDBOX }] }, 'shim 7'],
     ['a cgroup', { cgroups: [group] }, `cgroup ${group}`],
     ['a systemd slice', { cgroups: [slice] }, `cgroup ${slice}`],
   ];

@@ -6,10 +6,15 @@ import { setTimeScale } from '../../../lib/time-scale.ts';
 describe("kind's configuration", () => {
   afterEach(() => setTimeScale());
   const patches = async (allowsCgroupV1: boolean): Promise<unknown[]> =>
-    parse(await clusterConfig(allowsCgroupV1)).kubeadmConfigPatches.map((patch: string) => parse(patch));
+    parse(await clusterConfig({ allowsCgroupV1 })).kubeadmConfigPatches.map((patch: string) => parse(patch));
 
   it('leaves kubeadm alone on a usual machine', async () => {
-    expect(parse(await clusterConfig(false))).to.have.all.keys('kind', 'apiVersion', 'nodes', 'networking');
+    expect(parse(await clusterConfig({}))).to.have.all.keys('kind', 'apiVersion', 'nodes', 'networking');
+  });
+
+  it('has a control plane and the workers that are asked for, with the feature gates', async () => {
+    const { nodes, featureGates } = parse(await clusterConfig({ workers: 2, featureGates: { Some: true } }));
+    expect([nodes.map(({ role }) => role), featureGates]).to.eql([['control-plane', 'worker', 'worker'], { Some: true }]);
   });
 
   it('has kubeadm wait longer under --time-scale, on cgroup v1 too', async () => {

@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { parse } from 'yaml';
 import { Inconclusive } from '../../../lib/errors.ts';
 import { KindCluster, withoutSecrets } from '../../../lib/providers/kind/kind-cluster.ts';
+import { KindWorker } from '../../../lib/providers/kind/kind-worker.ts';
 import { HANG, rejection, SEEDED, standInEngine, standInMachine } from './stand-ins.ts';
 
 const TOKEN = 'abcdef.0123456789abcdef';
@@ -34,7 +35,7 @@ describe('a kind cluster that fails half-way', () => {
       `for word; do case $word in --config=*) /bin/cp "\${word#*=}" '${path('given')}';; esac; done; exit 1`,
     );
     const patchesWhen = async (allowsCgroupV1: boolean) => {
-      await rejection((await KindCluster.reserve(standInEngine(), 'mine:1')).create(kind, never, allowsCgroupV1));
+      await rejection((await KindCluster.reserve(standInEngine(), 'mine:1', { allowsCgroupV1 })).create(kind, never));
       return parse(readFileSync(path('given'), 'utf8')).kubeadmConfigPatches?.map((patch: string) => parse(patch));
     };
     expect(await patchesWhen(true)).to.eql([{ kind: 'KubeletConfiguration', failCgroupV1: false }]);
@@ -102,6 +103,7 @@ describe('a kind cluster that fails half-way', () => {
     const creating = cluster.create(kind, interruption.signal);
     interruption.abort(new Error('Interrupted.'));
     expect(await rejection(creating)).to.equal('Interrupted.');
+    await cluster.remove();
     expect(engine.calls).to.deep.include(['rm', '--force', '--volumes', 'c0ffee']);
   });
 });
@@ -115,10 +117,10 @@ describe('restarting a kind worker', () => {
       if (verb === 'restart') log += log;
       return { logs: log, inspect: '10.89.0.14' }[verb];
     });
-    const cluster = await KindCluster.reserve(engine, 'mine:1');
-    cluster.baseline = { kubeletArgs: ['--node-ip=10.89.0.3', '--cluster-dns=10.89.0.3'] };
-    await cluster.restartWorker(new AbortController().signal);
-    expect(cluster.baseline.kubeletArgs).to.eql(['--node-ip=10.89.0.14', '--cluster-dns=10.89.0.3']);
+    const worker = new KindWorker(engine, 'worker');
+    worker.baseline = { kubeletArgs: ['--node-ip=10.89.0.3', '--cluster-dns=10.89.0.3'] };
+    await worker.restart(new AbortController().signal);
+    expect(worker.baseline.kubeletArgs).to.eql(['--node-ip=10.89.0.14', '--cluster-dns=10.89.0.3']);
   });
 });
 

@@ -78,7 +78,7 @@ describe('removing by label', () => {
       'rm --force --volumes --time=0 dead-probe',
       'rm --force --volumes --time=0 c0ffee',
       'volume rm dead-control-plane-var',
-      'volume rm dead-worker-var',
+      ...['', 2, 3, 4].map((number) => `volume rm dead-worker${number}-var`),
       'network rm dead',
     ]);
   });

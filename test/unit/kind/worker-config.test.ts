@@ -123,6 +123,7 @@ describe("the worker's kubelet configuration", () => {
     expect(kubeletSettings(workersKubelet(baseline), undefined, { kubelet: { evictionHard } }).config).to.eql({
       cgroupRoot: '/kubelet',
       nodeStatusUpdateFrequency: '1s',
+      nodeStatusReportFrequency: '5m',
       staticPodPath: '/etc/kubernetes/manifests',
       evictionHard,
     });

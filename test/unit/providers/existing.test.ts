@@ -228,8 +228,8 @@ describe('the existing provider', () => {
     answer = ({ url }) => [200, url === '/version' ? { gitVersion: 'v1.30.1' } : nodeWith('Ready')];
     const prepared = await (await provider().plan({})).prepare();
     const specs = await loadCatalogue();
-    expect(specs.filter((spec) => !skipReason(spec, prepared, 'existing'))).to.eql(specs.filter(({ apiOnly }) => apiOnly)).and.not
-      .be.empty;
+    const marked = specs.filter(({ apiOnly, needs }) => apiOnly && !needs.includes('sleep-hooks'));
+    expect(specs.filter((spec) => !skipReason(spec, prepared, 'existing'))).to.eql(marked).and.not.be.empty;
     expect(skipReason({ needs: [] }, prepared, 'existing')).to.include('in use');
     expect(skipReason({ needs: ['sleep-hooks'], apiOnly: true }, prepared, 'existing'), "by the kubelet's version").to.include(
       '1.30',

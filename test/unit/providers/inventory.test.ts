@@ -35,6 +35,21 @@ describe("a node's inventory", () => {
     expect((await take()).addresses.map(({ ip }) => ip)).to.eql(['10.0.0.2']);
   });
 
+  it("has the shims of Kubernetes' sandboxes, and no other process", async () => {
+    const id = 'ab'.repeat(32);
+    const commands = [
+      `/usr/bin/containerd-shim-runc-v2 -namespace k8s.io -address /run/c.sock -id ${id} `,
+      `/usr/bin/containerd-shim-runc-v2 -namespace moby -id ${id} `,
+      `grep containerd-shim -namespace k8s.io -id ${id} `,
+    ];
+    for (const [pid, command] of commands.entries()) {
+      mkdirSync(path(`proc/${pid}`));
+      file(`proc/${pid}/cmdline`, command.replaceAll(' ', '\0'));
+    }
+    mkdirSync(path('proc/99'));
+    expect((await take()).shims).to.eql([{ pid: 0, sandboxId: id }]);
+  });
+
   it('has no addresses before the first pod', async () => {
     remove(STORE);
     expect((await take()).addresses).to.eql([]);

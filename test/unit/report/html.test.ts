@@ -7,13 +7,19 @@ import { everyVerdict, result, run, runFullOf, side } from '../verdict/examples.
 import { oddText } from './odd-text.ts';
 
 const captures = (page, pattern) => [...page.matchAll(pattern)].map((match) => match[1]);
-const anchors = (page) => captures(page, /<section[^>]* id="([^"]*)"/g);
+const anchors = (page) => captures(page, /<section class="spec[^>]* id="([^"]*)"/g);
 
 describe('index.html', () => {
   it('puts failures first, and links each row to its own section', () => {
     const page = htmlReport(run([...everyVerdict(), result('pass')]));
     expect(anchors(page)).to.eql(['fail-spec', 'inconclusive-spec', 'known-spec', 'skipped-spec', 'pass-spec', 'pass-spec.2']);
-    expect(captures(page, /href="#([^"]*)"/g)).to.eql(anchors(page));
+    expect(captures(page, /class="name" href="#([^"]*)"/g)).to.eql(anchors(page));
+  });
+
+  it('lists what upstream still gets wrong, if anything', () => {
+    const [list] = captures(htmlReport(run(everyVerdict())), /<section id="upstream.bugs">(.*?)<\/section>/gs);
+    expect(captures(list, /href="#([^"]*)"/g)).to.eql(['known-spec']);
+    expect(htmlReport(run([result('pass'), result('fail')]))).not.to.include('upstream.bugs');
   });
 
   it('shows all that a result holds', () => {

@@ -1,0 +1,94 @@
+// Faults in what the runtime stands on: its shims, the OCI runtime and the network plugin.
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SYNC_BACKOFF, WORK } from '../moments/periods.ts';
+import type { Node, Stall } from '../node/node.ts';
+import { recordInventory, type Scene } from '../node/scene.ts';
+import { firstEntry } from '../recording/moment.ts';
+import { evidenceOf, type Fault, type FaultKind, type NamedPod } from './fault.ts';
+import { chained, networkInUse } from './network.ts';
+import { readySandbox } from './sandbox.ts';
+
+/** Every node has host-local, which locks a file before it works. Its one address here is the gateway's, so it has none to give. */
+const WAITING_PLUGIN = {
+  type: 'host-local',
+  ipam: { type: 'host-local', subnet: '192.0.2.0/30', rangeEnd: '192.0.2.1', dataDir: '/run/podproof/stalls' },
+};
+
+const SIGNAL_MS = 2000;
+const LOOK_EVERY_MS = 50;
+
+/** The containers of the pod go on running, and nothing watches them. */
+export function killedShim(pod: NamedPod): Fault {
+  return signalledShim('kill-shim', pod, 'KILL', /^Z?$/);
+}
+
+/** The shim answers no call until the fault is undone. */
+export function frozenShim(pod: NamedPod): Fault {
+  return signalledShim('freeze-shim', pod, 'STOP', /^T$/);
+}
+
+/** `state` matches the letter that /proc then gives the process, or no letter if it is gone. */
+function signalledShim(kind: FaultKind, pod: NamedPod, signal: 'KILL' | 'STOP', state: RegExp): Fault {
+  let pid: number | undefined;
+  const send = async ({ node }: Scene, name: string): Promise<void> =>
+    void (await node.run(['sh', '-c', `kill -${name} ${pid}`]));
+  const stateNow = async (node: Node): Promise<string> =>
+    /^State:\s+(\w)/m.exec((await node.readFile(`/proc/${pid}/status`)) ?? '')?.[1] ?? '';
+  return {
+    kind,
+    target: `pod ${pod.name}`,
+    async apply(scene) {
+      const id = await readySandbox(scene, pod);
+      pid = (await recordInventory(scene)).shims?.find(({ sandboxId }) => sandboxId === id)?.pid;
+      if (pid === undefined) throw new Error(`Pod ${pod.name} has no shim.`);
+      await send(scene, signal);
+    },
+    async evidence({ node }) {
+      for (let waited = 0; pid !== undefined && waited < SIGNAL_MS; waited += LOOK_EVERY_MS) {
+        if (state.test(await stateNow(node))) return `its shim, process ${pid}, is ${signal === 'KILL' ? 'dead' : 'stopped'}`;
+        await sleep(LOOK_EVERY_MS);
+      }
+      return undefined;
+    },
+    async undo(scene) {
+      if (signal === 'STOP' && (await stateNow(scene.node)) === 'T') await send(scene, 'CONT');
+    },
+  };
+}
+
+/** Each such command of runc or its like waits until the fault is undone. It lands when one is next run. */
+export function stalledOciRuntime(command: 'create' | 'start' | 'exec' | 'kill' | 'delete'): Fault {
+  return stalled('stall-oci', `the OCI runtime's ${command}`, () => Promise.resolve({ command }));
+}
+
+/**
+ * Ends the pod network's chain with a plugin that waits until the fault is undone, and then fails an ADD. ADD reaches it after an
+ * address has been handed out, and DEL before the address is taken back. It lands when a pod is next started or stopped.
+ */
+export function stalledNetworkPlugin(): Fault {
+  const chain = chained(WAITING_PLUGIN);
+  const stall = stalled('stall-cni', 'the last plugin of the pod network', async (node) => {
+    const { name } = JSON.parse((await networkInUse(node)).text) as { name: string };
+    return { lock: `${WAITING_PLUGIN.ipam.dataDir}/${name}/lock` };
+  });
+  return {
+    ...stall,
+    apply: (scene) => stall.apply(scene).then(() => chain.apply(scene)),
+    undo: (scene) => chain.undo(scene).then(() => stall.undo(scene)),
+  };
+}
+
+function stalled(kind: FaultKind, target: string, stallOn: (node: Node) => Promise<Stall>): Fault {
+  const id = randomUUID();
+  return {
+    kind,
+    target,
+    apply: async ({ node }) => node.stalls.begin(id, await stallOn(node)),
+    evidence(scene, since) {
+      const hit = firstEntry(`${target} began to wait`, since, (entry) => entry.kind === 'stall' && entry.id === id);
+      return evidenceOf(scene, hit, SYNC_BACKOFF + WORK);
+    },
+    undo: ({ node }) => node.stalls.end(id),
+  };
+}

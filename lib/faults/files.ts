@@ -1,0 +1,40 @@
+import { fileGone } from '../moments/file-moments.ts';
+import { awaitMoment } from '../node/scene.ts';
+import { usageOf } from './disk.ts';
+import type { Fault } from './fault.ts';
+
+/** Takes a file or a link from the node, as if a crash had come before it was written. Making it again is the agent's work. */
+export function lostFile(path: string): Fault {
+  return {
+    kind: 'lose-file',
+    target: path,
+    async apply({ node }) {
+      if (!(await node.look(path))) throw new Error(`The node has no ${path} to lose.`);
+      await node.removeFile(path);
+    },
+    async evidence(scene) {
+      return (await awaitMoment(scene, fileGone(path, scene.recording.now()), 0)) === undefined ? undefined : 'the file is gone';
+    },
+    undo: () => Promise.resolve(),
+  };
+}
+
+/** Leaves no room in a volume that is in memory, as a Secret's is, by shrinking its filesystem to what it holds. */
+export function fullVolume(path: string): Fault {
+  const resize = (bytes: number): string[] => ['mount', '--types=tmpfs', `--options=remount,size=${bytes}`, 'tmpfs', path];
+  let sizeBefore = 0;
+  return {
+    kind: 'fill-volume',
+    target: `the volume ${path.split('/').pop()}`,
+    async apply({ node }) {
+      const { size, free } = await usageOf(node, path);
+      sizeBefore = size;
+      await node.run(resize(size - free));
+    },
+    evidence: async ({ node }) => ((await usageOf(node, path)).free === 0 ? 'its filesystem has no room left' : undefined),
+    async undo({ node }) {
+      // A kubelet may have unmounted it meanwhile.
+      if ((await node.runtime.inventory()).mounts.includes(path)) await node.run(resize(sizeBefore));
+    },
+  };
+}
