@@ -1,4 +1,3 @@
-import type { V1Pod } from '@kubernetes/client-node';
 import { expect } from 'chai';
 import {
   container,
@@ -7,6 +6,7 @@ import {
   POLITE,
   politePod,
   RELIST,
+  runsAgain,
   sidecar,
   spec,
   STATUS_SYNC,
@@ -27,11 +27,6 @@ const APP_START = {
   ms: 2 * RELIST + 2 * PROBE_PERIOD + STATUS_SYNC + WORK,
   why: 'two relists, two probe periods, a status sync, and 10 s of work',
 };
-
-function runsAgain(pod: V1Pod, name: string, restarts: number): boolean {
-  const { restartCount = 0, state } = statusOf(pod, name) ?? {};
-  return restartCount >= restarts && Boolean(state?.running);
-}
 
 const signature = inPod(
   'The kubelet restarted a sidecar of a run-once pod, and did not run its startup probe again',

@@ -74,7 +74,10 @@ describe('the catalogue', () => {
   it('lets no spec share a cluster that changes its settings or needs the whole node', () => {
     for (const { id, setup, needs } of specs.filter(({ sharesCluster }) => sharesCluster)) {
       expect(setup, id).to.equal(undefined);
-      expect(['static-pods', 'cri-faults', 'pod-files', 'runtime-edits', ...Object.keys(FEATURES)], id).to.include.members(needs);
+      expect(
+        ['static-pods', 'cri-faults', 'pod-files', 'runtime-edits', 'registry', ...Object.keys(FEATURES)],
+        id,
+      ).to.include.members(needs);
     }
   });
 

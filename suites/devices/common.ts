@@ -1,0 +1,13 @@
+import type { V1Pod, V1PodSpec } from '@kubernetes/client-node';
+import { container, DEVICE, podOf, type PodTrace, POLITE } from '../../lib/index.ts';
+
+/** For a container that uses one of the plugin's devices. */
+export const WITH_DEVICE = { resources: { limits: { [DEVICE]: '1' } } };
+
+export function devicePod(name: string, more: Partial<V1PodSpec> = {}): V1Pod {
+  return podOf(name, { containers: [container('app', POLITE, WITH_DEVICE)], ...more });
+}
+
+export function lackedDevices(pod: PodTrace): boolean {
+  return pod.hadEvent('UnexpectedAdmissionError', /no healthy devices/);
+}

@@ -1,0 +1,47 @@
+import type { V1Pod } from '@kubernetes/client-node';
+import { expect } from 'chai';
+import { container, HOUSEKEEPING, inPod, politePod, spec, statusOf } from '../../lib/index.ts';
+
+/** The pauses let the runtime begin to watch for a kill, and hear of it before the exit. */
+const LOSES_A_CHILD = 'sleep 1; dd if=/dev/zero of=/dev/null bs=100M count=1; sleep 1; exit 0';
+
+const wasKilled = (pod: V1Pod, name: string): boolean => statusOf(pod, name)?.state?.terminated?.reason === 'OOMKilled';
+
+const signature = inPod('The kubelet started the app after an init container that it showed as OOMKilled', (pod) =>
+  pod.inits.some(({ name }) => pod.showed((shown) => wasKilled(shown, name) && shown.status?.phase === 'Running')),
+);
+
+export default spec(
+  {
+    id: 'init-oom-ignored',
+    title: 'The app does not start after its init container ran out of memory',
+    story:
+      "When the kernel kills a child of an init container's script, the script may still exit 0. The kubelet looked only at " +
+      'that code, and started the app although its set-up had been cut short.',
+    symptom: 'A pod is Running, and its init container shows the reason OOMKilled.',
+    upstream: 'kubernetes/kubernetes#104454',
+    remedy: "Begin the init container's script with set -e.",
+    upgrades: [{ program: 'kubelet', to: '1.23.5' }],
+    signature,
+    tags: ['init'],
+    needs: ['cri-faults'],
+    sharesCluster: true,
+    checks: { 'app-not-started': 'The app container is not made' },
+    proof: {
+      affected: { kubelet: '1.22.4', runtime: 'containerd@1.7.24' },
+      fixed: { kubelet: '1.23.5', runtime: 'containerd@1.7.24' },
+      fails: 'app-not-started',
+    },
+  },
+  async ({ pods, given, letPass, check }) => {
+    const init = container('init', LOSES_A_CHILD, { resources: { limits: { memory: '48Mi' } } });
+    const pod = await pods.create(politePod('app', { restartPolicy: 'Never', initContainers: [init] }));
+    await given(pod.shows('shows its init container as OOMKilled', (shown) => wasKilled(shown, 'init')));
+    // The same sync that showed this goes on to make the app.
+    await letPass(HOUSEKEEPING);
+    await check('app-not-started', () => expect(pod.calls('CreateContainer', { container: 'app' })).to.be.empty, {
+      pass: 'The kubelet did not make it',
+      fail: 'The kubelet made the app container',
+    });
+  },
+);

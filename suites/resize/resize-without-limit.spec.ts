@@ -1,0 +1,44 @@
+import type { V1Pod } from '@kubernetes/client-node';
+import { expect } from 'chai';
+import { container, inPod, podOf, POLITE, spec, statusOf, UNTIL_SHOWN } from '../../lib/index.ts';
+
+const requestOf = (pod: V1Pod): string | undefined => pod.spec?.containers[0]?.resources?.requests?.cpu;
+
+const signature = inPod('The kubelet did not pass on the resize of a container that has no limits', (pod) => {
+  const resizedAt = pod.shownAt((shown) => requestOf(shown) !== requestOf(pod.states[0]!.pod));
+  return !pod.spec.containers[0]?.resources?.limits && pod.withheld(['UpdateContainerResources'], resizedAt);
+});
+
+export default spec(
+  {
+    id: 'resize-without-limit',
+    title: 'A CPU request is resized in place although the container has no limit',
+    story:
+      'The kubelet looked for resizes only in containers that have limits. It accepted the resize of any other, and never ' +
+      'carried it out.',
+    symptom: "A pod's status.resize stays InProgress.",
+    upstream: 'kubernetes/kubernetes#126388',
+    remedy: 'Give every container limits on CPU and memory, or make the pod again.',
+    upgrades: [{ program: 'kubelet', to: '1.33.4' }],
+    signature,
+    tags: ['resize'],
+    needs: ['pod-resize', 'cri-faults'],
+    sharesCluster: true,
+    checks: { resized: 'The runtime is given the new request, and the status shows it' },
+    proof: {
+      affected: { kubelet: '1.31.4', runtime: 'containerd@1.7.24', featureGates: { InPlacePodVerticalScaling: true } },
+      fixed: { kubelet: '1.33.4', runtime: 'containerd@1.7.24' },
+      fails: 'resized',
+    },
+  },
+  async ({ pods, check }) => {
+    const pod = await pods.start(
+      podOf('app', { containers: [container('app', POLITE, { resources: { requests: { cpu: '10m' } } })] }),
+    );
+    const since = await pod.resize('app', { requests: { cpu: '50m' } });
+    const shown = pod.shows('shows the new request', (now) => statusOf(now, 'app')?.resources?.requests?.cpu === '50m', since);
+    await check('resized', () =>
+      expect([pod.answered('UpdateContainerResources', { since }), shown]).to.happenWithin(UNTIL_SHOWN),
+    );
+  },
+);

@@ -1,0 +1,51 @@
+import { expect } from 'chai';
+import { inPod, politePod, spec, STALL, UNTIL_REMOVED, withVolume } from '../../lib/index.ts';
+
+const signature = inPod(
+  "The kubelet went on waiting for a deleted pod's volume",
+  (pod) =>
+    pod.eventAt('FailedMount') < pod.deletedAt &&
+    pod.calls('RunPodSandbox').length === 0 &&
+    pod.goneAt > pod.deletedAt + 3 * STALL &&
+    pod.withheld(['RunPodSandbox'], pod.deletedAt, { ms: 3 * STALL }),
+);
+
+export default spec(
+  {
+    id: 'missing-volume-blocks-deletion',
+    title: 'A pod that waits for a missing ConfigMap or Secret is deleted at once',
+    story:
+      "A pod's worker waited up to two minutes for its volumes, and a deletion could not interrupt it. So a pod that could " +
+      'never start took minutes to go.',
+    symptom:
+      'A pod in ContainerCreating, with \'MountVolume.SetUp failed for volume "conf" : configmap "conf" not found\', stays ' +
+      'Terminating for up to two minutes.',
+    upstream: 'kubernetes/kubernetes#115459',
+    remedy: 'Create the missing object, or mark the volume as optional.',
+    upgrades: [{ program: 'kubelet', to: '1.29.4' }],
+    signature,
+    tags: ['volumes'],
+    needs: [],
+    sharesCluster: true,
+    checks: { gone: 'The deleted pods are gone' },
+    proof: {
+      affected: { kubelet: '1.25.3', runtime: 'containerd@1.7.24' },
+      fixed: { kubelet: '1.29.4', runtime: 'containerd@1.7.24' },
+      fails: 'gone',
+    },
+  },
+  async ({ pods, given, check }) => {
+    const volumes = [
+      { name: 'conf', configMap: { name: 'absent' } },
+      { name: 'key', secret: { secretName: 'absent' } },
+    ];
+    const gone = await Promise.all(
+      volumes.map(async (volume) => {
+        const pod = await pods.create(withVolume(politePod(`lacks-${volume.name}`), volume));
+        await given(pod.event('FailedMount'));
+        return (await pod.delete()).gone;
+      }),
+    );
+    await check('gone', () => expect(gone).to.happenWithin(UNTIL_REMOVED));
+  },
+);
