@@ -15,6 +15,10 @@ jobs:
   prove:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3, 4]
     steps:
       - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
         with:
@@ -27,17 +31,18 @@ jobs:
       - uses: actions/cache@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         with:
           path: ${{ env.PODPROOF_CACHE }}/programs
-          key: prove-${{ runner.arch }}-${{ hashFiles('clusters/programs.yaml', 'suites/**') }}
-          restore-keys: prove-${{ runner.arch }}-
+          key: prove-${{ runner.arch }}-${{ matrix.shard }}-${{ hashFiles('clusters/programs.yaml', 'suites/**') }}
+          restore-keys: prove-${{ runner.arch }}-${{ matrix.shard }}-
       - name: Install what has no official download
         run: sudo apt-get update && sudo apt-get install --yes busybox-static iptables
-      - name: Prove every spec
+      - name: Prove this shard's specs
         id: prove
         env:
           GITHUB_TOKEN: ${{ github.token }}
+          SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
         run: >-
           sudo --preserve-env=GITHUB_TOKEN env "PATH=$PATH" "PODPROOF_CACHE=$PODPROOF_CACHE"
-          node bin/podproof.js prove --provider native --out reports/prove --summary "$GITHUB_STEP_SUMMARY"
+          node bin/podproof.js prove --provider native --shard "$SHARD" --out reports/prove --summary "$GITHUB_STEP_SUMMARY"
       # A release that cannot be fetched skips its side too, and a proof would rot behind a green run.
       - name: Accept no skip but of kubelets 1.17 and 1.18, which need cgroup v1
         id: skips
@@ -47,7 +52,7 @@ jobs:
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
-          name: prove
+          name: prove-${{ matrix.shard }}
           path: reports/prove
           overwrite: true
 

@@ -7,6 +7,7 @@ import { withTerminal } from '../../lib/runner/environment.ts';
 import { messageOf } from '../../lib/errors.ts';
 import { StateFolder } from '../../lib/providers/state.ts';
 import type { Measure, Measurement } from './measure.ts';
+import { catalogue } from './measures/catalogue.ts';
 import { clusterStart } from './measures/cluster-start.ts';
 import { memory } from './measures/memory.ts';
 import { proxyCall } from './measures/proxy-call.ts';
@@ -14,6 +15,7 @@ import { proxyDeletion } from './measures/proxy-deletion.ts';
 import { render } from './measures/render.ts';
 
 const MEASURES: Record<string, Measure> = {
+  catalogue,
   'cluster-start': clusterStart,
   'proxy-call': proxyCall,
   'proxy-deletion': proxyDeletion,

@@ -7,8 +7,13 @@ import type { Bench } from './measure.ts';
 const BIN = fileURLToPath(new URL('../../bin/podproof.js', import.meta.url));
 
 /** `podproof run` as a user starts it, without this process's loader. */
-export function startRun({ signal }: Bench, specs: string[], out: string, nodeOptions: string[] = []): ResultPromise {
-  const args = ['run', ...specs, '--provider', 'native', '--out', out];
+export function startRun(
+  { signal }: Bench,
+  specs: string[],
+  out: string,
+  { nodeOptions = [] as string[], provider = 'native' } = {},
+): ResultPromise {
+  const args = ['run', ...specs, '--provider', provider, ...(provider === 'kind' ? ['--private-engine'] : []), '--out', out];
   return execaNode(BIN, args, { nodeOptions, ipc: false, cancelSignal: signal, forceKillAfterDelay: false, reject: false });
 }
 

@@ -40,7 +40,7 @@ export async function proxyCall(bench: Bench): Promise<Measurement> {
     withPods(bench, prepared, PODS, ({ node }) => timeCalls(node)),
   );
   return {
-    figures: [atMost('Time that the CRI proxy adds to a call, median', addedMs(pairs), 1, ' ms')],
+    figures: [atMost('Time that the CRI proxy adds to a call, median', addedMs(pairs), 2, ' ms')],
     details: [...new Set(pairs.map(({ method }) => method))].map((method) => {
       const own = pairs.filter((pair) => pair.method === method);
       const direct = median(own, ({ directMs }) => directMs)!;

@@ -88,6 +88,7 @@ describe("the steps' own commands", () => {
     const [via, cache, token, script, ...args] = stdout.split('\0').slice(0, -1);
     return { via, cache, token, script, args };
   }
+  const proving = () => argumentsOf(PROVE, 'prove', { 'matrix.shard': '2', 'strategy.job-total': '4' });
   const action = (inputs) => argumentsOf(ACTION, 'run', { ...actionInputs(inputs), 'steps.cache.outputs.dir': at('cache') });
 
   it('runs the core specs on kind for a minor of the matrix', async () => {
@@ -110,13 +111,15 @@ describe("the steps' own commands", () => {
   });
 
   it('proves every spec as root, with the cache that the job saves', async () => {
-    const { via, cache, args } = await argumentsOf(PROVE, 'prove');
+    const { via, cache, args } = await proving();
+    expect(load(PROVE).jobs.prove.strategy.matrix.shard).to.eql([1, 2, 3, 4]);
+    expect(parsed(args).shard).to.eql({ index: 2, count: 4 });
     expect([via, cache]).to.eql(['sudo', load(PROVE).env.PODPROOF_CACHE]);
     expect(parsed(args)).to.deep.include({ command: 'prove', specs: [], provider: 'native', summary: at('summary.md') });
   });
 
   it("hands GitHub's token through sudo in the environment, and never as an argument", async () => {
-    for (const { token, args } of [await argumentsOf(PROVE, 'prove'), await action({ provider: 'native' })]) {
+    for (const { token, args } of [await proving(), await action({ provider: 'native' })]) {
       expect(token).to.equal('secret');
       expect(args.join()).not.to.include('secret');
     }
