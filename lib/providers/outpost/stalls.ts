@@ -38,6 +38,8 @@ export async function wrapOciRuntimes(journal?: string): Promise<void> {
   const found = await Promise.all(OCI_RUNTIMES.map((name) => which(name, { nothrow: true })));
   for (const path of await Promise.all(found.filter((path) => path !== null).map((path) => realpath(path)))) {
     const folder = await mkdtemp(join(STALLS, 'runtime-'));
+    // No program can be run from /run itself on most nodes.
+    await execa('mount', ['--types=tmpfs', '--options=size=1m', 'podproof', folder]);
     const [wrapper, original] = [join(folder, 'wrapper'), join(folder, basename(path))];
     const waiting = `for word; do [ ! -e "${lockOfCommand('$word')}" ] || flock --shared "${lockOfCommand('$word')}" true; done`;
     await writeFile(wrapper, `#!/bin/sh\n${waiting}\nexec ${quote(original)} "$@"\n`, { mode: 0o755 });
