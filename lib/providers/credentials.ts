@@ -11,6 +11,7 @@ export interface Credentials {
   certificate: string;
   key: string;
   adminToken: string;
+  /** Each node's own is derived from it. */
   kubeletToken: string;
 }
 

@@ -1,4 +1,5 @@
 // The etcd and the API server that podproof brings, where the cluster is neither kind's nor the user's.
+import { createHmac } from 'node:crypto';
 import type { KubeConfig } from '@kubernetes/client-node';
 import { minorOf } from '../agent/versions.ts';
 import { apiGet } from '../node/api.ts';
@@ -25,7 +26,7 @@ export function nodeName(index: number): string {
 }
 
 export function tokenOf(node: string, { kubeletToken }: Credentials): string {
-  return `${kubeletToken}-${node}`;
+  return createHmac('sha256', kubeletToken).update(node).digest('hex').slice(0, kubeletToken.length);
 }
 
 export type Flags = Record<string, string | number | boolean>;
