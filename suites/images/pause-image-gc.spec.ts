@@ -9,14 +9,10 @@ import {
   podOf,
   politePod,
   refusedImage,
-  RELIST,
   type Signature,
   spec,
-  STATUS_SYNC,
-  WORK,
+  UNTIL_SHOWN,
 } from '../../lib/index.ts';
-
-const POD_START = { ms: RELIST + STATUS_SYNC + WORK, why: 'a relist, a status sync, and 10 s of work' };
 
 const signature: Signature = {
   shows: 'The runtime listed the pause image as not pinned, and the kubelet called RemoveImage for it',
@@ -87,6 +83,6 @@ export default spec(
 
     const later = await pods.create(politePod('later'));
     sample('recoveryMs', later.running());
-    await check('new-pod-runs', () => expect(later.running()).to.happenWithin(POD_START));
+    await check('new-pod-runs', () => expect(later.running()).to.happenWithin(UNTIL_SHOWN));
   },
 );

@@ -6,19 +6,15 @@ import {
   inPod,
   POLITE,
   politePod,
-  RELIST,
   sidecar,
   spec,
   STALL,
-  STATUS_SYNC,
   statusOf,
-  WORK,
+  UNTIL_SHOWN,
 } from '../../lib/index.ts';
 
 // More than twice the deadline, so that a wait for its end cannot be taken for load.
 const GRACE_SECONDS = 45;
-
-const EXIT = { ms: RELIST + STATUS_SYNC + WORK, why: 'a relist, a status sync, and 10 s of work' };
 
 const signature = inPod(
   'The kubelet announced that it was stopping a sidecar, and then held back StopContainer while a later one had never started',
@@ -76,6 +72,6 @@ export default spec(
       }),
     );
 
-    await check('sidecar-signalled', () => expect(exits).to.happenWithin(EXIT));
+    await check('sidecar-signalled', () => expect(exits).to.happenWithin(UNTIL_SHOWN));
   },
 );
