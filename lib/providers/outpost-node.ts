@@ -11,6 +11,7 @@ import { type ImageMaker, splitImageName } from './node-images.ts';
 import type { ApiKeys } from './outpost/api-filter.ts';
 import type { Address } from './outpost/api-relay.ts';
 import type { Outpost } from './outpost/connect.ts';
+import { removeContainer } from './remove-container.ts';
 import { shippedText } from './shipped.ts';
 import type { RuntimeTools } from '../runtimes/tools.ts';
 
@@ -36,7 +37,6 @@ const SYSTEM_BUS = '/run/podproof/system-bus.sock';
 const CHANGED_CONFIG = '/run/podproof/changed-kubelet.yaml';
 
 const RUNTIME_START_MS = 60_000;
-const REMOVAL_MS = 30_000;
 
 export interface NodeParts {
   name: string;
@@ -126,7 +126,7 @@ function nodeOver(parts: NodeParts): Node {
         await restartRuntime();
       },
       stopSandbox: async (id) => void (await outpost.stopSandbox(id)),
-      removeContainer: (id) => removeContainer(parts, id),
+      removeContainer: (id) => removeContainer(outpost, id, recording.signal),
     },
     proxy: { addRule: (rule) => outpost.addRule(rule), removeRule: (id) => outpost.removeRule(id) },
     apiLink: {
@@ -173,16 +173,6 @@ async function changed(
   const first = await outpost.readFile(command.findLast((word) => word.startsWith('--config='))!.slice('--config='.length));
   await outpost.writeFile(CHANGED_CONFIG, JSON.stringify({ ...(JSON.parse(first!) as object), ...fields }));
   return [...words, `--config=${CHANGED_CONFIG}`];
-}
-
-/** The runtime refuses while the kubelet is removing the same container, which serves as well. */
-async function removeContainer({ outpost, recording }: NodeParts, id: string): Promise<void> {
-  await outpost.removeContainer(id).catch(async (error: unknown) => {
-    if (!messageOf(error).includes('already in removing state')) throw error;
-    await untilSetUp('a container to be removed', REMOVAL_MS, recording.signal, async () => {
-      if ((await outpost.inventory()).containers.some((container) => container.id === id)) throw error;
-    });
-  });
 }
 
 async function serve({ outpost, images }: NodeParts, role: string, name: string): Promise<void> {

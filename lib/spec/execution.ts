@@ -6,7 +6,6 @@ import { unstopped } from '../moments/sentences.ts';
 import type { ClusterAccess, PreparedAgent } from '../node/provider.ts';
 import { recordFile, recordInventory, type Scene } from '../node/scene.ts';
 import { type Moment, timeOf } from '../recording/moment.ts';
-import { failedIds } from '../results/failed-checks.ts';
 import type { CheckResult } from '../results/schema.ts';
 import type { Observations } from '../verdict/inputs.ts';
 import { Checker } from './checker.ts';
@@ -79,7 +78,7 @@ export class SpecExecution {
 
     if (this.conditions.prepared.inUse)
       this.notes.push("The kubelet's exits and what pods leave behind cannot be seen through the API, and were not checked.");
-    const excused = failedIds(this.checker.results).length > 0 ? [...this.excuses] : [];
+    const excused = this.checker.results.some(({ verdict }) => verdict !== 'pass') ? [...this.excuses] : [];
     for (const [pod, why] of excused) this.notes.push(`Pod ${pod} is left out of the checks at the end. ${unstopped(why)}.`);
     await this.end.play(excused.map(([pod]) => pod));
   }
