@@ -32,7 +32,9 @@ export default spec(
     const { pod, ranAt } = await crashDuring(stalledOciRuntime('create'), { pods, faults, given });
     await given(inventoryShows("podproof sees the pod's shim", ranAt, ({ shims }) => Boolean(shims?.length)));
 
-    await given((await pod.delete()).gone);
+    const leftAt = await given((await pod.delete()).gone);
+    // A restart that cut this removal short would leave the container, and so its sandbox, for a minute more.
+    await given(inventoryShows('the runtime has no container', leftAt, ({ containers }) => containers.length === 0));
     // A shim may last as long as its sandbox's record, and a kubelet collects those as it starts.
     const restartedAt = await (await faults.inject(stopped('kubelet'))).undo();
     const goneAt = await given(
