@@ -79,6 +79,11 @@ export class PodTrace {
     return events.find((event) => event.reason === reason && message.test(event.message))?.t ?? Infinity;
   }
 
+  /** When the kubelet rejected it for the node's labels. Kubelet 1.17 has another word for that. */
+  get mismatchedAt(): number {
+    return Math.min(this.eventAt('NodeAffinity'), this.eventAt('MatchNodeSelector'));
+  }
+
   /** Whether the kubelet still sent Events, about any pod, after this time. A frozen one does not. */
   kubeletSpokeAfter(time: number): boolean {
     return entriesOf(this.entries, 'event').some(({ t }) => t > time);

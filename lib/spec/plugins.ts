@@ -1,4 +1,4 @@
-import { CoreV1Api, type V1Volume } from '@kubernetes/client-node';
+import { CoreV1Api, StorageV1Api, type V1Volume } from '@kubernetes/client-node';
 import { AS_MERGE_PATCH, unlessThere } from '../node/api.ts';
 import { CSI_DRIVER, CSI_VOLUMES, DEVICE, DEVICE_COUNT } from '../node/plugins.ts';
 import type { ClusterAccess } from '../node/provider.ts';
@@ -55,9 +55,10 @@ export class Plugins {
   async launchCsiDriver(): Promise<CsiDriver> {
     // It belongs to no namespace, so the rounds on one control plane share it.
     const spec = { attachRequired: false, podInfoOnMount: true };
-    await this.objects
-      .create({ apiVersion: 'storage.k8s.io/v1', kind: 'CSIDriver', metadata: { name: CSI_DRIVER }, spec })
-      .catch(unlessThere);
+    // Its v1 came with Kubernetes 1.18.
+    const { resources } = await this.access.kubeConfig.makeApiClient(StorageV1Api).getAPIResources();
+    const apiVersion = `storage.k8s.io/${resources.some(({ kind }) => kind === 'CSIDriver') ? 'v1' : 'v1beta1'}`;
+    await this.objects.create({ apiVersion, kind: 'CSIDriver', metadata: { name: CSI_DRIVER }, spec }).catch(unlessThere);
     await this.scene.node.plugins.start('csi-driver');
     return {
       claim: (name, accessMode = 'ReadWriteOnce') => this.claim(name, accessMode),

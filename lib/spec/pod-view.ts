@@ -22,7 +22,7 @@ import type { Scene } from '../node/scene.ts';
 import { given } from './waiting.ts';
 import { SCRATCH } from './workloads.ts';
 
-const REJECTED = /^(NodeAffinity|OutOf|UnexpectedAdmissionError)/;
+const REJECTED = /^(NodeAffinity|MatchNodeSelector|OutOf|UnexpectedAdmissionError)/;
 const POD_LOGS = '/var/log/pods';
 
 /** What can be seen of an API pod or a static pod. A moment is timed from the pod's creation, unless `since` is given. */

@@ -6,8 +6,8 @@ const POOL = 'podproof.test/pool';
 const signature = inPod(
   "The kubelet rejected a new pod by the node's labels, while it heard of no change to them",
   (pod, traces) =>
-    pod.hadEvent('NodeAffinity') &&
-    firstAt(traces, (entry) => entry.kind === 'api-request' && entry.resource === 'nodes') < pod.eventAt('NodeAffinity'),
+    pod.mismatchedAt < Infinity &&
+    firstAt(traces, (entry) => entry.kind === 'api-request' && entry.resource === 'nodes') < pod.mismatchedAt,
 );
 
 export default spec(

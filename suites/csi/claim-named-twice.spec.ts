@@ -27,13 +27,14 @@ export default spec(
     known: ['runs'],
     proof: { affected: { kubelet: '1.34.3', runtime: 'containerd@1.7.24' }, fixed: null, fails: 'runs' },
   },
-  async ({ pods, plugins, control, check }) => {
+  async ({ pods, plugins, control, check, excuse }) => {
     const driver = await plugins.startCsiDriver();
     const claim = await driver.claim('data');
     const second = control ? await driver.claim('other') : claim;
     const pod = await pods.create(
       withVolume(podOn(claim, 'app'), { ...second.volume, name: 'second' }, { mountPath: '/second' }),
     );
+    excuse(pod, 'It waits for its volumes, and an older kubelet does not delete it until that wait times out');
     await check('runs', () => expect(pod.running()).to.happenWithin(UNTIL_SHOWN));
   },
 );

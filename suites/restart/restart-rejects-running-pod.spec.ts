@@ -8,7 +8,7 @@ const signature = inPod(
   (pod) =>
     pod.shownAt(isTerminal) > pod.kubeletRestartedAt &&
     pod.succeededAt('StartContainer') < pod.kubeletRestartedAt &&
-    pod.hadEvent('NodeAffinity'),
+    pod.mismatchedAt < Infinity,
 );
 
 export default spec(

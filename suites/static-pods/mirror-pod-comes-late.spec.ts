@@ -21,7 +21,11 @@ const MIRRORED = { ms: REGISTRATION + UNTIL_SHOWN.ms, why: `a try to register, $
 const signature: Signature = {
   shows: 'A static pod started before the node was registered, and the kubelet did not come back to its mirror pod',
   find: (traces) => {
-    const lines = logLines(traces, 'kubelet', /No need to create a mirror pod, since (failed to get node|node has been removed)/);
+    const lines = logLines(
+      traces,
+      'kubelet',
+      /No need to create a mirror pod, since (failed to get node|node .*has been removed)/,
+    );
     const lastRefusal = entriesOf(traces.entries, 'api-request').findLast(({ resource }) => resource === 'nodes');
     const shownAt = firstAt(traces, (entry) => entry.kind === 'pod');
     return lines.length > 0 && lastRefusal && shownAt > lastRefusal.t + 3 * STALL ? [{ where: 'the static pod' }] : [];
