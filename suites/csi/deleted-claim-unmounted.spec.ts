@@ -1,10 +1,13 @@
 import { expect } from 'chai';
-import { inPod, spec, stopped } from '../../lib/index.ts';
+import { inPod, logLines, spec, stopped } from '../../lib/index.ts';
 import { podOn, startMarker, unpublishedInUse } from './common.ts';
+
+const ERROR = /PVC is being deleted/;
 
 const signature = inPod(
   "A restarted kubelet unpublished a running pod's volume, because its claim was being deleted",
-  (pod) => unpublishedInUse(pod) && pod.hadEvent('FailedMount', /PVC is being deleted/),
+  // An older kubelet sends few requests a second, so its Event may come after the round.
+  (pod, traces) => unpublishedInUse(pod) && (pod.hadEvent('FailedMount', ERROR) || logLines(traces, 'kubelet', ERROR).length > 0),
 );
 
 export default spec(

@@ -9,5 +9,5 @@ export function devicePod(name: string, more: Partial<V1PodSpec> = {}): V1Pod {
 }
 
 export function lackedDevices(pod: PodTrace): boolean {
-  return pod.hadEvent('UnexpectedAdmissionError', /no healthy devices/);
+  return pod.hadEvent('UnexpectedAdmissionError', /no healthy devices|devices unavailable.*Available: 0/);
 }

@@ -1,11 +1,14 @@
 import { expect } from 'chai';
-import { inPod, politePod, spec, STALL, stopped, UNTIL_REMOVED, withVolume } from '../../lib/index.ts';
+import { inPod, spec, STALL, stopped, stubbornPod, UNTIL_REMOVED, withVolume } from '../../lib/index.ts';
+
+const GRACE_SECONDS = 4;
+const GONE = { ms: GRACE_SECONDS * 1000 + UNTIL_REMOVED.ms, why: `the grace period, ${UNTIL_REMOVED.why}` };
 
 const signature = inPod(
   'A restarted kubelet tried to mount the volume of a deleted pod again, and never unmounted it',
   (pod) =>
     pod.deletedAt < pod.kubeletRestartedAt &&
-    pod.hadEvent('FailedMount', /not found/) &&
+    pod.hadEvent('FailedMount', /not found|not registered/) &&
     pod.goneAt === Infinity &&
     pod.withheld(['RunPodSandbox'], pod.kubeletRestartedAt, { ms: 3 * STALL }),
 );
@@ -35,12 +38,14 @@ export default spec(
   },
   async ({ pods, objects, faults, check }) => {
     const secret = await objects.create({ kind: 'Secret', metadata: { name: 'key' }, stringData: { key: 'none' } });
-    const pod = await pods.start(withVolume(politePod('app'), { name: 'key', secret: { secretName: secret.name } }));
+    // It outlasts the new kubelet's first look at its volumes, which a quicker pod would race with.
+    const slow = stubbornPod('app', { terminationGracePeriodSeconds: GRACE_SECONDS });
+    const pod = await pods.start(withVolume(slow, { name: 'key', secret: { secretName: secret.name } }));
 
     const outage = await faults.inject(stopped('kubelet'));
     await secret.delete();
     await pod.delete();
     const gone = pod.gone(await outage.undo());
-    await check('gone', () => expect(gone).to.happenWithin(UNTIL_REMOVED));
+    await check('gone', () => expect(gone).to.happenWithin(GONE));
   },
 );
