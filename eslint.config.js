@@ -26,7 +26,8 @@ const LAYERS = {
   },
   moments: { uses: ['recording'] },
   checks: { uses: ['moments', 'recording'], types: ['results'] },
-  invariants: { uses: ['checks', 'moments', 'recording'] },
+  history: { uses: ['moments', 'recording'], types: ['cri'] },
+  invariants: { uses: ['history', 'checks', 'moments', 'recording'] },
   verdict: { uses: ['checks', 'moments', 'results'] },
   faults: { uses: ['checks', 'moments', 'recording', 'node'], types: ['cri'] },
   report: { uses: ['host', 'verdict', 'invariants', 'checks', 'moments', 'recording', 'results'], types: ['cri'] },
@@ -34,7 +35,9 @@ const LAYERS = {
   catalogue: { uses: ['spec', 'invariants', 'node'] },
   baseline: { uses: ['agent'], types: ['verdict'] },
   capture: { uses: ['report', 'providers', 'agent', 'programs'] },
+  scenarios: { uses: ['spec', 'faults', 'invariants', 'history', 'checks', 'moments', 'recording', 'node'], types: ['cri'] },
   runner: { usesAllBefore: true },
+  explore: { usesAllBefore: true },
   latency: { usesAllBefore: true },
   commands: { usesAllBefore: true },
   cli: { usesAllBefore: true },
@@ -42,7 +45,7 @@ const LAYERS = {
 };
 
 /** These do no I/O: each is a function of recorded entries, or of results. */
-const PURE = ['moments', 'checks', 'invariants', 'verdict'];
+const PURE = ['history', 'moments', 'checks', 'invariants', 'verdict'];
 
 const FOLDERS = readdirSync(`${import.meta.dirname}/lib`).filter((name) => !name.includes('.'));
 

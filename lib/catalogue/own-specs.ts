@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { register } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
+import { INVARIANT_IDS } from '../invariants/invariants.ts';
 import { STANDING_CHECKS } from '../invariants/standing.ts';
 import { messageOf, UsageError } from '../errors.ts';
 import { ABILITIES } from '../node/node.ts';
@@ -35,6 +36,7 @@ const specSchema = z
     workaround: z.strictObject({ advice: z.string(), setup: setup.optional(), prepare: z.function().optional() }).optional(),
     upgrades: z.array(upgrade).optional(),
     signature: z.strictObject({ shows: z.string(), find: z.function() }).optional(),
+    breaks: z.array(z.enum(INVARIANT_IDS)).optional(),
     tags: z.array(z.string()),
     needs: z.array(z.enum([...Object.keys(ABILITIES), ...Object.keys(FEATURES)])),
     setup: setup.optional(),

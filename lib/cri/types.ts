@@ -55,6 +55,12 @@ export interface CriRule {
   container?: string;
   /** Catch nothing until a call of this method has arrived for the same pod. */
   after?: string;
+  /** Of podproof's CSI driver. */
+  volume?: string;
+  /** The last word of an `ExecSync`'s command. */
+  script?: string;
+  /** Let this many calls pass first. */
+  skip?: number;
   /** Catch this many calls at most. */
   times?: number;
   action: CriAction;

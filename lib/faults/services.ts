@@ -15,6 +15,12 @@ export function killed(service: AgentService): Fault {
   return serviceDown('kill-service', service, 'SIGKILL');
 }
 
+/** Kills it and starts it again at once, as systemd does after a crash. */
+export function restarted(service: AgentService): Fault {
+  const fault = killed(service);
+  return { ...fault, apply: (scene) => fault.apply(scene).then(() => fault.undo(scene)) };
+}
+
 function serviceDown(kind: FaultKind, service: AgentService, signal: 'SIGTERM' | 'SIGKILL'): Fault {
   return {
     kind,

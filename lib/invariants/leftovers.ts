@@ -1,8 +1,8 @@
-import type { V1Pod } from '@kubernetes/client-node';
 import type { Entry, Inventory } from '../recording/entry.ts';
 import type { Moment } from '../recording/moment.ts';
 import { entriesOf } from '../recording/recording.ts';
 import { inventoryShows } from '../moments/node-moments.ts';
+import { uidOnNode } from '../moments/pod-moments.ts';
 import { worded } from '../moments/wording.ts';
 
 /** A pod that has left the API, with the ids of the sandboxes and containers that it ever had. */
@@ -10,11 +10,6 @@ export interface DepartedPod {
   name: string;
   uid: string;
   ids: Set<string>;
-}
-
-/** The UID that the node knows a pod by. A mirror pod has another of its own. */
-export function uidOnNode({ metadata }: V1Pod): string {
-  return metadata?.annotations?.['kubernetes.io/config.mirror'] ?? metadata?.uid ?? '';
 }
 
 export function departedPods(entries: readonly Entry[]): DepartedPod[] {

@@ -1,3 +1,4 @@
+import { type ScenarioSpec, specOfScenario } from '../scenarios/scenario-spec.ts';
 import type { SpecContext } from '../spec/context.ts';
 import { type Spec, type SpecDefinition, spec as plainSpec } from '../spec/spec.ts';
 import { noteSpecMade } from './loaded-files.ts';
@@ -9,4 +10,10 @@ export function spec<Check extends string>(
 ): Spec {
   noteSpecMade();
   return plainSpec(definition, body);
+}
+
+/** The same for a scenario of `podproof explore`. */
+export function scenarioSpec(terms: ScenarioSpec): Spec {
+  noteSpecMade();
+  return specOfScenario(terms);
 }

@@ -99,3 +99,8 @@ export function podEnded(name: string, since: number): Moment {
   const ended = podMoment(name, 'has ended', since, (pod) => pod === undefined || isTerminal(pod) || appsHaveExited(pod));
   return worded(ended, `The API showed pod ${name} as ended`, `The API did not show pod ${name} as ended`);
 }
+
+/** The UID that the node knows a pod by. A mirror pod has another of its own. */
+export function uidOnNode({ metadata }: V1Pod): string {
+  return metadata?.annotations?.['kubernetes.io/config.mirror'] ?? metadata?.uid ?? '';
+}

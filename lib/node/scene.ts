@@ -13,8 +13,9 @@ export interface Scene {
 }
 
 export async function recordInventory({ node, recording }: Scene): Promise<Inventory> {
+  const askedAt = recording.now();
   const inventory = await node.runtime.inventory();
-  recording.add({ kind: 'inventory', inventory });
+  recording.add({ kind: 'inventory', inventory, tookMs: Math.ceil(recording.now() - askedAt) });
   return inventory;
 }
 

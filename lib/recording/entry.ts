@@ -77,7 +77,8 @@ export type Happening =
   | { kind: 'power-off' }
   | { kind: 'logind'; stage: 'listening' | 'announced' }
   | { kind: 'file'; path: string; found?: FileState }
-  | { kind: 'inventory'; inventory: Inventory }
+  /** It was read at some time in the `tookMs` before. Older recordings lack that. */
+  | { kind: 'inventory'; inventory: Inventory; tookMs?: number }
   /** The overload canary: how many times slower than on an idle core a slice of work ran, and how long the harness stalled. */
   | { kind: 'load'; slowdown: number; stalledMs: number };
 

@@ -1,28 +1,20 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { checkResult } from '../checks/finding.ts';
 import type { FaultKind } from '../faults/fault.ts';
+import { invariantNotes } from '../invariants/notes.ts';
 import { kubeletStaysUp, STANDING_CHECKS, terminalPhaseStays } from '../invariants/standing.ts';
 import { unstopped } from '../moments/sentences.ts';
 import type { ClusterAccess, PreparedAgent } from '../node/provider.ts';
-import { recordFile, recordInventory, type Scene } from '../node/scene.ts';
+import type { Scene } from '../node/scene.ts';
 import { type Moment, timeOf } from '../recording/moment.ts';
 import type { CheckResult } from '../results/schema.ts';
 import type { Observations } from '../verdict/inputs.ts';
 import { Checker } from './checker.ts';
-import { untilGcIsAtLeast } from './container-gc.ts';
 import type { SpecContext } from './context.ts';
-import { Deployments } from './deployments.ts';
 import { EndOfRound, type Made } from './end-of-round.ts';
 import { withoutExit } from './exit-guard.ts';
-import { Injector } from './injector.ts';
 import { meets } from './needs.ts';
-import { nodeObject } from './node-object.ts';
-import { Objects } from './objects.ts';
-import { Plugins } from './plugins.ts';
-import { Pods } from './pods.ts';
 import type { Spec } from './spec.ts';
-import { StaticPods } from './static-pods.ts';
-import { given } from './waiting.ts';
+import { makersFor, toolsFor } from './tools.ts';
 
 interface Conditions {
   prepared: PreparedAgent;
@@ -50,12 +42,7 @@ export class SpecExecution {
     private readonly access: ClusterAccess,
     private readonly conditions: Conditions,
   ) {
-    this.made = {
-      pods: new Pods(scene, access),
-      staticPods: new StaticPods(scene, access.namespace),
-      deployments: new Deployments(scene, access),
-      faults: new Injector(scene, conditions.switchedOff),
-    };
+    this.made = makersFor(scene, access, conditions.switchedOff);
     const known = [...(spec.known ?? []), ...(spec.knownIfSeen ?? [])];
     this.mayFail = [...known, ...(spec.relative ?? [])];
     this.checker = new Checker(scene, spec.checks, known);
@@ -98,7 +85,7 @@ export class SpecExecution {
       strained: [...this.checker.strained, ...this.end.strained],
       samples: Object.fromEntries(timed.map(({ name, came }) => [name, came])),
       partialSamples: timed.filter(({ came, count }) => came.length < count).map(({ name }) => name),
-      notes: this.notes,
+      notes: [...this.notes, ...invariantNotes(entries)],
       faults: this.made.faults.reports,
     };
   }
@@ -112,25 +99,11 @@ export class SpecExecution {
 
   private context(): SpecContext {
     const { scene, sampled } = this;
-    const { node, recording } = scene;
-    const objects = new Objects(scene, this.access);
     return {
-      node,
-      nodeObject: nodeObject(this.access),
+      ...toolsFor(scene, this.access, this.made),
       control: this.conditions.control,
       setup: this.spec.setup ?? {},
       has: (need) => meets(this.conditions.prepared, need, this.spec.setup),
-      ...this.made,
-      namespace: this.access.namespace,
-      objects,
-      plugins: new Plugins(scene, this.access, objects),
-      entries: recording.entries,
-      now: () => recording.now(),
-      inventory: () => recordInventory(scene),
-      look: (path) => recordFile(scene, path),
-      given: (moment, patienceMs) => given(scene, moment, patienceMs),
-      letPass: (ms) => sleep(ms, undefined, { signal: recording.signal }),
-      untilGcIsAtLeast: (ms) => untilGcIsAtLeast(scene, ms),
       check: (id, assert, seen) => this.checker.check(id, assert, seen),
       sample: (name, moments) => {
         if (this.spec.sharesCluster)

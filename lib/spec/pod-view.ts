@@ -2,7 +2,6 @@ import type { V1Pod } from '@kubernetes/client-node';
 import { answersOf, callArrived, type CallFilter, callsOf, callSucceeded, type NthCall } from '../moments/calls.ts';
 import { explainPod, latestPod } from '../moments/explain.ts';
 import { fileShows } from '../moments/file-moments.ts';
-import { uidOnNode } from '../invariants/leftovers.ts';
 import { inventoryShows } from '../moments/node-moments.ts';
 import {
   conditionOf,
@@ -13,6 +12,7 @@ import {
   podGone,
   podMoment,
   podRunning,
+  uidOnNode,
 } from '../moments/pod-moments.ts';
 import { worded } from '../moments/wording.ts';
 import type { EntryOf } from '../recording/entry.ts';

@@ -1,4 +1,5 @@
 import type { Defect } from '../faults/defects.ts';
+import type { InvariantId } from '../invariants/invariants.ts';
 import type { Signature } from '../moments/signature.ts';
 import type { Setup } from '../node/provider.ts';
 import type { Upgrade } from '../verdict/remedy.ts';
@@ -38,6 +39,8 @@ export interface SpecDefinition<Check extends string = string> {
   upgrades?: Upgrade[];
   /** How the bug's cause shows. Without one, every failure of the spec is taken for its bug. */
   signature?: Signature;
+  /** The invariants that the bug breaks. `explore` takes a finding for this bug if it breaks one, and the signature shows. */
+  breaks?: InvariantId[];
   tags: string[];
   needs: Need[];
   setup?: Setup;

@@ -18,6 +18,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#120150',
     remedy: 'Restart kubelets only while the API server is well. Restart the pods that were hit.',
     signature,
+    breaks: ['volumes-outlive-containers'],
     tags: ['csi', 'restart', 'open'],
     needs: ['plugins', 'services', 'api-faults'],
     checks: { 'stays-published': "The pod's volume is not unpublished" },

@@ -22,6 +22,7 @@ export default spec(
     remedy: 'Delete a pod before its claim.',
     upgrades: [{ program: 'kubelet', to: '1.33.4' }],
     signature,
+    breaks: ['volumes-outlive-containers'],
     tags: ['csi', 'restart'],
     needs: ['plugins', 'services'],
     checks: { 'stays-published': "The pod's volume is not unpublished" },

@@ -17,6 +17,7 @@ export default spec(
     signature: inLog('The kubelet could not unmount a volume, because it had removed its vol_data.json', {
       kubelet: /NewUnmounter failed.*vol_data.json: no such file/,
     }),
+    breaks: ['converges'],
     tags: ['csi', 'reboot', 'open'],
     needs: ['plugins', 'reboot'],
     checks: { gone: 'The deleted pod is gone' },

@@ -22,6 +22,7 @@ export default spec(
     remedy: 'Have the driver refuse NodePublishVolume for a volume that is not staged.',
     upgrades: [{ program: 'kubelet', to: '1.22.4' }],
     signature,
+    breaks: ['volumes-outlive-containers'],
     tags: ['csi'],
     needs: ['plugins', 'pod-files'],
     checks: { 'has-its-data': "The next pod finds the first one's file" },

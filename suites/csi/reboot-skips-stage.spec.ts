@@ -20,6 +20,7 @@ export default spec(
     remedy: 'Drain a node before you reboot it. Have the driver refuse NodePublishVolume for a volume that is not staged.',
     upgrades: [{ program: 'kubelet', to: '1.29.4' }],
     signature,
+    breaks: ['volumes-outlive-containers'],
     tags: ['csi', 'reboot'],
     needs: ['plugins', 'reboot', 'pod-files'],
     checks: { 'has-its-data': "The next pod finds the first one's file" },

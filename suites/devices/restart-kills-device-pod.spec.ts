@@ -21,6 +21,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#138446',
     remedy: 'Ask for devices only in app containers and sidecars.',
     signature,
+    breaks: ['healthy-pods-undisturbed'],
     tags: ['devices', 'restart', 'open'],
     needs: ['plugins', 'services'],
     checks: { 'runs-on': 'The pod is neither rejected nor stopped' },

@@ -22,6 +22,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#125050',
     remedy: 'The pod goes once the pull ends. Pull large images beforehand, and make workloads safe to start and stop at once.',
     signature,
+    breaks: ['grace-is-kept'],
     tags: ['images', 'open'],
     needs: ['cri-faults', 'registry'],
     checks: {

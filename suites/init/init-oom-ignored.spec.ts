@@ -1,15 +1,19 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { conditionOf, container, HOUSEKEEPING, inPod, politePod, spec, statusOf } from '../../lib/index.ts';
+import { container, HOUSEKEEPING, inPod, politePod, spec, statusOf } from '../../lib/index.ts';
 
 /** The pauses let the runtime begin to watch for a kill, and hear of it before the exit. */
 const LOSES_A_CHILD = 'sleep 1; dd if=/dev/zero of=/dev/null bs=100M count=1; sleep 1; exit 0';
 
 const wasKilled = (pod: V1Pod, name: string): boolean => statusOf(pod, name)?.state?.terminated?.reason === 'OOMKilled';
 
-const signature = inPod('The kubelet took an init container that it showed as OOMKilled for finished', (pod) =>
-  pod.inits.some(({ name }) => pod.showed((shown) => wasKilled(shown, name) && conditionOf(shown, 'Initialized') === 'True')),
-);
+const signature = inPod('The kubelet made the app after an init container that it showed as OOMKilled', (pod) => {
+  const timesMade = (name: string): number => pod.calls('CreateContainer', name).length;
+  return (
+    pod.inits.some(({ name }) => timesMade(name) === 1 && pod.showed((shown) => wasKilled(shown, name))) &&
+    pod.spec.containers.some(({ name }) => timesMade(name) > 0)
+  );
+});
 
 export default spec(
   {

@@ -26,6 +26,7 @@ export default spec(
     remedy: "Leave the kubelet's exited containers out of prune jobs.",
     upgrades: [{ program: 'kubelet', to: '1.21.0' }],
     signature,
+    breaks: ['one-instance'],
     tags: ['init'],
     needs: ['runtime-edits', 'pod-files'],
     sharesCluster: true,

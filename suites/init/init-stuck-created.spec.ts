@@ -30,6 +30,7 @@ export default spec(
     remedy: 'Delete the pod, or remove the created container (crictl rm ID).',
     upgrades: [{ program: 'kubelet', to: '1.31.4' }],
     signature,
+    breaks: ['converges'],
     tags: ['init'],
     needs: ['cri-faults'],
     sharesCluster: true,

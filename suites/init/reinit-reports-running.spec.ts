@@ -29,6 +29,7 @@ export default spec(
     remedy: "Go by the pod's Ready condition, not its phase.",
     upgrades: [{ program: 'kubelet', to: '1.32.2' }],
     signature,
+    breaks: ['status-is-true'],
     tags: ['init'],
     needs: ['services', 'runtime-edits'],
     checks: { 'pod-is-pending': 'Each status that shows the init container running again has phase Pending' },

@@ -41,6 +41,7 @@ export default spec(
       },
     ],
     signature,
+    breaks: ['init-order'],
     tags: ['init', 'open'],
     needs: ['services', 'runtime-edits', 'cri-faults'],
     checks: {

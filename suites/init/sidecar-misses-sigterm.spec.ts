@@ -42,6 +42,7 @@ export default spec(
     remedy: 'Delete such a pod with a short --grace-period.',
     upgrades: [{ program: 'kubelet', to: '1.31.4' }],
     signature,
+    breaks: ['grace-is-kept'],
     tags: ['init'],
     needs: ['sidecars'],
     sharesCluster: true,

@@ -57,6 +57,7 @@ export default spec(
     remedy: 'Delete the pod, and give it restartPolicy OnFailure.',
     upgrades: [{ program: 'kubelet', to: '1.34.3' }],
     signature,
+    breaks: ['converges'],
     tags: ['init'],
     needs: ['sidecars'],
     sharesCluster: true,

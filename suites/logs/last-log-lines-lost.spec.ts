@@ -1,9 +1,21 @@
 import { expect } from 'chai';
-import { AT_ONCE, container, inLog, isTerminal, podOf, spec } from '../../lib/index.ts';
+import { AT_ONCE, container, entriesOf, isTerminal, logLines, podOf, type Signature, spec } from '../../lib/index.ts';
 
 const CONTAINERS = ['a', 'b', 'c'];
 /** Short lines keep the runtime's logger behind the container. */
 const BURST = "busybox yes '' | head -n 60000; echo END";
+
+const signature: Signature = {
+  shows: "The runtime closed a container's output while it was still reading it",
+  find(traces) {
+    const lines = logLines(traces, 'runtime', /Failed to pipe stdout of container/);
+    // It logs the same for a container that it could not start.
+    return entriesOf(traces.entries, 'cri')
+      .filter(({ call, outcome }) => call.method === 'StartContainer' && outcome.code === 'OK')
+      .filter(({ call }) => lines.some((line) => line.includes(call.containerId!)))
+      .map(({ call }) => ({ where: `pod ${call.pod?.name}`, pod: call.pod?.name }));
+  },
+};
 
 export default spec(
   {
@@ -16,9 +28,7 @@ export default spec(
     upstream: 'containerd/containerd#7289',
     remedy: 'Have the container wait a few seconds before it exits.',
     upgrades: [{ program: 'containerd', to: '1.7.24' }],
-    signature: inLog("The runtime closed a container's output while it was still reading it", {
-      runtime: /Failed to pipe stdout of container/,
-    }),
+    signature,
     tags: ['logs', 'runtime'],
     needs: ['pod-files', 'cri-faults'],
     checks: { 'logs-are-whole': 'Each log ends with the last line' },

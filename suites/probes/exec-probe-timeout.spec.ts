@@ -50,6 +50,7 @@ export default spec(
       "Wrap the probe's command in timeout(1), with a limit below timeoutSeconds. Leave the feature gate ExecProbeTimeout on.",
     upgrades: [{ program: 'kubelet', to: '1.20.1' }],
     signature,
+    breaks: ['probes-are-heeded'],
     tags: ['probes'],
     needs: [],
     sharesCluster: true,

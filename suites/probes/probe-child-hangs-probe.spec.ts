@@ -31,6 +31,7 @@ export default spec(
       setup: { containerd: { 'io.containerd.grpc.v1.cri': DRAIN } },
     },
     signature,
+    breaks: ['probes-are-heeded'],
     tags: ['probes', 'runtime', 'open'],
     needs: ['cri-faults'],
     sharesCluster: true,

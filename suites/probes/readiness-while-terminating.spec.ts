@@ -90,6 +90,7 @@ export default spec(
       },
     ],
     signature,
+    breaks: ['probes-are-heeded'],
     tags: ['probes'],
     needs: [],
     sharesCluster: true,

@@ -53,6 +53,7 @@ export default spec(
     remedy: 'Give the container a readiness probe too.',
     upgrades: [{ program: 'kubelet', to: '1.18.8' }],
     signature,
+    breaks: ['ready-is-earned'],
     tags: ['probes'],
     needs: ['startup-probes'],
     sharesCluster: true,

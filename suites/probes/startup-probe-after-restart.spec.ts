@@ -55,6 +55,7 @@ export default spec(
     remedy: "Delete the pod, and give its liveness probe an initialDelaySeconds that covers the container's start.",
     upgrades: [{ program: 'kubelet', to: '1.21.2' }],
     signature,
+    breaks: ['ready-is-earned'],
     tags: ['probes'],
     needs: ['startup-probes'],
     sharesCluster: true,

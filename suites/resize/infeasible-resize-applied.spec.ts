@@ -1,12 +1,9 @@
-import type { V1Pod } from '@kubernetes/client-node';
 import { expect } from 'chai';
 import { AWAIT_GO, container, inPod, podOf, spec } from '../../lib/index.ts';
+import { isInfeasible } from './common.ts';
 
 /** Notes the container's share of the CPU at each run, from whichever file its cgroup has. */
 const NOTE_SHARE = 'echo $(cat /sys/fs/cgroup/cpu/cpu.shares /sys/fs/cgroup/cpu.weight 2> /dev/null) >> /scratch/shares';
-
-const isInfeasible = ({ status }: V1Pod): boolean =>
-  status?.resize === 'Infeasible' || Boolean(status?.conditions?.some(({ reason }) => reason === 'Infeasible'));
 
 const signature = inPod(
   'A container restarted with another share of the CPU, after a resize that the kubelet had refused',

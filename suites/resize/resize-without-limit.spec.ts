@@ -1,12 +1,17 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { expect } from 'chai';
 import { container, inPod, podOf, POLITE, spec, statusOf, UNTIL_SHOWN } from '../../lib/index.ts';
+import { isInfeasible } from './common.ts';
 
 const requestOf = (pod: V1Pod): string | undefined => pod.spec?.containers[0]?.resources?.requests?.cpu;
 
 const signature = inPod('The kubelet did not pass on the resize of a container that has no limits', (pod) => {
   const resizedAt = pod.shownAt((shown) => requestOf(shown) !== requestOf(pod.states[0]!.pod));
-  return !pod.spec.containers[0]?.resources?.limits && pod.withheld(['UpdateContainerResources'], resizedAt);
+  return (
+    !pod.spec.containers[0]?.resources?.limits &&
+    !pod.showed(isInfeasible) &&
+    pod.withheld(['UpdateContainerResources'], resizedAt)
+  );
 });
 
 export default spec(

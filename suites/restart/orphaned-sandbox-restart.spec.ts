@@ -42,6 +42,7 @@ export default spec(
     remedy: 'Remove the orphaned container (crictl rm --force ID), and the kubelet will start.',
     upgrades: [{ program: 'kubelet', to: '1.24.3' }],
     signature,
+    breaks: ['agent-stays-up'],
     tags: ['core', 'restart'],
     needs: ['services', 'sandbox-removal'],
     // With NRI on, containerd 2.1 itself panics on removing an orphaned container: that is orphan-crashes-runtime.

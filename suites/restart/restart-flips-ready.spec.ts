@@ -65,6 +65,7 @@ export default spec(
       },
     ],
     signature,
+    breaks: ['ready-is-earned'],
     tags: ['restart', 'open'],
     needs: ['services', 'cri-faults'],
     checks: {

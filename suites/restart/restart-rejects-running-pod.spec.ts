@@ -23,6 +23,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#123980',
     remedy: 'Put the label back before the kubelet restarts.',
     signature,
+    breaks: ['healthy-pods-undisturbed'],
     tags: ['restart', 'open'],
     needs: ['services', 'cri-faults'],
     checks: { 'runs-on': 'The pod is neither rejected nor stopped' },

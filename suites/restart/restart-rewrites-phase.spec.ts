@@ -55,6 +55,7 @@ export default spec(
     remedy: "Delete a node's finished pods before its kubelet restarts.",
     upgrades: [{ program: 'kubelet', to: '1.31.4' }],
     signature,
+    breaks: ['phase-moves-forward'],
     tags: ['restart'],
     needs: ['services', 'cri-faults'],
     checks: {

@@ -47,6 +47,7 @@ export default spec(
     remedy: 'Remove each file in /var/lib/cni/networks/NETWORK that names a sandbox which crictl pods does not list.',
     upgrades: [{ program: 'containerd', to: '1.6.20', advice: 'containerd 1.6.20 does not leak, but 1.7.24 does again.' }],
     signature,
+    breaks: ['nothing-left-behind'],
     tags: ['runtime'],
     needs: ['cri-faults', 'runtime-edits'],
     checks: {

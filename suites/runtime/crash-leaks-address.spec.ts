@@ -19,6 +19,7 @@ export default spec(
     remedy: 'Remove each file in /var/lib/cni/networks/NETWORK that names a sandbox which crictl pods does not list.',
     upgrades: [{ program: 'containerd', to: '2.1.9' }],
     signature,
+    breaks: ['nothing-left-behind'],
     tags: ['runtime'],
     needs: ['runtime-stalls', 'services', 'runtime-settings'],
     checks: { 'no-address-leaks': 'Once the pod is gone, no address is in use' },

@@ -19,6 +19,7 @@ export default spec(
     remedy: 'Kill the shims that have no children and no sandbox.',
     upgrades: [{ program: 'containerd', to: '1.7.24' }],
     signature,
+    breaks: ['nothing-left-behind'],
     tags: ['runtime'],
     needs: ['runtime-stalls', 'services', 'shims'],
     checks: { 'no-shim-left': 'Once the pod and its sandboxes are gone, no shim runs' },

@@ -37,6 +37,7 @@ export default spec(
       'Find the container that the runtime cannot inspect, and remove it. A shorter runtimeRequestTimeout shortens each ' +
       'stall.',
     signature,
+    breaks: ['status-is-true'],
     tags: ['runtime', 'open'],
     needs: ['cri-faults', 'pod-files'],
     checks: { 'exit-is-seen': 'The other pod is shown as ended' },

@@ -36,6 +36,7 @@ export default spec(
       },
     ],
     signature,
+    breaks: ['agent-stays-up'],
     tags: ['runtime', 'open'],
     needs: ['cri-faults', 'services', 'sandbox-removal'],
     judgesRuntimeExit: true,

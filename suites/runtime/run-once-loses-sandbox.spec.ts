@@ -63,6 +63,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#118321',
     remedy: 'Delete the pod, so that its controller makes another. Pods with restartPolicy OnFailure recover by themselves.',
     signature,
+    breaks: ['converges'],
     tags: ['runtime', 'open'],
     needs: ['cri-faults', 'runtime-edits'],
     sharesCluster: true,

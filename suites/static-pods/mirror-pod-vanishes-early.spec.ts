@@ -45,6 +45,7 @@ export default spec(
     remedy: 'Ask the runtime, not the API, whether a static pod has ended.',
     upgrades: [{ program: 'kubelet', to: '1.20.3' }],
     signature,
+    breaks: ['gone-means-stopped'],
     tags: ['static-pods'],
     needs: ['static-pods', 'cri-faults'],
     sharesCluster: true,

@@ -51,6 +51,7 @@ export default spec(
     remedy: 'Restart the kubelet once the API server is back.',
     upgrades: [{ program: 'kubelet', to: '1.29.4' }],
     signature,
+    breaks: ['converges', 'gone-means-stopped'],
     tags: ['static-pods'],
     needs: ['static-pods', 'services', 'cri-faults', 'api-outage'],
     checks: {

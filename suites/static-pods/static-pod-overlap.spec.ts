@@ -39,6 +39,7 @@ export default spec(
     remedy: 'Move the manifest away, wait until its containers have ended, and only then write the new one.',
     upgrades: [{ program: 'kubelet', to: '1.23.5' }],
     signature,
+    breaks: ['one-instance'],
     tags: ['static-pods'],
     needs: ['static-pods', 'cri-faults'],
     sharesCluster: true,

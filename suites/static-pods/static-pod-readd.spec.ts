@@ -53,6 +53,7 @@ export default spec(
     remedy: 'Restart the kubelet, and the pod will start.',
     upgrades: [{ program: 'kubelet', to: '1.29.4' }],
     signature,
+    breaks: ['converges'],
     tags: ['core', 'static-pods'],
     needs: ['static-pods', 'cri-faults'],
     checks: {

@@ -56,6 +56,7 @@ export default spec(
       { program: 'kubelet', to: '1.36.0', advice: 'Upgrade the kubelet to 1.36 or later (kubernetes/kubernetes#131317).' },
     ],
     signature,
+    breaks: ['status-is-true'],
     tags: ['static-pods', 'open'],
     needs: ['static-pods', 'services', 'runtime-edits', 'pod-files'],
     checks: {

@@ -45,6 +45,7 @@ export default spec(
     remedy: 'Have controllers read the container statuses of a deleted pod, not its phase.',
     upgrades: [{ program: 'kubelet', to: '1.29.4' }],
     signature,
+    breaks: ['converges'],
     tags: ['termination'],
     needs: [],
     sharesCluster: true,

@@ -34,6 +34,7 @@ export default spec(
     remedy: 'Give Jobs the restartPolicy Never.',
     upgrades: [{ program: 'kubelet', to: '1.20.1' }],
     signature,
+    breaks: ['one-instance'],
     tags: ['termination'],
     needs: ['cri-faults', 'pod-files', 'services', 'api-outage'],
     checks: { 'one-sandbox': 'The kubelet asks for no sandbox for a pod whose containers have succeeded' },

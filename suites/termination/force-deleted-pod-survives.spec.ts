@@ -43,6 +43,7 @@ export default spec(
     remedy: 'Restart the kubelet, which then stops the containers.',
     upgrades: [{ program: 'kubelet', to: '1.29.4' }],
     signature,
+    breaks: ['grace-is-kept'],
     tags: ['termination'],
     needs: ['cri-faults'],
     sharesCluster: true,

@@ -37,6 +37,7 @@ export default spec(
       "End the hook's process (kubectl exec works), and the pod will go. Give each postStart hook a time limit of its own. " +
       'The fix for hooks in the release notes of 1.36.0 (kubernetes/kubernetes#136598) does not cover this.',
     signature,
+    breaks: ['grace-is-kept'],
     tags: ['termination', 'open'],
     needs: [],
     sharesCluster: true,

@@ -78,6 +78,7 @@ export default spec(
     remedy: 'Give the hook a time limit of its own, and have the process exit on SIGTERM.',
     upgrades: [{ program: 'kubelet', to: '1.29.4' }],
     signature,
+    breaks: ['grace-is-kept'],
     tags: ['termination'],
     needs: [],
     sharesCluster: true,

@@ -38,6 +38,7 @@ export default spec(
     remedy: 'Load the pruned image again, and the pod will finish.',
     upgrades: [{ program: 'kubelet', to: '1.18.8' }],
     signature,
+    breaks: ['converges'],
     tags: ['core', 'termination'],
     needs: ['images', 'image-pruning'],
     setup: { images: ['init-before', 'init-during'] },

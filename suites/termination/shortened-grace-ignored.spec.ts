@@ -34,6 +34,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#83916',
     remedy: 'Stop the container on the node (crictl stop --timeout 0 ID), or give the short grace period in the first deletion.',
     signature,
+    breaks: ['grace-is-kept'],
     tags: ['termination', 'open'],
     needs: [],
     sharesCluster: true,

@@ -50,6 +50,7 @@ export default spec(
     remedy: 'The pods do go at the next garbage collection, within a minute.',
     upgrades: [{ program: 'kubelet', to: '1.20.3' }],
     signature,
+    breaks: ['converges'],
     tags: ['core', 'termination'],
     needs: ['cri-faults'],
     checks: {

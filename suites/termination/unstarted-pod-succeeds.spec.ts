@@ -53,6 +53,7 @@ export default spec(
     remedy: 'Distrust an exit code of 0 that comes with no start time.',
     upgrades: [{ program: 'kubelet', to: '1.23.6' }],
     signature,
+    breaks: ['status-is-true'],
     tags: ['termination'],
     needs: ['cri-faults'],
     sharesCluster: true,

@@ -1,8 +1,5 @@
 import { expect } from 'chai';
-import { inPod, spec, STALL, stopped, stubbornPod, UNTIL_REMOVED, withVolume } from '../../lib/index.ts';
-
-const GRACE_SECONDS = 4;
-const GONE = { ms: GRACE_SECONDS * 1000 + UNTIL_REMOVED.ms, why: `the grace period, ${UNTIL_REMOVED.why}` };
+import { inPod, politePod, spec, STALL, stopped, UNTIL_REMOVED, withVolume } from '../../lib/index.ts';
 
 const signature = inPod(
   'A restarted kubelet tried to mount the volume of a deleted pod again, and never unmounted it',
@@ -27,6 +24,7 @@ export default spec(
     remedy: 'Restart the kubelet once more, or unmount the volume by hand.',
     upgrades: [{ program: 'kubelet', to: '1.29.4' }],
     signature,
+    breaks: ['converges'],
     tags: ['volumes', 'restart'],
     needs: ['services'],
     checks: { gone: 'The deleted pod is gone' },
@@ -38,14 +36,12 @@ export default spec(
   },
   async ({ pods, objects, faults, check }) => {
     const secret = await objects.create({ kind: 'Secret', metadata: { name: 'key' }, stringData: { key: 'none' } });
-    // It outlasts the new kubelet's first look at its volumes, which a quicker pod would race with.
-    const slow = stubbornPod('app', { terminationGracePeriodSeconds: GRACE_SECONDS });
-    const pod = await pods.start(withVolume(slow, { name: 'key', secret: { secretName: secret.name } }));
+    const pod = await pods.start(withVolume(politePod('app'), { name: 'key', secret: { secretName: secret.name } }));
 
     const outage = await faults.inject(stopped('kubelet'));
     await secret.delete();
     await pod.delete();
     const gone = pod.gone(await outage.undo());
-    await check('gone', () => expect(gone).to.happenWithin(GONE));
+    await check('gone', () => expect(gone).to.happenWithin(UNTIL_REMOVED));
   },
 );

@@ -24,6 +24,7 @@ export default spec(
     remedy: 'Create the missing object, or mark the volume as optional.',
     upgrades: [{ program: 'kubelet', to: '1.29.4' }],
     signature,
+    breaks: ['converges'],
     tags: ['volumes'],
     needs: [],
     sharesCluster: true,

@@ -17,6 +17,7 @@ export default spec(
     remedy: 'Make the pod again. Mount the whole volume in place of a subPath.',
     upgrades: [{ program: 'kubelet', to: '1.20.1' }],
     signature,
+    breaks: ['converges'],
     tags: ['volumes'],
     needs: ['pod-files'],
     sharesCluster: true,

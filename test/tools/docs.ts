@@ -1,4 +1,4 @@
-// npm run docs [-- MATRIX_FOLDER...]: takes in the cells of those matrices, then writes the catalogue's page and the profiles' schema.
+// npm run docs [-- MATRIX_FOLDER...]: takes in the cells of those matrices, then writes the generated pages and the profiles' schema.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { profileJsonSchema } from '../../lib/agent/profile-schema.ts';
@@ -8,6 +8,7 @@ import { MATRIX_FILE, REPORT_FILES } from '../../lib/report/store/files.ts';
 import type { Matrix } from '../../lib/report/write-matrix.ts';
 import type { Run } from '../../lib/results/schema.ts';
 import { cataloguePage, type Grid, OTHER_CAUSE } from './catalogue-page.ts';
+import { invariantsPage } from './invariants-page.ts';
 
 const [GRID, DURATIONS, PAGE] = ['docs/grid.json', 'suites/durations.json', 'docs/catalogue.md'];
 const read = (path: string) => JSON.parse(readFileSync(path, 'utf8'));
@@ -41,4 +42,5 @@ function writeBySpec(path: string, values: Record<string, unknown>) {
 writeBySpec(GRID, grid);
 writeBySpec(DURATIONS, durations);
 writeFileSync('clusters/profile.schema.json', profileJsonSchema());
+writeFileSync('docs/invariants.md', invariantsPage());
 writeFileSync(PAGE, cataloguePage(specs, grid));

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { sum } from 'd3-array';
-import { uidOnNode } from '../../invariants/leftovers.ts';
+import { uidOnNode } from '../../moments/pod-moments.ts';
 import { type SplitDeletion, splitDeletions } from '../../moments/phases.ts';
 import { messageOf, UsageError } from '../../errors.ts';
 import type { Entry } from '../../recording/entry.ts';
@@ -48,7 +48,7 @@ export type Evidence = Map<SpecResult, SpecEvidence>;
 export type Locate = (path: string) => string | undefined;
 
 /** Reads one recording at a time, and keeps only what the page shows. */
-export async function gatherEvidence({ results }: Run, locate: Locate): Promise<Evidence> {
+export async function gatherEvidence({ results }: Pick<Run, 'results'>, locate: Locate): Promise<Evidence> {
   const evidence: Evidence = new Map();
   for (const result of results) {
     const found: SpecEvidence = { agent: { deletions: [] }, reference: { deletions: [] }, problems: [] };

@@ -20,8 +20,11 @@ export interface Unread {
 }
 
 /** Adds a Markdown summary of the runs to the end of a file, such as $GITHUB_STEP_SUMMARY. */
-export async function appendSummary(file: string, runs: Run[], unread?: Unread): Promise<void> {
-  const summary = markdownSummary(runs, unread);
+export function appendSummary(file: string, runs: Run[], unread?: Unread): Promise<void> {
+  return appendMarkdown(file, markdownSummary(runs, unread));
+}
+
+export async function appendMarkdown(file: string, summary: string): Promise<void> {
   try {
     await mkdir(dirname(file), { recursive: true });
     await appendFile(file, `\n${summary}\n`);
@@ -114,7 +117,7 @@ function code(text: string): string {
   return /^[^` ](.*[^` ])?$/.test(line) ? `${ticks}${line}${ticks}` : `${ticks} ${line} ${ticks}`;
 }
 
-function fenced(text: string): string {
+export function fenced(text: string): string {
   const lines = printable(text);
   const fence = ticksAround(lines, 3);
   return `${fence}text\n${lines}\n${fence}`;

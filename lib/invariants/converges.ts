@@ -1,0 +1,139 @@
+import type { V1Pod } from '@kubernetes/client-node';
+import { max } from 'd3-array';
+import { UNTIL_REMOVED, UNTIL_RETRIED } from '../checks/usual-deadlines.ts';
+import { named, succeeded } from '../history/calls.ts';
+import type { PodHistory } from '../history/pod-history.ts';
+import { execsOf, passed } from '../history/probes.ts';
+import { isUp } from '../history/runs.ts';
+import { seconds, troublesOf } from '../moments/explain.ts';
+import { FILE_CHECK, SYNC_BACKOFF } from '../moments/periods.ts';
+import { isTerminal, statusOf, uidOnNode } from '../moments/pod-moments.ts';
+import { sentences } from '../moments/sentences.ts';
+import { dueIn, EVICTS, inEachPod, type Invariant, LIFECYCLE, roleIn } from './invariant.ts';
+import { awaitsHook } from './status-is-true.ts';
+
+const FIRST_BACKOFF = 10_000;
+const LONGEST_BACKOFF = 300_000;
+/** The spec names something that is not there. */
+const ASKS_FOR_MISSING = /^(ErrImageNeverPull|InvalidImageName|CreateContainerConfigError)$/;
+
+export const converges: Invariant = {
+  holds: 'Once the faults end, each pod runs, finishes or goes, as its spec asks',
+  source: `${LIFECYCLE}#how-pods-handle-problems-with-containers`,
+  excuses:
+    'The back-off of a container that has crashed. A pod that waits for its own init container, hook or startup probe, or for ' +
+    'an object or an image that does not exist. A node that was under pressure or shutting down',
+  find: inEachPod((pod, history) =>
+    pod.quiet.flatMap((span) => {
+      const due = dueIn(span, { ms: patienceFor(pod, span.from) }, history);
+      const how = due < Infinity && progressOf(pod, due).stuck;
+      if (!how) return [];
+      const seen = `Pod ${pod.name} was stuck after ${seconds(due - span.from)} of quiet: ${how}`;
+      return {
+        how,
+        at: due,
+        seen: sentences(
+          seen,
+          troublesOf(
+            history.entries.filter(({ t }) => t <= due),
+            pod.name,
+            span.from,
+          ),
+        ),
+      };
+    }),
+  ),
+};
+
+/** One failed sync, housekeeping, a status sync and 10 s of work, after any back-off, grace period or reading of manifests. */
+export function patienceFor(pod: PodHistory, at: number): number {
+  const usual = 1.5 * SYNC_BACKOFF + UNTIL_REMOVED.ms + (pod.isStatic ? FILE_CHECK : 0);
+  if (!pod.isWanted(at)) return usual + sleepOf(pod);
+  const ended = pod.containers.map(({ name }) => pod.runsOf(name).filter(({ endedAt }) => endedAt <= at).length - 1);
+  const failedPulls = named(pod.calls, 'PullImage').filter((call) => call.ended <= at && !succeeded(call)).length;
+  const failures = max([...ended, failedPulls])!;
+  return usual + (failures > 0 ? Math.min(FIRST_BACKOFF * 2 ** (failures - 1), LONGEST_BACKOFF) : 0);
+}
+
+function sleepOf(pod: PodHistory): number {
+  return 1000 * max(pod.containers, ({ lifecycle }) => lifecycle?.preStop?.sleep?.seconds ?? 0)!;
+}
+
+/** `stuck` is absent if the pod has `arrived`, and also while it waits for something that is not the node's to bring. */
+export function progressOf(pod: PodHistory, at: number): { arrived: boolean; stuck?: string } {
+  const shown = pod.shownAt(at);
+  const stuck = pod.isWanted(at) ? unstarted(pod, shown, at) : undeleted(pod, shown, at);
+  return { arrived: stuck === undefined, ...(stuck && { stuck }) };
+}
+
+/** In these two an empty text stands for a wait that is excused. */
+function undeleted(pod: PodHistory, shown: V1Pod | undefined, at: number): string | undefined {
+  // How long a container may go on is for grace-is-kept to say.
+  const isShownRunning = pod.calls.length === 0 && pod.containers.some(({ name }) => statusOf(shown, name)?.state?.running);
+  if (isShownRunning || pod.runs.some((run) => isUp(run, at))) return '';
+  if (!shown) return undefined;
+  if (pod.isStatic) return 'its manifest was gone and its mirror pod stayed';
+  if (!shown.metadata?.finalizers?.length) return 'it was deleted, nothing of it ran, and it stayed in the API';
+  return isTerminal(shown) ? undefined : 'it was deleted, nothing of it ran, and its phase was not terminal';
+}
+
+function unstarted(pod: PodHistory, shown: V1Pod | undefined, at: number): string | undefined {
+  if (pod.suffered(EVICTS, at) && pod.isStatic) return '';
+  if (!shown) return pod.isStatic ? 'its manifest was there and it had no mirror pod' : '';
+  const writtenAt = pod.isStatic ? (pod.requests.findLast(({ t }) => t <= at)?.t ?? 0) : 0;
+  const mayEnd = !pod.isStatic || pod.spec.restartPolicy !== 'Always';
+  if (isTerminal(shown) && mayEnd) return undefined;
+
+  const runsOf = (name: string): PodHistory['runs'] => pod.runsOf(name).filter(({ podUid }) => podUid === uidOnNode(shown));
+  const runs = (name: string): boolean =>
+    pod.calls.length > 0 ? runsOf(name).some((run) => isUp(run, at)) : Boolean(statusOf(shown, name)?.state?.running);
+  const lastRun = (name: string): PodHistory['runs'][number] | undefined =>
+    runsOf(name).findLast(({ calls }) => calls[0] && calls[0].began <= at);
+  const hasFinished = (name: string): boolean => {
+    const exitCode = statusOf(shown, name)?.state?.terminated?.exitCode ?? lastRun(name)?.exitCode;
+    return !runs(name) && exitCode !== undefined && pod.endsFor(exitCode);
+  };
+  const apps = pod.spec.containers.map(({ name }) => name);
+  if (apps.every(hasFinished))
+    return pod.containers.some(({ name }) => runs(name))
+      ? 'its app had ended and a sidecar ran on'
+      : 'its app had ended and its phase was not terminal';
+
+  const lacking = pod.containers.filter(({ name }) => {
+    const role = pod.roleOf(name);
+    return role !== 'init container' && !runs(name) && !(role === 'app container' && hasFinished(name));
+  });
+  if (lacking.length === 0) {
+    const isOld =
+      pod.calls.length > 0 &&
+      pod.runs.some(
+        (run) => isUp(run, at) && run.askedAt < writtenAt && run.calls.some(({ method }) => method === 'StopContainer'),
+      );
+    return isOld ? '' : undefined;
+  }
+  if (waitsForItself(pod, shown, at) || pod.containers.some(({ name }) => pod.roleOf(name) === 'init container' && runs(name)))
+    return '';
+  const isUndone = ({ name }: { name: string }): boolean =>
+    pod.roleOf(name) === 'init container' && lastRun(name)?.exitCode !== 0;
+  const { name } = pod.containers.find((each) => lacking.includes(each) || (isUndone(each) && !apps.some(runs)))!;
+  const last = lastRun(name);
+  const state = !last ? 'had not been made' : last.endedAt <= at ? 'was not started again' : 'was made and not started';
+  return `it was ${shown.status?.phase} and ${roleIn(pod, name)} ${state}`;
+}
+
+function waitsForItself(pod: PodHistory, shown: V1Pod, at: number): boolean {
+  const isStartingUp = pod.runs.some((run) => {
+    const container = pod.containerOf(run);
+    if (pod.roleOf(run.name) !== 'sidecar' || !container?.startupProbe || !isUp(run, at)) return false;
+    return execsOf(run, container, 'startupProbe')?.every((call) => !passed(call) || call.ended > at - UNTIL_RETRIED.ms) ?? true;
+  });
+  return (
+    isStartingUp ||
+    awaitsHook(pod, at) ||
+    named(pod.calls, 'PullImage').some(({ began, ended }) => began <= at && at < ended) ||
+    pod.containers.some(({ name }) => ASKS_FOR_MISSING.test(statusOf(shown, name)?.state?.waiting?.reason ?? '')) ||
+    pod.events.some(
+      ({ t, reason, message }) => t <= at && reason === 'FailedMount' && /(configmap|secret) "[^"]+" not found/.test(message),
+    )
+  );
+}

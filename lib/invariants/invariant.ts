@@ -1,0 +1,72 @@
+import type { Deadline } from '../checks/deadline.ts';
+import { overloadBetween } from '../checks/overload.ts';
+import { withSlack } from '../checks/slack.ts';
+import type { History } from '../history/history.ts';
+import type { PodHistory } from '../history/pod-history.ts';
+import type { Span } from '../history/spans.ts';
+
+/** One place where a recording breaks an invariant. */
+export interface Breach {
+  /** Which way it was broken, in words that hold no name and no time. Breaches of one cause have the same. */
+  how: string;
+  /** Absent if the node as a whole broke it. */
+  pod?: string;
+  at: number;
+  /** A sentence, without its full stop. */
+  seen: string;
+}
+
+export interface Invariant {
+  holds: string;
+  /** The page of Kubernetes' documentation that promises it. */
+  source: string;
+  excuses: string;
+  /** It reports only what the recording proves, so a recording that lacks CRI calls or inventories yields less. */
+  find: (history: History) => Breach[];
+}
+
+export const DOCS = 'https://kubernetes.io/docs';
+export const LIFECYCLE = `${DOCS}/concepts/workloads/pods/pod-lifecycle/`;
+
+/** Entries of the API and of the node come by different ways, so two that are closer than this have no sure order. */
+export const SKEW = 500;
+
+/** Faults that end a pod's containers past the kubelet. */
+export const ENDS_CONTAINERS = ['stop-sandbox', 'remove-sandbox', 'kill-shim', 'power-off'];
+/** Faults for which the kubelet ends pods itself. */
+export const EVICTS = ['disk-pressure', 'shutdown'];
+
+export function inEachPod(find: (pod: PodHistory, history: History) => Omit<Breach, 'pod'>[]): Invariant['find'] {
+  return (history) => history.pods.flatMap((pod) => find(pod, history).map((breach) => ({ ...breach, pod: pod.name })));
+}
+
+/** When a deadline that runs from the span's start ran out. `Infinity` if the span ended first, or the machine was overloaded. */
+export function dueIn({ from, to }: Span, { ms }: Pick<Deadline, 'ms'>, { loads }: History): number {
+  const due = from + withSlack(ms);
+  return due <= to && !overloadBetween(loads, from, due, 'wide') ? due : Infinity;
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** Such as `sidecar proxy of pod web`. */
+export function inWords(pod: PodHistory, container: string): string {
+  return `${pod.roleOf(container) ?? 'container'} ${container} of pod ${pod.name}`;
+}
+
+/** Such as `an init container`. */
+export function roleIn(pod: PodHistory, container: string): string {
+  const role = pod.roleOf(container) ?? 'ephemeral container';
+  return `${role === 'sidecar' ? 'a' : 'an'} ${role}`;
+}
+
+/** Whether the kubelet had a reason of its own to end the pod. Events may come late, so any counts. */
+export function wasEvicted(pod: PodHistory, by: number): boolean {
+  const isEviction = (reason = ''): boolean => /^(Evicted|Preempting|DeadlineExceeded)$/.test(reason);
+  return (
+    pod.suffered(EVICTS, by) ||
+    pod.events.some(({ reason }) => isEviction(reason)) ||
+    pod.states.some(({ pod: { status, spec } }) => isEviction(status?.reason) || spec?.activeDeadlineSeconds)
+  );
+}

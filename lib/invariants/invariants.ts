@@ -1,0 +1,52 @@
+import type { History } from '../history/history.ts';
+import { agentStaysUp } from './agent-stays-up.ts';
+import { converges } from './converges.ts';
+import { goneMeansStopped } from './gone-means-stopped.ts';
+import { graceIsKept } from './grace-is-kept.ts';
+import { healthyPodsUndisturbed } from './healthy-pods-undisturbed.ts';
+import { initOrder } from './init-order.ts';
+import type { Breach } from './invariant.ts';
+import { nothingLeftBehind } from './nothing-left-behind.ts';
+import { oneInstance } from './one-instance.ts';
+import { phaseMovesForward } from './phase-moves-forward.ts';
+import { probesAreHeeded } from './probes-are-heeded.ts';
+import { readyIsEarned } from './ready-is-earned.ts';
+import { statusIsTrue } from './status-is-true.ts';
+import { volumesOutliveContainers } from './volumes-outlive-containers.ts';
+
+/** The rules that every recording must keep. */
+export const INVARIANTS = {
+  'init-order': initOrder,
+  'one-instance': oneInstance,
+  'phase-moves-forward': phaseMovesForward,
+  'status-is-true': statusIsTrue,
+  'ready-is-earned': readyIsEarned,
+  'probes-are-heeded': probesAreHeeded,
+  'grace-is-kept': graceIsKept,
+  'gone-means-stopped': goneMeansStopped,
+  'healthy-pods-undisturbed': healthyPodsUndisturbed,
+  'volumes-outlive-containers': volumesOutliveContainers,
+  converges,
+  'nothing-left-behind': nothingLeftBehind,
+  'agent-stays-up': agentStaysUp,
+} as const;
+
+export type InvariantId = keyof typeof INVARIANTS;
+export const INVARIANT_IDS = Object.keys(INVARIANTS) as InvariantId[];
+
+export interface Violation extends Breach {
+  invariant: InvariantId;
+}
+
+/** For each pod, the first time that it broke an invariant in each way. The earliest comes first. */
+export function violationsIn(history: History): Violation[] {
+  const all = INVARIANT_IDS.flatMap((invariant) =>
+    INVARIANTS[invariant].find(history).map((breach) => ({ invariant, ...breach })),
+  );
+  const first = new Map<string, Violation>();
+  for (const violation of all.sort((a, b) => a.at - b.at)) {
+    const key = [violation.invariant, violation.how, violation.pod].join('\n');
+    if (!first.has(key)) first.set(key, violation);
+  }
+  return [...first.values()];
+}

@@ -1,0 +1,89 @@
+import { uidOnNode } from '../moments/pod-moments.ts';
+import { UNTIL_RETRIED } from '../checks/usual-deadlines.ts';
+import { named } from '../history/calls.ts';
+import type { History } from '../history/history.ts';
+import type { PodHistory } from '../history/pod-history.ts';
+import { askedAt } from '../history/runs.ts';
+import { faultSpans, gapsBetween, instant, outages, type Span } from '../history/spans.ts';
+import { HOUSEKEEPING, RELIST } from '../moments/periods.ts';
+import type { EntryOf, Inventory } from '../recording/entry.ts';
+import { entriesOf } from '../recording/recording.ts';
+import { type Breach, dueIn, inEachPod, type Invariant, LIFECYCLE } from './invariant.ts';
+import { leftoversIn } from './leftovers.ts';
+
+export const UNTIL_CLEAN = { ms: RELIST + 2 * HOUSEKEEPING + UNTIL_RETRIED.ms };
+
+export const nothingLeftBehind: Invariant = {
+  holds: 'A pod that has left the API leaves no running sandbox, address, shim, mount or cgroup',
+  source: `${LIFECYCLE}#pod-termination`,
+  excuses: 'Exited containers and stopped sandboxes, which garbage collection owns. The parts of a sandbox that a fault took',
+  find: (history) => [...ofPods(history), ...ofNoPod(history)],
+};
+
+function lastInventoryIn(span: Span, history: History): EntryOf<'inventory'> | undefined {
+  const due = dueIn(span, UNTIL_CLEAN, history);
+  return history.inventories.findLast((entry) => askedAt(entry) >= due && entry.t <= span.to);
+}
+
+function forgottenIn({ entries }: History): string[] {
+  return entriesOf(entries, 'sandbox-forgotten').map(({ id }) => id);
+}
+
+/** What the node holds of a pod that has left the API for good. */
+export function remainsOf(pod: PodHistory, inventory: Inventory, history: History): string[] {
+  const ids = new Set([...pod.calls.flatMap(({ sandboxId }) => sandboxId ?? []), ...pod.runs.map(({ id }) => id)]);
+  const uids = new Set(pod.states.map((state) => uidOnNode(state.pod)));
+  const departed = [...uids].map((uid) => ({ name: pod.name, uid, ids }));
+  return [...new Set(leftoversIn(inventory, departed, forgottenIn(history)))];
+}
+
+const ofPods = inEachPod((pod, history) => {
+  const { t: goneAt, event } = pod.states.at(-1)!;
+  const span = pod.quiet.at(-1);
+  const last = event === 'DELETED' && span && lastInventoryIn({ from: Math.max(goneAt, span.from), to: span.to }, history);
+  const left = last && !pod.isWanted(last.t) ? remainsOf(pod, last.inventory, history) : [];
+  // How long a container may go on is for grace-is-kept to say.
+  if (!last || left.length === 0 || left.some((each) => each.startsWith('container'))) return [];
+  const kinds = [...new Set(left.map((each) => each.split(' ')[0]))].join(', ');
+  return [
+    { how: `a pod that was gone left its ${kinds}`, at: last.t, seen: `The node still held ${left.slice(0, 3).join(', ')}` },
+  ];
+});
+
+/** The addresses and shims whose sandbox the runtime does not know, and of which the kubelet never heard. */
+export function straysIn({ sandboxes, addresses, shims = [] }: Inventory, history: History): [kind: string, id: string][] {
+  const known = new Set([
+    ...sandboxes.map(({ id }) => id),
+    ...history.calls.map(({ sandboxId }) => sandboxId),
+    ...forgottenIn(history),
+  ]);
+  return [
+    ...addresses.map(({ sandboxId }): [string, string] => ['an address', sandboxId]),
+    ...shims.map(({ sandboxId }): [string, string] => ['a shim', sandboxId]),
+  ].filter(([, id]) => !known.has(id));
+}
+
+/** Only a RunPodSandbox that failed can leave these. One that shares its node sees its neighbours' parts too, and has none. */
+function ofNoPod(history: History): Breach[] {
+  const { entries, calls, inventories, end } = history;
+  const failures = named(calls, 'RunPodSandbox').filter(({ sandboxId }) => sandboxId === undefined);
+  if (failures.length === 0) return [];
+  const busy = [
+    ...failures.map(({ ended }) => instant(ended)),
+    ...outages(entries),
+    ...faultSpans(entries).filter(({ pod }) => !pod),
+  ];
+  return gapsBetween(busy, end).flatMap((span) => {
+    const last = lastInventoryIn(span, history);
+    const first = inventories.find(({ t }) => t > span.from);
+    if (!last || !first || last.t - first.t < UNTIL_RETRIED.ms) return [];
+    const earlier = straysIn(first.inventory, history).map(String);
+    return straysIn(last.inventory, history)
+      .filter((stray) => earlier.includes(String(stray)))
+      .map(([kind, id]) => ({
+        how: `a sandbox that was never made left ${kind}`,
+        at: last.t,
+        seen: `The node held ${kind} for sandbox ${id.slice(0, 12)}, which the runtime did not know`,
+      }));
+  });
+}

@@ -1,0 +1,73 @@
+import { named } from '../history/calls.ts';
+import type { PodHistory } from '../history/pod-history.ts';
+import type { Run } from '../history/runs.ts';
+import { statusOf } from '../moments/pod-moments.ts';
+import { type Breach, capitalised, inEachPod, type Invariant, inWords, LIFECYCLE, roleIn, SKEW } from './invariant.ts';
+
+type Found = Omit<Breach, 'pod'>[];
+
+export const oneInstance: Invariant = {
+  holds: 'No container runs twice at once, and none that must not restart runs again',
+  source: `${LIFECYCLE}#restart-policy`,
+  excuses:
+    'A container that never started, or was removed before the API showed its exit. A static pod whose manifest was written ' +
+    'again. A pod that took the name of one that was deleted by force',
+  find: inEachPod((pod) => [...overlaps(pod), ...reruns(pod), ...needlessSandboxes(pod)]),
+};
+
+function pairsOf(pod: PodHistory): [earlier: Run, later: Run][] {
+  const started = pod.runs.filter(({ startedAt }) => startedAt < Infinity);
+  return started.flatMap((earlier) =>
+    started
+      .filter(({ name, startedAt }) => name === earlier.name && startedAt > earlier.startedAt)
+      .map((later): [Run, Run] => [earlier, later]),
+  );
+}
+
+function overlaps(pod: PodHistory): Found {
+  return pairsOf(pod)
+    .filter(([earlier, later]) => (pod.isStatic || earlier.podUid === later.podUid) && earlier.runningAt > later.startedAt)
+    .map(([earlier, later]) => ({
+      how: `${roleIn(pod, later.name)} ran twice at once${earlier.podUid === later.podUid ? '' : ', under two UIDs'}`,
+      at: later.startedAt,
+      seen: `${capitalised(inWords(pod, later.name))} started again while its earlier run went on`,
+    }));
+}
+
+/** Whether the kubelet knew by this time that the run had ended, and nothing since has asked for the pod anew. */
+function isKnownEnded(pod: PodHistory, run: Run, by: number): boolean {
+  const wasShown = pod.states.some(({ t, pod: shown }) => {
+    const status = statusOf(shown, run.name);
+    return t < by && status?.state?.terminated && pod.runWithId(status.containerID) === run;
+  });
+  const isRenewed = pod.requests.some(({ t, verb }) => verb !== 'delete' && t > run.askedAt && t < by);
+  return run.startedAt < by && run.reportedAt < by && !isRenewed && (wasShown || !pod.suffered(['prune-container'], by));
+}
+
+function reruns(pod: PodHistory): Found {
+  const staysEnded = (earlier: Run, later: Run): boolean => {
+    const role = pod.roleOf(earlier.name);
+    if (role === 'init container') return earlier.sandboxId === later.sandboxId && (earlier.exitCode === 0 || pod.endsFor(1));
+    return role === 'app container' && pod.endsFor(earlier.exitCode);
+  };
+  return pairsOf(pod)
+    .filter(([earlier, later]) => earlier.podUid === later.podUid && staysEnded(earlier, later))
+    .filter(([earlier, later]) => later.askedAt < Infinity && isKnownEnded(pod, earlier, later.askedAt))
+    .map(([{ name, exitCode }, later]) => ({
+      how: `${roleIn(pod, name)} ran again after it had ended for good`,
+      at: later.askedAt,
+      seen: `${capitalised(inWords(pod, name))} ran again after it had exited with ${exitCode}, under the policy ${pod.spec.restartPolicy}`,
+    }));
+}
+
+function needlessSandboxes(pod: PodHistory): Found {
+  const hasFinished = (name: string, uid: string, by: number): boolean =>
+    pod.runsOf(name).some((run) => run.podUid === uid && pod.endsFor(run.exitCode) && isKnownEnded(pod, run, by));
+  return named(pod.calls, 'RunPodSandbox')
+    .filter(({ began, pod: owner }) => pod.spec.containers.every(({ name }) => hasFinished(name, owner!.uid, began - SKEW)))
+    .map(({ began }) => ({
+      how: 'a pod that had finished got a new sandbox',
+      at: began,
+      seen: `Pod ${pod.name} got a new sandbox after all its containers had ended for good`,
+    }));
+}

@@ -1,0 +1,31 @@
+import { pairs } from 'd3-array';
+import type { PodHistory } from '../history/pod-history.ts';
+import { isTerminal } from '../moments/pod-moments.ts';
+import { type Breach, inEachPod, type Invariant, LIFECYCLE, SKEW } from './invariant.ts';
+
+export const phaseMovesForward: Invariant = {
+  holds: 'A terminal phase stays, and comes only when nothing of the pod runs',
+  source: `${LIFECYCLE}#pod-phase`,
+  excuses: "A static pod, whose mirror may show its next run. A container that a fault took from the kubelet's sight",
+  find: inEachPod((pod) => (pod.isStatic ? [] : [...changes(pod), ...tooEarly(pod)])),
+};
+
+function changes(pod: PodHistory): Omit<Breach, 'pod'>[] {
+  return pairs(pod.states).flatMap(([{ pod: before }, { t, pod: after }]) => {
+    const [from, to] = [before.status?.phase, after.status?.phase];
+    if (!isTerminal(before) || from === to || before.metadata?.uid !== after.metadata?.uid) return [];
+    return { how: `a pod went from ${from} to ${to}`, at: t, seen: `Pod ${pod.name} went from ${from} to ${to}` };
+  });
+}
+
+function tooEarly(pod: PodHistory): Omit<Breach, 'pod'>[] {
+  const ended = pod.states.find((state) => isTerminal(state.pod));
+  if (!ended || pod.suffered(['remove-sandbox'], ended.t)) return [];
+  return pod.runs
+    .filter(({ podUid, runningAt }) => podUid === ended.pod.metadata?.uid && runningAt > ended.t + SKEW)
+    .map(({ name, askedAt }) => ({
+      how: `a container ${askedAt > ended.t ? 'started after' : 'still ran when'} its pod was shown as ended`,
+      at: ended.t,
+      seen: `Container ${name} of pod ${pod.name} ran after the API had shown the pod as ${ended.pod.status!.phase}`,
+    }));
+}

@@ -1,0 +1,86 @@
+import type { V1ContainerStatus } from '@kubernetes/client-node';
+import { pairs } from 'd3-array';
+import { named } from '../history/calls.ts';
+import type { History } from '../history/history.ts';
+import type { PodHistory } from '../history/pod-history.ts';
+import { execsOf, passed, type ProbeName } from '../history/probes.ts';
+import { RELIST, STATUS_SYNC } from '../moments/periods.ts';
+import { conditionOf, isTerminal, statusOf } from '../moments/pod-moments.ts';
+import { entriesOf } from '../recording/recording.ts';
+import {
+  type Breach,
+  capitalised,
+  ENDS_CONTAINERS,
+  inEachPod,
+  type Invariant,
+  inWords,
+  LIFECYCLE,
+  SKEW,
+  wasEvicted,
+} from './invariant.ts';
+
+type Found = Omit<Breach, 'pod'>[];
+
+export const readyIsEarned: Invariant = {
+  holds: 'A container is started or ready only after its probes have passed, and is not made unready without a cause',
+  source: `${LIFECYCLE}#types-of-probe`,
+  excuses: 'Probes other than commands. A pod that is being stopped, and a container whose readiness probe did not pass',
+  find: inEachPod((pod, history) => [...unearned(pod), ...withdrawn(pod, history), ...readyWhenEnded(pod)]),
+};
+
+const CLAIMS: [keyof V1ContainerStatus, ProbeName][] = [
+  ['started', 'startupProbe'],
+  ['ready', 'startupProbe'],
+  ['ready', 'readinessProbe'],
+];
+
+function unearned(pod: PodHistory): Found {
+  return pod.states.flatMap(({ t, pod: shown }) =>
+    pod.containers.flatMap((container) => {
+      const status = statusOf(shown, container.name);
+      const run = status?.state?.running && pod.runWithId(status.containerID);
+      if (!run || run.askedAt === Infinity) return [];
+      const lacks = (probe: ProbeName): boolean | undefined =>
+        execsOf(run, pod.containerOf(run), probe)?.every((call) => !passed(call) || call.ended > t + SKEW);
+      const [field, probe] = CLAIMS.find(([field, probe]) => status[field] === true && lacks(probe)) ?? [];
+      const words = `was shown as ${field} before its ${probe} had passed`;
+      return field ? { how: `a container ${words}`, at: t, seen: `${capitalised(inWords(pod, run.name))} ${words}` } : [];
+    }),
+  );
+}
+
+function withdrawn(pod: PodHistory, { entries }: History): Found {
+  return pairs(pod.states).flatMap(([before, { t, pod: shown }]) =>
+    pod.containers.flatMap((container) => {
+      const [was, is] = [statusOf(before.pod, container.name), statusOf(shown, container.name)];
+      if (!was?.ready || !was.state?.running || is?.ready !== false || !is.state?.running || was.containerID !== is.containerID)
+        return [];
+      const run = pod.runWithId(is.containerID);
+      const soon = t + 2 * RELIST;
+      if (!run || run.askedAt === Infinity || run.endedAt < soon || pod.deletedAt < soon || isTerminal(shown)) return [];
+      const probes = execsOf(run, container, 'readinessProbe');
+      const hasCause =
+        (container.readinessProbe &&
+          (probes?.some((call) => !passed(call) && call.began < t && call.ended > before.t - STATUS_SYNC) ?? true)) ||
+        named(run.calls, 'StopContainer').some(({ began }) => began < soon) ||
+        pod.suffered(ENDS_CONTAINERS, t) ||
+        wasEvicted(pod, t);
+      if (hasCause) return [];
+      const restarted = entriesOf(entries, 'start').some(
+        (start) => start.service === 'kubelet' && start.t > before.t && start.t < t,
+      );
+      const words = `was made unready ${restarted ? 'by a restart of the kubelet' : 'with no cause'}`;
+      return { how: `a container ${words}`, at: t, seen: `${capitalised(inWords(pod, run.name))} ${words}` };
+    }),
+  );
+}
+
+function readyWhenEnded(pod: PodHistory): Found {
+  return pod.states
+    .filter(({ pod: shown }) => isTerminal(shown) && conditionOf(shown, 'Ready') === 'True')
+    .map(({ t, pod: shown }) => ({
+      how: 'a pod that had ended was shown as Ready',
+      at: t,
+      seen: `Pod ${pod.name} was shown as ${shown.status!.phase} and as Ready at once`,
+    }));
+}

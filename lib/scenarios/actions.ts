@@ -1,0 +1,126 @@
+import type { PodHistory } from '../history/pod-history.ts';
+import { isUp } from '../history/runs.ts';
+import { WORK } from '../moments/periods.ts';
+import { conditionOf, isTerminal } from '../moments/pod-moments.ts';
+import { imageName } from '../node/images.ts';
+import type { Need } from '../spec/needs.ts';
+import { CONTENT, type FeatureName, type Shape } from './shapes.ts';
+import type { Subject } from './subject.ts';
+import type { Order } from './workload.ts';
+
+export const OTHER_IMAGE = 'other';
+
+/** Something that a pod's owner or its app does. */
+export interface Action {
+  says: string;
+  needs?: Need[];
+  fits?: (shape: Shape) => boolean;
+  /** Limits that the app must have from the start. */
+  limits?: Record<string, string>;
+  /** It deletes the pod, or is done to a deleted one. */
+  deletes?: true;
+  revives?: true;
+  /** The pod then has Failed, and can only be deleted. */
+  ends?: true;
+  /** The pod need not be Ready afterwards. */
+  harms?: true;
+  perform: (subject: Subject) => Promise<unknown>;
+  /** Whether it has had its first effect. Until then a pod that looks settled is not. */
+  hasShown?: (pod: PodHistory, since: number, now: number) => boolean;
+}
+
+const anyOf =
+  (...features: FeatureName[]) =>
+  (shape: Shape): boolean =>
+    features.some((feature) => shape.includes(feature));
+const isApiPod = (shape: Shape): boolean => !shape.includes('static');
+const isProbed = anyOf('readiness-probe', 'liveness-probe');
+
+const hasEnded =
+  (container: string) =>
+  (pod: PodHistory, since: number, now: number): boolean =>
+    pod.runsOf(container).every((run) => !isUp(run, since) || !isUp(run, now));
+
+const isUnready = (pod: PodHistory, since: number, now: number): boolean =>
+  pod.container('app')?.livenessProbe ? hasEnded('app')(pod, since, now) : conditionOf(pod.shownAt(now), 'Ready') !== 'True';
+
+const isShownEnded = (pod: PodHistory, _since: number, now: number): boolean => isTerminal(pod.shownAt(now) ?? {});
+
+function ordering(container: string, order: Order): Pick<Action, 'perform' | 'hasShown'> {
+  return { perform: (subject) => subject.order(container, order), hasShown: hasEnded(container) };
+}
+
+export const ACTIONS = {
+  crash: { says: 'the app exits with 1', harms: true, ...ordering('app', 'crash') },
+  finish: { says: 'the app exits with 0', harms: true, ...ordering('app', 'finish') },
+  'crash-sidecar': { says: 'the sidecar exits with 1', fits: anyOf('sidecar'), ...ordering('sidecar', 'crash') },
+  sicken: {
+    says: "the app's probes begin to fail",
+    fits: isProbed,
+    harms: true,
+    ...ordering('app', 'sicken'),
+    hasShown: isUnready,
+  },
+  hang: { says: "the app's probes begin to hang", fits: isProbed, harms: true, ...ordering('app', 'hang'), hasShown: isUnready },
+  evict: {
+    says: 'the app logs past its limit on storage, and is evicted',
+    fits: isApiPod,
+    limits: { 'ephemeral-storage': '1Mi' },
+    ...ordering('app', 'flood'),
+    hasShown: isShownEnded,
+    ends: true,
+  },
+  expire: {
+    says: 'its activeDeadlineSeconds run out',
+    fits: isApiPod,
+    perform: ({ apiPod }) => apiPod!.patch({ spec: { activeDeadlineSeconds: 1 } }),
+    hasShown: isShownEnded,
+    ends: true,
+  },
+  'new-image': {
+    says: "the app's image is changed",
+    needs: ['images'],
+    fits: (shape) => !shape.includes('pulled-image'),
+    harms: true,
+    perform({ apiPod, staticPod, manifest }) {
+      const image = imageName(OTHER_IMAGE);
+      if (apiPod) return apiPod.patchAt('', { spec: { containers: [{ name: 'app', image }] } });
+      const containers = manifest.spec!.containers.map((each) => (each.name === 'app' ? { ...each, image } : each));
+      return staticPod!.replace({ ...manifest, spec: { ...manifest.spec, containers } });
+    },
+    hasShown: hasEnded('app'),
+  },
+  'new-content': {
+    says: 'its ConfigMap is updated',
+    fits: anyOf('config-volume', 'sub-path'),
+    async perform({ object, apiPod }) {
+      await object!.patch({ data: { [CONTENT]: 'second' } });
+      // Any change to the pod makes the kubelet refresh its volumes at once.
+      await apiPod!.patch({ metadata: { annotations: { 'podproof.test/content': 'second' } } });
+    },
+  },
+  resize: {
+    says: "the app's CPU is resized",
+    needs: ['pod-resize'],
+    fits: isApiPod,
+    limits: { cpu: '40m' },
+    perform: ({ apiPod }) => apiPod!.resize('app', { requests: { cpu: '50m' }, limits: { cpu: '50m' } }),
+  },
+  delete: { says: 'it is deleted', deletes: true, perform: (subject) => subject.delete() },
+  'force-delete': { says: 'it is deleted by force', fits: isApiPod, deletes: true, perform: (subject) => subject.delete(0) },
+  'delete-twice': {
+    says: 'it is deleted with 120 s of grace, and then with 2 s',
+    fits: isApiPod,
+    deletes: true,
+    async perform(subject) {
+      const since = subject.tools.now();
+      await subject.delete(120);
+      // No such call comes for a pod whose app does not run.
+      await subject.tools.given(subject.view.called('StopContainer', { since }), WORK).catch(() => {});
+      if (subject.view.latest()) await subject.delete(2);
+    },
+  },
+  'put-back': { says: 'its manifest is put back', fits: anyOf('static'), revives: true, perform: (subject) => subject.create() },
+} as const satisfies Record<string, Action>;
+
+export type ActionName = keyof typeof ACTIONS;

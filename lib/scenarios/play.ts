@@ -1,0 +1,41 @@
+import { withSlack } from '../checks/slack.ts';
+import { straysIn, UNTIL_CLEAN } from '../invariants/nothing-left-behind.ts';
+import type { Tools } from '../spec/tools.ts';
+import { NodeFaultRun } from './node-fault-run.ts';
+import { NODE_FAULTS } from './node-faults.ts';
+import { Observer } from './observer.ts';
+import { actionsOf, nodeFaultOf, type Scenario } from './scenario.ts';
+import { type Played, ScenarioRun } from './scenario-run.ts';
+import { PAST_DEADLINE_MS } from './settling.ts';
+import { Subject } from './subject.ts';
+
+/** Between the creation of one pod and the next. */
+const STAGGER_MS = 400;
+
+/** Plays scenarios side by side on one node. They all have the same fault of the node, or none. */
+export async function playScenarios(tools: Tools, scenarios: Scenario[]): Promise<Played[]> {
+  const uses = (feature: 'csi-volume' | 'device'): boolean => scenarios.some(({ shape }) => shape.includes(feature));
+  const [driver] = await Promise.all([
+    uses('csi-volume') ? tools.plugins.startCsiDriver() : undefined,
+    uses('device') && tools.plugins.startDevicePlugin(),
+  ]);
+  const subjects = scenarios.map((scenario, index) => {
+    const limits = Object.fromEntries(actionsOf(scenario).flatMap((action) => Object.entries(action.limits ?? {})));
+    return new Subject(tools, scenarios.length === 1 ? 'subject' : `p${index + 1}`, scenario.shape, limits);
+  });
+  const name = nodeFaultOf(scenarios[0]!);
+  const nodeFault = name && new NodeFaultRun(tools, NODE_FAULTS[name], subjects);
+  const observer = new Observer(tools);
+  const played = await Promise.all(
+    scenarios.map(async (scenario, index) => {
+      await tools.letPass(index * STAGGER_MS);
+      return new ScenarioRun(scenario, subjects[index]!, observer, nodeFault).play(driver);
+    }),
+  );
+  await nodeFault?.done.catch(() => {});
+  const giveUpAt = tools.now() + withSlack(UNTIL_CLEAN.ms) + PAST_DEADLINE_MS;
+  await observer.until(
+    ({ history, inventory }) => history.end > giveUpAt || (!!inventory && straysIn(inventory.inventory, history).length === 0),
+  );
+  return played;
+}

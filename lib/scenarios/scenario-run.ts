@@ -1,0 +1,153 @@
+import { randomUUID } from 'node:crypto';
+import { withSlack } from '../checks/slack.ts';
+import { messageOf } from '../errors.ts';
+import type { PodHistory } from '../history/pod-history.ts';
+import { isTerminal } from '../moments/pod-moments.ts';
+import { firstEntry } from '../recording/moment.ts';
+import type { CsiDriver } from '../spec/plugins.ts';
+import type { Action } from './actions.ts';
+import type { NodeFaultRun } from './node-fault-run.ts';
+import type { Observer, Sight } from './observer.ts';
+import { FAULT_MS } from './pod-faults.ts';
+import { actionsOf, isNodeFault, podFaultsAt, type Scenario } from './scenario.ts';
+import { isOverdue, isSettled } from './settling.ts';
+import { selectorOf, type Step, stepName } from './steps.ts';
+import type { Subject } from './subject.ts';
+
+/** For a pod that never comes to rest, as in a loop of restarts. */
+const LONGEST_RUN_MS = 240_000;
+
+export interface Played {
+  scenario: Scenario;
+  pod: string;
+  /** Why it does not count: a step never came, or a fault could not be made. */
+  missed?: string;
+  /** The pod did not settle, so the rest was not played. */
+  stuck: boolean;
+  /** The times at which the pod had settled, and was to stay. */
+  settledAt: number[];
+}
+
+/** Plays one scenario on a node that may play others. It judges nothing. */
+export class ScenarioRun {
+  private readonly settledAt: number[] = [];
+  /** By name, the steps whose faults have yet to be made. */
+  private readonly ahead: Map<string, Step>;
+  private readonly rules: string[] = [];
+  private stepsUnderWay = 0;
+  private mustBeReady = true;
+  private stuck = false;
+  private missed?: string;
+  private endsAt = Infinity;
+
+  constructor(
+    private readonly scenario: Scenario,
+    private readonly subject: Subject,
+    private readonly observer: Observer,
+    private readonly nodeFault?: NodeFaultRun,
+  ) {
+    this.ahead = new Map(scenario.faults.map(({ at }) => [stepName(at), at]));
+  }
+
+  async play(driver?: CsiDriver): Promise<Played> {
+    const { scenario, subject, settledAt } = this;
+    this.endsAt = subject.tools.now() + withSlack(LONGEST_RUN_MS);
+    try {
+      await subject.createObjects(driver);
+      for (const step of this.ahead.values()) if (step.event !== 'settled') await this.watchFor(step);
+      await subject.create();
+      await this.followScript();
+    } catch (error) {
+      this.missed ??= messageOf(error);
+    }
+    const [unreached] = this.ahead.keys();
+    this.ahead.clear();
+    this.nodeFault?.withdraw(subject);
+    await Promise.allSettled(this.rules.map((id) => subject.tools.node.proxy.removeRule(id)));
+    const missed = this.missed ?? (unreached && `The pod never reached ${unreached}.`);
+    return { scenario, pod: subject.name, settledAt, stuck: this.stuck, ...(missed && { missed }) };
+  }
+
+  /** It stops where the pod is stuck, so that the recording ends in that state. */
+  private async followScript(): Promise<void> {
+    const { subject } = this;
+    if (!(await this.rest())) return;
+    for (const action of actionsOf(this.scenario)) {
+      // A fault may have deleted the pod, or put it back, and one that has ended can only be deleted.
+      const hasEnded = subject.isWanted && isTerminal(subject.view.latest() ?? {});
+      if (subject.isWanted === (action.revives ?? false) || (hasEnded && !action.deletes)) continue;
+      const since = subject.tools.now();
+      await action.perform(subject);
+      if (action.harms) this.mustBeReady = false;
+      if (!(await this.rest(action, since))) return;
+    }
+    // A manifest that a fault puts back is removed once more.
+    while (subject.isWanted) {
+      await subject.delete();
+      if (!(await this.settle())) return;
+    }
+  }
+
+  private async rest(action?: Action, since = 0): Promise<boolean> {
+    const { subject, settledAt } = this;
+    if (!(await this.settle((pod, { history }) => action?.hasShown?.(pod, since, history.end) ?? true))) return false;
+    if (!subject.isWanted) return true;
+    settledAt.push(subject.tools.now());
+    const step: Step = { event: 'settled', ...(settledAt.length > 1 && { nth: settledAt.length }) };
+    if (!this.ahead.has(stepName(step))) return true;
+    await this.reach(step, () => Promise.resolve());
+    return this.settle();
+  }
+
+  /** Whether the pod settled before it was overdue. */
+  private async settle(hasShown: (pod: PodHistory, sight: Sight) => boolean = () => true): Promise<boolean> {
+    const { subject } = this;
+    const since = subject.tools.now();
+    let settled = false;
+    await this.observer.until((sight) => {
+      if (this.missed !== undefined) return true;
+      if (sight.history.end > this.endsAt) throw new Error('The pod never came to rest.');
+      const pod = sight.history.pods.find(({ name }) => name === subject.name);
+      if (!pod || this.stepsUnderWay > 0 || (sight.inventory?.t ?? Infinity) < since) return false;
+      settled = hasShown(pod, sight) && isSettled(pod, sight, this.mustBeReady);
+      return settled || isOverdue(pod, sight);
+    });
+    this.stuck = !settled;
+    if (subject.isWanted) await subject.lookAtVolume();
+    return settled && this.missed === undefined;
+  }
+
+  private async watchFor(step: Step): Promise<void> {
+    const { node, given, now } = this.subject.tools;
+    const { call = { type: 'hold' }, lasts } = podFaultsAt(this.scenario, step).find((each) => each.call) ?? {};
+    const id = randomUUID();
+    const arrival = firstEntry(stepName(step), now(), (entry) => entry.kind === 'cri-begin' && entry.call.rule === id);
+    this.rules.push(id);
+    await node.proxy.addRule({ id, ...selectorOf(step, this.subject), action: call, times: lasts ? undefined : 1 });
+    void given(arrival, LONGEST_RUN_MS).then(
+      () => this.reach(step, () => node.proxy.removeRule(id)),
+      () => {},
+    );
+  }
+
+  /** Makes the step's faults. It never rejects. */
+  private async reach(step: Step, release: () => Promise<void>): Promise<void> {
+    const { scenario, subject } = this;
+    if (!this.ahead.delete(stepName(step))) return;
+    const miss = (error: unknown): void => void (this.missed ??= messageOf(error));
+    const faults = podFaultsAt(scenario, step);
+    const proceed = async (): Promise<void> => {
+      try {
+        for (const { make } of faults) await make?.(subject);
+        if (faults.some(({ lasts }) => lasts)) await subject.tools.letPass(FAULT_MS);
+      } catch (error) {
+        miss(error);
+      }
+      await release().catch(miss);
+    };
+    const isShared = scenario.faults.some(({ fault, at }) => isNodeFault(fault) && stepName(at) === stepName(step));
+    this.stepsUnderWay++;
+    await (isShared ? this.nodeFault!.arrive({ subject, proceed }).catch(miss) : proceed());
+    this.stepsUnderWay--;
+  }
+}

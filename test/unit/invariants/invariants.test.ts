@@ -1,0 +1,399 @@
+import { readFileSync } from 'node:fs';
+import { expect } from 'chai';
+import fc from 'fast-check';
+import { historyOf } from '../../../lib/history/history.ts';
+import { gapsBetween } from '../../../lib/history/spans.ts';
+import { INVARIANT_IDS, violationsIn } from '../../../lib/invariants/invariants.ts';
+import { invariantNotes, isInvariantNote } from '../../../lib/invariants/notes.ts';
+import { command, Life } from '../../fixtures/life.ts';
+import { invariantsPage } from '../../tools/invariants-page.ts';
+
+const INIT = { initContainers: [{ name: 'init' }] };
+const sidecar = (more = {}) => ({ initContainers: [{ name: 'proxy', restartPolicy: 'Always', ...more }] });
+const app = (more) => ({ containers: [{ name: 'app', ...more }] });
+const probe = { ...command('probe'), periodSeconds: 1, failureThreshold: 2 };
+const HOOK = app({ lifecycle: { preStop: command('hook') } });
+const NEVER = { restartPolicy: 'Never' };
+const VOLUME = '/var/lib/kubelet/pods/uid-1/volumes/kubernetes.io~csi/data/mount';
+const newSandbox = (life: Life) => Object.assign(life, { sandboxId: 'sandbox-2' }).call('RunPodSandbox');
+const probing = (life: Life, exitCode: number, seconds: number) =>
+  life.pass(seconds, 1, () => life.exec('app1', 'probe', exitCode));
+
+/** Each writes a life that breaks one invariant in this way, and with `false` the nearest life that breaks none. */
+const CASES: [broken: string, write: (bug: boolean) => Life][] = [
+  [
+    'init-order: an app container started though an init container before it had not run in that sandbox',
+    (bug) =>
+      new Life(INIT)
+        .start('init1')
+        .exit('init1')
+        .with(newSandbox)
+        .with((life) => bug || life.start('init2').exit('init2'))
+        .start('app1'),
+  ],
+  [
+    'init-order: an app container started though an init container before it had failed',
+    (bug) => new Life(INIT).start('init1').exit('init1', +bug).start('app1'),
+  ],
+  [
+    'init-order: an app container started though a sidecar before it had not passed its startup probe',
+    (bug) => new Life(sidecar({ startupProbe: probe })).start('proxy1').exec('proxy1', 'probe', +bug).start('app1'),
+  ],
+  [
+    'one-instance: an app container ran twice at once',
+    (bug) =>
+      new Life()
+        .running()
+        .with((life) => bug || life.exit('app1'))
+        .start('app2')
+        .pass(2),
+  ],
+  [
+    'one-instance: an app container ran again after it had ended for good',
+    (bug) =>
+      new Life({ restartPolicy: 'OnFailure' })
+        .running()
+        .exit('app1', bug ? 0 : 1)
+        .start('app2'),
+  ],
+  [
+    'one-instance: a pod that had finished got a new sandbox',
+    (bug) => new Life(bug ? NEVER : {}).running().exit('app1').pass(1).with(newSandbox),
+  ],
+  [
+    'phase-moves-forward: a pod went from Succeeded to Failed',
+    (bug) =>
+      new Life(NEVER)
+        .running()
+        .exit('app1')
+        .show('Succeeded')
+        .show(bug ? 'Failed' : 'Succeeded'),
+  ],
+  [
+    'phase-moves-forward: a container still ran when its pod was shown as ended',
+    (bug) =>
+      new Life(NEVER)
+        .running()
+        .with((life) => bug || life.exit('app1', 1))
+        .show('Failed')
+        .pass(3),
+  ],
+  ['status-is-true: an app container ran and the API did not show that', (bug) => new Life().start('app1').pass(bug ? 40 : 30)],
+  [
+    'status-is-true: the API showed another exit code for an app container than the runtime gave',
+    (bug) =>
+      new Life(NEVER)
+        .running()
+        .exit('app1', 1)
+        .show('Failed', { app: { state: { terminated: { exitCode: bug ? 2 : 1 } } } })
+        .pass(40),
+  ],
+  [
+    "status-is-true: the API did not show its sandbox's address",
+    (bug) =>
+      new Life()
+        .with((life) => life.addresses.push({ ip: bug ? '10.0.0.3' : '10.0.0.2', sandboxId: life.sandboxId }))
+        .running()
+        .pass(40),
+  ],
+  [
+    'status-is-true: its containers ran, no probe failed, and it was not Ready',
+    (bug) =>
+      new Life()
+        .start('app1')
+        .show('Running', { Ready: bug ? 'False' : 'True' })
+        .pass(40),
+  ],
+  [
+    'status-is-true: the phase was Running while an init container ran',
+    (bug) => new Life(INIT).start('init1').show(bug ? 'Running' : 'Pending'),
+  ],
+  [
+    'status-is-true: the phase was Succeeded though an app container had never started',
+    (bug) => new Life(NEVER).show(bug ? 'Succeeded' : 'Failed'),
+  ],
+  [
+    'ready-is-earned: a container was shown as ready before its readinessProbe had passed',
+    (bug) => new Life(app({ readinessProbe: probe })).start('app1').exec('app1', 'probe', +bug).show(),
+  ],
+  [
+    'ready-is-earned: a container was made unready by a restart of the kubelet',
+    (bug) =>
+      new Life(app({ readinessProbe: probe }))
+        .start('app1')
+        .exec('app1', 'probe')
+        .show()
+        .restart('kubelet')
+        .exec('app1', 'probe', +!bug)
+        .show('Running', { app: { ready: false } })
+        .pass(3),
+  ],
+  [
+    'ready-is-earned: a pod that had ended was shown as Ready',
+    (bug) =>
+      new Life(NEVER)
+        .running()
+        .exit('app1', 1)
+        .show('Failed', { Ready: bug ? 'True' : 'False' }),
+  ],
+  [
+    'probes-are-heeded: a container had a livenessProbe that outlasted its timeout',
+    (bug) =>
+      new Life(app({ livenessProbe: probe }))
+        .running()
+        .exec('app1', 'probe', 0, { tookMs: bug ? Infinity : 900 })
+        .pass(15),
+  ],
+  [
+    'probes-are-heeded: a container was not restarted though its livenessProbe kept failing',
+    (bug) => probing(new Life(app({ livenessProbe: probe })).running(), +bug, 30),
+  ],
+  [
+    'probes-are-heeded: a container stayed ready though its readinessProbe kept failing',
+    (bug) => probing(new Life(app({ readinessProbe: probe })).start('app1').exec('app1', 'probe').show(), 1, bug ? 26 : 15),
+  ],
+  [
+    'probes-are-heeded: a container stayed ready and was no longer probed',
+    (bug) =>
+      new Life(app({ readinessProbe: probe }))
+        .start('app1')
+        .exec('app1', 'probe')
+        .show()
+        .with((life) => (bug ? life.pass(26) : probing(life, 0, 26))),
+  ],
+  [
+    'grace-is-kept: a container was stopped before its preStop hook had run',
+    (bug) =>
+      new Life(HOOK)
+        .running()
+        .delete()
+        .with((life) => bug || life.exec('app1', 'hook'))
+        .stop('app1'),
+  ],
+  [
+    'grace-is-kept: a container was given less than its grace period',
+    (bug) =>
+      new Life()
+        .running()
+        .delete()
+        .stop('app1', bug ? 20 : 30),
+  ],
+  [
+    'grace-is-kept: a container was given its whole grace period again after its preStop hook',
+    (bug) =>
+      new Life(HOOK)
+        .running()
+        .delete()
+        .exec('app1', 'hook', 0, { tookMs: 5000 })
+        .stop('app1', bug ? 30 : 25),
+  ],
+  [
+    'grace-is-kept: a container was stopped while a container that it serves still ran',
+    (bug) =>
+      new Life(sidecar())
+        .start('proxy1')
+        .running()
+        .delete()
+        .with((life) => bug || life.stop('app1'))
+        .stop('proxy1')
+        .pass(2),
+  ],
+  [
+    'grace-is-kept: a container was killed with its sandbox before its grace period was over',
+    (bug) =>
+      new Life()
+        .running()
+        .delete()
+        .call('StopContainer', 'app1', { timeoutSeconds: 30, outcome: { code: bug ? 'Unknown' : 'OK' } })
+        .call('StopPodSandbox')
+        .exit('app1', 137),
+  ],
+  [
+    'grace-is-kept: a container was not asked to stop after its pod was deleted',
+    (bug) =>
+      new Life()
+        .running()
+        .delete()
+        .pass(bug ? 28 : 20),
+  ],
+  [
+    'grace-is-kept: a container ran long past its grace period',
+    (bug) =>
+      new Life()
+        .running()
+        .delete(60)
+        .call('StopContainer', 'app1', { timeoutSeconds: 60, tookMs: Infinity })
+        .with((life) => bug && life.delete(2))
+        .pass(30),
+  ],
+  [
+    'gone-means-stopped: a mirror pod left the API while a container ran',
+    (bug) =>
+      new Life({}, true)
+        .running()
+        .delete()
+        .with((life) => bug || life.stop('app1'))
+        .gone()
+        .pass(2),
+  ],
+  [
+    'healthy-pods-undisturbed: a container was stopped after a restart of the kubelet',
+    (bug) => new Life(app({ livenessProbe: probe })).running().restart('kubelet').exec('app1', 'probe', +!bug).stop('app1'),
+  ],
+  [
+    'healthy-pods-undisturbed: a container died after a restart of the runtime',
+    (bug) =>
+      new Life()
+        .running()
+        .fault(`stop-sandbox: pod ${bug ? 'another' : 'web'}`)
+        .restart('runtime')
+        .exit('app1', 255),
+  ],
+  [
+    'volumes-outlive-containers: a csi volume was not mounted while a container ran',
+    (bug) =>
+      new Life()
+        .with((life) => life.mounts.push(VOLUME))
+        .running()
+        .with((life) => bug || life.exit('app1'))
+        .with((life) => life.mounts.pop())
+        .pass(3),
+  ],
+  [
+    'volumes-outlive-containers: a csi volume lacked its content while a container ran',
+    (bug) =>
+      new Life()
+        .running()
+        .add({ kind: 'file', path: `${VOLUME}/a`, found: {} })
+        .add({ kind: 'file', path: `${VOLUME}/${bug ? 'a' : 'b'}` })
+        .pass(2),
+  ],
+  [
+    'converges: it was Pending and an init container was made and not started',
+    (bug) =>
+      new Life(INIT).with((life) => (bug ? life.call('CreateContainer', 'init1') : life.start('init1').show('Pending'))).pass(45),
+  ],
+  [
+    'converges: it was Running and an app container was not started again',
+    (bug) =>
+      new Life()
+        .running()
+        .exit('app1', 1)
+        .with((life) => bug || life.start('app2').exit('app2', 1))
+        .show()
+        .pass(45),
+  ],
+  [
+    'converges: it was deleted, nothing of it ran, and it stayed in the API',
+    (bug) =>
+      new Life()
+        .running()
+        .delete()
+        .stop('app1')
+        .with((life) => bug || life.gone())
+        .pass(45),
+  ],
+  [
+    'converges: its app had ended and its phase was not terminal',
+    (bug) =>
+      new Life(NEVER)
+        .running()
+        .exit('app1')
+        .show(bug ? 'Running' : 'Succeeded')
+        .pass(45),
+  ],
+  [
+    'nothing-left-behind: a pod that was gone left its mount',
+    (bug) =>
+      new Life()
+        .with((life) => life.mounts.push(VOLUME))
+        .running()
+        .delete()
+        .stop('app1')
+        .gone()
+        .pass(5)
+        .with((life) => bug || life.mounts.pop())
+        .pass(30),
+  ],
+  [
+    'nothing-left-behind: a sandbox that was never made left an address',
+    (bug) =>
+      new Life()
+        .call('RunPodSandbox', undefined, { sandboxId: undefined, outcome: { code: 'Unavailable' } })
+        .with((life) => life.addresses.push({ ip: '10.0.0.2', sandboxId: bug ? 'lost' : life.sandboxId }))
+        .running()
+        .pass(32),
+  ],
+  ['agent-stays-up: the runtime exited unasked', (bug) => new Life().running().restart('runtime', !bug)],
+];
+
+describe('the invariants', () => {
+  for (const [broken, write] of CASES) {
+    it(broken, () => {
+      expect(write(true).broken).to.deep.equal([broken]);
+      expect(write(false).broken).to.deep.equal([]);
+    });
+  }
+
+  it('each have a case above', () => {
+    expect([...new Set(CASES.map(([broken]) => broken.split(':')[0]))]).to.have.members(INVARIANT_IDS);
+  });
+
+  it('are as docs/invariants.md has them, which npm run docs writes', () => {
+    expect(readFileSync(new URL('../../../docs/invariants.md', import.meta.url), 'utf8')).to.equal(invariantsPage());
+  });
+
+  it('excuse lateness on an overloaded machine, and while a fault lasts', () => {
+    expect(new Life().pass(45).broken).to.have.length(1);
+    expect(new Life().pass(45, 7).broken).to.be.empty;
+    expect(new Life().fault('hold-cri: CreateContainer of pod web', 'applied').pass(45).broken).to.be.empty;
+    expect(new Life().fault('hold-cri: CreateContainer of pod another', 'applied').pass(45).broken).to.have.length(1);
+  });
+
+  it('excuse no wrong order for load', () => {
+    expect(new Life(INIT).pass(2, 20).start('app1').pass(2, 20).broken).to.have.length(1);
+  });
+
+  it('find nothing in the first part of a sound life, wherever it is cut off', () => {
+    const lives = CASES.map(([, write]) => write(false).entries);
+    fc.assert(
+      fc.property(fc.constantFrom(...lives), fc.nat(), (entries, cut) => {
+        expect(violationsIn(historyOf(entries.slice(0, cut % entries.length)))).to.deep.equal([]);
+      }),
+      { seed: 17, numRuns: 500 },
+    );
+  });
+
+  it('never throw, whichever entries a recording lacks', () => {
+    const lives = CASES.map(([, write]) => write(true).entries);
+    fc.assert(
+      fc.property(
+        fc.constantFrom(...lives).chain((entries) => fc.subarray(entries)),
+        (entries) => void expect(violationsIn(historyOf(entries))).to.be.an('array'),
+      ),
+      { seed: 17, numRuns: 500 },
+    );
+  });
+
+  it('become notes that can be told from the others', () => {
+    const notes = invariantNotes(new Life(INIT).start('app1').entries);
+    expect(notes).to.deep.equal([
+      'The invariant init-order does not hold. App container app of pod web was started, though init had not run in that sandbox.',
+    ]);
+    expect([...notes, 'The agent is the reference.'].map(isInvariantNote)).to.deep.equal([true, false]);
+  });
+});
+
+describe('the quiet times between disturbances', () => {
+  it('hold just the moments that no span covers', () => {
+    const span = fc.tuple(fc.nat(50), fc.nat(10)).map(([from, length]) => ({ from, to: from + length }));
+    fc.assert(
+      fc.property(fc.array(span, { minLength: 1 }), fc.nat(59), (spans, whole) => {
+        const at = whole + 0.5;
+        const isQuiet = spans.some(({ from }) => from < at) && spans.every(({ from, to }) => at < from || at > to);
+        expect(gapsBetween(spans, 60).some(({ from, to }) => from < at && at < to)).to.equal(isQuiet);
+      }),
+      { seed: 17 },
+    );
+  });
+});
