@@ -11,7 +11,8 @@ const MAX_TIME_SCALE = 100;
 /** The kubelet's default `maxPods`. */
 const FULL_NODE = 110;
 const MAX_ASKED_ROUNDS = 100;
-const UNIT_MS = { ms: 1, s: 1000, m: 60_000 };
+const UNIT_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+const SEARCH_MS = { least: 2 * UNIT_MS.m, usual: 10 * UNIT_MS.m, most: 7 * 24 * UNIT_MS.h };
 
 export const LATENCY_DEFAULTS = { pods: 10, rounds: 3, workload: 'polite' } as const;
 
@@ -50,6 +51,19 @@ export function budget(text: string, earlier: Budget[] = []): Budget[] {
   if (earlier.some((each) => each.measure === measure && each.percentile === percentile))
     throw new InvalidArgumentError(`${measure}.${percentile} has a budget already.`);
   return [...earlier, parsed];
+}
+
+export function searchTime(text: string): number {
+  const [, amount, unit] = /^(\d{1,6}(?:\.\d{1,3})?)([smh])$/.exec(text) ?? [];
+  const ms = Number(amount) * UNIT_MS[unit as keyof typeof UNIT_MS];
+  if (!(ms >= SEARCH_MS.least && ms <= SEARCH_MS.most))
+    throw new InvalidArgumentError('Give a time from 2m to 168h, as in 10m or 1.5h.');
+  return ms;
+}
+
+function seed(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('Give a whole number of up to 15 digits.');
+  return Number(text);
 }
 
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -143,6 +157,19 @@ export function withLatency(command: Command): Command {
     .addOption(new Option('--workload <name>', 'what the pods are').choices(Object.keys(WORKLOADS)).default(workload))
     .option('--concurrency <n>', 'pods that are starting, or being deleted, at once (default: all)', upTo(FULL_NODE))
     .option('--budget <measure.percentile=time>', 'fail above this, as in deletion.p99=10s; may be repeated', budget);
+}
+
+export function withSearch(command: Command): Command {
+  return withReports(command, 'reports/explore')
+    .addOption(
+      new Option('--budget <time>', 'about how long it takes, as in 10m or 2h')
+        .argParser(searchTime)
+        .default(SEARCH_MS.usual, '10m'),
+    )
+    .option('--seed <n>', 'decides which scenarios are tried (default: a new one)', seed)
+    .option('--shard <i/n>', 'play one of n parts of the scenarios, where n machines have the same seed', shard)
+    .option('--resume', 'go on with the search in --out, for another budget')
+    .option('--jobs <n>', 'nodes at once (default: by the cores and the memory)', upTo(MAX_JOBS));
 }
 
 export function withSession(command: Command, out: string): Command {

@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
 import type { CaptureOptions } from '../capture/command.ts';
 import type { JudgeOptions } from '../commands/judge.ts';
+import type { ExploreOptions } from '../explore/command.ts';
 import type { LatencyOptions } from '../latency/command.ts';
 import type { BuildImageOptions } from './build-image.ts';
 import {
@@ -17,6 +18,7 @@ import {
   withLatency,
   withProvider,
   withRunning,
+  withSearch,
   withSession,
   withSpecs,
 } from './flags.ts';
@@ -111,7 +113,7 @@ export function buildProgram(): Command {
 
   program
     .command('baseline')
-    .description("write a run's failed checks into a file that run --baseline accepts, or update one")
+    .description("write a run's failed checks, or a search's findings, into a file that --baseline accepts, or update one")
     .argument('<dir...>', "a run's folder, or those of its shards")
     .requiredOption('--out <file>', 'the baseline')
     .action(
@@ -141,6 +143,14 @@ export function buildProgram(): Command {
   ).action(
     async (options: LatencyOptions) => void (process.exitCode = await (await import('../latency/command.ts')).latency(options)),
   );
+
+  withSearch(
+    withAgentOrMachine(program.command('explore').description('search for bugs, by placing faults at each step of many pods')),
+  )
+    .option(...BASELINE)
+    .action(
+      async (options: ExploreOptions) => void (process.exitCode = await (await import('../explore/command.ts')).explore(options)),
+    );
 
   program
     .command('capture')

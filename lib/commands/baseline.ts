@@ -1,7 +1,10 @@
+import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
-import { updatedBaseline } from '../baseline/file.ts';
+import { dirname, join } from 'node:path';
+import { type Findings, updatedBaseline } from '../baseline/file.ts';
 import { messageOf, UsageError } from '../errors.ts';
+import { FINDINGS_FILE } from '../explore/findings.ts';
+import { readExploration } from '../explore/saved.ts';
 import { printableLine } from '../report/printable.ts';
 import { failedIds } from '../results/failed-checks.ts';
 import type { SpecResult } from '../results/schema.ts';
@@ -11,31 +14,49 @@ import { readOneRun } from './saved.ts';
 
 /** Writes a run's failed checks into a baseline. Gives 3 if some spec was not judged whole, since nothing of it is accepted. */
 export async function baseline(dirs: string[], { out }: { out: string }): Promise<number> {
+  if (dirs.every((dir) => existsSync(join(dir, FINDINGS_FILE)))) return acceptFindings(dirs, out);
   const { run } = await readOneRun(dirs);
   const judged = run.results.filter(isJudgedWhole);
   const entries = (results: SpecResult[], ids: (result: SpecResult) => string[]): Acceptance[] =>
     results.flatMap((result) => ids(result).map((check) => ({ spec: result.spec, check })));
   // A known failure needs an entry only where it counts.
   const counting = judged.filter(({ verdict }) => verdict === 'fail' || run.strict);
-  const { text, added, removed } = updatedBaseline(out, {
+  const changes = await update(out, {
     failing: entries(counting, ({ checks }) => failedIds(checks)),
     passing: entries(judged, heldIds),
     ran: run.results.filter(ran).map(({ spec }) => spec),
   });
+  const unjudged = run.results.filter((result) => ran(result) && !isJudgedWhole(result));
+  const lines = [
+    ...changes,
+    ...unjudged.map(({ spec }) => `Not accepted: ${spec} was not judged whole. Run it again, without --keep.`),
+    `Wrote ${out}. Review it, and give it to podproof run as --baseline.`,
+  ];
+  for (const line of lines) console.log(printableLine(line));
+  return unjudged.length > 0 || run.interrupted ? 3 : 0;
+}
+
+/** A search that did not come upon a bug says nothing of it, so no entry is removed. */
+async function acceptFindings(dirs: string[], out: string): Promise<number> {
+  const findings = (await Promise.all(dirs.map(readExploration))).flatMap((each) => each.findings);
+  const checks = new Map(findings.filter(({ knownSpec }) => !knownSpec).map(({ id, invariant }) => [id, invariant]));
+  const changes = await update(out, { failing: [...checks].map(([spec, check]) => ({ spec, check })), passing: [], ran: [] });
+  for (const line of [...changes, `Wrote ${out}. Review it, and give it to podproof explore as --baseline.`])
+    console.log(printableLine(line));
+  return 0;
+}
+
+/** Gives a line for each change. */
+async function update(out: string, findings: Findings): Promise<string[]> {
+  const { text, added, removed } = updatedBaseline(out, findings);
   try {
     await mkdir(dirname(out), { recursive: true });
     await writeFile(out, text);
   } catch (error) {
     throw new UsageError(`Cannot write the baseline to ${out}: ${messageOf(error)}`);
   }
-
-  const unjudged = run.results.filter((result) => ran(result) && !isJudgedWhole(result));
-  const lines = [
+  return [
     ...added.map(({ spec, check }) => `Accepted: ${spec}, ${check}`),
     ...removed.map(({ spec, check }) => `Removed, as it now passes: ${spec}, ${check}`),
-    ...unjudged.map(({ spec }) => `Not accepted: ${spec} was not judged whole. Run it again, without --keep.`),
-    `Wrote ${out}. Review it, and give it to podproof run as --baseline.`,
   ];
-  for (const line of lines) console.log(printableLine(line));
-  return unjudged.length > 0 || run.interrupted ? 3 : 0;
 }

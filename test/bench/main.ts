@@ -9,6 +9,7 @@ import { StateFolder } from '../../lib/providers/state.ts';
 import type { Measure, Measurement } from './measure.ts';
 import { catalogue } from './measures/catalogue.ts';
 import { clusterStart } from './measures/cluster-start.ts';
+import { explore } from './measures/explore.ts';
 import { memory } from './measures/memory.ts';
 import { proxyCall } from './measures/proxy-call.ts';
 import { proxyDeletion } from './measures/proxy-deletion.ts';
@@ -20,6 +21,7 @@ const MEASURES: Record<string, Measure> = {
   'proxy-call': proxyCall,
   'proxy-deletion': proxyDeletion,
   memory,
+  explore,
   render,
 };
 const OUT = fileURLToPath(new URL('../../reports/bench', import.meta.url));

@@ -8,12 +8,16 @@ const BIN = fileURLToPath(new URL('../../bin/podproof.js', import.meta.url));
 
 /** `podproof run` as a user starts it, without this process's loader. */
 export function startRun(
-  { signal }: Bench,
+  bench: Bench,
   specs: string[],
   out: string,
   { nodeOptions = [] as string[], provider = 'native' } = {},
 ): ResultPromise {
   const args = ['run', ...specs, '--provider', provider, ...(provider === 'kind' ? ['--private-engine'] : []), '--out', out];
+  return startPodproof(bench, args, nodeOptions);
+}
+
+export function startPodproof({ signal }: Bench, args: string[], nodeOptions: string[]): ResultPromise {
   return execaNode(BIN, args, { nodeOptions, ipc: false, cancelSignal: signal, forceKillAfterDelay: false, reject: false });
 }
 

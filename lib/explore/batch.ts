@@ -1,0 +1,128 @@
+import { mean } from 'd3-array';
+import { concealer } from '../agent/secrets.ts';
+import { messageOf } from '../errors.ts';
+import { historyOf } from '../history/history.ts';
+import { type Violation, violationsIn } from '../invariants/invariants.ts';
+import type { Traces } from '../moments/signature.ts';
+import type { PreparedAgent, Setup } from '../node/provider.ts';
+import { unlessAborted } from '../node/set-up.ts';
+import { streamRecording } from '../recording/file.ts';
+import type { RunFolder } from '../report/store/run-folder.ts';
+import type { AgentReport } from '../results/schema.ts';
+import { readTraces } from '../runner/causes.ts';
+import { OwnCluster } from '../runner/round-cluster.ts';
+import { playScenarios } from '../scenarios/play.ts';
+import { type Scenario, setupOf } from '../scenarios/scenario.ts';
+import { type Step, stepsOf } from '../scenarios/steps.ts';
+import { featureMinorOf } from '../spec/needs.ts';
+import { makersFor, toolsFor } from '../spec/tools.ts';
+import { ordersOf } from './coverage.ts';
+
+/** Before this minor a kubelet makes five API requests a second, and a node full of scenarios would wait for those. */
+const FIRST_QUICK_MINOR = 27;
+const QUICK_API = { kubeAPIQPS: 50, kubeAPIBurst: 100, eventRecordQPS: 50, eventBurst: 100 };
+
+/** What one playing of a scenario showed. */
+export interface Outcome {
+  scenario: Scenario;
+  /** Why it does not count. It then has no steps and no violations. */
+  missed?: string;
+  /** That was the node's doing, and not the scenario's. */
+  isLost?: boolean;
+  /** Its pod did not settle. */
+  stuck?: boolean;
+  violations: Violation[];
+  steps: Step[];
+  /** The orders of events in it. */
+  orders: string[];
+}
+
+export interface BatchResult {
+  outcomes: Outcome[];
+  /** Those that no one pod can be blamed for. On a node with one scenario they are that one's. */
+  ofNode: Violation[];
+  /** The mean of the canary's readings. */
+  slowdown: number;
+  /** Why the node could not play them. */
+  trouble?: string;
+  agent?: AgentReport;
+  saved?: { traces: Traces; logFiles: string[] };
+}
+
+/** Where the recording and the logs go, and the violation to mark in them. */
+export interface Saving extends Pick<Violation, 'invariant' | 'how'> {
+  folder: RunFolder;
+  path: string;
+}
+
+function setupFor(prepared: PreparedAgent, scenarios: Scenario[]): Setup {
+  const setup = setupOf(scenarios);
+  const isSlow = scenarios.length > 1 && (featureMinorOf(prepared) ?? Infinity) < FIRST_QUICK_MINOR;
+  return isSlow ? { ...setup, kubelet: { ...setup.kubelet, ...QUICK_API } } : setup;
+}
+
+/** Plays scenarios on a new node, and judges its recording. It never rejects. */
+export async function playBatch(
+  prepared: PreparedAgent,
+  scenarios: Scenario[],
+  signal: AbortSignal,
+  saving?: Saving,
+): Promise<BatchResult> {
+  const cluster = new OwnCluster(prepared, { setup: setupFor(prepared, scenarios), judgesRuntimeExit: true }, signal);
+  let finishRecording: (() => Promise<void>) | undefined;
+  try {
+    const { access, recording, agent } = await cluster.open(async (begun) => {
+      if (saving) finishRecording = streamRecording(begun, await saving.folder.claim(`${saving.path}/recording.jsonl`));
+      begun.add({ kind: 'clock', epochMs: Date.now() });
+    });
+    const scene = { node: access.node, recording };
+    const played = await unlessAborted(
+      playScenarios(toolsFor(scene, access, makersFor(scene, access)), scenarios),
+      recording.signal,
+    );
+    const entries = [...recording.entries];
+    const history = historyOf(entries);
+    const violations = violationsIn(history);
+    const ofNode = violations.filter(({ pod }) => pod === undefined);
+    const isAlone = scenarios.length === 1;
+    const hasCrashed = ofNode.some(({ invariant }) => invariant === 'agent-stays-up');
+    const outcomes = played.map(({ scenario, pod: name, missed, stuck, settledAt }): Outcome => {
+      const pod = history.pods.find((each) => each.name === name);
+      const own = violations.filter((violation) => violation.pod === name);
+      // What follows a crash is no fault of the scenario's.
+      if (hasCrashed)
+        return isAlone
+          ? { ...unplayed(scenario), violations: ofNode }
+          : unplayed(scenario, 'The kubelet or the runtime crashed.');
+      if (missed !== undefined || !pod) return unplayed(scenario, missed ?? 'The API never showed the pod.');
+      const steps = stepsOf(pod, settledAt).map(({ step }) => step);
+      return { scenario, stuck, violations: isAlone ? [...own, ...ofNode] : own, steps, orders: ordersOf(pod) };
+    });
+    const marked = violations.find(({ invariant, how }) => invariant === saving?.invariant && how === saving.how);
+    if (marked) recording.add({ kind: 'check', id: marked.invariant, verdict: 'fail' }, marked.at);
+    const logFiles = saving && (await saveLogs(cluster, saving));
+    const saved = logFiles && { logFiles, traces: await readTraces(entries, logFiles) };
+    return { outcomes, ofNode: isAlone ? [] : ofNode, slowdown: mean(history.loads, (each) => each.slowdown) ?? 1, agent, saved };
+  } catch (error) {
+    const trouble = concealer(prepared.secrets ?? [])(messageOf(error));
+    return {
+      outcomes: scenarios.map((scenario) => ({ ...unplayed(scenario, trouble), isLost: true })),
+      ofNode: [],
+      slowdown: 1,
+      trouble,
+    };
+  } finally {
+    await finishRecording?.().catch(() => {});
+    await cluster.leave().catch(() => {});
+  }
+}
+
+function unplayed(scenario: Scenario, missed?: string): Outcome {
+  return { scenario, missed, violations: [], steps: [], orders: [] };
+}
+
+async function saveLogs(cluster: OwnCluster, { folder, path }: Saving): Promise<string[]> {
+  const files: string[] = [];
+  await cluster.saveLogs(async (name) => files[files.push(await folder.claim(`${path}/${name}`)) - 1]!);
+  return files;
+}

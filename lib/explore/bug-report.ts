@@ -1,0 +1,78 @@
+import { stringify } from 'yaml';
+import type { PodHistory } from '../history/pod-history.ts';
+import { historyOf } from '../history/history.ts';
+import { INVARIANTS } from '../invariants/invariants.ts';
+import { seconds } from '../moments/explain.ts';
+import type { Entry } from '../recording/entry.ts';
+import { entriesOf } from '../recording/recording.ts';
+import { fenced } from '../report/formats/summary.ts';
+import { WITNESS } from '../scenarios/node-fault-run.ts';
+import { scenarioInWords, scenarioName } from '../scenarios/scenario.ts';
+import { manifestOf } from '../scenarios/shapes.ts';
+import { CONFIRMATIONS, type Exploration, type Finding } from './findings.ts';
+
+const MAX_LINES = 80;
+
+/** A draft in Markdown, under the headings of Kubernetes' own form. */
+export function bugReportOf(
+  finding: Finding,
+  { agent, reference, provider }: Exploration,
+  entries: Entry[],
+  command: string,
+): string {
+  const { invariant, how, seen, scenario, control, knownSpec, upstream } = finding;
+  const { holds, source } = INVARIANTS[invariant];
+  const environment = [
+    `${agent.label}, on podproof's ${provider} provider`,
+    ...(reference ? [`${reference.label}: ${finding.reference}`] : []),
+  ];
+  return `${[
+    `# ${invariant}: ${how}`,
+    knownSpec
+      ? `This looks like ${upstream}, which podproof has as \`${knownSpec}\`.`
+      : 'A draft. Search for an earlier report before you file it.',
+    '## What happened?',
+    fenced(`${seen}.`),
+    fenced(timelineOf(entries).join('\n')),
+    '## What did you expect to happen?',
+    `${holds} (${source}).`,
+    '## How can we reproduce it?',
+    scenarioInWords(scenario)
+      .map((sentence) => `- ${sentence}.`)
+      .join('\n'),
+    `It happened ${CONFIRMATIONS} times of ${CONFIRMATIONS}, each on a new node.${control ? ` It did not with \`${scenarioName(control)}\`.` : ''}`,
+    fenced(command),
+    `<details><summary>The pod</summary>\n\n${fenced(stringify(manifestOf('subject', scenario.shape)))}\n\n</details>`,
+    '## Environment',
+    fenced(environment.join('\n')),
+  ].join('\n\n')}\n`;
+}
+
+function timelineOf(entries: Entry[]): string[] {
+  const pod = historyOf(entries).pods.find(({ name }) => name !== WITNESS);
+  const faults = entriesOf(entries, 'fault').filter(({ stage }) => stage !== 'landed');
+  const lines = [...(pod ? linesOf(pod) : []), ...faults.map(({ t, name, stage }): Line => [t, `fault ${stage}: ${name}`])];
+  const first = lines.sort(([a], [b]) => a - b)[0]?.[0] ?? 0;
+  return lines.slice(0, MAX_LINES).map(([t, text]) => `${seconds(t - first).padStart(7)}  ${text}`);
+}
+
+type Line = [t: number, text: string];
+
+function linesOf({ calls, states, requests }: PodHistory): Line[] {
+  const changes = calls.filter(({ method, rule }) => rule !== undefined || !/Status|List|Stats|ExecSync/.test(method));
+  const shown = states.map(({ t, event, pod: { status } }): Line => {
+    const containers = [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
+    const words = containers.map(
+      ({ name, state = {}, ready }) => `${name} ${Object.keys(state).join()}${ready ? ' and ready' : ''}`,
+    );
+    return [t, `API: ${event === 'DELETED' ? 'gone' : [status?.phase, ...words].join(', ')}`];
+  });
+  return [
+    ...requests.map(({ t, verb }): Line => [t, `${verb} the pod`]),
+    ...changes.map(({ began, method, container, outcome }): Line => [
+      began,
+      `${[method, container].join(' ').trim()}: ${outcome?.code ?? 'no answer'}`,
+    ]),
+    ...shown.filter(([, text], index) => text !== shown[index - 1]?.[1]),
+  ];
+}

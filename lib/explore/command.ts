@@ -1,0 +1,154 @@
+import { createHash, randomInt } from 'node:crypto';
+import { join } from 'node:path';
+import { readBaseline } from '../baseline/file.ts';
+import { UsageError } from '../errors.ts';
+import type { PreparedAgent } from '../node/provider.ts';
+import { appendMarkdown, fenced } from '../report/formats/summary.ts';
+import { printable } from '../report/printable.ts';
+import { REPORT_FILES } from '../report/store/files.ts';
+import { OutputFolder } from '../report/store/output-folder.ts';
+import { duration } from '../report/wording.ts';
+import { type Environment, planAgents, prepareAll, withEnvironment } from '../runner/environment.ts';
+import { type AgentOptions, agentsFrom, commandLine } from '../runner/options.ts';
+import { BASIC_NEEDS, scenarioName } from '../scenarios/scenario.ts';
+import { skipReason } from '../spec/needs.ts';
+import type { Baseline } from '../verdict/baseline.ts';
+import { type Exploration, type Finding, FINDINGS_FILE } from './findings.ts';
+import { doubtOf, exitCodeOf, findingsOf } from './grouping.ts';
+import { PROGRESS_FILE, readProgress, type Resumable, writeProgress, writeReports } from './saved.ts';
+import { Search } from './search.ts';
+import { headlineOf, standingOf, tallyOf, unconfirmedLine } from './wording.ts';
+
+const SAVE_EVERY_MS = 30_000;
+const MAX_SEED = 1_000_000;
+/** A node that plays scenarios mostly waits, more so than one that runs a spec. */
+const NODES_PER_JOB = 2;
+
+export interface ExploreOptions extends AgentOptions {
+  /** In milliseconds. */
+  budget: number;
+  seed?: number;
+  shard?: { index: number; count: number };
+  resume?: boolean;
+  baseline?: string;
+  jobs?: number;
+  out: string;
+  summary?: string;
+}
+
+export async function explore(options: ExploreOptions): Promise<number> {
+  const baseline = options.baseline === undefined ? undefined : readBaseline(options.baseline);
+  const earlier = options.resume ? await readProgress(options.out) : undefined;
+  if (earlier && (options.seed ?? earlier.seed) !== earlier.seed)
+    throw new UsageError(
+      `The search in ${options.out} has the seed ${earlier.seed}. Leave out --seed, or give --out another folder.`,
+    );
+  if (earlier && options.shard && JSON.stringify(options.shard) !== JSON.stringify(earlier.shard))
+    throw new UsageError(`The search in ${options.out} is of another shard. Leave out --shard, or give --out another folder.`);
+  const asked = agentsFrom(options);
+  return withEnvironment(options, { agents: asked, rounds: Infinity }, async (environment) => {
+    const agents = (await prepareAll(await planAgents(environment, asked))) as [PreparedAgent, PreparedAgent?];
+    const skip = skipReason({ needs: BASIC_NEEDS }, agents[0], environment.provider.name);
+    if (skip !== undefined) throw new UsageError(`This agent cannot be explored. ${skip}`);
+    if (earlier && earlier.agent !== checksumOf(agents[0]))
+      throw new UsageError(
+        `The search in ${options.out} was of another agent. Give the same flags as then, or leave out --resume.`,
+      );
+    const folder = await (earlier ? OutputFolder.amend(options.out, filesOf(earlier)) : OutputFolder.open(options.out));
+    try {
+      return await conclude(await search(environment, agents, folder, options, { earlier, baseline }), folder, options);
+    } finally {
+      await folder.close();
+    }
+  });
+}
+
+function checksumOf({ identity }: PreparedAgent): string {
+  return createHash('sha256').update(identity).digest('hex');
+}
+
+/** Those that a resumed search writes again. */
+function filesOf({ cases }: Resumable): string[] {
+  const findings = findingsOf(cases.flatMap(({ confirmed }) => confirmed));
+  return [PROGRESS_FILE, FINDINGS_FILE, REPORT_FILES.html, ...findings.flatMap(({ spec, bugReport }) => [spec, bugReport])];
+}
+
+async function search(
+  { provider, progress, signal }: Environment,
+  [agent, reference]: [PreparedAgent, PreparedAgent?],
+  folder: OutputFolder,
+  options: ExploreOptions,
+  { earlier, baseline }: { earlier?: Resumable; baseline?: Baseline },
+): Promise<Exploration> {
+  const { seed = randomInt(MAX_SEED), shard } = earlier ?? options;
+  const { budget, jobs = provider.defaultJobs * (provider.name === 'native' ? NODES_PER_JOB : 1) } = options;
+  const began = Date.now();
+  progress.line(`Seed: ${seed}`);
+  const running = new Search(
+    {
+      ...{ agent, reference, folder, jobs, signal, seed, shard },
+      onFinding: (found) =>
+        progress.line(`Found (${standingOf(found)}) ${found.invariant}: ${found.how}, in "${scenarioName(found.scenario)}"`),
+    },
+    earlier,
+  );
+  const { tally, triage, planner, nodes } = running;
+  const save = async (interrupted: boolean): Promise<Exploration> => {
+    const startedAt = earlier?.startedAt ?? new Date(began).toISOString();
+    const head = {
+      schemaVersion: 1,
+      seed,
+      shard,
+      startedAt,
+      durationMs: (earlier?.durationMs ?? 0) + Date.now() - began,
+    } as const;
+    const exploration: Exploration = {
+      ...head,
+      provider: provider.name,
+      agent: running.agent,
+      reference: reference?.identity === agent.identity ? running.agent : (reference?.agent ?? null),
+      interrupted,
+      baseline: baseline?.file,
+      tally,
+      orders: planner.ordersSeen,
+      findings: findingsOf(triage.confirmed, baseline),
+      unconfirmed: triage.unconfirmed,
+    };
+    await writeProgress(folder, exploration, { ...head, agent: checksumOf(agent), ...running.save() });
+    return exploration;
+  };
+  let savedAt = 0;
+  await running.run(budget, async () => {
+    progress.update(
+      'search',
+      `${duration(Date.now() - began)} of ${duration(budget)}: ${tally.played} scenarios, ${tally.cells.length} pairs of step and fault, ` +
+        `${planner.ordersSeen} orders; ${nodes.busy} nodes up, ${triage.trials} suspects on trial`,
+    );
+    if (Date.now() - savedAt < SAVE_EVERY_MS) return;
+    savedAt = Date.now();
+    await save(true);
+  });
+  progress.close();
+  return save(signal.aborted);
+}
+
+async function conclude(exploration: Exploration, folder: OutputFolder, options: ExploreOptions): Promise<number> {
+  const { findings, unconfirmed, provider } = exploration;
+  const commandFor = ({ spec }: Finding): string => commandLine(['run', join(options.out, spec)], provider, options);
+  const lines = [
+    ...findings.map(
+      (each) =>
+        `${standingOf(each)}  ${each.invariant}: ${each.how}\n    ${scenarioName(each.scenario)}\n    ${commandFor(each)}`,
+    ),
+    ...unconfirmed.map((each) => `unconfirmed  ${unconfirmedLine(each)}`),
+    tallyOf(exploration),
+    doubtOf(exploration) ?? [],
+  ].flat();
+  console.log(printable(`\n${lines.join('\n')}`));
+  console.log(`\n${headlineOf(exploration)}.`);
+  await writeReports(folder, exploration, commandFor);
+  console.log(`Report: ${join(folder.dir, REPORT_FILES.html)}`);
+  if (options.summary !== undefined)
+    await appendMarkdown(options.summary, `## podproof explore: ${headlineOf(exploration)}\n\n${fenced(lines.join('\n'))}`);
+  return exitCodeOf(exploration);
+}

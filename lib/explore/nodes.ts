@@ -1,0 +1,64 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit, { type LimitFunction } from 'p-limit';
+import type { PreparedAgent } from '../node/provider.ts';
+import type { Scenario } from '../scenarios/scenario.ts';
+import { type BatchResult, type Outcome, playBatch, type Saving } from './batch.ts';
+import { canJoin } from './sharing.ts';
+
+/** Time for the replays of other suspects to join a node. */
+const GATHER_MS = 2000;
+
+interface Waiting {
+  scenario: Scenario;
+  resolve: (outcome: Outcome) => void;
+}
+
+/** Plays scenarios, each batch on a clean node, on so many nodes at once. */
+export class Nodes {
+  private readonly limit: LimitFunction;
+  /** Each takes in more scenarios until its turn comes. */
+  private readonly forming = new Set<Waiting[]>();
+
+  constructor(
+    private readonly agent: PreparedAgent,
+    jobs: number,
+    private readonly signal: AbortSignal,
+    private readonly onPlayed: (result: BatchResult) => void,
+  ) {
+    this.limit = pLimit(jobs);
+  }
+
+  get busy(): number {
+    return this.limit.activeCount;
+  }
+
+  get hasRoom(): boolean {
+    return this.limit.activeCount + this.limit.pendingCount < this.limit.concurrency;
+  }
+
+  play(scenarios: Scenario[], { on = this.agent, saving }: { on?: PreparedAgent; saving?: Saving } = {}): Promise<BatchResult> {
+    return this.limit(() => this.playNow(scenarios, on, saving));
+  }
+
+  /** Beside whatever else is asked for at about this time. */
+  playShared(scenario: Scenario): Promise<Outcome> {
+    const scenariosOf = (batch: Waiting[]): Scenario[] => batch.map((each) => each.scenario);
+    const batch = [...this.forming].find((each) => canJoin(scenariosOf(each), scenario)) ?? [];
+    const outcome = new Promise<Outcome>((resolve) => batch.push({ scenario, resolve }));
+    if (this.forming.has(batch)) return outcome;
+    this.forming.add(batch);
+    const playAll = async (): Promise<void> => {
+      this.forming.delete(batch);
+      const { outcomes } = await this.playNow(scenariosOf(batch), this.agent);
+      batch.forEach(({ resolve }, index) => resolve(outcomes[index]!));
+    };
+    void sleep(GATHER_MS).then(() => this.limit(playAll));
+    return outcome;
+  }
+
+  private async playNow(scenarios: Scenario[], on: PreparedAgent, saving?: Saving): Promise<BatchResult> {
+    const result = await playBatch(on, scenarios, this.signal, saving);
+    this.onPlayed(result);
+    return result;
+  }
+}

@@ -1,0 +1,76 @@
+import { least, sort } from 'd3-array';
+import { z } from 'zod';
+import { scenarioSchema } from '../scenarios/scenario.ts';
+import { type Confirmed, confirmedSchema, type Unconfirmed, unconfirmedSchema } from './findings.ts';
+import { contains, sizeOf } from './shrinking.ts';
+import type { Ruling, Suspect, Symptom } from './trial.ts';
+
+/** For one symptom: the suspects that wait, and the trials that it may have. The simplest are kept. */
+const MAX_WAITING = 4;
+const MAX_TRIALS = 8;
+
+export const casesSchema = z.array(
+  z.object({
+    symptom: confirmedSchema.pick({ invariant: true, how: true }),
+    waiting: z.array(z.object({ scenarios: z.array(scenarioSchema).min(1), ofNode: z.boolean() })),
+    confirmed: z.array(confirmedSchema),
+    unconfirmed: z.array(unconfirmedSchema),
+  }),
+);
+
+type Case = z.infer<typeof casesSchema>[number];
+
+/** Sorts suspects by their symptom, and says which to try next. Its memory follows the number of symptoms, which has a bound. */
+export class Triage {
+  private readonly onTrial = new Map<Case, Suspect>();
+
+  constructor(readonly cases: Case[] = []) {}
+
+  get confirmed(): Confirmed[] {
+    return this.cases.flatMap(({ confirmed }) => confirmed);
+  }
+
+  /** Of the symptoms that have no finding. */
+  get unconfirmed(): Unconfirmed[] {
+    return this.cases.flatMap(({ confirmed, unconfirmed }) => (confirmed.length > 0 ? [] : unconfirmed));
+  }
+
+  get trials(): number {
+    return this.onTrial.size;
+  }
+
+  add({ invariant, how }: Symptom, suspect: Suspect): void {
+    let found = this.cases.find(({ symptom }) => symptom.invariant === invariant && symptom.how === how);
+    if (!found) this.cases.push((found = { symptom: { invariant, how }, waiting: [], confirmed: [], unconfirmed: [] }));
+    const weight = ({ scenarios }: Suspect): number => (scenarios.length > 1 ? 100 + scenarios.length : sizeOf(scenarios[0]!));
+    const open = [...found.waiting, suspect].filter((each) => !isExplained(found, each));
+    // The one on trial stays, so that a search which is cut off tries it again.
+    found.waiting = sort(open, (each) => (each === this.onTrial.get(found) ? -1 : weight(each))).slice(0, MAX_WAITING);
+  }
+
+  /** A symptom with no finding comes first. With `onlyNew`, one that has a finding is not tried in another form. */
+  next(onlyNew: boolean): { symptom: Symptom; suspect: Suspect; conclude: (ruling?: Ruling) => void } | undefined {
+    const tries = ({ confirmed, unconfirmed }: Case): number => confirmed.length + unconfirmed.length;
+    const isDue = (each: Case): boolean =>
+      each.waiting.length > 0 &&
+      !this.onTrial.has(each) &&
+      tries(each) < MAX_TRIALS &&
+      !(onlyNew && (each.confirmed.length > 0 || tries(each) > 1));
+    const found = least(this.cases.filter(isDue), (each) => 2 * each.confirmed.length + tries(each));
+    if (!found) return undefined;
+    const suspect = found.waiting[0]!;
+    this.onTrial.set(found, suspect);
+    const conclude = (ruling?: Ruling): void => {
+      this.onTrial.delete(found);
+      if (!ruling) return;
+      if ('confirmed' in ruling) found.confirmed.push(ruling.confirmed);
+      else found.unconfirmed.push(ruling.unconfirmed);
+      found.waiting = found.waiting.filter((each) => each !== suspect && !isExplained(found, each));
+    };
+    return { symptom: found.symptom, suspect, conclude };
+  }
+}
+
+function isExplained({ confirmed }: Case, { scenarios }: Suspect): boolean {
+  return confirmed.some((form) => scenarios.some((scenario) => contains(scenario, form.scenario)));
+}

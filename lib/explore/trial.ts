@@ -1,0 +1,148 @@
+import { randomUUID } from 'node:crypto';
+import { relative } from 'node:path';
+import { range } from 'd3-array';
+import type { Violation } from '../invariants/invariants.ts';
+import type { PreparedAgent } from '../node/provider.ts';
+import type { RunFolder } from '../report/store/run-folder.ts';
+import { needsOf, type Scenario } from '../scenarios/scenario.ts';
+import { meets } from '../spec/needs.ts';
+import type { BatchResult, Outcome } from './batch.ts';
+import { CONFIRMATIONS, type Confirmed, FINDINGS_FOLDER, type Unconfirmed } from './findings.ts';
+import { knownBugIn } from './known-bugs.ts';
+import type { Nodes } from './nodes.ts';
+import { controlOf, simplerThan, without } from './shrinking.ts';
+
+export type Symptom = Pick<Violation, 'invariant' | 'how'>;
+
+/** The scenarios among which one showed a symptom. There are several if it was the node's, and no pod's. */
+export interface Suspect {
+  scenarios: Scenario[];
+  ofNode: boolean;
+}
+
+export interface Bench {
+  nodes: Pick<Nodes, 'play' | 'playShared'>;
+  folder: RunFolder;
+  /** `identical` if the agent is the reference. */
+  reference?: PreparedAgent | 'identical';
+}
+
+export type Ruling = { confirmed: Confirmed } | { unconfirmed: Unconfirmed };
+
+/** Decides whether a suspect is a finding: plays it again, shrinks it, and has it fail three times of three while its control passes. */
+export class Trial {
+  /** The last reason for which a node could not play a scenario of this trial. */
+  private trouble?: string;
+
+  constructor(
+    private readonly bench: Bench,
+    private readonly symptom: Symptom,
+    private readonly suspect: Suspect,
+  ) {}
+
+  async rule(): Promise<Ruling> {
+    const { scenarios } = this.suspect;
+    const culprit = await this.culpritAmong(scenarios);
+    return culprit ? this.shrink(culprit) : this.dismissal(scenarios[0]!, 0);
+  }
+
+  private shownIn({ violations }: Pick<Outcome, 'violations'>): Violation | undefined {
+    return violations.find(({ invariant, how }) => invariant === this.symptom.invariant && how === this.symptom.how);
+  }
+
+  private async play(...args: Parameters<Nodes['play']>): Promise<BatchResult> {
+    const result = await this.bench.nodes.play(...args);
+    if (!args[1]?.on) this.trouble = result.trouble ?? this.trouble;
+    return result;
+  }
+
+  private async replay(scenario: Scenario): Promise<Outcome> {
+    const outcome = this.suspect.ofNode
+      ? (await this.play([scenario])).outcomes[0]!
+      : await this.bench.nodes.playShared(scenario);
+    if (outcome.isLost) this.trouble = outcome.missed;
+    return outcome;
+  }
+
+  private async culpritAmong(scenarios: Scenario[]): Promise<Scenario | undefined> {
+    if (scenarios.length === 1) return scenarios[0];
+    const thirds = range(3).map((third) => scenarios.filter((_, index) => index % 3 === third));
+    const shown = await Promise.all(
+      thirds.map(async (part) => {
+        const { ofNode = [], outcomes = [] } = part.length > 0 ? await this.play(part) : {};
+        return this.shownIn({ violations: [...ofNode, ...outcomes.flatMap(({ violations }) => violations)] });
+      }),
+    );
+    const guilty = thirds.find((_, index) => shown[index]);
+    return guilty && this.culpritAmong(guilty);
+  }
+
+  private async shrink(scenario: Scenario): Promise<Ruling> {
+    const simpler = simplerThan(scenario);
+    const [again, ...outcomes] = await Promise.all(
+      [scenario, ...simpler.map((each) => each.scenario)].map((each) => this.replay(each)),
+    );
+    const failing = simpler.filter((_, index) => this.shownIn(outcomes[index]!));
+    const [first] = failing;
+    if (!first) return this.shownIn(again!) ? this.confirm(scenario) : this.dismissal(scenario, 0);
+    // Most often each of these parts is needless whatever becomes of the others.
+    const simplest = without(
+      scenario,
+      failing.map(({ part }) => part),
+    );
+    const ruling = simplest && (await this.confirm(simplest));
+    if (ruling && ('confirmed' in ruling || ruling.unconfirmed.failures > 0)) return ruling;
+    if (failing.length > 1) return this.shrink(first.scenario);
+    return this.shownIn(again!) ? this.confirm(scenario) : ruling!;
+  }
+
+  private async confirm(scenario: Scenario): Promise<Ruling> {
+    const { folder } = this.bench;
+    const control = controlOf(scenario);
+    const path = `${FINDINGS_FOLDER}/${this.symptom.invariant}-${randomUUID().slice(0, 8)}`;
+    const [ofControl, results] = await Promise.all([
+      control && this.replay(control),
+      Promise.all(
+        range(CONFIRMATIONS).map((index) =>
+          this.play([scenario], index === 0 ? { saving: { folder, path, ...this.symptom } } : {}),
+        ),
+      ),
+    ]);
+    if (ofControl && this.shownIn(ofControl)) return this.shrink(control!);
+    const shown = results.flatMap(({ outcomes }) => this.shownIn(outcomes[0]!) ?? []);
+    if (shown.length < CONFIRMATIONS) return this.dismissal(scenario, shown.length);
+    this.trouble = ofControl?.missed;
+    if (this.trouble !== undefined) return this.dismissal(scenario, shown.length);
+
+    const { traces, logFiles } = results[0]!.saved!;
+    const known = await knownBugIn(traces, shown[0]!);
+    return {
+      confirmed: {
+        ...this.symptom,
+        seen: shown[0]!.seen,
+        scenario,
+        control,
+        knownSpec: known?.id,
+        upstream: known?.upstream,
+        reference: await this.onReference(scenario),
+        recording: `${path}/recording.jsonl`,
+        logs: logFiles.map((file) => relative(folder.dir, file)),
+      },
+    };
+  }
+
+  private async onReference(scenario: Scenario): Promise<Confirmed['reference']> {
+    const { reference } = this.bench;
+    if (reference === undefined) return undefined;
+    if (reference === 'identical') return 'has it';
+    if (!needsOf(scenario).every((need) => meets(reference, need))) return 'undetermined';
+    const results = await Promise.all(range(CONFIRMATIONS).map(() => this.play([scenario], { on: reference })));
+    const outcomes = results.map((result) => result.outcomes[0]!);
+    if (outcomes.some((outcome) => this.shownIn(outcome))) return 'has it';
+    return outcomes.every(({ missed, stuck }) => missed === undefined && !stuck) ? 'does not have it' : 'undetermined';
+  }
+
+  private dismissal(scenario: Scenario, failures: number): Ruling {
+    return { unconfirmed: { ...this.symptom, scenario, failures, untried: this.trouble } };
+  }
+}

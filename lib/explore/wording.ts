@@ -1,0 +1,31 @@
+import { duration } from '../report/wording.ts';
+import { scenarioName } from '../scenarios/scenario.ts';
+import { CONFIRMATIONS, type Exploration, type Finding, type Unconfirmed } from './findings.ts';
+import { doubtOf, isNew } from './grouping.ts';
+
+const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+export function headlineOf(exploration: Exploration): string {
+  const { findings, tally } = exploration;
+  const fresh = findings.filter(isNew).length;
+  const outcome = fresh === 0 && doubtOf(exploration) ? 'No judgement' : counted(fresh, 'new finding');
+  return `${outcome}, and ${findings.length - fresh} known or accepted, in ${counted(tally.played, 'scenario')}`;
+}
+
+export function tallyOf({ tally, orders, durationMs, seed }: Exploration): string {
+  return (
+    `With seed ${seed}, ${duration(durationMs)} covered ${counted(tally.cells.length, 'pair')} of a step and a fault, and ${counted(orders, 'order')} ` +
+    `of events. ${tally.replayed} more scenarios were played for the sake of suspects. Not judged: ${tally.missed} in which a step ` +
+    `never came, ${tally.unsettled} whose pod did not settle, and ${counted(tally.lostNodes, 'lost node')}.`
+  );
+}
+
+export function standingOf({ knownSpec, accepted }: Pick<Finding, 'knownSpec'> & { accepted?: boolean }): string {
+  if (knownSpec) return `known as ${knownSpec}`;
+  return accepted ? 'accepted' : 'new';
+}
+
+export function unconfirmedLine({ invariant, how, scenario, failures, untried }: Unconfirmed): string {
+  const outcome = untried ? `It could not be played again: ${untried}` : `Alone it failed ${failures} times of ${CONFIRMATIONS}.`;
+  return `${invariant}: ${how}, in "${scenarioName(scenario)}". ${outcome}`;
+}

@@ -1,0 +1,46 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'chai';
+import { explorationSchema } from '../../lib/explore/findings.ts';
+import { specFileOf } from '../../lib/explore/spec-file.ts';
+import { describeNative, podproof, resultsIn, scratchFolder } from './support.ts';
+
+const AGENT = { kubelet: { asked: '1.34.3' }, runtime: { name: 'containerd', asked: '1.7.24' } };
+
+describeNative('explore', () => {
+  const scratch = scratchFolder();
+
+  it('writes a finding as a spec that fails with its fault, passes without, and is not green if its step never comes', async () => {
+    const stop = { event: 'StopContainer', container: 'app' };
+    const faults = { 'with-fault': [stop], 'without-fault': [], 'never-reached': [{ ...stop, nth: 3 }] };
+    const files = Object.entries(faults).map(([id, steps]) => {
+      const scenario = { shape: [], script: [], faults: steps.map((at) => ({ fault: 'error', at })) };
+      writeFileSync(join(scratch.dir, `${id}.ts`), specFileOf({ id, invariant: 'grace-is-kept', how: 'any', scenario }, AGENT));
+      return `${id}.ts`;
+    });
+    await podproof(scratch.dir, ['run', ...files, '--provider', 'native', '--reference', 'none']);
+    const { results } = resultsIn(join(scratch.dir, 'reports/latest'));
+    expect(results.map(({ verdict }) => verdict)).to.eql(['fail', 'pass', 'inconclusive']);
+    expect(results[0].checks[0].seen).to.include('was killed with its sandbox before its grace period was over');
+  });
+
+  it('is not green when it is interrupted, and goes on from there @nightly', async function () {
+    this.timeout(20 * 60_000);
+    const args = ['explore', '--provider', 'native', '--budget', '3m', '--seed', '1'];
+    const read = () =>
+      explorationSchema.parse(JSON.parse(readFileSync(join(scratch.dir, 'reports/explore/findings.json'), 'utf8')));
+    const first = podproof(scratch.dir, args);
+    for await (const line of first.iterable({ from: 'stderr' }))
+      if (/: [1-9]\d* scenarios/.test(line) && !first.killed) first.kill('SIGINT');
+    expect((await first).exitCode).to.equal(3);
+    const before = read();
+    expect(before.interrupted).to.be.true;
+
+    expect((await podproof(scratch.dir, [...args, '--resume', '--kubelet', '1.33.4'])).all).to.include('was of another agent');
+    const { exitCode, all } = await podproof(scratch.dir, [...args, '--resume']);
+    const after = read();
+    expect(exitCode, all).to.equal(after.findings.some(({ knownSpec }) => !knownSpec) ? 1 : 0);
+    expect(after.tally.played).to.be.above(before.tally.played);
+    expect(after).to.include({ interrupted: false, startedAt: before.startedAt });
+  });
+});

@@ -1,0 +1,168 @@
+import { expect } from 'chai';
+import { explorationSchema } from '../../../lib/explore/findings.ts';
+import { exitCodeOf, findingsOf } from '../../../lib/explore/grouping.ts';
+import { Trial } from '../../../lib/explore/trial.ts';
+import { Triage } from '../../../lib/explore/triage.ts';
+import { scenarioName } from '../../../lib/scenarios/scenario.ts';
+
+const SYMPTOM = { invariant: 'converges', how: 'it was stuck' };
+const at = (event) => ({ event, container: 'app' });
+const PLAIN = { shape: [], script: [], faults: [] };
+const SUSPECT = {
+  shape: ['init', 'never', 'pre-stop'],
+  script: ['crash'],
+  faults: [
+    { fault: 'error', at: at('StartContainer') },
+    { fault: 'slow', at: at('StopContainer') },
+  ],
+};
+const hasError = ({ faults }) => faults.some(({ fault }) => fault === 'error');
+
+/** `shows` stands for the cluster: it gives true for the symptom, or the reason for which a node was lost. */
+function rule(shows, { scenarios = [SUSPECT], reference = undefined } = {}) {
+  const outcomeOf = (scenario, where) => {
+    const shown = shows(scenario, where);
+    const lost = typeof shown === 'string' && { missed: shown, isLost: true };
+    return { scenario, violations: shown === true ? [{ ...SYMPTOM, pod: 'subject', seen: 'Seen' }] : [], ...lost };
+  };
+  const nodes = {
+    playShared: async (scenario) => outcomeOf(scenario, 'shared'),
+    async play(batch, { on } = {}) {
+      const outcomes = batch.map((scenario) => outcomeOf(scenario, on ? 'reference' : 'alone'));
+      return { outcomes, ofNode: [], trouble: outcomes[0].missed, saved: { traces: { entries: [], logs: {} }, logFiles: [] } };
+    },
+  };
+  return new Trial({ nodes, folder: { dir: '/out' }, reference }, SYMPTOM, { scenarios, ofNode: scenarios.length > 1 }).rule();
+}
+
+describe('the trial of a suspect', function () {
+  this.timeout(60_000);
+
+  it('shrinks it to the parts that it needs', async () => {
+    const { confirmed } = await rule((scenario) => hasError(scenario) && scenario.shape.includes('never'));
+    expect([confirmed.scenario, confirmed.control].map(scenarioName)).to.eql(['never; error at StartContainer of app', 'never']);
+    expect(confirmed.knownSpec).to.equal(undefined);
+  });
+
+  it('keeps one of two parts where either will do', async () => {
+    const { confirmed } = await rule((scenario) => hasError(scenario) && /init|never/.test(scenario.shape.join()));
+    expect(confirmed.scenario.shape).to.have.length(1);
+  });
+
+  it('dismisses one that does not fail again', async () => {
+    expect((await rule(() => false)).unconfirmed).to.include({ failures: 0, untried: undefined });
+  });
+
+  it('dismisses one that fails two times of three', async () => {
+    let alone = 0;
+    const { unconfirmed } = await rule((scenario, where) => hasError(scenario) && (where === 'shared' || ++alone % 3 > 0));
+    expect(unconfirmed.failures).to.equal(2);
+  });
+
+  it('does not blame a fault when the control fails too', async () => {
+    // Each simpler scenario passes by chance, until the control is played.
+    const { confirmed } = await rule((scenario) => scenario === SUSPECT || scenario.faults.length === 0);
+    expect(confirmed.scenario).to.eql(PLAIN);
+    expect(confirmed.control).to.equal(undefined);
+  });
+
+  it('says that it knows nothing when nodes were lost', async () => {
+    expect((await rule(() => 'The kubelet did not come up.')).unconfirmed.untried).to.equal('The kubelet did not come up.');
+  });
+
+  it('finds the one scenario of a node that did it', async () => {
+    const { confirmed } = await rule(hasError, { scenarios: [...Array(7).fill(PLAIN), SUSPECT, ...Array(5).fill(PLAIN)] });
+    expect(scenarioName(confirmed.scenario)).to.equal('plain; error at StartContainer of app');
+  });
+
+  for (const [there, verdict] of [
+    [true, 'has it'],
+    [false, 'does not have it'],
+    ['lost', 'undetermined'],
+  ])
+    it(`says of a reference: ${verdict}`, async () => {
+      const reference = { agent: {}, abilities: new Set(['cri-faults', 'pod-files']) };
+      const { confirmed } = await rule((scenario, where) => (where === 'reference' ? there : hasError(scenario)), { reference });
+      expect(confirmed.reference).to.equal(verdict);
+    });
+});
+
+const confirmedOf = (scenario, more = {}) => ({ ...SYMPTOM, scenario, seen: 'Seen', recording: 'a', logs: [], ...more });
+
+describe('triage', () => {
+  const suspectOf = (scenario) => ({ scenarios: [scenario], ofNode: false });
+
+  it('tries the simplest suspect first, and none that a finding explains', () => {
+    const triage = new Triage();
+    for (const shape of [['init', 'never'], ['never'], ['sidecar', 'pre-stop']])
+      triage.add(SYMPTOM, suspectOf({ ...PLAIN, shape }));
+    const first = triage.next(false);
+    expect(triage.next(false), 'one trial of a symptom at a time').to.equal(undefined);
+    first.conclude({ confirmed: confirmedOf(first.suspect.scenarios[0]) });
+    expect(triage.next(true)).to.equal(undefined);
+    expect([first, triage.next(false)].map(({ suspect }) => suspect.scenarios[0].shape)).to.eql([
+      ['never'],
+      ['sidecar', 'pre-stop'],
+    ]);
+  });
+
+  it('keeps a suspect whose trial was cut off, and only a few of a thousand', () => {
+    const triage = new Triage();
+    triage.add(SYMPTOM, suspectOf(SUSPECT));
+    const { conclude } = triage.next(false);
+    for (let count = 0; count < 1000; count++) triage.add(SYMPTOM, suspectOf(PLAIN));
+    conclude();
+    expect(triage.cases[0].waiting).to.have.length(4);
+    expect(triage.next(false).suspect.scenarios).to.eql([SUSPECT]);
+  });
+});
+
+describe('the outcome of a search', () => {
+  const program = { name: 'kubelet', asked: '1.34.3' };
+  const cells = [{ step: 'settled', fault: 'reboot', played: 1, suspects: 0 }];
+  const TALLY = { played: 100, missed: 0, unsettled: 0, replayed: 0, nodes: 10, lostNodes: 0, cells };
+  const exitCode = ({ tally = {}, ...more }) =>
+    exitCodeOf(
+      explorationSchema.parse({
+        ...{ schemaVersion: 1, provider: 'native', agent: { label: '', kubelet: program, runtime: program }, reference: null },
+        ...{
+          seed: 1,
+          startedAt: '2026-01-01T00:00:00Z',
+          durationMs: 1,
+          interrupted: false,
+          orders: 1,
+          findings: [],
+          unconfirmed: [],
+        },
+        tally: { ...TALLY, ...tally },
+        ...more,
+      }),
+    );
+  const [{ id }] = findingsOf([confirmedOf(SUSPECT)]);
+  const under = (entry) =>
+    findingsOf([confirmedOf(PLAIN)], { today: '2026-06-01', accepted: [{ spec: id, check: 'converges', ...entry }] });
+  const flaky = { ...SYMPTOM, scenario: PLAIN, failures: 1 };
+
+  for (const [what, exploration, code] of [
+    ['nothing', {}, 0],
+    ['a new finding', { findings: findingsOf([confirmedOf(PLAIN)]) }, 1],
+    ["a bug of the catalogue's", { findings: findingsOf([confirmedOf(PLAIN, { knownSpec: 'slow-deletion' })]) }, 0],
+    ['a finding that the baseline has in another form', { findings: under({}) }, 0],
+    ['a finding whose entry has expired', { findings: under({ expires: '2026-05-31' }) }, 1],
+    ['a suspect that did not fail each time', { unconfirmed: [flaky] }, 0],
+    ['a suspect that could not be played again', { unconfirmed: [{ ...flaky, untried: 'Lost.' }] }, 3],
+    ['an interruption', { interrupted: true }, 3],
+    ['no fault played', { tally: { cells: [] } }, 3],
+    ['many lost nodes', { tally: { lostNodes: 3 } }, 3],
+    ['many pods that did not settle', { tally: { unsettled: 21 } }, 3],
+  ])
+    it(`exits ${code} for ${what}`, () => expect(exitCode(exploration)).to.equal(code));
+
+  it('has one finding for a cause, and keeps a new cause apart from a known one with the same symptom', () => {
+    const findings = findingsOf([confirmedOf(SUSPECT), confirmedOf(PLAIN, { knownSpec: 'slow-deletion' }), confirmedOf(PLAIN)]);
+    expect(findings.map((each) => [each.id, each.scenario, each.others.length])).to.eql([
+      [id, PLAIN, 1],
+      ['found-slow-deletion', PLAIN, 0],
+    ]);
+  });
+});
