@@ -25,7 +25,7 @@ const QUICK_API = { kubeAPIQPS: 50, kubeAPIBurst: 100, eventRecordQPS: 50, event
 /** What one playing of a scenario showed. */
 export interface Outcome {
   scenario: Scenario;
-  /** Why it does not count. It then has no steps and no violations. */
+  /** Why it was not played whole. What it broke until then is still suspect. */
   missed?: string;
   /** That was the node's doing, and not the scenario's. */
   isLost?: boolean;
@@ -94,7 +94,8 @@ export async function playBatch(
         return isAlone
           ? { ...unplayed(scenario), violations: ofNode }
           : unplayed(scenario, 'The kubelet or the runtime crashed.');
-      if (missed !== undefined || !pod) return unplayed(scenario, missed ?? 'The API never showed the pod.');
+      if (!pod) return unplayed(scenario, missed ?? 'The API never showed the pod.');
+      if (missed !== undefined) return { ...unplayed(scenario, missed), violations: own };
       const steps = stepsOf(pod, settledAt).map(({ step }) => step);
       return { scenario, stuck, violations: isAlone ? [...own, ...ofNode] : own, steps, orders: ordersOf(pod) };
     });

@@ -45,6 +45,7 @@ export function doubtOf({ interrupted, tally, unconfirmed }: Exploration): strin
   if (!tally.cells.some(({ played }) => played > 0)) return 'No scenario with a fault was played. Give it a larger --budget.';
   if (tally.unsettled > MOST_LOST * tally.played)
     return `${tally.unsettled} of ${tally.played} pods did not settle, and could not be judged.`;
+  if (tally.missed > tally.played) return `${tally.missed} scenarios could not be played whole, and only ${tally.played} could.`;
   return untried && `A suspect of ${untried.invariant} could not be played again. ${untried.untried}`;
 }
 

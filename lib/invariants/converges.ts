@@ -9,7 +9,7 @@ import { seconds, troublesOf } from '../moments/explain.ts';
 import { FILE_CHECK, SYNC_BACKOFF } from '../moments/periods.ts';
 import { isTerminal, statusOf, uidOnNode } from '../moments/pod-moments.ts';
 import { sentences } from '../moments/sentences.ts';
-import { dueIn, EVICTS, inEachPod, type Invariant, LIFECYCLE, roleIn } from './invariant.ts';
+import { dueIn, EVICTS, inEachPod, type Invariant, LIFECYCLE, roleIn, wasEvicted } from './invariant.ts';
 import { awaitsHook } from './status-is-true.ts';
 
 const FIRST_BACKOFF = 10_000;
@@ -29,18 +29,8 @@ export const converges: Invariant = {
       const how = due < Infinity && progressOf(pod, due).stuck;
       if (!how) return [];
       const seen = `Pod ${pod.name} was stuck after ${seconds(due - span.from)} of quiet: ${how}`;
-      return {
-        how,
-        at: due,
-        seen: sentences(
-          seen,
-          troublesOf(
-            history.entries.filter(({ t }) => t <= due),
-            pod.name,
-            span.from,
-          ),
-        ),
-      };
+      const soFar = history.entries.filter(({ t }) => t <= due);
+      return { how, at: due, seen: sentences(seen, troublesOf(soFar, pod.name, span.from)) };
     }),
   ),
 };
@@ -80,9 +70,11 @@ function undeleted(pod: PodHistory, shown: V1Pod | undefined, at: number): strin
 function unstarted(pod: PodHistory, shown: V1Pod | undefined, at: number): string | undefined {
   if (pod.suffered(EVICTS, at) && pod.isStatic) return '';
   if (!shown) return pod.isStatic ? 'its manifest was there and it had no mirror pod' : '';
-  const writtenAt = pod.isStatic ? (pod.requests.findLast(({ t }) => t <= at)?.t ?? 0) : 0;
-  const mayEnd = !pod.isStatic || pod.spec.restartPolicy !== 'Always';
-  if (isTerminal(shown) && mayEnd) return undefined;
+  if (isTerminal(shown) && !pod.isStatic) {
+    const mayEnd = pod.spec.restartPolicy !== 'Always' || wasEvicted(pod, at) || pod.runs.length === 0;
+    return mayEnd ? undefined : `it had ${shown.status!.phase} though its restartPolicy was Always`;
+  }
+  if (isTerminal(shown) && pod.spec.restartPolicy !== 'Always') return undefined;
 
   const runsOf = (name: string): PodHistory['runs'] => pod.runsOf(name).filter(({ podUid }) => podUid === uidOnNode(shown));
   const runs = (name: string): boolean =>
@@ -103,14 +95,7 @@ function unstarted(pod: PodHistory, shown: V1Pod | undefined, at: number): strin
     const role = pod.roleOf(name);
     return role !== 'init container' && !runs(name) && !(role === 'app container' && hasFinished(name));
   });
-  if (lacking.length === 0) {
-    const isOld =
-      pod.calls.length > 0 &&
-      pod.runs.some(
-        (run) => isUp(run, at) && run.askedAt < writtenAt && run.calls.some(({ method }) => method === 'StopContainer'),
-      );
-    return isOld ? '' : undefined;
-  }
+  if (lacking.length === 0) return undefined;
   if (waitsForItself(pod, shown, at) || pod.containers.some(({ name }) => pod.roleOf(name) === 'init container' && runs(name)))
     return '';
   const isUndone = ({ name }: { name: string }): boolean =>

@@ -153,6 +153,7 @@ describe('the outcome of a search', () => {
     ['a suspect that could not be played again', { unconfirmed: [{ ...flaky, untried: 'Lost.' }] }, 3],
     ['an interruption', { interrupted: true }, 3],
     ['no fault played', { tally: { cells: [] } }, 3],
+    ['most scenarios missing a step', { tally: { missed: 101 } }, 3],
     ['many lost nodes', { tally: { lostNodes: 3 } }, 3],
     ['many pods that did not settle', { tally: { unsettled: 21 } }, 3],
   ])

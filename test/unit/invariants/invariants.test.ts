@@ -324,6 +324,10 @@ const CASES: [broken: string, write: (bug: boolean) => Life][] = [
         .running()
         .pass(32),
   ],
+  [
+    'converges: it had Failed though its restartPolicy was Always',
+    (bug) => new Life(bug ? {} : NEVER).running().exit('app1', 1).show('Failed').pass(45),
+  ],
   ['agent-stays-up: the runtime exited unasked', (bug) => new Life().running().restart('runtime', !bug)],
 ];
 
