@@ -32,7 +32,8 @@ const MAX_REMEMBERED = 100_000;
 const CANDIDATES = 12;
 const DRAWS = 150;
 const MAX_FEATURES = 4;
-const SHARES = { withoutFault: 0.15, pairs: 0.4, sameStep: 0.5 };
+/** Static pods take paths of their own through the kubelet, and can have too few features to win a place by their score. */
+const SHARES = { withoutFault: 0.15, pairs: 0.4, sameStep: 0.5, static: 0.15 };
 /** A fault of the node that fits every step has many times the scenarios of one that fits two, so these get more turns. */
 const TURNS: Partial<Record<NodeFaultName | 'none', number>> = { none: 14, 'kill-kubelet': 5, reboot: 3, 'kill-runtime': 2 };
 
@@ -91,11 +92,12 @@ export class Planner {
     return { turns, parents, combinations: [...this.combinations], orders: [...this.orders], tried: [...this.tried.keys()] };
   }
 
-  learn({ scenario, missed, steps, orders }: Outcome): void {
+  learn({ scenario, missed, stuck, steps, orders }: Outcome): void {
     const novelty = orders.filter((order) => !this.orders.has(order)).length;
     for (const order of orders) this.orders.add(order);
     const parents = this.parents[scenario.faults.length];
-    if (!parents || missed !== undefined || steps.length === 0 || (novelty === 0 && scenario.faults.length > 0)) return;
+    // A pod that is stuck already would be so with any further fault.
+    if (!parents || missed !== undefined || stuck || steps.length === 0 || (novelty === 0 && scenario.faults.length > 0)) return;
     if (parents.push({ scenario, steps, novelty }) > MAX_PARENTS) parents.shift();
   }
 
@@ -129,17 +131,21 @@ export class Planner {
   }
 
   private candidates(batch: Scenario[], nodeFault?: NodeFaultName): { scenario: Scenario; score: number }[] {
-    const [plain, faulted] = this.parents;
+    const isStatic = this.random() < SHARES.static && this.terms.has('static-pods');
+    const [plain, faulted] = this.parents.map((all) => {
+      const alike = all.filter(({ scenario }) => scenario.shape.includes('static') === isStatic);
+      return alike.length > 0 ? alike : all;
+    }) as SavedPlan['parents'];
     const isPlain = !nodeFault && (plain.length === 0 || this.random() < SHARES.withoutFault);
     const isPair = faulted.length > 0 && this.random() < SHARES.pairs;
     const found = [];
     for (let draw = 0; draw < DRAWS && found.length < CANDIDATES; draw++) {
       const from = isPlain ? undefined : this.pick(isPair && draw < DRAWS / 2 ? faulted : plain);
-      const scenario = from ? this.withFault(from, nodeFault) : this.withoutFault();
+      const scenario = from ? this.withFault(from, nodeFault) : this.withoutFault(isStatic);
       if (!this.isOpen(scenario) || nodeFaultOf(scenario) !== nodeFault || !canJoin(batch, scenario)) continue;
       const unseen = sum(combinationsOf(scenario), ([key, weight]) => (this.combinations.has(key) ? 0 : weight));
       // A pod costs about as much as its parts.
-      const cost = 3 + scenario.shape.length + 2 * scenario.script.length;
+      const cost = 3 + scenario.shape.length + scenario.script.length;
       found.push({ scenario, score: (unseen + Math.log1p(from?.novelty ?? 0)) / cost });
     }
     return found;
@@ -153,13 +159,14 @@ export class Planner {
     );
   }
 
-  private withoutFault(): Scenario {
+  private withoutFault(isStatic: boolean): Scenario {
     const withRequired = (name: FeatureName): FeatureName[] => {
       const { requires }: Feature = FEATURES[name];
       return requires ? [...withRequired(requires as FeatureName), name] : [name];
     };
     const some = <T>(from: T[], most: number): T[] => range(Math.floor(this.random() * (most + 1))).map(() => this.pick(from));
-    const shape = [...new Set(some(namesOf(FEATURES), MAX_FEATURES).flatMap(withRequired))];
+    const features = some(namesOf(FEATURES), MAX_FEATURES).flatMap(withRequired);
+    const shape = [...new Set(isStatic ? [...features, 'static' as const] : features)];
     const script = some(namesOf(ACTIONS), 2).flatMap((name) => (name === 'put-back' ? (['delete', name] as const) : [name]));
     // A pod that never starts can only be deleted, and any other is deleted at the end.
     const playable = shape.includes('missing-volume') ? [] : script;

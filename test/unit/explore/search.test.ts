@@ -68,6 +68,12 @@ describe('the planner', function () {
     expect(one.filter((name) => two.includes(name))).to.be.empty;
   });
 
+  it('adds no fault to a pod that was stuck without one', () => {
+    const planner = plannerOf(6);
+    planner.learn({ scenario: { shape: [], script: [], faults: [] }, stuck: true, steps: STEPS, violations: [], orders: [] });
+    expect(planner.nextBatch().flatMap(({ faults }) => faults)).to.be.empty;
+  });
+
   it('repeats nothing when it is resumed', () => {
     const first = plannerOf(5);
     const before = names(plan(first, 3));
