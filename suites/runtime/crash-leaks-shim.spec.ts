@@ -22,27 +22,33 @@ export default spec(
     breaks: ['nothing-left-behind'],
     tags: ['runtime'],
     needs: ['runtime-stalls', 'services', 'shims'],
-    checks: { 'no-shim-left': 'Once the pod and its sandboxes are gone, no shim runs' },
+    checks: { 'no-shim-left': 'Once the pod and its half-made sandbox are gone, no shim runs for that sandbox' },
     proof: {
       affected: { kubelet: '1.34.3', runtime: 'containerd@1.6.20' },
       fixed: { kubelet: '1.34.3', runtime: 'containerd@1.7.24' },
       fails: 'no-shim-left',
     },
   },
-  async ({ pods, faults, given, check, excuse }) => {
+  async ({ pods, faults, inventory, given, check, excuse }) => {
     const { pod, ranAt } = await crashDuring(stalledOciRuntime('create'), { pods, faults, given });
     await given(inventoryShows("podproof sees the pod's shim", ranAt, ({ shims }) => Boolean(shims?.length)));
+    const used = (await inventory()).containers[0]?.sandboxId;
 
-    const leftAt = await given((await pod.delete()).gone);
-    // A restart that cut this removal short would leave the container, and so its sandbox, for a minute more.
-    await given(inventoryShows('the runtime has no container', leftAt, ({ containers }) => containers.length === 0));
-    // A shim may last as long as its sandbox's record, and a kubelet collects those as it starts.
+    await given((await pod.delete()).gone);
+    // A shim may last as long as its sandbox's record. A kubelet collects those as it starts, but may keep a pod's newest.
     const restartedAt = await (await faults.inject(stopped('kubelet'))).undo();
     const goneAt = await given(
-      inventoryShows('the runtime has no sandbox', restartedAt, ({ sandboxes }) => sandboxes.length === 0),
+      inventoryShows('the runtime has no unused sandbox', restartedAt, ({ sandboxes }) =>
+        sandboxes.every(({ id }) => id === used),
+      ),
     );
-    const none = inventoryShows('no shim runs', goneAt, ({ shims }) => shims?.length === 0);
-    const words = { came: 'No shim was running', missing: 'A shim was still running' };
+    const none = inventoryShows('no shim of an unused sandbox runs', goneAt, ({ shims }) =>
+      Boolean(shims?.every(({ sandboxId }) => sandboxId === used)),
+    );
+    const words = {
+      came: 'No shim of an unused sandbox was running',
+      missing: 'The shim of an unused sandbox was still running',
+    };
     excuse(pod, 'Its shim is the one that leaked');
     await check('no-shim-left', () => expect({ ...none, words }).to.happenWithin(AT_ONCE));
   },
