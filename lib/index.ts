@@ -29,7 +29,7 @@ export type { Claim, CsiDriver } from './spec/plugins.ts';
 export type { PodView } from './spec/pod-view.ts';
 export type { Pod } from './spec/pods.ts';
 export type { Seen } from './spec/seen.ts';
-export type { Spec, SpecDefinition, Workaround } from './spec/spec.ts';
+export { type Spec, type SpecDefinition, UNREPORTED, type Workaround } from './spec/spec.ts';
 export type { Scenario } from './scenarios/scenario.ts';
 export { scenarioSpec, spec } from './mocha/spec.ts';
 export type { StaticPod } from './spec/static-pods.ts';

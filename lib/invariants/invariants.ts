@@ -4,6 +4,7 @@ import { converges } from './converges.ts';
 import { goneMeansStopped } from './gone-means-stopped.ts';
 import { graceIsKept } from './grace-is-kept.ts';
 import { healthyPodsUndisturbed } from './healthy-pods-undisturbed.ts';
+import { hooksAreDelivered } from './hooks-are-delivered.ts';
 import { initOrder } from './init-order.ts';
 import type { Breach } from './invariant.ts';
 import { nothingLeftBehind } from './nothing-left-behind.ts';
@@ -22,6 +23,7 @@ export const INVARIANTS = {
   'status-is-true': statusIsTrue,
   'ready-is-earned': readyIsEarned,
   'probes-are-heeded': probesAreHeeded,
+  'hooks-are-delivered': hooksAreDelivered,
   'grace-is-kept': graceIsKept,
   'gone-means-stopped': goneMeansStopped,
   'healthy-pods-undisturbed': healthyPodsUndisturbed,

@@ -23,6 +23,9 @@ export interface Workaround {
   prepare?: (context: SpecContext) => Promise<void>;
 }
 
+/** The `upstream` of a bug of which no report was found. */
+export const UNREPORTED = 'an unreported bug';
+
 export interface SpecDefinition<Check extends string = string> {
   id: string;
   title: string;
@@ -30,7 +33,7 @@ export interface SpecDefinition<Check extends string = string> {
   story: string;
   /** What its victims see, with the very words of any error message, so that a search finds it. */
   symptom: string;
-  /** `owner/repository#number` on GitHub. */
+  /** `owner/repository#number` on GitHub, or `UNREPORTED`. */
   upstream: string;
   /** What may help on any release. Reports mark it as not tried. It may be empty beside a `workaround`. */
   remedy: string;

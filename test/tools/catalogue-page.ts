@@ -3,6 +3,7 @@ import semver from 'semver';
 import { referenceAgent } from '../../lib/agent/profile.ts';
 import type { ProofAgent, Spec } from '../../lib/spec/spec.ts';
 import { SYMBOLS, upstreamUrl } from '../../lib/report/wording.ts';
+import { UNREPORTED } from '../../lib/spec/spec.ts';
 import { wholeRemedy } from '../../lib/verdict/remedy.ts';
 import { VERDICTS_WORST_FIRST } from '../../lib/verdict/policy.ts';
 import type { Verdict } from '../../lib/results/schema.ts';
@@ -70,7 +71,7 @@ function entry(spec: Spec, releases: string[], verdicts: Grid[string]): string {
   const { affected, fixed, fails, injected } = spec.proof;
   const facts = {
     Symptom: text(spec.symptom),
-    Upstream: `[${spec.upstream}](${upstreamUrl(spec.upstream)})`,
+    Upstream: spec.upstream === UNREPORTED ? 'No report was found' : `[${spec.upstream}](${upstreamUrl(spec.upstream)})`,
     Signature: spec.signature && text(`${spec.signature.shows}.`),
     Remedy: text(wholeRemedy(spec)),
     'Kubelets that fail': spans(

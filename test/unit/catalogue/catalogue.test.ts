@@ -9,6 +9,7 @@ import { loadCatalogue, selectSpecs } from '../../../lib/catalogue/catalogue.ts'
 import { FEATURES } from '../../../lib/spec/needs.ts';
 import { proofSides } from '../../../lib/commands/proof-sides.ts';
 import { ABILITIES } from '../../../lib/node/node.ts';
+import { UNREPORTED } from '../../../lib/spec/spec.ts';
 import { exampleSpec } from '../../fixtures/rounds.ts';
 import { SEEDED } from '../../fixtures/support.ts';
 
@@ -47,7 +48,7 @@ describe('the catalogue', () => {
     for (const { id, title, story, symptom, remedy, workaround, upstream, needs, checks } of specs) {
       for (const text of [title, story, symptom, workaround?.advice ?? remedy, ...Object.values(checks)])
         expect(text, id).to.match(/\w+ \w+/);
-      expect(upstream, id).to.match(/^[\w.-]+\/[\w.-]+#\d+$/);
+      if (upstream !== UNREPORTED) expect(upstream, id).to.match(/^[\w.-]+\/[\w.-]+#\d+$/);
       expect(Object.keys({ ...ABILITIES, ...FEATURES }), id).to.include.members(needs);
     }
   });

@@ -328,6 +328,15 @@ const CASES: [broken: string, write: (bug: boolean) => Life][] = [
     'converges: it had Failed though its restartPolicy was Always',
     (bug) => new Life(bug ? {} : NEVER).running().exit('app1', 1).show('Failed').pass(45),
   ],
+  [
+    'hooks-are-delivered: a container was shown as ready, and its postStart hook was never sent',
+    (bug) =>
+      new Life(app({ lifecycle: { postStart: command('hook') } }))
+        .start('app1')
+        .with((life) => bug || life.exec('app1', 'hook'))
+        .show()
+        .pass(3),
+  ],
   ['agent-stays-up: the runtime exited unasked', (bug) => new Life().running().restart('runtime', !bug)],
 ];
 

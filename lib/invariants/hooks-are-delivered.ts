@@ -1,0 +1,20 @@
+import { execsOf } from '../history/probes.ts';
+import { statusOf } from '../moments/pod-moments.ts';
+import { capitalised, DOCS, inEachPod, type Invariant, inWords, SKEW } from './invariant.ts';
+
+export const hooksAreDelivered: Invariant = {
+  holds: 'A container is ready only if its postStart hook has been sent at least once',
+  source: `${DOCS}/concepts/containers/container-lifecycle-hooks/#hook-delivery-guarantees`,
+  excuses: 'Hooks other than commands. A hook that was sent, and then cut off',
+  find: inEachPod((pod, { end }) =>
+    pod.runs.flatMap((run) => {
+      if (run.askedAt === Infinity || execsOf(run, pod.containerOf(run), 'postStart')?.length !== 0) return [];
+      const ready = pod.states.find(({ t, pod: shown }) => {
+        const status = statusOf(shown, run.name);
+        return t < end - SKEW && status?.ready && status.state?.running && pod.runWithId(status.containerID) === run;
+      });
+      const words = 'was shown as ready, and its postStart hook was never sent';
+      return ready ? { how: `a container ${words}`, at: ready.t, seen: `${capitalised(inWords(pod, run.name))} ${words}` } : [];
+    }),
+  ),
+};
