@@ -29,7 +29,8 @@ const signature = inPod(
       const asked = pod.calls('StopContainer', call.container);
       const timeoutAt = (asked.find((each) => each.call.id === call.id)?.t ?? 0) + (call.timeoutSeconds ?? 0) * 1000;
       const teardownAt = pod.answers('StopPodSandbox').find((each) => each.t > t && each.outcome.code === 'OK')?.t ?? Infinity;
-      return outcome.code !== 'OK' && teardownAt < timeoutAt && asked.every((each) => each.t < t || each.t > teardownAt);
+      const hasFailed = outcome.code !== 'OK' && outcome.code !== 'NotFound';
+      return hasFailed && teardownAt < timeoutAt && asked.every((each) => each.t < t || each.t > teardownAt);
     }),
 );
 
