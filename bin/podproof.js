@@ -8,7 +8,7 @@ import { register } from 'tsx/esm/api';
 setFlagsFromString('--heap-growing-percent=30');
 
 // The Kubernetes client is some 800 files, which take three times as long to load once they pass through tsx.
-if (['run', 'prove', 'matrix', 'bisect', 'latency'].includes(argv[2]) && !argv.includes('--help'))
+if (['run', 'prove', 'matrix', 'bisect', 'latency', 'upgrade', 'explore'].includes(argv[2]) && !argv.includes('--help'))
   await import('@kubernetes/client-node');
 
 // The working directory's tsconfig.json belongs to the user's project, not to podproof.

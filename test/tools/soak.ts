@@ -28,7 +28,7 @@ async function soak(names: string[], { idle, busy, out, resume }) {
   for (const load of [...range(idle).map(() => 'idle' as const), ...range(busy).map(() => 'busy' as const)]) {
     const dir = join(out, `run-${runs.length + 1}`);
     const { exitCode, stderr } = await besideBusyLoops(load === 'busy' ? availableParallelism() : 0, () =>
-      execaNode(BIN, ['run', ...names, '--provider', 'native', '--out', dir], { reject: false }),
+      execaNode(BIN, ['run', ...names, '--provider', 'native', '--out', dir], { nodeOptions: [], reject: false }),
     );
     if (exitCode === undefined || exitCode === 2) throw new Error(stderr);
     const { run } = await readSavedRun(dir);
