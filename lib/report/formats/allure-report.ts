@@ -10,7 +10,7 @@ const GENERATE_TIMEOUT_MS = 120_000;
 const POLICY = "default-src 'unsafe-inline' 'unsafe-eval' data: blob:; form-action 'none'";
 
 /** The tag that loads Google Tag Manager, and the script that feeds it. No setting of Allure's leaves them out. */
-const ANALYTICS = /<script async src="https:\/\/www\.googletagmanager\.com\/[^"]*"><\/script>\s*<script>[^<]*<\/script>/;
+const ANALYTICS = { begins: '<script async src="https://www.googletagmanager.com/', feed: '<script>', ends: '</script>' };
 
 /**
  * Allure's code stands before its data in the page. Where a busy browser runs it before reading on, it finds no such store,
@@ -19,7 +19,7 @@ const ANALYTICS = /<script async src="https:\/\/www\.googletagmanager\.com\/[^"]
 const DATA_STORE = '<script>window.allureReportData = {};</script>';
 
 /** Renders Allure's results as one page that opens from file:// and loads nothing. It works within `resultsDir` alone. */
-export async function allureReport(resultsDir: string): Promise<string> {
+export async function allureReport(resultsDir: string): Promise<Buffer> {
   await mkdir(resultsDir, { recursive: true });
   const output = await mkdtemp(resolve(resultsDir, 'report-'));
   try {
@@ -31,11 +31,21 @@ export async function allureReport(resultsDir: string): Promise<string> {
       env: {},
       timeout: GENERATE_TIMEOUT_MS,
     });
-    const page = await readFile(join(output, 'index.html'), 'utf8');
-    return page
-      .replace(ANALYTICS, '')
-      .replace('<head>', `<head>\n<meta http-equiv="Content-Security-Policy" content="${POLICY}">\n${DATA_STORE}`);
+    return selfContained(await readFile(join(output, 'index.html')));
   } finally {
     await rm(output, { recursive: true, force: true });
   }
+}
+
+/** It works on bytes, since a catalogue's page as text would take five times its size in memory. */
+function selfContained(page: Buffer): Buffer {
+  const after = (text: string, from = 0): number => page.indexOf(text, from) + text.length;
+  const head = after('<head>');
+  const added = Buffer.from(`\n<meta http-equiv="Content-Security-Policy" content="${POLICY}">\n${DATA_STORE}`);
+  const analytics = page.indexOf(ANALYTICS.begins, head);
+  const rest =
+    analytics < 0
+      ? [page.subarray(head)]
+      : [page.subarray(head, analytics), page.subarray(after(ANALYTICS.ends, after(ANALYTICS.feed, analytics)))];
+  return Buffer.concat([page.subarray(0, head), added, ...rest]);
 }

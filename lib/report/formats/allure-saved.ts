@@ -7,7 +7,7 @@ import { allureReport } from './allure-report.ts';
 import { type PendingTest, runAsMochaTests } from './allure-tests.ts';
 
 /** The Allure page that these runs would have made, had they not been killed. */
-export async function allureOfSaved(saved: SavedRun[]): Promise<string> {
+export async function allureOfSaved(saved: SavedRun[]): Promise<Buffer> {
   const allureResultsDir = await mkdtemp(join(tmpdir(), 'podproof-allure-'));
   try {
     const tests = saved.flatMap(({ run, files }, index) => {
