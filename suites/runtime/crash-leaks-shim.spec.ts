@@ -22,7 +22,7 @@ export default spec(
     breaks: ['nothing-left-behind'],
     tags: ['runtime'],
     needs: ['runtime-stalls', 'services', 'shims'],
-    checks: { 'no-shim-left': 'Once the pod and its half-made sandbox are gone, no shim runs for that sandbox' },
+    checks: { 'no-shim-left': 'Once the pod and its half-made sandbox are gone, no shim runs without a sandbox' },
     proof: {
       affected: { kubelet: '1.34.3', runtime: 'containerd@1.6.20' },
       fixed: { kubelet: '1.34.3', runtime: 'containerd@1.7.24' },
@@ -42,12 +42,12 @@ export default spec(
         sandboxes.every(({ id }) => id === used),
       ),
     );
-    const none = inventoryShows('no shim of an unused sandbox runs', goneAt, ({ shims }) =>
-      Boolean(shims?.every(({ sandboxId }) => sandboxId === used)),
+    const none = inventoryShows('no shim outlives its sandbox', goneAt, ({ shims, sandboxes }) =>
+      Boolean(shims?.every(({ sandboxId }) => sandboxes.some(({ id }) => id === sandboxId))),
     );
     const words = {
-      came: 'No shim of an unused sandbox was running',
-      missing: 'The shim of an unused sandbox was still running',
+      came: 'No shim had outlived its sandbox',
+      missing: 'A shim was still running without its sandbox',
     };
     excuse(pod, 'Its shim is the one that leaked');
     await check('no-shim-left', () => expect({ ...none, words }).to.happenWithin(AT_ONCE));
