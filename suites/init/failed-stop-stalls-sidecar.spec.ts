@@ -1,11 +1,21 @@
 import { expect } from 'chai';
-import { container, inPod, podOf, POLITE, restarted, sidecar, spec, STALL, UNREPORTED, UNTIL_RETRIED } from '../../lib/index.ts';
+import {
+  AWAIT_GO,
+  container,
+  inPod,
+  podOf,
+  POLITE,
+  restarted,
+  sidecar,
+  spec,
+  STALL,
+  UNREPORTED,
+  UNTIL_RETRIED,
+} from '../../lib/index.ts';
 
 // More than twice the deadline, so that a wait for its end cannot be taken for load.
 const GRACE_SECONDS = 120;
-const DRAINS =
-  "trap 'echo > /scratch/signalled; until [ -e /scratch/go ]; do sleep 0.5; done; exit 0' TERM; " +
-  'echo > /scratch/listening; sleep 86400 & wait';
+const DRAINS = `trap 'echo > /scratch/signalled; ${AWAIT_GO}; exit 0' TERM; echo > /scratch/listening; sleep 86400 & wait`;
 
 const signature = inPod(
   'A StopContainer failed, and the kubelet then neither tried it again nor stopped the sidecar that waited for that container',
@@ -19,7 +29,9 @@ const signature = inPod(
         outcome.code !== 'OK' &&
         waiting.some(({ name }) => pod.eventAt('Killing', new RegExp(`container ${name}$`)) < t + STALL) &&
         pod.withheld(['StopPodSandbox'], t, { ms }) &&
-        [...waiting, pod.containers[place]!].every(({ name }) => pod.withheld(['StopContainer'], t, { ms, container: name }))
+        [...waiting.map(({ name }) => name), call.container].every((name) =>
+          pod.withheld(['StopContainer'], t, { ms, container: name }),
+        )
       );
     }),
 );
