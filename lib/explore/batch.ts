@@ -17,6 +17,7 @@ import { type Step, stepsOf } from '../scenarios/steps.ts';
 import { featureMinorOf } from '../spec/needs.ts';
 import { makersFor, toolsFor } from '../spec/tools.ts';
 import { ordersOf } from './coverage.ts';
+import { type Offence, offenceOf } from './known-bugs.ts';
 
 /** Before this minor a kubelet makes five API requests a second, and a node full of scenarios would wait for those. */
 const FIRST_QUICK_MINOR = 27;
@@ -31,7 +32,7 @@ export interface Outcome {
   isLost?: boolean;
   /** Its pod did not settle. */
   stuck?: boolean;
-  violations: Violation[];
+  violations: Offence[];
   steps: Step[];
   /** The orders of events in it. */
   orders: string[];
@@ -40,7 +41,7 @@ export interface Outcome {
 export interface BatchResult {
   outcomes: Outcome[];
   /** Those that no one pod can be blamed for. On a node with one scenario they are that one's. */
-  ofNode: Violation[];
+  ofNode: Offence[];
   /** The mean of the canary's readings. */
   slowdown: number;
   /** Why the node could not play them. */
@@ -82,7 +83,7 @@ export async function playBatch(
     );
     const entries = [...recording.entries];
     const history = historyOf(entries);
-    const violations = violationsIn(history);
+    const violations = await Promise.all(violationsIn(history).map((violation) => offenceOf(violation, entries)));
     const ofNode = violations.filter(({ pod }) => pod === undefined);
     const isAlone = scenarios.length === 1;
     const hasCrashed = ofNode.some(({ invariant }) => invariant === 'agent-stays-up');

@@ -11,7 +11,7 @@ const MAX_TRIALS = 8;
 
 export const casesSchema = z.array(
   z.object({
-    symptom: confirmedSchema.pick({ invariant: true, how: true }),
+    symptom: confirmedSchema.pick({ invariant: true, how: true }).extend({ resembles: z.string().optional() }),
     waiting: z.array(z.object({ scenarios: z.array(scenarioSchema).min(1), ofNode: z.boolean() })),
     confirmed: z.array(confirmedSchema),
     unconfirmed: z.array(unconfirmedSchema),
@@ -39,9 +39,12 @@ export class Triage {
     return this.onTrial.size;
   }
 
-  add({ invariant, how }: Symptom, suspect: Suspect): void {
-    let found = this.cases.find(({ symptom }) => symptom.invariant === invariant && symptom.how === how);
-    if (!found) this.cases.push((found = { symptom: { invariant, how }, waiting: [], confirmed: [], unconfirmed: [] }));
+  add({ invariant, how, resembles }: Symptom, suspect: Suspect): void {
+    let found = this.cases.find(
+      ({ symptom }) => symptom.invariant === invariant && symptom.how === how && symptom.resembles === resembles,
+    );
+    if (!found)
+      this.cases.push((found = { symptom: { invariant, how, resembles }, waiting: [], confirmed: [], unconfirmed: [] }));
     const weight = ({ scenarios }: Suspect): number => (scenarios.length > 1 ? 100 + scenarios.length : sizeOf(scenarios[0]!));
     const open = [...found.waiting, suspect].filter((each) => !isExplained(found, each));
     // The one on trial stays, so that a search which is cut off tries it again.
@@ -51,8 +54,14 @@ export class Triage {
   /** A symptom with no finding comes first. With `onlyNew`, one that has a finding is not tried in another form. */
   next(onlyNew: boolean): { symptom: Symptom; suspect: Suspect; conclude: (ruling?: Ruling) => void } | undefined {
     const tries = ({ confirmed, unconfirmed }: Case): number => confirmed.length + unconfirmed.length;
+    // One finding is enough for a bug of the catalogue's.
+    const known = [
+      ...this.confirmed.map(({ knownSpec }) => knownSpec),
+      ...[...this.onTrial.keys()].map(({ symptom }) => symptom.resembles),
+    ];
     const isDue = (each: Case): boolean =>
       each.waiting.length > 0 &&
+      !(each.symptom.resembles && known.includes(each.symptom.resembles)) &&
       !this.onTrial.has(each) &&
       tries(each) < MAX_TRIALS &&
       !(onlyNew && (each.confirmed.length > 0 || tries(each) > 1));

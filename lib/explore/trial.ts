@@ -1,18 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { relative } from 'node:path';
 import { range } from 'd3-array';
-import type { Violation } from '../invariants/invariants.ts';
 import type { PreparedAgent } from '../node/provider.ts';
 import type { RunFolder } from '../report/store/run-folder.ts';
 import { needsOf, type Scenario } from '../scenarios/scenario.ts';
 import { meets } from '../spec/needs.ts';
 import type { BatchResult, Outcome } from './batch.ts';
 import { CONFIRMATIONS, type Confirmed, FINDINGS_FOLDER, type Unconfirmed } from './findings.ts';
-import { knownBugIn } from './known-bugs.ts';
+import { knownBugIn, type Offence } from './known-bugs.ts';
 import type { Nodes } from './nodes.ts';
 import { controlOf, simplerThan, without } from './shrinking.ts';
 
-export type Symptom = Pick<Violation, 'invariant' | 'how'>;
+export type Symptom = Pick<Offence, 'invariant' | 'how' | 'resembles'>;
 
 /** The scenarios among which one showed a symptom. There are several if it was the node's, and no pod's. */
 export interface Suspect {
@@ -46,7 +45,7 @@ export class Trial {
     return culprit ? this.shrink(culprit) : this.dismissal(scenarios[0]!, 0);
   }
 
-  private shownIn({ violations }: Pick<Outcome, 'violations'>): Violation | undefined {
+  private shownIn({ violations }: Pick<Outcome, 'violations'>): Offence | undefined {
     return violations.find(({ invariant, how }) => invariant === this.symptom.invariant && how === this.symptom.how);
   }
 
@@ -82,7 +81,11 @@ export class Trial {
     const [again, ...outcomes] = await Promise.all(
       [scenario, ...simpler.map((each) => each.scenario)].map((each) => this.replay(each)),
     );
-    const failing = simpler.filter((_, index) => this.shownIn(outcomes[index]!));
+    // A simpler scenario that shows the symptom for another cause would lead the trial away from this one.
+    const failing = simpler.filter((_, index) => {
+      const shown = this.shownIn(outcomes[index]!);
+      return shown && shown.resembles === this.symptom.resembles;
+    });
     const [first] = failing;
     if (!first) return this.shownIn(again!) ? this.confirm(scenario) : this.dismissal(scenario, 0);
     // Most often each of these parts is needless whatever becomes of the others.
@@ -99,12 +102,13 @@ export class Trial {
   private async confirm(scenario: Scenario): Promise<Ruling> {
     const { folder } = this.bench;
     const control = controlOf(scenario);
-    const path = `${FINDINGS_FOLDER}/${this.symptom.invariant}-${randomUUID().slice(0, 8)}`;
+    const { invariant, how } = this.symptom;
+    const path = `${FINDINGS_FOLDER}/${invariant}-${randomUUID().slice(0, 8)}`;
     const [ofControl, results] = await Promise.all([
       control && this.replay(control),
       Promise.all(
         range(CONFIRMATIONS).map((index) =>
-          this.play([scenario], index === 0 ? { saving: { folder, path, ...this.symptom } } : {}),
+          this.play([scenario], index === 0 ? { saving: { folder, path, invariant, how } } : {}),
         ),
       ),
     ]);
@@ -118,7 +122,8 @@ export class Trial {
     const known = await knownBugIn(traces, shown[0]!);
     return {
       confirmed: {
-        ...this.symptom,
+        invariant,
+        how,
         seen: shown[0]!.seen,
         scenario,
         control,
@@ -143,6 +148,7 @@ export class Trial {
   }
 
   private dismissal(scenario: Scenario, failures: number): Ruling {
-    return { unconfirmed: { ...this.symptom, scenario, failures, untried: this.trouble } };
+    const { invariant, how } = this.symptom;
+    return { unconfirmed: { invariant, how, scenario, failures, untried: this.trouble } };
   }
 }

@@ -18,12 +18,13 @@ const SUSPECT = {
 };
 const hasError = ({ faults }) => faults.some(({ fault }) => fault === 'error');
 
-/** `shows` stands for the cluster: it gives true for the symptom, or the reason for which a node was lost. */
+/** `shows` stands for the cluster: it gives true for the symptom, the spec that it resembles, or the reason for which a node was lost. */
 function rule(shows, { scenarios = [SUSPECT], reference = undefined } = {}) {
   const outcomeOf = (scenario, where) => {
     const shown = shows(scenario, where);
     const lost = typeof shown === 'string' && { missed: shown, isLost: true };
-    return { scenario, violations: shown === true ? [{ ...SYMPTOM, pod: 'subject', seen: 'Seen' }] : [], ...lost };
+    const offence = { ...SYMPTOM, pod: 'subject', seen: 'Seen', resembles: shown.resembles };
+    return { scenario, violations: shown && !lost ? [offence] : [], ...lost };
   };
   const nodes = {
     playShared: async (scenario) => outcomeOf(scenario, 'shared'),
@@ -47,6 +48,12 @@ describe('the trial of a suspect', function () {
   it('keeps one of two parts where either will do', async () => {
     const { confirmed } = await rule((scenario) => hasError(scenario) && /init|never/.test(scenario.shape.join()));
     expect(confirmed.scenario.shape).to.have.length(1);
+  });
+
+  it('does not shrink a new bug into a known one with the same symptom', async () => {
+    const isKnown = ({ faults }) => faults.some(({ fault }) => fault === 'slow') && { resembles: 'slow-deletion' };
+    const { confirmed } = await rule((scenario) => hasError(scenario) || isKnown(scenario));
+    expect(scenarioName(confirmed.scenario)).to.equal('plain; error at StartContainer of app');
   });
 
   it('dismisses one that does not fail again', async () => {
@@ -104,6 +111,18 @@ describe('triage', () => {
       ['never'],
       ['sidecar', 'pre-stop'],
     ]);
+  });
+
+  it("tries a bug of the catalogue's once, and does not let it explain a suspect without its signature", () => {
+    const triage = new Triage();
+    const resembles = 'slow-deletion';
+    for (const how of ['it was stuck', 'it was late']) triage.add({ ...SYMPTOM, how, resembles }, suspectOf(PLAIN));
+    const first = triage.next(false);
+    expect(triage.next(false)).to.equal(undefined);
+    first.conclude({ confirmed: confirmedOf(PLAIN, { knownSpec: resembles }) });
+    expect(triage.next(false)).to.equal(undefined);
+    triage.add(SYMPTOM, suspectOf(SUSPECT));
+    expect(triage.next(true).suspect.scenarios).to.eql([SUSPECT]);
   });
 
   it('keeps a suspect whose trial was cut off, and only a few of a thousand', () => {
