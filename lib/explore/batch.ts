@@ -1,4 +1,3 @@
-import { mean } from 'd3-array';
 import { concealer } from '../agent/secrets.ts';
 import { messageOf } from '../errors.ts';
 import { historyOf } from '../history/history.ts';
@@ -42,8 +41,6 @@ export interface BatchResult {
   outcomes: Outcome[];
   /** Those that no one pod can be blamed for. On a node with one scenario they are that one's. */
   ofNode: Offence[];
-  /** The mean of the canary's readings. */
-  slowdown: number;
   /** Why the node could not play them. */
   trouble?: string;
   agent?: AgentReport;
@@ -104,13 +101,12 @@ export async function playBatch(
     if (marked) recording.add({ kind: 'check', id: marked.invariant, verdict: 'fail' }, marked.at);
     const logFiles = saving && (await saveLogs(cluster, saving));
     const saved = logFiles && { logFiles, traces: await readTraces(entries, logFiles) };
-    return { outcomes, ofNode: isAlone ? [] : ofNode, slowdown: mean(history.loads, (each) => each.slowdown) ?? 1, agent, saved };
+    return { outcomes, ofNode: isAlone ? [] : ofNode, agent, saved };
   } catch (error) {
     const trouble = concealer(prepared.secrets ?? [])(messageOf(error));
     return {
       outcomes: scenarios.map((scenario) => ({ ...unplayed(scenario, trouble), isLost: true })),
       ofNode: [],
-      slowdown: 1,
       trouble,
     };
   } finally {

@@ -16,8 +16,6 @@ import { type Bench, Trial } from './trial.ts';
 const TICK_MS = 500;
 /** The pods that are started each second for each core, while the machine keeps up. */
 const PODS_PER_CORE = 0.6;
-/** Above this reading of the canary's the search slows down, since lateness would not be judged. */
-const BEARABLE_SLOWDOWN = 3;
 /** The end of the budget is kept for the trials of the last suspects. */
 const RESERVE = { share: 0.35, mostMs: 240_000 };
 /** So many nodes in a row that cannot play their scenarios end the search. */
@@ -45,7 +43,6 @@ export class Search {
   agent: AgentReport;
   private readonly underWay = new Set<Promise<unknown>>();
   private readonly bench: Bench;
-  private slowdown = 1;
   private lostInARow = 0;
   private failure?: Error;
 
@@ -76,10 +73,8 @@ export class Search {
       const goesOn = !signal.aborted && !this.failure && this.lostInARow < MAX_LOST_IN_A_ROW;
       const explores = goesOn && now < lastStart;
       while (goesOn && this.triage.trials < jobs && this.tryNextSuspect(!explores));
-      if (explores && now >= nextBatchAt && this.nodes.hasRoom) {
-        const strain = Math.max(1, this.slowdown / BEARABLE_SLOWDOWN) ** 2;
-        nextBatchAt = now + (1000 * strain * this.playNextBatch()) / (PODS_PER_CORE * availableParallelism());
-      }
+      if (explores && now >= nextBatchAt && this.nodes.hasRoom)
+        nextBatchAt = now + (1000 * this.playNextBatch()) / (PODS_PER_CORE * availableParallelism());
       if (!explores && this.underWay.size === 0) break;
       await onTick();
       await sleep(TICK_MS);
@@ -136,13 +131,12 @@ export class Search {
     return true;
   }
 
-  private countNode({ outcomes, trouble, slowdown }: BatchResult): void {
+  private countNode({ outcomes, trouble }: BatchResult): void {
     const { tally } = this;
     tally.replayed += outcomes.length;
     if (this.terms.signal.aborted) return;
     tally.nodes++;
     this.lostInARow = trouble === undefined ? 0 : this.lostInARow + 1;
-    if (trouble === undefined) this.slowdown = (this.slowdown + slowdown) / 2;
-    else Object.assign(tally, { lostNodes: tally.lostNodes + 1, lastTrouble: trouble });
+    if (trouble !== undefined) Object.assign(tally, { lostNodes: tally.lostNodes + 1, lastTrouble: trouble });
   }
 }

@@ -11,7 +11,11 @@ const EVERY_MS = 1000;
 const WORK_MS = 15;
 const API_LIMIT_MS = 30_000;
 
+/** Of the newest reading in `recentSlowdown`. */
+const WEIGHT = 0.25;
+
 let last = { at: -Infinity, slowdown: 1 };
+let recent = 1;
 
 /** How much longer a slice of pure computation takes than the CPU time that it gets. All rounds share a reading. */
 function slowdown(): number {
@@ -24,7 +28,13 @@ function slowdown(): number {
     workedMs = (user + system) / 1000;
   }
   last = { at: began, slowdown: Math.max(1, Math.round(((performance.now() - began) / workedMs) * 10) / 10) };
+  recent += WEIGHT * (last.slowdown - recent);
   return last.slowdown;
+}
+
+/** The readings of the last few seconds, as one. It moves only while a round is being played. */
+export function recentSlowdown(): number {
+  return recent;
 }
 
 /** Records the machine's load until the recording ends. Nothing here passes through the agent, which could excuse itself. */
