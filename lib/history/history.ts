@@ -33,6 +33,7 @@ export function historyOf(entries: readonly Entry[]): History {
   const callsByPod = group(calls, ({ pod, volume }) => pod?.name ?? (volume && ownerOf(volume)));
   const objects = entriesOf(entries, 'object').map(({ t, object }) => ({ ...instant(t), pod: ownerOf(object) }));
   const down = outages(entries);
+  const kubeletStarts = entriesOf(entries, 'start').flatMap(({ t, service }) => (service === 'kubelet' ? t : []));
   const pods = [...states].map(([name, shown]) => {
     const isOwn = ({ pod = name }: { pod?: string }): boolean => pod === name;
     return new PodHistory(name, {
@@ -43,6 +44,7 @@ export function historyOf(entries: readonly Entry[]): History {
       faults: faults.filter(isOwn),
       others: [...down, ...objects.filter(isOwn)],
       inventories,
+      kubeletStarts,
       end,
     });
   });

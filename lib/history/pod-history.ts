@@ -18,6 +18,7 @@ export interface PodRecords {
   /** Outages, and changes to the objects that it may use. */
   others: Span[];
   inventories: EntryOf<'inventory'>[];
+  kubeletStarts: number[];
   end: number;
 }
 
@@ -31,16 +32,18 @@ export class PodHistory {
   readonly runs: Run[];
   /** The times in which no fault was in effect, nothing was asked of the pod, and none of its containers started or ended. */
   readonly quiet: Span[];
+  private readonly kubeletStarts: number[];
 
   constructor(
     readonly name: string,
-    { states, requests, events, calls, faults, others, inventories, end }: PodRecords,
+    { states, requests, events, calls, faults, others, inventories, kubeletStarts, end }: PodRecords,
   ) {
     this.states = states;
     this.requests = requests;
     this.events = events;
     this.calls = calls;
     this.faults = faults;
+    this.kubeletStarts = kubeletStarts;
     this.runs = runsOf(name, calls, inventories);
     const changes = [
       states[0]!.t,
@@ -116,6 +119,12 @@ export class PodHistory {
   /** Whether a fault of one of these kinds had begun by this time. */
   suffered(kinds: readonly string[], by: number): boolean {
     return this.faults.some(({ kind, from }) => kinds.includes(kind) && from <= by);
+  }
+
+  /** Whether a kubelet started between the removal of a static pod's manifest and this time, and so never read it. */
+  wasOrphaned(by: number): boolean {
+    const removedAt = this.requests.findLast(({ t, verb }) => verb !== 'create' && t < by)?.t ?? Infinity;
+    return this.isStatic && this.kubeletStarts.some((at) => at > removedAt && at < by);
   }
 
   /** Whether a container that exited with this code is to stay so. */

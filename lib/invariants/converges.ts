@@ -22,7 +22,7 @@ export const converges: Invariant = {
   source: `${LIFECYCLE}#how-pods-handle-problems-with-containers`,
   excuses:
     'The back-off of a container that has crashed. A pod that waits for its own init container, hook or startup probe, or for ' +
-    'an object or an image that does not exist. A node that was under pressure or shutting down',
+    'an object or an image that does not exist. A node that was under pressure or shutting down. A pod whose device is not back after a reboot',
   find: inEachPod((pod, history) =>
     pod.quiet.flatMap((span) => {
       const due = dueIn(span, { ms: patienceFor(pod, span.from) }, history);
@@ -71,7 +71,8 @@ function unstarted(pod: PodHistory, shown: V1Pod | undefined, at: number): strin
   if (pod.suffered(EVICTS, at) && pod.isStatic) return '';
   if (!shown) return pod.isStatic ? 'its manifest was there and it had no mirror pod' : '';
   if (isTerminal(shown) && !pod.isStatic) {
-    const mayEnd = pod.spec.restartPolicy !== 'Always' || wasEvicted(pod, at) || pod.runs.length === 0;
+    const lacksDevice = shown.status!.reason === 'UnexpectedAdmissionError' && pod.suffered(['power-off'], at);
+    const mayEnd = pod.spec.restartPolicy !== 'Always' || lacksDevice || wasEvicted(pod, at) || pod.runs.length === 0;
     return mayEnd ? undefined : `it had ${shown.status!.phase} though its restartPolicy was Always`;
   }
   if (isTerminal(shown) && pod.spec.restartPolicy !== 'Always') return undefined;

@@ -26,7 +26,7 @@ export const graceIsKept: Invariant = {
   source: `${LIFECYCLE}#pod-termination`,
   excuses:
     'An eviction, and a fault that ends containers. The whole grace period begins again after a restart or a failed call. ' +
-    'After a second or a forced deletion, no kill is too early',
+    'No kill is too early after a second or a forced deletion, or for a static pod whose manifest a new kubelet never read',
   find: inEachPod((pod, history) =>
     pod.runs.flatMap((run) => {
       const deletion = deletionOf(pod, run);
@@ -62,7 +62,10 @@ function deletionOf(pod: PodHistory, run: Run): Deletion | undefined {
   const graces = pod.isStatic ? [own] : pod.states.flatMap(({ pod: { metadata } }) => metadata?.deletionGracePeriodSeconds ?? []);
   const [first = 0] = graces;
   const isCutShort =
-    (!pod.isStatic && asked.length > 1) || pod.suffered(ENDS_CONTAINERS, run.endedAt) || wasEvicted(pod, run.endedAt);
+    (!pod.isStatic && asked.length > 1) ||
+    pod.suffered(ENDS_CONTAINERS, run.endedAt) ||
+    wasEvicted(pod, run.endedAt) ||
+    pod.wasOrphaned(run.endedAt);
   return { at, graceMs: (graces.findLast((each) => each > 0) ?? own) * 1000, isGraceful: first > 0 && !isCutShort };
 }
 
@@ -107,7 +110,10 @@ function delays(pod: PodHistory, run: Run, { at, graceMs }: Deletion, history: H
 function awaitedBy(pod: PodHistory, run: Run): Run[] {
   if (pod.roleOf(run.name) !== 'sidecar') return [];
   const later = pod.containers.slice(pod.containers.findIndex(({ name }) => name === run.name) + 1);
-  return pod.runs.filter(({ name, podUid }) => podUid === run.podUid && later.some((each) => each.name === name));
+  return pod.runs.filter(
+    ({ name, podUid }) =>
+      podUid === run.podUid && pod.roleOf(name) !== 'init container' && later.some((each) => each.name === name),
+  );
 }
 
 function ranPast(run: Run, at: number): boolean {

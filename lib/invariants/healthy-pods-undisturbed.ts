@@ -13,7 +13,7 @@ export const healthyPodsUndisturbed: Invariant = {
   holds: "A restart of the kubelet or the runtime, or another pod's fault, stops no healthy container",
   source: `${DOCS}/concepts/workloads/pods/disruptions/#voluntary-and-involuntary-disruptions`,
   excuses:
-    'A pod that was deleted, changed or evicted, or lost its sandbox to a fault. A container whose probe or hook failed. ' +
+    'A pod that was deleted, changed or evicted, or lost its sandbox to a fault. A container whose hook failed, or its probe as often as its threshold. ' +
     'A sidecar, once another container of its pod has ended',
   find: inEachPod((pod, { entries }) => {
     const exits = entriesOf(entries, 'exit');
@@ -42,11 +42,11 @@ function wasShownRunning(pod: PodHistory, run: Run, by: number): boolean {
 function hadCause(pod: PodHistory, run: Run, by: number): boolean {
   const container = pod.containerOf(run);
   const hadEvent = (reason: string): boolean => pod.events.some((event) => event.reason === reason);
-  const probeFailed = (['startupProbe', 'livenessProbe'] as const).some(
-    (name) =>
-      container?.[name] &&
-      (execsOf(run, container, name)?.some((call) => failed(call) && call.ended < by) ?? hadEvent('Unhealthy')),
-  );
+  const probeFailed = (['startupProbe', 'livenessProbe'] as const).some((name) => {
+    const probe = container?.[name];
+    const failures = execsOf(run, container, name)?.filter((call) => failed(call) && call.ended < by);
+    return probe && (failures ? failures.length >= (probe.failureThreshold ?? 3) : hadEvent('Unhealthy'));
+  });
   const hookFailed = execsOf(run, container, 'postStart')?.some((call) => !passed(call)) ?? hadEvent('FailedPostStartHook');
   const outlived = pod.roleOf(run.name) !== 'app container' && pod.runs.some((other) => hasLastWord(pod, other, by));
   return (

@@ -1,6 +1,6 @@
 import { named } from '../history/calls.ts';
 import type { PodHistory } from '../history/pod-history.ts';
-import type { Run } from '../history/runs.ts';
+import { isUp, type Run } from '../history/runs.ts';
 import { statusOf } from '../moments/pod-moments.ts';
 import { type Breach, capitalised, inEachPod, type Invariant, inWords, LIFECYCLE, roleIn, SKEW } from './invariant.ts';
 
@@ -10,7 +10,7 @@ export const oneInstance: Invariant = {
   holds: 'No container runs twice at once, and none that must not restart runs again',
   source: `${LIFECYCLE}#restart-policy`,
   excuses:
-    'A container that never started, or was removed before the API showed its exit. A static pod whose manifest was written ' +
+    'A container that never started, or was removed before the API showed its exit. Under OnFailure, one that the kubelet stopped. An init container that was removed, while no app container runs. A static pod whose manifest was written ' +
     'again. A pod that took the name of one that was deleted by force',
   find: inEachPod((pod) => [...overlaps(pod), ...reruns(pod), ...needlessSandboxes(pod)]),
 };
@@ -44,11 +44,22 @@ function isKnownEnded(pod: PodHistory, run: Run, by: number): boolean {
   return run.startedAt < by && run.reportedAt < by && !isRenewed && (wasShown || !pod.suffered(['prune-container'], by));
 }
 
+/** The documentation has a pod initialised again if the record of that is lost while no app container runs. */
+function beginsAnew(pod: PodHistory, at: number): boolean {
+  return (
+    pod.suffered(['prune-container'], at) && !pod.runs.some((run) => pod.roleOf(run.name) === 'app container' && isUp(run, at))
+  );
+}
+
 function reruns(pod: PodHistory): Found {
   const staysEnded = (earlier: Run, later: Run): boolean => {
     const role = pod.roleOf(earlier.name);
-    if (role === 'init container') return earlier.sandboxId === later.sandboxId && (earlier.exitCode === 0 || pod.endsFor(1));
-    return role === 'app container' && pod.endsFor(earlier.exitCode);
+    if (role === 'init container')
+      return (
+        earlier.sandboxId === later.sandboxId && (earlier.exitCode === 0 || pod.endsFor(1)) && !beginsAnew(pod, later.askedAt)
+      );
+    const wasKilled = pod.spec.restartPolicy === 'OnFailure' && named(earlier.calls, 'StopContainer').length > 0;
+    return role === 'app container' && pod.endsFor(earlier.exitCode) && !wasKilled;
   };
   return pairsOf(pod)
     .filter(([earlier, later]) => earlier.podUid === later.podUid && staysEnded(earlier, later))

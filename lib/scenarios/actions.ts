@@ -78,12 +78,13 @@ export const ACTIONS = {
     ends: true,
   },
   'new-image': {
-    says: "the app's image is changed",
+    says: "the app's image is changed, or changed back",
     needs: ['images'],
     fits: (shape) => !shape.includes('pulled-image'),
     harms: true,
-    perform({ apiPod, staticPod, manifest }) {
-      const image = imageName(OTHER_IMAGE);
+    perform({ apiPod, staticPod, manifest, view }) {
+      const [first, other] = [manifest.spec!.containers[0]!.image, imageName(OTHER_IMAGE)];
+      const image = view.latest()?.spec?.containers[0]?.image === other ? first : other;
       if (apiPod) return apiPod.patchAt('', { spec: { containers: [{ name: 'app', image }] } });
       const containers = manifest.spec!.containers.map((each) => (each.name === 'app' ? { ...each, image } : each));
       return staticPod!.replace({ ...manifest, spec: { ...manifest.spec, containers } });
@@ -110,7 +111,8 @@ export const ACTIONS = {
   'force-delete': { says: 'it is deleted by force', fits: isApiPod, deletes: true, perform: (subject) => subject.delete(0) },
   'delete-twice': {
     says: 'it is deleted with 120 s of grace, and then with 2 s',
-    fits: isApiPod,
+    // Any other app is gone before the second deletion.
+    fits: (shape) => isApiPod(shape) && shape.includes('ignores-sigterm'),
     deletes: true,
     async perform(subject) {
       const since = subject.tools.now();

@@ -57,6 +57,28 @@ const CASES: [broken: string, write: (bug: boolean) => Life][] = [
         .start('app2'),
   ],
   [
+    'one-instance: an app container ran again after it had ended for good',
+    (bug) =>
+      new Life({ restartPolicy: 'OnFailure', ...app({ livenessProbe: probe }) })
+        .running()
+        .exec('app1', 'probe', 1)
+        .exec('app1', 'probe', 1)
+        .with((life) => bug || life.stop('app1'))
+        .exit('app1', 0)
+        .start('app2'),
+  ],
+  [
+    'one-instance: an init container ran again after it had ended for good',
+    (bug) =>
+      new Life(INIT)
+        .start('init1')
+        .exit('init1')
+        .running()
+        .with((life) => bug || life.exit('app1', 1))
+        .fault('prune-container: pod web')
+        .start('init2'),
+  ],
+  [
     'one-instance: a pod that had finished got a new sandbox',
     (bug) => new Life(bug ? NEVER : {}).running().exit('app1').pass(1).with(newSandbox),
   ],
@@ -237,8 +259,18 @@ const CASES: [broken: string, write: (bug: boolean) => Life][] = [
         .pass(2),
   ],
   [
+    'grace-is-kept: a container was given less than its grace period',
+    (bug) => new Life({}, !bug).running().delete().restart('kubelet').stop('app1', 2),
+  ],
+  [
     'healthy-pods-undisturbed: a container was stopped after a restart of the kubelet',
-    (bug) => new Life(app({ livenessProbe: probe })).running().restart('kubelet').exec('app1', 'probe', +!bug).stop('app1'),
+    (bug) =>
+      new Life(app({ livenessProbe: probe }))
+        .running()
+        .restart('kubelet')
+        .exec('app1', 'probe', 1)
+        .exec('app1', 'probe', +!bug)
+        .stop('app1'),
   ],
   [
     'healthy-pods-undisturbed: a container died after a restart of the runtime',
