@@ -2,6 +2,7 @@
 export { expect } from 'chai';
 export type { Deadline } from './checks/deadline.ts';
 export * from './checks/usual-deadlines.ts';
+export { FINAL_POD } from './moments/end-checks.ts';
 export { leftAsStatusUnknown } from './moments/exit-status.ts';
 export * from './moments/file-moments.ts';
 export { inventoryShows, nodeCondition, nodeShows } from './moments/node-moments.ts';

@@ -1,3 +1,4 @@
+import type { RegistryTrouble } from '../images/registry.ts';
 import type { CriRule } from '../cri/types.ts';
 import type { ApiCut, FileState, Inventory, Plugin } from '../recording/entry.ts';
 
@@ -45,9 +46,6 @@ export interface KubeletChange {
   fields?: Record<string, unknown>;
   program?: string;
 }
-
-/** How the registry treats the pulls of an image. */
-export type RegistryTrouble = 'refuse' | 'trickle' | 'silence' | 'broken-redirect';
 
 /** The container runtime, reached past the kubelet and the CRI proxy. */
 export interface Runtime {

@@ -2,7 +2,7 @@ import type { Deadline } from '../checks/deadline.ts';
 import { checkResult } from '../checks/finding.ts';
 import { stretched } from '../checks/slack.ts';
 import { departedPods, nothingLeftOf } from '../invariants/leftovers.ts';
-import { END_CHECKS } from '../moments/end-checks.ts';
+import { END_CHECKS, FINAL_POD } from '../moments/end-checks.ts';
 import { CONTAINER_GC, HOUSEKEEPING, RELIST, STATUS_SYNC, SYNC_BACKOFF, WORK } from '../moments/periods.ts';
 import { podGone } from '../moments/pod-moments.ts';
 import { recordInventory, type Scene } from '../node/scene.ts';
@@ -68,7 +68,7 @@ export class EndOfRound {
     const [removed] = await Promise.all([staticPods.deleteAll(), pods.deleteAll(), deployments.scaleToZero()]);
     // For minutes after disk pressure, the kubelet admits only critical pods.
     const priority = faults.hasApplied('disk-pressure') && { priorityClassName: 'system-node-critical' };
-    const last = await pods.create(politePod('podproof-final', { ...priority }));
+    const last = await pods.create(politePod(FINAL_POD, { ...priority }));
     if (!(await this.judge('node-still-starts-pods', [last.running()], START))) return;
 
     if (seesNode) await recordInventory(scene);

@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import {
   announcedShutdown,
+  FINAL_POD,
   firstAt,
   GRACEFUL_SHUTDOWN,
   inPod,
@@ -14,7 +15,7 @@ import {
 const signature = inPod('A kubelet that had restarted during a shutdown started a new pod', (pod, traces) => {
   const restartedAt = firstAt(traces, (entry) => entry.kind === 'start' && entry.t > shutdownAt(traces));
   const startedAt = pod.succeededAt('RunPodSandbox');
-  return restartedAt < startedAt && startedAt < Infinity && pod.name !== 'podproof-final';
+  return restartedAt < startedAt && startedAt < Infinity && pod.name !== FINAL_POD;
 });
 
 export default spec(

@@ -1,10 +1,10 @@
 import { expect } from 'chai';
-import { announcedShutdown, firstAt, GRACEFUL_SHUTDOWN, inPod, politePod, shutdownAt, spec } from '../../lib/index.ts';
+import { announcedShutdown, FINAL_POD, firstAt, GRACEFUL_SHUTDOWN, inPod, politePod, shutdownAt, spec } from '../../lib/index.ts';
 
 const signature = inPod('The kubelet started a new pod after it had been told of a shutdown', (pod, traces) => {
   const startedAt = pod.succeededAt('RunPodSandbox');
   const restartedAt = firstAt(traces, (entry) => entry.kind === 'start' && entry.t > shutdownAt(traces));
-  return shutdownAt(traces) < startedAt && startedAt < restartedAt && pod.name !== 'podproof-final';
+  return shutdownAt(traces) < startedAt && startedAt < restartedAt && pod.name !== FINAL_POD;
 });
 
 export default spec(
