@@ -1,10 +1,19 @@
-import type { V1Container, V1Pod, V1PodSpec } from '@kubernetes/client-node';
+import type { V1Container, V1ExecAction, V1Pod, V1PodSpec } from '@kubernetes/client-node';
+import type { CriCall } from '../cri/types.ts';
 import type { Entry, EntryOf } from '../recording/entry.ts';
 import { entriesOf } from '../recording/recording.ts';
 import { answersOf, callsOf } from './calls.ts';
 
 /** Several of the kubelet's relists, and less than any deadline: a worker that makes no call for this long is waiting. */
 export const STALL = 5000;
+
+interface Handler {
+  exec?: V1ExecAction;
+}
+
+function isCallOf(action: Handler | undefined, { command }: CriCall): boolean {
+  return command !== undefined && command.join('\0') === action?.exec?.command?.join('\0');
+}
 
 /** What a finished recording holds about one pod, for a signature to ask. A time that never came is `Infinity`. */
 export class PodTrace {
@@ -113,6 +122,15 @@ export class PodTrace {
 
   answers(method: string, container?: string): EntryOf<'cri'>[] {
     return answersOf(this.entries, this.name, method, { container });
+  }
+
+  /** The calls of a probe or a hook. One that is no command has none. */
+  execs(action: Handler | undefined, container: string): EntryOf<'cri-begin'>[] {
+    return this.calls('ExecSync', container).filter(({ call }) => isCallOf(action, call));
+  }
+
+  execAnswers(action: Handler | undefined, container: string): EntryOf<'cri'>[] {
+    return this.answers('ExecSync', container).filter(({ call }) => isCallOf(action, call));
   }
 
   succeededAt(method: string, container?: string): number {

@@ -8,6 +8,7 @@ export const FEATURES = {
   'graceful-shutdown': 21,
   'pinned-images': 23,
   'ephemeral-containers': 23,
+  'probe-grace': 25,
   'single-pod-volumes': 27,
   sidecars: 29,
   'sleep-hooks': 30,
@@ -18,6 +19,7 @@ type Feature = keyof typeof FEATURES;
 
 const GATES: Partial<Record<Feature, string>> = {
   'startup-probes': 'StartupProbe',
+  'probe-grace': 'ProbeTerminationGracePeriod',
   sidecars: 'SidecarContainers',
   'sleep-hooks': 'PodLifecycleSleepAction',
   'graceful-shutdown': 'GracefulNodeShutdown',

@@ -10,7 +10,8 @@ const signature = inPod(
   'The runtime reported an init container as created, and the kubelet neither started nor replaced it',
   (pod) =>
     [...pod.inits, ...pod.sidecars].some(({ name }) => {
-      const failedAt = pod.answers('StartContainer', name).find(({ outcome }) => outcome.code !== 'OK')?.t ?? Infinity;
+      const answers = [...pod.answers('StartContainer', name), ...pod.answers('CreateContainer', name)];
+      const failedAt = answers.find(({ outcome }) => outcome.code !== 'OK')?.t ?? Infinity;
       const acts = ['CreateContainer', 'StartContainer', 'StopPodSandbox'];
       const ms = 2 * SYNC_BACKOFF;
       const stillWanted = pod.deletedAt > failedAt + ms;

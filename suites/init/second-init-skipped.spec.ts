@@ -1,3 +1,4 @@
+import type { V1Container } from '@kubernetes/client-node';
 import { expect } from 'chai';
 import { container, failingCalls, hungCalls, inPod, type Pod, podOf, spec, stopped, stoppedSandbox } from '../../lib/index.ts';
 
@@ -8,14 +9,26 @@ const IN_ORDER = ['first', 'second', 'app'];
 const FAILS_ON_SIGTERM = "trap 'exit 1' TERM; sleep 86400 & wait";
 
 const signature = inPod(
-  'With a container of the old sandbox left over, the kubelet started the app in the new one before the last init container',
+  'With a container of the old sandbox left over, the kubelet started the app in the new one before its initialisation was over',
   (pod) => {
     const anew = pod.calls('RunPodSandbox')[1]?.t ?? Infinity;
     const startOf = (name?: string): number => pod.calls('StartContainer', name).find(({ t }) => t > anew)?.t ?? Infinity;
     const [app, lastInit] = [pod.spec.containers[0]?.name, pod.inits.at(-1)?.name];
     const unremoved = pod.answers('RemoveContainer', lastInit).some(({ outcome }) => outcome.code !== 'OK');
-    const unstarted = pod.reportedAt('CONTAINER_CREATED', app) < anew && pod.succeededAt('StartContainer', app) > anew;
-    return (unremoved || unstarted) && startOf(app) < startOf(lastInit);
+    const started = pod
+      .answers('StartContainer', app)
+      .flatMap(({ call, outcome }) => (outcome.code === 'OK' ? call.containerId : []));
+    const unstarted = pod
+      .answers('ContainerStatus', app)
+      .some(({ t, call, outcome }) => t < anew && outcome.state === 'CONTAINER_CREATED' && !started.includes(call.containerId!));
+    const madeWay = ({ name, restartPolicy, startupProbe }: V1Container): boolean => {
+      const isBetween = ({ t }: { t: number }): boolean => t > startOf(name) && t < startOf(app);
+      if (restartPolicy !== 'Always')
+        return pod.answers('ContainerStatus', name).some((each) => isBetween(each) && each.outcome.state === 'CONTAINER_EXITED');
+      const passes = pod.execAnswers(startupProbe, name).filter(({ outcome }) => outcome.code === 'OK' && !outcome.exitCode);
+      return startupProbe?.exec ? passes.some(isBetween) : startOf(name) < startOf(app);
+    };
+    return (unremoved || unstarted) && startOf(app) < Infinity && !(pod.spec.initContainers ?? []).every(madeWay);
   },
 );
 

@@ -5,17 +5,17 @@ const signature = inPod(
   'A container started though the kubelet got no answer to its StartContainer, and was then taken up without its postStart hook',
   (pod) =>
     pod.calls('StartContainer').some(({ call: { container: name = '', containerId } }) => {
-      const hook = pod.containers.find((each) => each.name === name)?.lifecycle?.postStart?.exec?.command?.join();
+      const hook = pod.containers.find((each) => each.name === name)?.lifecycle?.postStart;
       const isOwn = ({ call }: { call: { containerId?: string } }): boolean => call.containerId === containerId;
       const isReady = pod.showed((shown) => {
         const { ready, containerID } = statusOf(shown, name) ?? {};
         return Boolean(ready && containerID?.endsWith(`/${containerId}`));
       });
       return (
-        hook !== undefined &&
+        hook?.exec !== undefined &&
         isReady &&
         pod.answers('StartContainer').every((answer) => !isOwn(answer) || answer.outcome.code !== 'OK') &&
-        pod.calls('ExecSync').every((each) => !isOwn(each) || each.call.command?.join() !== hook)
+        !pod.execs(hook, name).some(isOwn)
       );
     }),
 );

@@ -38,7 +38,11 @@ const signature = inPod(
   (pod) =>
     pod.containers
       .filter((each) => each.startupProbe && !each.readinessProbe)
-      .some(({ name }) => pod.showed((shown) => statusOf(shown, name)?.ready === true && !statusOf(shown, name)?.started)),
+      .some(({ name }) => {
+        const isTorn = (shown: V1Pod): boolean => statusOf(shown, name)?.ready === true && !statusOf(shown, name)?.started;
+        // After a restart, any kubelet may report that: see restart-readies-unprobed.
+        return pod.shownAt(isTorn) < pod.kubeletRestartedAt;
+      }),
 );
 
 export default spec(

@@ -18,11 +18,12 @@ const signature = inPod(
       const before = pod.states.findLast(({ t }) => t < since)?.pod;
       const id = statusOf(pod.states.find(({ t }) => t === claimedAt)?.pod, each.name)?.containerID;
       const isOwn = ({ call }: { call: { containerId?: string } }): boolean => Boolean(id?.endsWith(`/${call.containerId}`));
-      const passes = pod
-        .answers('ExecSync')
-        .filter((answer) => isOwn(answer) && answer.t < claimedAt && answer.outcome.code === 'OK' && !answer.outcome.exitCode);
       const isUnproven = (probe?: V1Probe): boolean =>
-        probe?.exec !== undefined && passes.every(({ call }) => call.command?.join() !== probe.exec!.command?.join());
+        probe?.exec !== undefined &&
+        pod
+          .execAnswers(probe, each.name)
+          .filter(isOwn)
+          .every(({ t, outcome }) => t >= claimedAt || outcome.code !== 'OK' || outcome.exitCode);
       const isOld = pod.calls('StartContainer').some((start) => isOwn(start) && start.t < since + STALL);
       return isOld && !claims(before, each) && [each.startupProbe, each.readinessProbe].some(isUnproven);
     }),

@@ -30,7 +30,7 @@ const READY = {
 const signature = inPod(
   'A restarted kubelet reported a running container as unready before any of its probes had answered',
   (pod) =>
-    pod.spec.containers.some(({ name }) => {
+    pod.containers.some(({ name }) => {
       const since = pod.kubeletRestartedAt;
       const before = statusOf(pod.states.findLast(({ t }) => t < since)?.pod, name);
       const unreadyAt = pod.shownAt(

@@ -41,12 +41,14 @@ function retriedOrFailed(pod: Pod, since: number): Moment {
 }
 
 const signature = inPod(
-  'The kubelet stopped the sandbox of a run-once pod whose container was only created, and asked for no other',
+  'The kubelet stopped the sandbox of a run-once pod with a container that had yet to start, and asked for no other',
   (pod) => {
     const stoppedAt = pod.succeededAt('StopPodSandbox');
-    const onlyCreated = pod.reportedAt('CONTAINER_CREATED') < Infinity && pod.succeededAt('StartContainer') === Infinity;
+    const isHalfMade =
+      pod.answers('ContainerStatus').length > 0 &&
+      pod.spec.containers.some(({ name }) => pod.succeededAt('StartContainer', name) === Infinity);
     const wanted = pod.spec.restartPolicy === 'Never' && Math.min(pod.deletedAt, pod.shownAt(isTerminal)) > stoppedAt + STALL;
-    return onlyCreated && wanted && pod.withheld(['RunPodSandbox'], stoppedAt);
+    return isHalfMade && wanted && pod.withheld(['RunPodSandbox'], stoppedAt);
   },
 );
 
@@ -56,7 +58,7 @@ export default spec(
     title: 'A run-once pod that loses its sandbox before its container starts either runs or fails',
     story:
       'With restartPolicy Never, the kubelet makes no second sandbox for a pod that has a container, taking it to be done. ' +
-      'If a reboot or a timeout left that container created but not started, the pod can neither run nor fail.',
+      'If a reboot or a timeout left the app unstarted, or only created, the pod can neither run nor fail.',
     symptom:
       'After a reboot or runtime timeouts, a pod with restartPolicy Never stays Pending for ever, and its Job with it. ' +
       'The kubelet logs "KillPod: true, CreateSandbox: false" for it at -v=4.',

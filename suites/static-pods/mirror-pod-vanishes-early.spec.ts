@@ -25,12 +25,15 @@ const REMOVAL = {
 };
 
 const signature = inPod(
-  'The kubelet deleted the mirror pod of a removed manifest while its own StopContainer call was still under way',
+  'The kubelet deleted the mirror pod of a removed manifest while it was still stopping one of its containers',
   (pod) =>
     pod.isStatic &&
     pod.deletedAt < pod.goneAt &&
     pod.calls('RunPodSandbox').length === 1 &&
-    pod.pending('StopContainer', pod.goneAt).length > 0,
+    (pod.pending('StopContainer', pod.goneAt).length > 0 ||
+      pod.containers.some(({ name, lifecycle }) =>
+        pod.execs(lifecycle?.preStop, name).some((hook) => pod.pending('ExecSync', pod.goneAt).includes(hook)),
+      )),
 );
 
 export default spec(

@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { group } from 'd3-array';
 import { loadCatalogue } from '../../lib/catalogue/catalogue.ts';
+import { FINAL_POD } from '../../lib/moments/end-checks.ts';
 import { podNameOf } from '../../lib/moments/pod-moments.ts';
 import type { Traces } from '../../lib/moments/signature.ts';
 import { readRecording } from '../../lib/recording/file.ts';
@@ -12,7 +13,7 @@ import { readTraces } from '../../lib/runner/causes.ts';
 const UNREAD_KINDS = ['clock', 'load', 'check'];
 const UNREAD_FIELDS = new Set(
   `apiVersion namespace resourceVersion generation creationTimestamp observedGeneration lastProbeTime lastTransitionTime startTime
-  startedAt finishedAt hostIP hostIPs qosClass imageID imageRef volumeMounts user allocatedResources terminationMessagePath
+  startedAt hostIP hostIPs qosClass imageID imageRef volumeMounts user allocatedResources terminationMessagePath
   terminationMessagePolicy imagePullPolicy tolerations schedulerName enableServiceLinks preemptionPolicy securityContext nodeName
   automountServiceAccountToken durationMs images cgroups mounts evidence`.split(/\s+/),
 );
@@ -41,7 +42,8 @@ function cutEntries(entries: Traces['entries'], pods: string[]) {
     if (isPoll && !/^(Container|PodSandbox)Status$/.test(entry.call.method)) return false;
     const key = JSON.stringify(entry, (field, value) => (['t', 'id', 'durationMs'].includes(field) ? undefined : value));
     seen.set(key, (seen.get(key) ?? 0) + 1);
-    return seen.get(key) <= (isPoll || entry.kind === 'file' ? 1 : 4);
+    const isProbe = entry.kind === 'cri' && entry.call.method === 'ExecSync';
+    return seen.get(key) <= (isPoll || entry.kind === 'file' ? 1 : isProbe ? 8 : 4);
   });
 }
 
@@ -65,9 +67,7 @@ for (const [id, sides] of group((await readSavedRun(dir)).run.results, ({ spec }
   if (!sides.every(({ proof }) => proof.holds)) continue;
   const [affected, sound] = await Promise.all(sides.slice(0, 2).map(tracesOf));
   const sighted = signature.find(affected).flatMap(({ pod }) => pod ?? []);
-  const ofAll = affected.entries.flatMap((entry) =>
-    entry.kind === 'request' && entry.pod !== 'podproof-final' ? entry.pod : [],
-  );
+  const ofAll = affected.entries.flatMap((entry) => (entry.kind === 'request' && entry.pod !== FINAL_POD ? entry.pod : []));
   const fewest = [sighted.slice(0, 1), ofAll].find(
     (pods) => signature.find({ ...affected, entries: cutEntries(affected.entries, pods) }).length > 0,
   );
