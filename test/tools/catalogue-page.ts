@@ -14,14 +14,14 @@ export const OTHER_CAUSE = 'fail, for another cause';
 const MARKS = { ...SYMBOLS, [OTHER_CAUSE]: '(✗)' };
 
 const { runtime } = referenceAgent() as { runtime: { name: string; version: string } };
-const USUAL_RUNTIME = `${runtime.name}@${runtime.version}`;
+export const USUAL_RUNTIME = `${runtime.name}@${runtime.version}`;
 
 const text = (words: string) => words.replace(/[\\`*<[|]|\b_|_\b/g, '\\$&');
 const link = ({ id }: Spec) => `[${id}](#${id})`;
 const kubeletOf = (agent: string) => agent.split(' ')[0];
 const runtimeOf = (agent: string) => agent.split(' ')[1];
 const words = ({ kubelet, runtime }: ProofAgent) => `${kubelet} on ${runtime.replace('@', ' ')}`;
-const table = (rows: string[][]) =>
+export const table = (rows: string[][]) =>
   [rows[0], rows[0].map(() => '---'), ...rows.slice(1)].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 
 export function cataloguePage(specs: Spec[], grid: Grid): string {

@@ -1,37 +1,54 @@
-// npm run docs [-- MATRIX_FOLDER...]: takes in the cells of those matrices, then writes the generated pages and the profiles' schema.
-import { readFileSync, writeFileSync } from 'node:fs';
+// npm run docs [-- FOLDER...]: takes in the cells of those matrices and the findings of those searches, then writes the generated pages and the profiles' schema.
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { profileJsonSchema } from '../../lib/agent/profile-schema.ts';
 import { referenceAgent } from '../../lib/agent/profile.ts';
 import { loadCatalogue } from '../../lib/catalogue/catalogue.ts';
+import { FINDINGS_FILE } from '../../lib/explore/findings.ts';
+import { readExploration } from '../../lib/explore/saved.ts';
 import { MATRIX_FILE, REPORT_FILES } from '../../lib/report/store/files.ts';
 import type { Matrix } from '../../lib/report/write-matrix.ts';
-import type { Run } from '../../lib/results/schema.ts';
+import type { AgentReport, Run } from '../../lib/results/schema.ts';
 import { cataloguePage, type Grid, OTHER_CAUSE } from './catalogue-page.ts';
 import { invariantsPage } from './invariants-page.ts';
+import { type Searches, searchesPage } from './searches-page.ts';
 
 const [GRID, DURATIONS, PAGE] = ['docs/grid.json', 'suites/durations.json', 'docs/catalogue.md'];
+const SEARCHES = 'docs/searches.json';
 const read = (path: string) => JSON.parse(readFileSync(path, 'utf8'));
 
 const specs = await loadCatalogue();
 const grid: Grid = read(GRID);
+const searches: Searches = read(SEARCHES);
 const durations: Record<string, number> = read(DURATIONS);
 const { kubelet, runtime } = referenceAgent() as Record<string, { name?: string; version: string }>;
 const reference = `${kubelet.version} ${runtime.name}@${runtime.version}`;
 
-for (const dir of process.argv.slice(2)) {
+function columnOf(agent: AgentReport): string {
+  const { name, asked, version } = agent.runtime;
+  const profile = agent.label.match(/, as in (\w+)$/)?.[1];
+  return `${agent.kubelet.asked} ${name}@${asked.includes('/') ? version : asked}${profile ? `+${profile}` : ''}`;
+}
+
+async function takeInSearch(dir: string) {
+  const { agent, seed, durationMs, tally, findings } = await readExploration(dir);
+  const known = findings.flatMap(({ knownSpec }) => knownSpec ?? []);
+  searches[columnOf(agent)] = { seed, durationMs, played: tally.played, known, others: findings.length - known.length };
+}
+
+function takeInMatrix(dir: string) {
   const { columns }: Matrix = read(join(dir, MATRIX_FILE));
   for (const { folder, agent } of columns) {
     const { results }: Run = read(join(dir, folder, REPORT_FILES.results));
-    const { name, asked, version } = agent.runtime;
-    const profile = agent.label.match(/, as in (\w+)$/)?.[1];
-    const column = `${agent.kubelet.asked} ${name}@${asked.includes('/') ? version : asked}${profile ? `+${profile}` : ''}`;
+    const column = columnOf(agent);
     for (const { spec, verdict, blame, durationMs } of results) {
       (grid[spec] ??= {})[column] = blame?.cause === 'other' ? OTHER_CAUSE : verdict;
       if (column === reference) durations[spec] = Math.round(durationMs / 1000);
     }
   }
 }
+
+for (const dir of process.argv.slice(2)) await (existsSync(join(dir, FINDINGS_FILE)) ? takeInSearch(dir) : takeInMatrix(dir));
 
 /** A line for each spec that there still is. */
 function writeBySpec(path: string, values: Record<string, unknown>) {
@@ -43,4 +60,6 @@ writeBySpec(GRID, grid);
 writeBySpec(DURATIONS, durations);
 writeFileSync('clusters/profile.schema.json', profileJsonSchema());
 writeFileSync('docs/invariants.md', invariantsPage());
+writeFileSync(SEARCHES, `${JSON.stringify(searches, null, 2)}\n`);
+writeFileSync('docs/found-again.md', searchesPage(specs, grid, searches));
 writeFileSync(PAGE, cataloguePage(specs, grid));
