@@ -11,11 +11,10 @@ export interface RegistryOptions {
 }
 
 /**
- * How the registry treats the pulls of an image. `refuse` answers 401, as a private registry does to a client without credentials.
- * `silence` answers nothing, and `trickle` sends blobs a byte at a time. `broken-redirect` sends the client for blobs to a signed
- * address, which hangs up.
+ * `refuse` answers 401, as a private registry does to a client without credentials. `silence` answers nothing, and `trickle` sends
+ * blobs a byte at a time. `broken-redirect` sends the client for blobs to a signed address, which hangs up.
  */
-export type RegistryTrouble = 'refuse' | 'trickle' | 'silence' | 'broken-redirect';
+export type Trouble = 'refuse' | 'trickle' | 'silence' | 'broken-redirect';
 
 /** Stands for the credential in an address of an object store. */
 const SIGNATURE = 'podproof-signature';
@@ -26,7 +25,7 @@ export interface Registry {
   port: number;
   /** Makes the image pullable as `127.0.0.1:PORT/REPOSITORY:TAG`, and by its manifest's digest. */
   serve(repository: string, tag: string, image: Image): void;
-  refuse(repository: string, how?: RegistryTrouble): void;
+  refuse(repository: string, how?: Trouble): void;
   /** A reply that was kept waiting goes out whole. */
   allow(repository: string): void;
   close(): Promise<void>;
@@ -43,7 +42,7 @@ const REDIRECT: Reply = { status: 307, headers: { location: `${SIGNED_PATH}?sign
 /** The pull half of the OCI distribution API, in plain HTTP, which runtimes accept on loopback with no configuration. */
 export async function startRegistry(options: RegistryOptions): Promise<Registry> {
   const contentByPath = new Map<string, Reply>();
-  const troubles = new Map<string, RegistryTrouble>();
+  const troubles = new Map<string, Trouble>();
 
   function replyTo(method: string | undefined, path: string): Reply {
     if (method !== 'GET' && method !== 'HEAD') return failure(405, 'UNSUPPORTED', 'this registry only serves pulls');
@@ -59,7 +58,7 @@ export async function startRegistry(options: RegistryOptions): Promise<Registry>
     const [path = ''] = (request.url ?? '').split('?');
     if (path === SIGNED_PATH) return void request.socket.destroy();
     const { repository, kind } = partsOf(path);
-    const meets = (trouble: RegistryTrouble): boolean =>
+    const meets = (trouble: Trouble): boolean =>
       troubles.get(repository) === trouble && (kind === 'blobs' || trouble === 'silence');
     const { status, headers, body } = meets('broken-redirect') ? REDIRECT : replyTo(request.method, path);
     const isSlow = (): boolean => meets('silence') || meets('trickle');

@@ -1,5 +1,4 @@
 import type { V1Container, V1ExecAction, V1Pod, V1PodSpec } from '@kubernetes/client-node';
-import type { CriCall } from '../cri/types.ts';
 import type { Entry, EntryOf } from '../recording/entry.ts';
 import { entriesOf } from '../recording/recording.ts';
 import { answersOf, callsOf } from './calls.ts';
@@ -11,7 +10,7 @@ interface Handler {
   exec?: V1ExecAction;
 }
 
-function isCallOf(action: Handler | undefined, { command }: CriCall): boolean {
+function isCallOf(action: Handler | undefined, { command }: EntryOf<'cri'>['call']): boolean {
   return command !== undefined && command.join('\0') === action?.exec?.command?.join('\0');
 }
 

@@ -1,4 +1,3 @@
-import type { RegistryTrouble } from '../images/registry.ts';
 import type { CriRule } from '../cri/types.ts';
 import type { ApiCut, FileState, Inventory, Plugin } from '../recording/entry.ts';
 
@@ -46,6 +45,9 @@ export interface KubeletChange {
   fields?: Record<string, unknown>;
   program?: string;
 }
+
+/** How the registry treats the pulls of an image. */
+export type RegistryTrouble = 'refuse' | 'trickle' | 'silence' | 'broken-redirect';
 
 /** The container runtime, reached past the kubelet and the CRI proxy. */
 export interface Runtime {

@@ -20,7 +20,7 @@ const signature = inPod(
       .flatMap(({ call, outcome }) => (outcome.code === 'OK' ? call.containerId : []));
     const unstarted = pod
       .answers('ContainerStatus', app)
-      .some(({ t, call, outcome }) => t < anew && outcome.state === 'CONTAINER_CREATED' && !started.includes(call.containerId!));
+      .some(({ t, call, outcome }) => t < anew && outcome.state === 'CONTAINER_CREATED' && !started.includes(call.containerId));
     const madeWay = ({ name, restartPolicy, startupProbe }: V1Container): boolean => {
       const isBetween = ({ t }: { t: number }): boolean => t > startOf(name) && t < startOf(app);
       if (restartPolicy !== 'Always')

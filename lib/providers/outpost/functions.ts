@@ -8,7 +8,7 @@ import { type CriProxy, startCriProxy } from '../../cri/proxy.ts';
 import type { CriRule } from '../../cri/types.ts';
 import { archiveOf } from '../../images/build.ts';
 import type { Image } from '../../images/image.ts';
-import { type Registry, startRegistry, type RegistryTrouble } from '../../images/registry.ts';
+import { type Registry, startRegistry, type Trouble } from '../../images/registry.ts';
 import type { ApiRule, Stall } from '../../node/node.ts';
 import { PluginHost } from '../../plugins/host.ts';
 import { type Logind, startLogind } from '../../plugins/logind.ts';
@@ -197,7 +197,7 @@ export function outpostFunctions({ record, keep, peer }: Host) {
       images.set(name, image);
       registry.serve(repository, tag, image);
     },
-    refuseImage: (repository: string, how?: RegistryTrouble): void => registry.refuse(repository, how),
+    refuseImage: (repository: string, how?: Trouble): void => registry.refuse(repository, how),
     allowImage: (repository: string): void => registry.allow(repository),
   };
 }
