@@ -32,10 +32,11 @@ const MAX_REMEMBERED = 100_000;
 const CANDIDATES = 12;
 const DRAWS = 150;
 const MAX_FEATURES = 4;
-/** Static pods take paths of their own through the kubelet, and can have too few features to win a place by their score. */
-const SHARES = { withoutFault: 0.15, pairs: 0.4, sameStep: 0.5, static: 0.15 };
-/** Most pods are at rest when something befalls their node. */
-const SETTLED_SHARE = 0.3;
+/**
+ * Static pods take paths of their own through the kubelet, and can have too few features to win a place by their score. Most pods
+ * have settled when something befalls their node.
+ */
+const SHARES = { withoutFault: 0.15, pairs: 0.4, sameStep: 0.5, static: 0.15, settled: 0.3 };
 /** A fault of the node that fits every step has many times the scenarios of one that fits two, so these get more turns. */
 const TURNS: Partial<Record<NodeFaultName | 'none', number>> = { none: 14, 'kill-kubelet': 5, reboot: 3, 'kill-runtime': 2 };
 
@@ -179,7 +180,7 @@ export class Planner {
     const [first] = scenario.faults;
     const later = steps.slice(steps.findIndex((step) => first && stepName(step) === stepName(first.at)) + 1);
     const rests = later.filter(({ event }) => event === 'settled');
-    const choice = nodeFault && rests.length > 0 && this.random() < SETTLED_SHARE ? rests : later;
+    const choice = nodeFault && rests.length > 0 && this.random() < SHARES.settled ? rests : later;
     const at = first && (later.length === 0 || this.random() < SHARES.sameStep) ? first.at : this.pick(choice);
     const ofPod: FaultName[] = namesOf(FAULTS).filter((name) => !isNodeFault(name));
     const fault = nodeFault && !nodeFaultOf(scenario) ? nodeFault : this.pick(ofPod);

@@ -47,9 +47,7 @@ const signature = inPod(
         const late = Math.min(pod.shownAt(appsHaveExited), pod.goneAt) - pod.deletedAt - 2 * pod.graceSeconds * 1000;
         return lifecycle?.preStop && late >= 0 && late < WORK;
       }
-      const hook = pod
-        .calls('ExecSync', name)
-        .find(({ call }) => String(call.command) === lifecycle?.preStop?.exec?.command?.join());
+      const [hook] = pod.execs(lifecycle?.preStop, name);
       const [stop] = pod.calls('StopContainer', name);
       return hook && stop && stop.t - hook.t > EXTENSION_SECONDS * 1000 && stop.call.timeoutSeconds === pod.graceSeconds;
     }),

@@ -20,14 +20,13 @@ const text = (words: string) => words.replace(/[\\`*<[|]|\b_|_\b/g, '\\$&');
 const link = ({ id }: Spec) => `[${id}](#${id})`;
 const kubeletOf = (agent: string) => agent.split(' ')[0];
 const runtimeOf = (agent: string) => agent.split(' ')[1];
+export const byRelease = (a: string, b: string) => semver.compare(kubeletOf(a), kubeletOf(b)) || a.localeCompare(b);
 const words = ({ kubelet, runtime }: ProofAgent) => `${kubelet} on ${runtime.replace('@', ' ')}`;
 export const table = (rows: string[][]) =>
   [rows[0], rows[0].map(() => '---'), ...rows.slice(1)].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 
 export function cataloguePage(specs: Spec[], grid: Grid): string {
-  const agents = [...new Set(Object.values(grid).flatMap(Object.keys))].sort(
-    (a, b) => semver.compare(kubeletOf(a), kubeletOf(b)) || a.localeCompare(b),
-  );
+  const agents = [...new Set(Object.values(grid).flatMap(Object.keys))].sort(byRelease);
   const releases = agents.filter((agent) => runtimeOf(agent) === USUAL_RUNTIME);
   const others = agents.filter((agent) => !releases.includes(agent));
   const gridOf = (columns: string[], heading: (agent: string) => string) =>

@@ -1,8 +1,7 @@
 // Renders docs/found-again.md from the specs, the verdicts in docs/grid.json and the searches in docs/searches.json.
-import semver from 'semver';
 import { duration } from '../../lib/report/wording.ts';
 import type { Spec } from '../../lib/spec/spec.ts';
-import { type Grid, table, USUAL_RUNTIME } from './catalogue-page.ts';
+import { byRelease, type Grid, table, USUAL_RUNTIME } from './catalogue-page.ts';
 
 /** By agent, as the grid names it. `known` has the catalogue's specs that were found. */
 export type Searches = Record<string, { seed: number; durationMs: number; played: number; known: string[]; others: number }>;
@@ -11,7 +10,7 @@ const shortName = (agent: string) => agent.replace(` ${USUAL_RUNTIME}`, '').repl
 
 /** The searched agents, by what the grid and the search say of one spec. */
 export function sightingsOf({ id }: Spec, grid: Grid, searches: Searches) {
-  const agents = Object.keys(searches).sort((a, b) => semver.compare(a.split(' ')[0], b.split(' ')[0]) || a.localeCompare(b));
+  const agents = Object.keys(searches).sort(byRelease);
   const where = (verdicts: string[], isFound: boolean) =>
     agents.filter((agent) => verdicts.includes(grid[id]?.[agent]) && searches[agent].known.includes(id) === isFound);
   return {
