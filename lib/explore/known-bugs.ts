@@ -4,6 +4,8 @@ import type { Traces } from '../moments/signature.ts';
 import type { Entry } from '../recording/entry.ts';
 import type { Spec } from '../spec/spec.ts';
 
+let catalogue: Promise<Spec[]> | undefined;
+
 /** `resembles` is the spec whose signature shows for the same pod. It tells apart two causes that break an invariant alike. */
 export type Offence = Violation & { resembles?: string };
 
@@ -16,7 +18,7 @@ export async function offenceOf(violation: Violation, entries: readonly Entry[])
 /** The spec whose bug breaks this invariant, and whose cause shows in the traces of a node that played one scenario. */
 export async function knownBugIn(traces: Traces, { invariant, pod }: Violation): Promise<Spec | undefined> {
   const isOwn = (sighting: { pod?: string }): boolean => pod === undefined || (sighting.pod ?? pod) === pod;
-  return (await loadCatalogue()).find(
+  return (await (catalogue ??= loadCatalogue())).find(
     ({ breaks, signature }) => breaks?.includes(invariant) && signature?.find(traces).some(isOwn),
   );
 }
