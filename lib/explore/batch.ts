@@ -1,7 +1,7 @@
 import { concealer } from '../agent/secrets.ts';
 import { messageOf } from '../errors.ts';
 import { historyOf } from '../history/history.ts';
-import { type Violation, violationsIn } from '../invariants/invariants.ts';
+import { undecidedIn, type Violation, violationsIn } from '../invariants/invariants.ts';
 import type { Traces } from '../moments/signature.ts';
 import type { PreparedAgent, Setup } from '../node/provider.ts';
 import { unlessAborted } from '../node/set-up.ts';
@@ -32,6 +32,8 @@ export interface Outcome {
   /** Its pod did not settle. */
   stuck?: boolean;
   violations: Offence[];
+  /** The deadlines that it missed while the machine was overloaded. */
+  undecided: Offence[];
   steps: Step[];
   /** The orders of events in it. */
   orders: string[];
@@ -80,22 +82,24 @@ export async function playBatch(
     );
     const entries = [...recording.entries];
     const history = historyOf(entries);
-    const violations = await Promise.all(violationsIn(history).map((violation) => offenceOf(violation, entries)));
+    const offences = (found: Violation[]): Promise<Offence[]> => Promise.all(found.map((each) => offenceOf(each, entries)));
+    const [violations, undecided] = [await offences(violationsIn(history)), await offences(undecidedIn(history))];
     const ofNode = violations.filter(({ pod }) => pod === undefined);
     const isAlone = scenarios.length === 1;
     const hasCrashed = ofNode.some(({ invariant }) => invariant === 'agent-stays-up');
     const outcomes = played.map(({ scenario, pod: name, missed, stuck, settledAt }): Outcome => {
       const pod = history.pods.find((each) => each.name === name);
-      const own = violations.filter((violation) => violation.pod === name);
+      const isOwn = (violation: Violation): boolean => violation.pod === name || (isAlone && violation.pod === undefined);
+      const judged = { violations: violations.filter(isOwn), undecided: undecided.filter(isOwn) };
       // What follows a crash is no fault of the scenario's.
       if (hasCrashed)
         return isAlone
           ? { ...unplayed(scenario), violations: ofNode }
           : unplayed(scenario, 'The kubelet or the runtime crashed.');
       if (!pod) return unplayed(scenario, missed ?? 'The API never showed the pod.');
-      if (missed !== undefined) return { ...unplayed(scenario, missed), violations: own };
+      if (missed !== undefined) return { ...unplayed(scenario, missed), ...judged };
       const steps = stepsOf(pod, settledAt).map(({ step }) => step);
-      return { scenario, stuck, violations: isAlone ? [...own, ...ofNode] : own, steps, orders: ordersOf(pod) };
+      return { scenario, stuck, ...judged, steps, orders: ordersOf(pod) };
     });
     const marked = violations.find(({ invariant, how }) => invariant === saving?.invariant && how === saving.how);
     if (marked) recording.add({ kind: 'check', id: marked.invariant, verdict: 'fail' }, marked.at);
@@ -116,7 +120,7 @@ export async function playBatch(
 }
 
 function unplayed(scenario: Scenario, missed?: string): Outcome {
-  return { scenario, missed, violations: [], steps: [], orders: [] };
+  return { scenario, missed, violations: [], undecided: [], steps: [], orders: [] };
 }
 
 async function saveLogs(cluster: OwnCluster, { folder, path }: Saving): Promise<string[]> {

@@ -92,7 +92,7 @@ async function search(
     },
     earlier,
   );
-  const { tally, triage, planner, nodes } = running;
+  const { tally, triage, planner, admission } = running;
   const save = async (interrupted: boolean): Promise<Exploration> => {
     const startedAt = earlier?.startedAt ?? new Date(began).toISOString();
     const head = {
@@ -122,7 +122,7 @@ async function search(
     progress.update(
       'search',
       `${duration(Date.now() - began)} of ${duration(budget)}: ${tally.played} scenarios, ${tally.cells.length} pairs of step and fault, ` +
-        `${planner.ordersSeen} orders; ${nodes.busy} nodes up, ${triage.trials} suspects on trial`,
+        `${planner.ordersSeen} orders; ${admission.running} nodes up, ${triage.trials} suspects on trial`,
     );
     if (Date.now() - savedAt < SAVE_EVERY_MS) return;
     savedAt = Date.now();

@@ -39,7 +39,7 @@ const finding = confirmedSchema.extend({
 export const unconfirmedSchema = breach.extend({
   /** Of the playings alone on a clean node. */
   failures: z.number(),
-  /** Set if it could not be played again, so that nothing is known of it. */
+  /** Set if it could not be played again or judged, so that nothing is known of it. */
   untried: z.string().optional(),
 });
 

@@ -46,7 +46,7 @@ export function doubtOf({ interrupted, tally, unconfirmed }: Exploration): strin
   if (tally.unsettled > MOST_LOST * tally.played)
     return `${tally.unsettled} of ${tally.played} pods did not settle, and could not be judged.`;
   if (tally.missed > tally.played) return `${tally.missed} scenarios could not be played whole, and only ${tally.played} could.`;
-  return untried && `A suspect of ${untried.invariant} could not be played again. ${untried.untried}`;
+  return untried && `A suspect of ${untried.invariant} could not be tried. ${untried.untried}`;
 }
 
 export function exitCodeOf(exploration: Exploration): number {

@@ -5,6 +5,7 @@ import type { PreparedAgent } from '../node/provider.ts';
 import type { RunFolder } from '../report/store/run-folder.ts';
 import type { AgentReport } from '../results/schema.ts';
 import { meets } from '../spec/needs.ts';
+import { Admission } from './admission.ts';
 import type { BatchResult, Outcome } from './batch.ts';
 import { cellsOf } from './coverage.ts';
 import { type Confirmed, type Tally, tallySchema } from './findings.ts';
@@ -38,10 +39,11 @@ export class Search {
   readonly planner: Planner;
   readonly triage: Triage;
   readonly tally: Tally;
-  readonly nodes: Nodes;
+  readonly admission: Admission;
   /** As its running programs describe themselves. */
   agent: AgentReport;
   private readonly underWay = new Set<Promise<unknown>>();
+  private readonly nodes: Nodes;
   private readonly bench: Bench;
   private lostInARow = 0;
   private failure?: Error;
@@ -55,7 +57,8 @@ export class Search {
     this.planner = new Planner({ ...terms, has: (need) => meets(agent, need) }, saved?.plan);
     this.triage = new Triage(saved?.cases);
     this.tally = saved?.tally ?? { played: 0, missed: 0, unsettled: 0, replayed: 0, nodes: 0, lostNodes: 0, cells: [] };
-    this.nodes = new Nodes(agent, jobs, signal, (result) => this.countNode(result));
+    this.admission = new Admission(jobs, signal);
+    this.nodes = new Nodes(agent, this.admission, signal, (result) => this.countNode(result));
     this.bench = { nodes: this.nodes, folder, reference: reference?.identity === agent.identity ? 'identical' : reference };
   }
 
@@ -73,7 +76,7 @@ export class Search {
       const goesOn = !signal.aborted && !this.failure && this.lostInARow < MAX_LOST_IN_A_ROW;
       const explores = goesOn && now < lastStart;
       while (goesOn && this.triage.trials < jobs && this.tryNextSuspect(!explores));
-      if (explores && now >= nextBatchAt && this.nodes.hasRoom)
+      if (explores && now >= nextBatchAt && this.admission.hasRoom)
         nextBatchAt = now + (1000 * this.playNextBatch()) / (PODS_PER_CORE * availableParallelism());
       if (!explores && this.underWay.size === 0) break;
       await onTick();
@@ -103,9 +106,9 @@ export class Search {
 
   private learn(outcome: Outcome): void {
     const { tally } = this;
-    const { scenario, missed, stuck, violations } = outcome;
+    const { scenario, missed, stuck, violations, undecided } = outcome;
     this.planner.learn(outcome);
-    for (const violation of violations)
+    for (const violation of [...violations, ...undecided])
       this.triage.add(violation, { scenarios: [scenario], ofNode: violation.pod === undefined });
     if (missed !== undefined) return void tally.missed++;
     tally.played++;

@@ -26,11 +26,13 @@ export interface Bench {
   reference?: PreparedAgent | 'identical';
 }
 
+const OVERLOADED = 'The machine was too busy for a deadline to be judged.';
+
 export type Ruling = { confirmed: Confirmed } | { unconfirmed: Unconfirmed };
 
 /** Decides whether a suspect is a finding: plays it again, shrinks it, and has it fail three times of three while its control passes. */
 export class Trial {
-  /** The last reason for which a node could not play a scenario of this trial. */
+  /** The last reason for which a scenario of this trial could not be played or judged. */
   private trouble?: string;
 
   constructor(
@@ -47,6 +49,10 @@ export class Trial {
 
   private shownIn({ violations }: Pick<Outcome, 'violations'>): Offence | undefined {
     return violations.find(({ invariant, how }) => invariant === this.symptom.invariant && how === this.symptom.how);
+  }
+
+  private isUndecided({ undecided }: Outcome): boolean {
+    return this.shownIn({ violations: undecided }) !== undefined;
   }
 
   private async play(...args: Parameters<Nodes['play']>): Promise<BatchResult> {
@@ -87,7 +93,8 @@ export class Trial {
       return shown && shown.resembles === this.symptom.resembles;
     });
     const [first] = failing;
-    if (!first) return this.shownIn(again!) ? this.confirm(scenario) : this.dismissal(scenario, 0);
+    const isOpen = this.shownIn(again!) !== undefined || this.isUndecided(again!);
+    if (!first) return isOpen ? this.confirm(scenario) : this.dismissal(scenario, 0);
     // Most often each of these parts is needless whatever becomes of the others.
     const simplest = without(
       scenario,
@@ -96,7 +103,7 @@ export class Trial {
     const ruling = simplest && (await this.confirm(simplest));
     if (ruling && ('confirmed' in ruling || ruling.unconfirmed.failures > 0)) return ruling;
     if (failing.length > 1) return this.shrink(first.scenario);
-    return this.shownIn(again!) ? this.confirm(scenario) : ruling!;
+    return isOpen ? this.confirm(scenario) : ruling!;
   }
 
   private async confirm(scenario: Scenario): Promise<Ruling> {
@@ -113,9 +120,13 @@ export class Trial {
       ),
     ]);
     if (ofControl && this.shownIn(ofControl)) return this.shrink(control!);
-    const shown = results.flatMap(({ outcomes }) => this.shownIn(outcomes[0]!) ?? []);
-    if (shown.length < CONFIRMATIONS) return this.dismissal(scenario, shown.length);
-    this.trouble = ofControl?.missed;
+    const alone = results.map(({ outcomes }) => outcomes[0]!);
+    const shown = alone.flatMap((outcome) => this.shownIn(outcome) ?? []);
+    if (shown.length < CONFIRMATIONS) {
+      if (alone.every((outcome) => this.shownIn(outcome) ?? this.isUndecided(outcome))) this.trouble = OVERLOADED;
+      return this.dismissal(scenario, shown.length);
+    }
+    this.trouble = ofControl && this.isUndecided(ofControl) ? OVERLOADED : ofControl?.missed;
     if (this.trouble !== undefined) return this.dismissal(scenario, shown.length);
 
     const { traces, logFiles } = results[0]!.saved!;
@@ -144,7 +155,8 @@ export class Trial {
     const results = await Promise.all(range(CONFIRMATIONS).map(() => this.play([scenario], { on: reference })));
     const outcomes = results.map((result) => result.outcomes[0]!);
     if (outcomes.some((outcome) => this.shownIn(outcome))) return 'has it';
-    return outcomes.every(({ missed, stuck }) => missed === undefined && !stuck) ? 'does not have it' : 'undetermined';
+    const isClean = (outcome: Outcome): boolean => outcome.missed === undefined && !outcome.stuck && !this.isUndecided(outcome);
+    return outcomes.every(isClean) ? 'does not have it' : 'undetermined';
   }
 
   private dismissal(scenario: Scenario, failures: number): Ruling {

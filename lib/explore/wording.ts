@@ -26,6 +26,6 @@ export function standingOf({ knownSpec, accepted }: Pick<Finding, 'knownSpec'> &
 }
 
 export function unconfirmedLine({ invariant, how, scenario, failures, untried }: Unconfirmed): string {
-  const outcome = untried ? `It could not be played again: ${untried}` : `Alone it failed ${failures} times of ${CONFIRMATIONS}.`;
+  const outcome = untried ? `It could not be tried: ${untried}` : `Alone it failed ${failures} times of ${CONFIRMATIONS}.`;
   return `${invariant}: ${how}, in "${scenarioName(scenario)}". ${outcome}`;
 }

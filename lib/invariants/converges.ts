@@ -17,12 +17,15 @@ const LONGEST_BACKOFF = 300_000;
 /** The spec names something that is not there. */
 const ASKS_FOR_MISSING = /^(ErrImageNeverPull|InvalidImageName|CreateContainerConfigError)$/;
 
+const isExtended = (resource: string): boolean => resource.includes('/');
+
 export const converges: Invariant = {
   holds: 'Once the faults end, each pod runs, finishes or goes, as its spec asks',
   source: `${LIFECYCLE}#how-pods-handle-problems-with-containers`,
   excuses:
     'The back-off of a container that has crashed. A pod that waits for its own init container, hook or startup probe, or for ' +
-    'an object or an image that does not exist. A node that was under pressure or shutting down. A pod whose device is not back after a reboot',
+    'an object or an image that does not exist. A node that was under pressure or shutting down. ' +
+    'A pod whose device is not back after a reboot',
   find: inEachPod((pod, history) =>
     pod.quiet.flatMap((span) => {
       const due = dueIn(span, { ms: patienceFor(pod, span.from) }, history);
@@ -71,7 +74,8 @@ function unstarted(pod: PodHistory, shown: V1Pod | undefined, at: number): strin
   if (pod.suffered(EVICTS, at) && pod.isStatic) return '';
   if (!shown) return pod.isStatic ? 'its manifest was there and it had no mirror pod' : '';
   if (isTerminal(shown) && !pod.isStatic) {
-    const lacksDevice = shown.status!.reason === 'UnexpectedAdmissionError' && pod.suffered(['power-off'], at);
+    const asksForDevice = pod.containers.some(({ resources }) => Object.keys(resources?.limits ?? {}).some(isExtended));
+    const lacksDevice = asksForDevice && shown.status!.reason === 'UnexpectedAdmissionError' && pod.suffered(['power-off'], at);
     const mayEnd = pod.spec.restartPolicy !== 'Always' || lacksDevice || wasEvicted(pod, at) || pod.runs.length === 0;
     return mayEnd ? undefined : `it had ${shown.status!.phase} though its restartPolicy was Always`;
   }

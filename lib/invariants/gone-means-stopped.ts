@@ -5,7 +5,8 @@ export const goneMeansStopped: Invariant = {
   holds: 'The kubelet takes a pod from the API only when none of its containers runs',
   source: `${LIFECYCLE}#pod-termination`,
   excuses:
-    "A forced or second deletion. A static pod that was put back, or whose manifest a new kubelet never read. A container that a fault took from the kubelet's sight",
+    'A forced or second deletion. A static pod that was put back, or whose manifest a new kubelet never read. ' +
+    "A container that a fault took from the kubelet's sight",
   find: inEachPod((pod) => {
     const deletions = pod.requests.filter(({ verb }) => verb === 'delete');
     const gone = pod.states.find(({ t, event }) => event === 'DELETED' && t > (deletions[0]?.t ?? Infinity));

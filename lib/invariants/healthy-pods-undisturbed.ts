@@ -13,7 +13,8 @@ export const healthyPodsUndisturbed: Invariant = {
   holds: "A restart of the kubelet or the runtime, or another pod's fault, stops no healthy container",
   source: `${DOCS}/concepts/workloads/pods/disruptions/#voluntary-and-involuntary-disruptions`,
   excuses:
-    'A pod that was deleted, changed or evicted, or lost its sandbox to a fault. A container whose hook failed, or its probe as often as its threshold. ' +
+    'A pod that was deleted, changed or evicted, or lost its sandbox to a fault. ' +
+    'A container whose hook failed, or its probe as often as its threshold. ' +
     'A sidecar, once another container of its pod has ended',
   find: inEachPod((pod, { entries }) => {
     const exits = entriesOf(entries, 'exit');

@@ -46,9 +46,17 @@ export function violationsIn(history: History): Violation[] {
     INVARIANTS[invariant].find(history).map((breach) => ({ invariant, ...breach })),
   );
   const first = new Map<string, Violation>();
-  for (const violation of all.sort((a, b) => a.at - b.at)) {
-    const key = [violation.invariant, violation.how, violation.pod].join('\n');
-    if (!first.has(key)) first.set(key, violation);
-  }
+  for (const violation of all.sort((a, b) => a.at - b.at))
+    if (!first.has(keyOf(violation))) first.set(keyOf(violation), violation);
   return [...first.values()];
+}
+
+/** The deadlines that were missed while the machine was overloaded. The recording neither proves these nor rules them out. */
+export function undecidedIn(history: History): Violation[] {
+  const proven = new Set(violationsIn(history).map(keyOf));
+  return violationsIn({ ...history, loads: [] }).filter((violation) => !proven.has(keyOf(violation)));
+}
+
+function keyOf({ invariant, how, pod }: Violation): string {
+  return [invariant, how, pod].join('\n');
 }

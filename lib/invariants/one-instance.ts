@@ -10,7 +10,8 @@ export const oneInstance: Invariant = {
   holds: 'No container runs twice at once, and none that must not restart runs again',
   source: `${LIFECYCLE}#restart-policy`,
   excuses:
-    'A container that never started, or was removed before the API showed its exit. Under OnFailure, one that the kubelet stopped. An init container that was removed, while no app container runs. A static pod whose manifest was written ' +
+    'A container that never started, or was removed before the API showed its exit. Under OnFailure, one that the kubelet stopped. ' +
+    'An init container that was removed, while no app container runs. A static pod whose manifest was written ' +
     'again. A pod that took the name of one that was deleted by force',
   find: inEachPod((pod) => [...overlaps(pod), ...reruns(pod), ...needlessSandboxes(pod)]),
 };

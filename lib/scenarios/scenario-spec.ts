@@ -2,7 +2,14 @@ import { expect } from 'chai';
 import { z } from 'zod';
 import { Inconclusive } from '../errors.ts';
 import { historyOf } from '../history/history.ts';
-import { INVARIANT_IDS, type InvariantId, INVARIANTS, type Violation, violationsIn } from '../invariants/invariants.ts';
+import {
+  INVARIANT_IDS,
+  type InvariantId,
+  INVARIANTS,
+  undecidedIn,
+  type Violation,
+  violationsIn,
+} from '../invariants/invariants.ts';
 import type { Entry } from '../recording/entry.ts';
 import type { ProofAgent, Spec, SpecDefinition } from '../spec/spec.ts';
 import { WITNESS } from './node-fault-run.ts';
@@ -37,8 +44,8 @@ export function specOfScenario(given: ScenarioSpec): Spec {
   const { error } = termsSchema.safeParse(given);
   if (error) throw new Error(z.prettifyError(error));
   const { invariant, how, scenario, control, affected, fixed = null, ...own } = given;
-  const breachesIn = (entries: readonly Entry[]): Violation[] =>
-    violationsIn(historyOf(entries)).filter((each) => each.invariant === invariant && each.pod !== WITNESS);
+  const breachesIn = (entries: readonly Entry[], find = violationsIn): Violation[] =>
+    find(historyOf(entries)).filter((each) => each.invariant === invariant && each.pod !== WITNESS);
   const { holds } = INVARIANTS[invariant];
   const setup = setupOf([scenario]);
   return {
@@ -67,6 +74,8 @@ export function specOfScenario(given: ScenarioSpec): Spec {
       const { pod, missed, stuck } = (await playScenarios(context, [context.control ? control! : scenario]))[0]!;
       if (missed !== undefined) throw new Inconclusive(`The scenario could not be played. ${missed}`);
       const breaches = breachesIn(context.entries).map(({ seen }) => seen);
+      const [undecided] = breaches.length === 0 ? breachesIn(context.entries, undecidedIn) : [];
+      if (undecided) throw new Inconclusive(`${undecided.seen}, but the machine was overloaded.`);
       if (stuck && breaches.length === 0)
         throw new Inconclusive(`Pod ${pod} did not settle, so the rest of the scenario was not played.`);
       context.excuse({ name: pod }, 'The scenario broke an invariant with it');

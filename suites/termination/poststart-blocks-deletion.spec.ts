@@ -13,14 +13,15 @@ const isRunning = ({ status }: V1Pod): boolean => status?.phase === 'Running';
 const signature = inPod(
   'The kubelet still waited for a postStart hook after the pod was deleted, and stopped no container meanwhile',
   (pod) => {
-    const hooks = pod.containers.flatMap(({ lifecycle }) => lifecycle?.postStart?.exec?.command?.join() ?? []);
+    const hooked = pod.containers.filter(({ lifecycle }) => lifecycle?.postStart?.exec);
     if (!pod.hasCalls) {
-      const wasInHook = hooks.length > 0 && pod.eventAt('Started') < pod.deletedAt && pod.shownAt(isRunning) > pod.deletedAt;
+      const wasInHook = hooked.length > 0 && pod.eventAt('Started') < pod.deletedAt && pod.shownAt(isRunning) > pod.deletedAt;
       const stalledAt = pod.deletedAt + STALL;
       return wasInHook && Math.min(pod.eventAt('Killing'), pod.goneAt) > stalledAt && pod.kubeletSpokeAfter(stalledAt);
     }
     const open = pod.pending('ExecSync', pod.deletedAt, pod.deletedAt + STALL);
-    return open.some(({ call }) => hooks.includes(String(call.command))) && pod.withheld(['StopContainer'], pod.deletedAt);
+    const hooks = hooked.flatMap(({ name, lifecycle }) => pod.execs(lifecycle!.postStart, name));
+    return hooks.some((hook) => open.includes(hook)) && pod.withheld(['StopContainer'], pod.deletedAt);
   },
 );
 

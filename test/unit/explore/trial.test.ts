@@ -18,13 +18,19 @@ const SUSPECT = {
 };
 const hasError = ({ faults }) => faults.some(({ fault }) => fault === 'error');
 
-/** `shows` stands for the cluster: it gives true for the symptom, the spec that it resembles, or the reason for which a node was lost. */
+const BUSY = {};
+
+/**
+ * `shows` stands for the cluster. It gives true for the symptom, BUSY if the load excuses it, the spec that it resembles, or the reason
+ * for which a node was lost.
+ */
 function rule(shows, { scenarios = [SUSPECT], reference = undefined } = {}) {
   const outcomeOf = (scenario, where) => {
     const shown = shows(scenario, where);
     const lost = typeof shown === 'string' && { missed: shown, isLost: true };
     const offence = { ...SYMPTOM, pod: 'subject', seen: 'Seen', resembles: shown.resembles };
-    return { scenario, violations: shown && !lost ? [offence] : [], ...lost };
+    if (shown === BUSY) return { scenario, violations: [], undecided: [offence] };
+    return { scenario, violations: shown && !lost ? [offence] : [], undecided: [], ...lost };
   };
   const nodes = {
     playShared: async (scenario) => outcomeOf(scenario, 'shared'),
@@ -77,6 +83,16 @@ describe('the trial of a suspect', function () {
     expect((await rule(() => 'The kubelet did not come up.')).unconfirmed.untried).to.equal('The kubelet did not come up.');
   });
 
+  it('says that it knows nothing when the load excuses the suspect, or its control', async () => {
+    expect((await rule((scenario) => hasError(scenario) && BUSY)).unconfirmed.untried).to.include('too busy');
+    expect((await rule((scenario) => hasError(scenario) || BUSY)).unconfirmed.untried).to.include('too busy');
+  });
+
+  it('plays alone a suspect that the load excused on a shared node', async () => {
+    expect(await rule((scenario, where) => hasError(scenario) && (where === 'shared' ? BUSY : true))).to.have.key('confirmed');
+    expect((await rule((_, where) => where === 'shared' && BUSY)).unconfirmed).to.include({ failures: 0, untried: undefined });
+  });
+
   it('finds the one scenario of a node that did it', async () => {
     const { confirmed } = await rule(hasError, { scenarios: [...Array(7).fill(PLAIN), SUSPECT, ...Array(5).fill(PLAIN)] });
     expect(scenarioName(confirmed.scenario)).to.equal('plain; error at StartContainer of app');
@@ -86,8 +102,9 @@ describe('the trial of a suspect', function () {
     [true, 'has it'],
     [false, 'does not have it'],
     ['lost', 'undetermined'],
+    [BUSY, 'undetermined'],
   ])
-    it(`says of a reference: ${verdict}`, async () => {
+    it(`says of a reference that gives ${there === BUSY ? 'no judgement' : there}: ${verdict}`, async () => {
       const reference = { agent: {}, abilities: new Set(['cri-faults', 'pod-files']) };
       const { confirmed } = await rule((scenario, where) => (where === 'reference' ? there : hasError(scenario)), { reference });
       expect(confirmed.reference).to.equal(verdict);

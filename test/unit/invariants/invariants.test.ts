@@ -3,7 +3,7 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { historyOf } from '../../../lib/history/history.ts';
 import { gapsBetween } from '../../../lib/history/spans.ts';
-import { INVARIANT_IDS, violationsIn } from '../../../lib/invariants/invariants.ts';
+import { INVARIANT_IDS, undecidedIn, violationsIn } from '../../../lib/invariants/invariants.ts';
 import { invariantNotes, isInvariantNote } from '../../../lib/invariants/notes.ts';
 import { command, Life } from '../../fixtures/life.ts';
 import { invariantsPage } from '../../tools/invariants-page.ts';
@@ -393,6 +393,25 @@ describe('the invariants', () => {
     expect(new Life().pass(45, 7).broken).to.be.empty;
     expect(new Life().fault('hold-cri: CreateContainer of pod web', 'applied').pass(45).broken).to.be.empty;
     expect(new Life().fault('hold-cri: CreateContainer of pod another', 'applied').pass(45).broken).to.have.length(1);
+  });
+
+  it('leave undecided only what the load excuses', () => {
+    const undecided = (life: Life) => undecidedIn(historyOf(life.entries)).map(({ invariant }) => invariant);
+    expect(undecided(new Life().pass(45, 7))).to.deep.equal(['converges']);
+    expect(undecided(new Life().pass(45))).to.be.empty;
+    expect(undecided(new Life().running().pass(45, 7))).to.be.empty;
+  });
+
+  it('excuse a pod that is refused after a reboot only if it asks for a device', () => {
+    const refused = (limits) =>
+      new Life(app({ resources: { limits } }))
+        .running()
+        .fault('power-off')
+        .exit('app1', 255)
+        .show('Failed', { reason: 'UnexpectedAdmissionError' })
+        .pass(45).broken;
+    expect(refused({ 'example.com/gpu': '1' })).to.be.empty;
+    expect(refused({ cpu: '1' })).to.deep.equal(['converges: it had Failed though its restartPolicy was Always']);
   });
 
   it('excuse no wrong order for load', () => {
