@@ -54,6 +54,11 @@ export const ACTIONS = {
   crash: { says: 'the app exits with 1', harms: true, ...ordering('app', 'crash') },
   finish: { says: 'the app exits with 0', harms: true, ...ordering('app', 'finish') },
   'crash-sidecar': { says: 'the sidecar exits with 1', fits: anyOf('sidecar'), ...ordering('sidecar', 'crash') },
+  'sicken-sidecar': {
+    says: "the sidecar's probes begin to fail",
+    fits: anyOf('watched-sidecar'),
+    ...ordering('sidecar', 'sicken'),
+  },
   sicken: {
     says: "the app's probes begin to fail",
     fits: isProbed,

@@ -31,6 +31,8 @@ export const FEATURES = {
   'second-sidecar': { says: 'it has a second sidecar', requires: 'sidecar' },
   'probed-sidecar': { says: 'its first sidecar has a startup probe', requires: 'sidecar' },
   'flaky-sidecar': { says: 'its first sidecar fails its startup probe once', requires: 'probed-sidecar' },
+  'watched-sidecar': { says: 'its first sidecar has a readiness and a liveness probe', requires: 'sidecar' },
+  'hooked-sidecar': { says: 'its first sidecar has a postStart and a preStop command', requires: 'sidecar' },
   'second-app': { says: 'it has a second app container' },
   'startup-probe': { ...probing('a startup probe'), needs: ['startup-probes'] },
   'readiness-probe': probing('a readiness probe'),
@@ -101,10 +103,15 @@ export function manifestOf(name: string, shape: Shape, limits: Record<string, st
       preStop: only('pre-stop', exec(COMMANDS.preStop)) ?? only('pre-stop-sleep', { sleep: { seconds: 2 } }),
     },
   });
-  const startupProbe = only('probed-sidecar', probe(COMMANDS.startupProbe, 4));
+  const firstSidecar = sidecar('sidecar', serverScript('sidecar', { firstRun: only('flaky-sidecar', 'stalls') }), {
+    startupProbe: only('probed-sidecar', probe(COMMANDS.startupProbe, 4)),
+    readinessProbe: only('watched-sidecar', probe(COMMANDS.readinessProbe, 2)),
+    livenessProbe: only('watched-sidecar', probe(COMMANDS.livenessProbe, 2)),
+    lifecycle: only('hooked-sidecar', { postStart: exec(COMMANDS.postStart), preStop: exec(COMMANDS.preStop) }),
+  });
   const initContainers = [
     only('init', init('init', { firstRun: only('flaky-init', 'fails') })),
-    only('sidecar', sidecar('sidecar', serverScript('sidecar', { firstRun: only('flaky-sidecar', 'stalls') }), { startupProbe })),
+    only('sidecar', firstSidecar),
     only('second-init', init('second-init')),
     only('second-sidecar', sidecar('second-sidecar', serverScript('second-sidecar'))),
   ].filter((each) => each !== undefined);
