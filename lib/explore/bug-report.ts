@@ -7,7 +7,7 @@ import type { Entry } from '../recording/entry.ts';
 import { entriesOf } from '../recording/recording.ts';
 import { fenced } from '../report/formats/summary.ts';
 import { WITNESS } from '../scenarios/node-fault-run.ts';
-import { scenarioInWords, scenarioName } from '../scenarios/scenario.ts';
+import { type Scenario, scenarioInWords } from '../scenarios/scenario.ts';
 import { manifestOf } from '../scenarios/shapes.ts';
 import { CONFIRMATIONS, type Exploration, type Finding } from './findings.ts';
 
@@ -40,12 +40,18 @@ export function bugReportOf(
     scenarioInWords(scenario)
       .map((sentence) => `- ${sentence}.`)
       .join('\n'),
-    `It happened ${CONFIRMATIONS} times of ${CONFIRMATIONS}, each on a new node.${control ? ` It did not with \`${scenarioName(control)}\`.` : ''}`,
+    `It happened ${CONFIRMATIONS} times of ${CONFIRMATIONS}, each on a new node.${control ? ` It did not happen without ${lackOf(scenario)}.` : ''}`,
     fenced(command),
     `<details><summary>The pod</summary>\n\n${fenced(stringify(manifestOf('subject', scenario.shape)))}\n\n</details>`,
     '## Environment',
     fenced(environment.join('\n')),
   ].join('\n\n')}\n`;
+}
+
+/** What the control lacks. */
+function lackOf({ script, faults }: Scenario): string {
+  if (faults.length > 0) return faults.length > 1 ? 'the faults' : 'the fault';
+  return script.length > 0 ? 'the actions' : "the pod's features";
 }
 
 function timelineOf(entries: Entry[]): string[] {

@@ -12,13 +12,13 @@ export type Offence = Violation & { resembles?: string };
 /** The logs of a node do not say which of its pods a line is about, so only the recording is asked. */
 export async function offenceOf(violation: Violation, entries: readonly Entry[]): Promise<Offence> {
   const own = entries.filter((entry) => entry.kind !== 'pod' || entry.pod.metadata?.name === violation.pod);
-  return { ...violation, resembles: (await knownBugIn({ entries: own, logs: {} }, violation))?.id };
+  return { ...violation, resembles: (await suspectedBugsIn({ entries: own, logs: {} }, violation))[0]?.id };
 }
 
-/** The spec whose bug breaks this invariant, and whose cause shows in the traces of a node that played one scenario. */
-export async function knownBugIn(traces: Traces, { invariant, pod }: Violation): Promise<Spec | undefined> {
+/** The specs whose bug breaks this invariant, and whose cause shows in the traces of a node that played one scenario. */
+export async function suspectedBugsIn(traces: Traces, { invariant, pod }: Violation): Promise<Spec[]> {
   const isOwn = (sighting: { pod?: string }): boolean => pod === undefined || (sighting.pod ?? pod) === pod;
-  return (await (catalogue ??= loadCatalogue())).find(
+  return (await (catalogue ??= loadCatalogue())).filter(
     ({ breaks, signature }) => breaks?.includes(invariant) && signature?.find(traces).some(isOwn),
   );
 }

@@ -1,6 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { PreparedAgent } from '../node/provider.ts';
+import type { RunFolder } from '../report/store/run-folder.ts';
+import { OwnCluster } from '../runner/round-cluster.ts';
+import { runRound } from '../runner/round.ts';
 import type { Scenario } from '../scenarios/scenario.ts';
+import { meets } from '../spec/needs.ts';
+import type { Spec } from '../spec/spec.ts';
+import { roundVerdict } from '../verdict/round.ts';
 import type { Admission } from './admission.ts';
 import { type BatchResult, type Outcome, playBatch, type Saving } from './batch.ts';
 import { canJoin } from './sharing.ts';
@@ -43,6 +49,16 @@ export class Nodes {
     };
     void sleep(GATHER_MS).then(() => this.admission.inTurn(playAll));
     return outcome;
+  }
+
+  /** Whether the agent passes a spec of the catalogue's. `path` is for the round's recording and logs. */
+  async passes(spec: Spec, folder: RunFolder, path: string): Promise<boolean> {
+    const { agent, signal } = this;
+    if (!spec.needs.every((need) => meets(agent, need, spec.setup))) return false;
+    const options = { signal, switchedOff: [], keep: false, thorough: false, onStage: () => {} };
+    const request = { spec, prepared: agent, side: 'agent', folder, path } as const;
+    const outcome = await this.admission.inTurn(() => runRound(new OwnCluster(agent, spec, signal), request, options));
+    return roundVerdict(spec, outcome) === 'pass';
   }
 
   private async playNow(scenarios: Scenario[], on: PreparedAgent, saving?: Saving): Promise<BatchResult> {

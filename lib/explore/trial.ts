@@ -5,9 +5,10 @@ import type { PreparedAgent } from '../node/provider.ts';
 import type { RunFolder } from '../report/store/run-folder.ts';
 import { needsOf, type Scenario } from '../scenarios/scenario.ts';
 import { meets } from '../spec/needs.ts';
+import type { Spec } from '../spec/spec.ts';
 import type { BatchResult, Outcome } from './batch.ts';
 import { CONFIRMATIONS, type Confirmed, FINDINGS_FOLDER, type Unconfirmed } from './findings.ts';
-import { knownBugIn, type Offence } from './known-bugs.ts';
+import { type Offence, suspectedBugsIn } from './known-bugs.ts';
 import type { Nodes } from './nodes.ts';
 import { controlOf, simplerThan, without } from './shrinking.ts';
 
@@ -20,7 +21,7 @@ export interface Suspect {
 }
 
 export interface Bench {
-  nodes: Pick<Nodes, 'play' | 'playShared'>;
+  nodes: Pick<Nodes, 'play' | 'playShared' | 'passes'>;
   folder: RunFolder;
   /** `identical` if the agent is the reference. */
   reference?: PreparedAgent | 'identical';
@@ -130,7 +131,8 @@ export class Trial {
     if (this.trouble !== undefined) return this.dismissal(scenario, shown.length);
 
     const { traces, logFiles } = results[0]!.saved!;
-    const known = await knownBugIn(traces, shown[0]!);
+    const suspected = await suspectedBugsIn(traces, shown[0]!);
+    const [known, reference] = await Promise.all([this.firstNotPassed(suspected, path), this.onReference(scenario)]);
     return {
       confirmed: {
         invariant,
@@ -140,11 +142,18 @@ export class Trial {
         control,
         knownSpec: known?.id,
         upstream: known?.upstream,
-        reference: await this.onReference(scenario),
+        reference,
         recording: `${path}/recording.jsonl`,
         logs: logFiles.map((file) => relative(folder.dir, file)),
       },
     };
+  }
+
+  /** An agent that passes a spec does not have its bug, however alike the signs are. */
+  private async firstNotPassed(specs: Spec[], path: string): Promise<Spec | undefined> {
+    const { nodes, folder } = this.bench;
+    for (const spec of specs) if (!(await nodes.passes(spec, folder, `${path}/${spec.id}`))) return spec;
+    return undefined;
   }
 
   private async onReference(scenario: Scenario): Promise<Confirmed['reference']> {

@@ -13,13 +13,14 @@ import {
 } from '../../lib/index.ts';
 
 const signature: Signature = {
-  shows: 'The kubelet found the data of a volume up to date, and did not make its missing link',
+  shows: 'A restarted kubelet found the data of a volume up to date, and did not make its missing link',
   find: (traces) => {
     const last = entriesOf(traces.entries, 'file').findLast(({ path }) =>
       /~(configmap|secret|downward-api|projected)\//.test(path),
     );
     const skipped = logLines(traces, 'kubelet', /no update required for target directory/i);
-    return last && !last.found && skipped.length > 0 ? [{ where: `the link ${last.path}` }] : [];
+    const hadDied = last && entriesOf(traces.entries, 'exit').some(({ t, service }) => service === 'kubelet' && t < last.t);
+    return hadDied && !last.found && skipped.length > 0 ? [{ where: `the link ${last.path}` }] : [];
   },
 };
 

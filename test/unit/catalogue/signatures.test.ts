@@ -1,24 +1,12 @@
-import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { loadCatalogue } from '../../../lib/catalogue/catalogue.ts';
-import type { Traces } from '../../../lib/moments/signature.ts';
-import type { Entry, Service } from '../../../lib/recording/entry.ts';
+import type { Entry } from '../../../lib/recording/entry.ts';
 import { causesIn } from '../../../lib/runner/causes.ts';
 import type { Spec } from '../../../lib/spec/spec.ts';
+import { tracesOf } from '../../fixtures/traces.ts';
 
 const specs = await loadCatalogue();
 const named = (id: string): Spec => specs.find((spec) => spec.id === id)!;
-
-function tracesOf(id: string, side: 'affected' | 'sound'): Traces {
-  const text = readFileSync(new URL(`../../fixtures/traces/${id}.${side}.jsonl`, import.meta.url), 'utf8');
-  const lines = text
-    .trim()
-    .split('\n')
-    .map((line): Entry | { service: Service; line: string } => JSON.parse(line));
-  const logs: Traces['logs'] = {};
-  for (const each of lines) if ('line' in each) logs[each.service] = `${logs[each.service] ?? ''}${each.line}\n`;
-  return { entries: lines.filter((each) => 'kind' in each), logs };
-}
 
 describe("the catalogue's signatures", () => {
   for (const { id, signature } of specs) {

@@ -4,6 +4,7 @@ import { exitCodeOf, findingsOf } from '../../../lib/explore/grouping.ts';
 import { Trial } from '../../../lib/explore/trial.ts';
 import { Triage } from '../../../lib/explore/triage.ts';
 import { scenarioName } from '../../../lib/scenarios/scenario.ts';
+import { tracesOf } from '../../fixtures/traces.ts';
 
 const SYMPTOM = { invariant: 'converges', how: 'it was stuck' };
 const at = (event) => ({ event, container: 'app' });
@@ -24,19 +25,20 @@ const BUSY = {};
  * `shows` stands for the cluster. It gives true for the symptom, BUSY if the load excuses it, the spec that it resembles, or the reason
  * for which a node was lost.
  */
-function rule(shows, { scenarios = [SUSPECT], reference = undefined } = {}) {
+function rule(shows, { scenarios = [SUSPECT], reference = undefined, traces = { entries: [], logs: {} }, passed = [] } = {}) {
   const outcomeOf = (scenario, where) => {
     const shown = shows(scenario, where);
     const lost = typeof shown === 'string' && { missed: shown, isLost: true };
-    const offence = { ...SYMPTOM, pod: 'subject', seen: 'Seen', resembles: shown.resembles };
+    const offence = { ...SYMPTOM, pod: 'lacks-key', seen: 'Seen', resembles: shown.resembles };
     if (shown === BUSY) return { scenario, violations: [], undecided: [offence] };
     return { scenario, violations: shown && !lost ? [offence] : [], undecided: [], ...lost };
   };
   const nodes = {
+    passes: async ({ id }) => passed.includes(id),
     playShared: async (scenario) => outcomeOf(scenario, 'shared'),
     async play(batch, { on } = {}) {
       const outcomes = batch.map((scenario) => outcomeOf(scenario, on ? 'reference' : 'alone'));
-      return { outcomes, ofNode: [], trouble: outcomes[0].missed, saved: { traces: { entries: [], logs: {} }, logFiles: [] } };
+      return { outcomes, ofNode: [], trouble: outcomes[0].missed, saved: { traces, logFiles: [] } };
     },
   };
   return new Trial({ nodes, folder: { dir: '/out' }, reference }, SYMPTOM, { scenarios, ofNode: scenarios.length > 1 }).rule();
@@ -60,6 +62,13 @@ describe('the trial of a suspect', function () {
     const isKnown = ({ faults }) => faults.some(({ fault }) => fault === 'slow') && { resembles: 'slow-deletion' };
     const { confirmed } = await rule((scenario) => hasError(scenario) || isKnown(scenario));
     expect(scenarioName(confirmed.scenario)).to.equal('plain; error at StartContainer of app');
+  });
+
+  it("takes it for a bug of the catalogue's only if the agent does not pass that spec", async () => {
+    const id = 'missing-volume-blocks-deletion';
+    const traces = tracesOf(id, 'affected');
+    expect((await rule(hasError, { traces })).confirmed.knownSpec).to.equal(id);
+    expect((await rule(hasError, { traces, passed: [id] })).confirmed.knownSpec).to.equal(undefined);
   });
 
   it('dismisses one that does not fail again', async () => {
