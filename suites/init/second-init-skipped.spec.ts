@@ -1,6 +1,17 @@
 import type { V1Container } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { container, failingCalls, hungCalls, inPod, type Pod, podOf, spec, stopped, stoppedSandbox } from '../../lib/index.ts';
+import {
+  container,
+  failingCalls,
+  hungCalls,
+  inPod,
+  type Pod,
+  podOf,
+  type PodTrace,
+  spec,
+  stopped,
+  stoppedSandbox,
+} from '../../lib/index.ts';
 
 const IN_ORDER = ['first', 'second', 'app'];
 
@@ -8,28 +19,30 @@ const IN_ORDER = ['first', 'second', 'app'];
 // to Failed while it removes the two, which is another bug.
 const FAILS_ON_SIGTERM = "trap 'exit 1' TERM; sleep 86400 & wait";
 
+/** `anew` is when the kubelet asked for a new sandbox. */
+function skippedInit(pod: PodTrace, anew: number): boolean {
+  const startOf = (name?: string): number => pod.calls('StartContainer', name).find(({ t }) => t > anew)?.t ?? Infinity;
+  const [app, lastInit] = [pod.spec.containers[0]?.name, pod.inits.at(-1)?.name];
+  const unremoved = pod.answers('RemoveContainer', lastInit).some(({ outcome }) => outcome.code !== 'OK');
+  const started = pod
+    .answers('StartContainer', app)
+    .flatMap(({ call, outcome }) => (outcome.code === 'OK' ? call.containerId : []));
+  const unstarted = pod
+    .answers('ContainerStatus', app)
+    .some(({ t, call, outcome }) => t < anew && outcome.state === 'CONTAINER_CREATED' && !started.includes(call.containerId));
+  const madeWay = ({ name, restartPolicy, startupProbe }: V1Container): boolean => {
+    const isBetween = ({ t }: { t: number }): boolean => t > startOf(name) && t < startOf(app);
+    if (restartPolicy !== 'Always')
+      return pod.answers('ContainerStatus', name).some((each) => isBetween(each) && each.outcome.state === 'CONTAINER_EXITED');
+    const passes = pod.execAnswers(startupProbe, name).filter(({ outcome }) => outcome.code === 'OK' && !outcome.exitCode);
+    return startupProbe?.exec ? passes.some(isBetween) : startOf(name) < startOf(app);
+  };
+  return (unremoved || unstarted) && startOf(app) < Infinity && !(pod.spec.initContainers ?? []).every(madeWay);
+}
+
 const signature = inPod(
   'With a container of the old sandbox left over, the kubelet started the app in the new one before its initialisation was over',
-  (pod) => {
-    const anew = pod.calls('RunPodSandbox')[1]?.t ?? Infinity;
-    const startOf = (name?: string): number => pod.calls('StartContainer', name).find(({ t }) => t > anew)?.t ?? Infinity;
-    const [app, lastInit] = [pod.spec.containers[0]?.name, pod.inits.at(-1)?.name];
-    const unremoved = pod.answers('RemoveContainer', lastInit).some(({ outcome }) => outcome.code !== 'OK');
-    const started = pod
-      .answers('StartContainer', app)
-      .flatMap(({ call, outcome }) => (outcome.code === 'OK' ? call.containerId : []));
-    const unstarted = pod
-      .answers('ContainerStatus', app)
-      .some(({ t, call, outcome }) => t < anew && outcome.state === 'CONTAINER_CREATED' && !started.includes(call.containerId));
-    const madeWay = ({ name, restartPolicy, startupProbe }: V1Container): boolean => {
-      const isBetween = ({ t }: { t: number }): boolean => t > startOf(name) && t < startOf(app);
-      if (restartPolicy !== 'Always')
-        return pod.answers('ContainerStatus', name).some((each) => isBetween(each) && each.outcome.state === 'CONTAINER_EXITED');
-      const passes = pod.execAnswers(startupProbe, name).filter(({ outcome }) => outcome.code === 'OK' && !outcome.exitCode);
-      return startupProbe?.exec ? passes.some(isBetween) : startOf(name) < startOf(app);
-    };
-    return (unremoved || unstarted) && startOf(app) < Infinity && !(pod.spec.initContainers ?? []).every(madeWay);
-  },
+  (pod) => pod.calls('RunPodSandbox').some(({ t }, index) => index > 0 && skippedInit(pod, t)),
 );
 
 export default spec(
