@@ -125,7 +125,7 @@ export class Search {
     const next = this.triage.next(onlyNew);
     if (!next) return false;
     const rule = async (): Promise<void> => {
-      const ruling = await new Trial(this.bench, next.symptom, next.suspect).rule();
+      const ruling = await new Trial(this.bench, next.symptom, next.suspect).rule(next);
       const counts = 'confirmed' in ruling || !this.terms.signal.aborted;
       next.conclude(counts ? ruling : undefined);
       if ('confirmed' in ruling) this.terms.onFinding(ruling.confirmed);

@@ -20,6 +20,14 @@ export const casesSchema = z.array(
 
 type Case = z.infer<typeof casesSchema>[number];
 
+interface Turn {
+  symptom: Symptom;
+  suspect: Suspect;
+  /** Another suspect with this symptom has been dismissed. */
+  mustRecur: boolean;
+  conclude: (ruling?: Ruling) => void;
+}
+
 /** Sorts suspects by their symptom, and says which to try next. Its memory follows the number of symptoms, which has a bound. */
 export class Triage {
   private readonly onTrial = new Map<Case, Suspect>();
@@ -52,7 +60,7 @@ export class Triage {
   }
 
   /** A symptom with no finding comes first. With `onlyNew`, one that has a finding is not tried in another form. */
-  next(onlyNew: boolean): { symptom: Symptom; suspect: Suspect; conclude: (ruling?: Ruling) => void } | undefined {
+  next(onlyNew: boolean): Turn | undefined {
     const tries = ({ confirmed, unconfirmed }: Case): number => confirmed.length + unconfirmed.length;
     // One finding is enough for a bug of the catalogue's.
     const known = [
@@ -76,7 +84,7 @@ export class Triage {
       else found.unconfirmed.push(ruling.unconfirmed);
       found.waiting = found.waiting.filter((each) => each !== suspect && !isExplained(found, each));
     };
-    return { symptom: found.symptom, suspect, conclude };
+    return { symptom: found.symptom, suspect, mustRecur: found.unconfirmed.length > 0, conclude };
   }
 }
 

@@ -42,10 +42,13 @@ export class Trial {
     private readonly suspect: Suspect,
   ) {}
 
-  async rule(): Promise<Ruling> {
+  /** With `mustRecur` it is first played again as it is. That takes longer, and saves most of the work if it was a race. */
+  async rule({ mustRecur = false } = {}): Promise<Ruling> {
     const { scenarios } = this.suspect;
     const culprit = await this.culpritAmong(scenarios);
-    return culprit ? this.shrink(culprit) : this.dismissal(scenarios[0]!, 0);
+    if (!culprit || (mustRecur && !this.staysOpen(await this.replay(culprit))))
+      return this.dismissal(culprit ?? scenarios[0]!, 0);
+    return this.shrink(culprit);
   }
 
   private shownIn({ violations }: Pick<Outcome, 'violations'>): Offence | undefined {
@@ -54,6 +57,10 @@ export class Trial {
 
   private isUndecided({ undecided }: Outcome): boolean {
     return this.shownIn({ violations: undecided }) !== undefined;
+  }
+
+  private staysOpen(outcome: Outcome): boolean {
+    return this.shownIn(outcome) !== undefined || this.isUndecided(outcome);
   }
 
   private async play(...args: Parameters<Nodes['play']>): Promise<BatchResult> {
@@ -94,7 +101,7 @@ export class Trial {
       return shown && shown.resembles === this.symptom.resembles;
     });
     const [first] = failing;
-    const isOpen = this.shownIn(again!) !== undefined || this.isUndecided(again!);
+    const isOpen = this.staysOpen(again!);
     if (!first) return isOpen ? this.confirm(scenario) : this.dismissal(scenario, 0);
     // Most often each of these parts is needless whatever becomes of the others.
     const simplest = without(
@@ -124,7 +131,7 @@ export class Trial {
     const alone = results.map(({ outcomes }) => outcomes[0]!);
     const shown = alone.flatMap((outcome) => this.shownIn(outcome) ?? []);
     if (shown.length < CONFIRMATIONS) {
-      if (alone.every((outcome) => this.shownIn(outcome) ?? this.isUndecided(outcome))) this.trouble = OVERLOADED;
+      if (alone.every((outcome) => this.staysOpen(outcome))) this.trouble = OVERLOADED;
       return this.dismissal(scenario, shown.length);
     }
     this.trouble = ofControl && this.isUndecided(ofControl) ? OVERLOADED : ofControl?.missed;

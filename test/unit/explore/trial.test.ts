@@ -25,7 +25,10 @@ const BUSY = {};
  * `shows` stands for the cluster. It gives true for the symptom, BUSY if the load excuses it, the spec that it resembles, or the reason
  * for which a node was lost.
  */
-function rule(shows, { scenarios = [SUSPECT], reference = undefined, traces = { entries: [], logs: {} }, passed = [] } = {}) {
+function rule(
+  shows,
+  { scenarios = [SUSPECT], reference = undefined, traces = { entries: [], logs: {} }, passed = [], mustRecur = false } = {},
+) {
   const outcomeOf = (scenario, where) => {
     const shown = shows(scenario, where);
     const lost = typeof shown === 'string' && { missed: shown, isLost: true };
@@ -41,7 +44,9 @@ function rule(shows, { scenarios = [SUSPECT], reference = undefined, traces = { 
       return { outcomes, ofNode: [], trouble: outcomes[0].missed, saved: { traces, logFiles: [] } };
     },
   };
-  return new Trial({ nodes, folder: { dir: '/out' }, reference }, SYMPTOM, { scenarios, ofNode: scenarios.length > 1 }).rule();
+  return new Trial({ nodes, folder: { dir: '/out' }, reference }, SYMPTOM, { scenarios, ofNode: scenarios.length > 1 }).rule({
+    mustRecur,
+  });
 }
 
 describe('the trial of a suspect', function () {
@@ -73,6 +78,13 @@ describe('the trial of a suspect', function () {
 
   it('dismisses one that does not fail again', async () => {
     expect((await rule(() => false)).unconfirmed).to.include({ failures: 0, untried: undefined });
+  });
+
+  it('plays one that must recur only once if it does not, and as any other if it does', async () => {
+    let playings = 0;
+    expect(await rule(() => ++playings < 0, { mustRecur: true })).to.have.key('unconfirmed');
+    expect(playings).to.equal(1);
+    expect(await rule(hasError, { mustRecur: true })).to.have.key('confirmed');
   });
 
   it('dismisses one that fails two times of three', async () => {
