@@ -24,11 +24,9 @@ function skippedInit(pod: PodTrace, anew: number): boolean {
   const startOf = (name?: string): number => pod.calls('StartContainer', name).find(({ t }) => t > anew)?.t ?? Infinity;
   const [app, lastInit] = [pod.spec.containers[0]?.name, pod.inits.at(-1)?.name];
   const unremoved = pod.answers('RemoveContainer', lastInit).some(({ outcome }) => outcome.code !== 'OK');
-  const started = pod
-    .answers('StartContainer', app)
-    .flatMap(({ call, outcome }) => (outcome.code === 'OK' ? call.containerId : []));
-  const unstarted = pod
-    .answers('ContainerStatus', app)
+  const started = pod.answers('StartContainer').flatMap(({ call, outcome }) => (outcome.code === 'OK' ? call.containerId : []));
+  const unstarted = pod.spec.containers
+    .flatMap(({ name }) => pod.answers('ContainerStatus', name))
     .some(({ t, call, outcome }) => t < anew && outcome.state === 'CONTAINER_CREATED' && !started.includes(call.containerId));
   const madeWay = ({ name, restartPolicy, startupProbe }: V1Container): boolean => {
     const isBetween = ({ t }: { t: number }): boolean => t > startOf(name) && t < startOf(app);

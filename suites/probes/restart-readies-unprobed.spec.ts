@@ -1,32 +1,43 @@
-import type { V1Container, V1Pod, V1Probe } from '@kubernetes/client-node';
+import type { V1Pod, V1Probe } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { AWAIT_GO, container, exec, inPod, podOf, POLITE, politePod, restarted, spec, STALL, statusOf } from '../../lib/index.ts';
+import {
+  AWAIT_GO,
+  container,
+  exec,
+  inPod,
+  podOf,
+  type PodTrace,
+  POLITE,
+  politePod,
+  restarted,
+  spec,
+  STALL,
+  statusOf,
+} from '../../lib/index.ts';
 
 const NEVER_PASSES = { ...exec('false'), periodSeconds: 2, failureThreshold: 1000 };
 
-const claims = (pod: V1Pod | undefined, { name, startupProbe, readinessProbe }: V1Container): boolean => {
-  const { state, started, ready } = statusOf(pod, name) ?? {};
-  return Boolean(state?.running && ((startupProbe && started) || (readinessProbe && ready)));
-};
+function claimsUnproven(pod: PodTrace, name: string, field: 'started' | 'ready', probe?: V1Probe): boolean {
+  const claims = (shown?: V1Pod): boolean => Boolean(statusOf(shown, name)?.state?.running && statusOf(shown, name)?.[field]);
+  const since = Math.min(pod.kubeletRestartedAt, pod.deletedAt);
+  const claimedAt = pod.shownAt(claims, since);
+  const id = statusOf(pod.states.find(({ t }) => t === claimedAt)?.pod, name)?.containerID;
+  const isOwn = ({ call }: { call: { containerId?: string } }): boolean => Boolean(id?.endsWith(`/${call.containerId}`));
+  const isOld = pod.calls('StartContainer').some((start) => isOwn(start) && start.t < since + STALL);
+  const isUnproven = pod
+    .execAnswers(probe, name)
+    .filter(isOwn)
+    .every(({ t, outcome }) => t >= claimedAt || outcome.code !== 'OK' || outcome.exitCode);
+  return probe?.exec !== undefined && isOld && isUnproven && !claims(pod.states.findLast(({ t }) => t < since)?.pod);
+}
 
 const signature = inPod(
   'With no worker for a probe, after a restart or in a deletion, the kubelet reported the container as if it had no such probe',
   (pod) =>
-    pod.containers.some((each) => {
-      const since = Math.min(pod.kubeletRestartedAt, pod.deletedAt);
-      const claimedAt = pod.shownAt((shown) => claims(shown, each), since);
-      const before = pod.states.findLast(({ t }) => t < since)?.pod;
-      const id = statusOf(pod.states.find(({ t }) => t === claimedAt)?.pod, each.name)?.containerID;
-      const isOwn = ({ call }: { call: { containerId?: string } }): boolean => Boolean(id?.endsWith(`/${call.containerId}`));
-      const isUnproven = (probe?: V1Probe): boolean =>
-        probe?.exec !== undefined &&
-        pod
-          .execAnswers(probe, each.name)
-          .filter(isOwn)
-          .every(({ t, outcome }) => t >= claimedAt || outcome.code !== 'OK' || outcome.exitCode);
-      const isOld = pod.calls('StartContainer').some((start) => isOwn(start) && start.t < since + STALL);
-      return isOld && !claims(before, each) && [each.startupProbe, each.readinessProbe].some(isUnproven);
-    }),
+    pod.containers.some(
+      ({ name, startupProbe, readinessProbe }) =>
+        claimsUnproven(pod, name, 'started', startupProbe) || claimsUnproven(pod, name, 'ready', readinessProbe),
+    ),
 );
 
 export default spec(
