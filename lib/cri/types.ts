@@ -18,6 +18,8 @@ export interface CriCall {
   image?: string;
   /** Of a call to podproof's CSI driver. */
   volume?: string;
+  /** Why the kubelet tells that driver that it did not register it. */
+  refusal?: string;
   /** The grace of a `StopContainer`, or the limit of an `ExecSync`. */
   timeoutSeconds?: number;
   /** The command of an `ExecSync`. */

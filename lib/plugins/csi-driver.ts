@@ -71,6 +71,7 @@ export function csiCallReader(codec: PluginCodec): CallReader {
         podsByPath.set(targetPath, pod);
         return { volume, pod };
       }
+      if (method === 'NotifyRegistrationStatus') return { refusal: codec.decode('RegistrationStatus', bytes).error || undefined };
       if (!method.endsWith('Volume')) return {};
       const { volume, path } = codec.decode('Unmounting', bytes);
       return { volume, ...(podsByPath.has(path) && { pod: podsByPath.get(path) }) };

@@ -4,6 +4,7 @@ import type { Codec } from '../cri/codec.ts';
 export interface PluginMessages {
   Empty: object;
   PluginInfo: { type: string; name: string; endpoint: string; versions: string[] };
+  RegistrationStatus: { error: string };
   NodeInfo: { nodeId: string };
   NodeCapabilities: { capabilities: { rpc: { type: number } }[] };
   Mounting: { volume: string; stagingPath: string };

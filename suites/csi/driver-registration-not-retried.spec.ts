@@ -1,12 +1,19 @@
 import { expect } from 'chai';
-import { entriesOf, failingCalls, type Signature, spec, STALL, UNTIL_RETRIED } from '../../lib/index.ts';
+import { entriesOf, failingCalls, inPod, type Signature, spec, STALL, UNTIL_RETRIED } from '../../lib/index.ts';
+
+const SHOWS = 'The kubelet did not try again to register a CSI driver whose registration had failed';
+const inClaimants = inPod(SHOWS, (pod) => Boolean(pod.spec.volumes?.some((volume) => volume.persistentVolumeClaim)));
 
 const signature: Signature = {
-  shows: 'The kubelet did not try again to register a CSI driver whose NodeGetInfo had failed',
-  find: ({ entries }) => {
-    const answers = entriesOf(entries, 'cri');
-    const last = answers.findLast(({ call }) => call.method === 'NodeGetInfo');
-    return last && last.outcome.code !== 'OK' && answers.at(-1)!.t > last.t + 3 * STALL ? [{ where: 'the CSI driver' }] : [];
+  shows: SHOWS,
+  find: (traces) => {
+    const answers = entriesOf(traces.entries, 'cri');
+    const last = answers.findLast(({ call }) => call.method === 'NodeGetInfo' || call.refusal !== undefined);
+    const hasFailed = last && (last.outcome.code !== 'OK' || last.call.refusal !== undefined);
+    if (!hasFailed || answers.at(-1)!.t <= last.t + 3 * STALL) return [];
+    // It explains nothing about the node's other pods.
+    const isClaimed = entriesOf(traces.entries, 'object').some(({ object }) => object.startsWith('PersistentVolumeClaim '));
+    return isClaimed ? inClaimants.find(traces) : [{ where: 'the CSI driver' }];
   },
 };
 
@@ -16,13 +23,14 @@ export default spec(
     title: 'A CSI driver is registered although its first answer was an error',
     story:
       'The kubelet notes a plugin as known before it has registered it. If the registration then fails, as when the driver ' +
-      'cannot reach its cloud for a moment, the kubelet never tries again.',
+      'cannot reach its cloud for a moment or the kubelet its API server, the kubelet never tries again.',
     symptom:
       "After 'RegisterPlugin error -- plugin registration failed with err', pods fail with 'not found in the list of " +
       "registered CSI drivers'.",
     upstream: 'kubernetes/kubernetes#133725',
     remedy: "Restart the driver's registrar, so that it makes its socket again.",
     signature,
+    breaks: ['converges'],
     tags: ['csi', 'open'],
     needs: ['plugins'],
     checks: { registered: 'The kubelet registers the driver' },

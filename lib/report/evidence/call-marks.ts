@@ -62,8 +62,15 @@ function answerMark({ t, call, outcome, durationMs }: EntryOf<'cri'>, sandboxSto
   };
 }
 
-function subjectOf({ method, container, image, volume, timeoutSeconds, command }: CriCall): string {
-  const facts = [container, image, volume, command?.join(' '), timeoutSeconds !== undefined && `timeout ${timeoutSeconds} s`];
+function subjectOf({ method, container, image, volume, refusal, timeoutSeconds, command }: CriCall): string {
+  const facts = [
+    container,
+    image,
+    volume,
+    refusal,
+    command?.join(' '),
+    timeoutSeconds !== undefined && `timeout ${timeoutSeconds} s`,
+  ];
   const given = facts.filter(Boolean).join(', ');
   return given ? `${method} (${given})` : method;
 }

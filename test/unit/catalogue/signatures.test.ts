@@ -57,6 +57,27 @@ describe("the catalogue's signatures", () => {
     expect(named('exec-probe-timeout').signature.find({ entries: reworded, logs: {} })).not.to.be.empty;
   });
 
+  it('include a driver that answered and that the kubelet refused, unless it is asked again', () => {
+    const { find } = named('driver-registration-not-retried').signature;
+    const answer = (t, call) => ({ t, kind: 'cri', call, outcome: { code: 'OK' } });
+    const attempt = (t, refusal) => [
+      answer(t, { method: 'NodeGetInfo' }),
+      answer(t + 1, { method: 'NotifyRegistrationStatus', refusal }),
+    ];
+    const sightings = (...entries) => find({ entries: [...entries, answer(60_000, { method: 'Status' })], logs: {} });
+    expect(sightings(...attempt(0, 'error updating node'))).to.have.length(1);
+    expect(sightings(...attempt(0, 'error updating node'), ...attempt(1000))).to.be.empty;
+
+    const pod = (name, volumes) => ({
+      t: 2,
+      kind: 'pod',
+      pod: { metadata: { name, uid: name }, spec: { containers: [], volumes } },
+    });
+    const claim = { t: 2, kind: 'object', verb: 'create', object: 'PersistentVolumeClaim data' };
+    const pods = [pod('plain'), pod('claimant', [{ persistentVolumeClaim: { claimName: 'data' } }])];
+    expect(sightings(...attempt(0, 'error updating node'), claim, ...pods).map(({ pod }) => pod)).to.eql(['claimant']);
+  });
+
   it("are not offered for another spec's failure where the bug's trigger is a setting", async () => {
     const traces = tracesOf('negative-eviction-grace', 'affected');
     expect(await causesIn(traces, named('negative-eviction-grace'))).to.have.length(1);
