@@ -9,7 +9,7 @@ import { seconds, troublesOf } from '../moments/explain.ts';
 import { FILE_CHECK, SYNC_BACKOFF } from '../moments/periods.ts';
 import { isTerminal, statusOf, uidOnNode } from '../moments/pod-moments.ts';
 import { sentences } from '../moments/sentences.ts';
-import { dueIn, EVICTS, inEachPod, type Invariant, LIFECYCLE, roleIn, wasEvicted } from './invariant.ts';
+import { dueIn, endingMs, EVICTS, inEachPod, type Invariant, LIFECYCLE, roleIn, wasEvicted } from './invariant.ts';
 import { awaitsHook } from './status-is-true.ts';
 
 const FIRST_BACKOFF = 10_000;
@@ -25,7 +25,7 @@ export const converges: Invariant = {
   excuses:
     'The back-off of a container that has crashed. A pod that waits for its own init container, hook or startup probe, or for ' +
     'an object or an image that does not exist. A node that was under pressure or shutting down. ' +
-    'A pod whose device is not back after a reboot',
+    'A pod whose device is not back after a reboot. The grace period of a pod that the kubelet ends itself',
   find: inEachPod((pod, history) =>
     pod.quiet.flatMap((span) => {
       const due = dueIn(span, { ms: patienceFor(pod, span.from) }, history);
@@ -45,7 +45,7 @@ export function patienceFor(pod: PodHistory, at: number): number {
   const ended = pod.containers.map(({ name }) => pod.runsOf(name).filter(({ endedAt }) => endedAt <= at).length - 1);
   const failedPulls = named(pod.calls, 'PullImage').filter((call) => call.ended <= at && !succeeded(call)).length;
   const failures = max([...ended, failedPulls])!;
-  return usual + (failures > 0 ? Math.min(FIRST_BACKOFF * 2 ** (failures - 1), LONGEST_BACKOFF) : 0);
+  return usual + endingMs(pod, at) + (failures > 0 ? Math.min(FIRST_BACKOFF * 2 ** (failures - 1), LONGEST_BACKOFF) : 0);
 }
 
 function sleepOf(pod: PodHistory): number {
@@ -80,6 +80,8 @@ function unstarted(pod: PodHistory, shown: V1Pod | undefined, at: number): strin
     return mayEnd ? undefined : `it had ${shown.status!.phase} though its restartPolicy was Always`;
   }
   if (isTerminal(shown) && pod.spec.restartPolicy !== 'Always') return undefined;
+  if (pod.events.some(({ t, reason }) => t <= at && reason === 'DeadlineExceeded') && !pod.isStatic)
+    return 'its activeDeadlineSeconds had run out and its phase was not terminal';
 
   const runsOf = (name: string): PodHistory['runs'] => pod.runsOf(name).filter(({ podUid }) => podUid === uidOnNode(shown));
   const runs = (name: string): boolean =>

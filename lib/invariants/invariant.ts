@@ -70,3 +70,11 @@ export function wasEvicted(pod: PodHistory, by: number): boolean {
     pod.states.some(({ pod: { status, spec } }) => isEviction(status?.reason) || spec?.activeDeadlineSeconds)
   );
 }
+
+/** The grace period of a pod that the kubelet may be ending without a deletion, and otherwise 0. It reports nothing meanwhile. */
+export function endingMs(pod: PodHistory, at: number): number {
+  const hasEnded = ({ name }: { name: string }): boolean =>
+    pod.runsOf(name).some(({ endedAt, exitCode }) => endedAt <= at && pod.endsFor(exitCode));
+  const stopsSidecars = pod.containers.some(({ name }) => pod.roleOf(name) === 'sidecar') && pod.spec.containers.every(hasEnded);
+  return stopsSidecars || wasEvicted(pod, at) ? 1000 * (pod.spec.terminationGracePeriodSeconds ?? 30) : 0;
+}

@@ -24,7 +24,9 @@ type Found = Omit<Breach, 'pod'>[];
 export const readyIsEarned: Invariant = {
   holds: 'A container is started or ready only after its probes have passed, and is not made unready without a cause',
   source: `${LIFECYCLE}#types-of-probe`,
-  excuses: 'Probes other than commands. A pod that is being stopped, and a container whose readiness probe did not pass',
+  excuses:
+    'Probes other than commands. A pod that is being stopped, and a container whose readiness probe did not pass. ' +
+    'A restart of the kubelet, for a pod that was not Ready',
   find: inEachPod((pod, history) => [...unearned(pod), ...withdrawn(pod, history), ...readyWhenEnded(pod)]),
 };
 
@@ -69,6 +71,8 @@ function withdrawn(pod: PodHistory, { entries }: History): Found {
       const restarted = entriesOf(entries, 'start').some(
         (start) => start.service === 'kubelet' && start.t > before.t && start.t < t,
       );
+      // A new kubelet takes over a container's readiness only if its pod was Ready.
+      if (restarted && conditionOf(before.pod, 'Ready') !== 'True') return [];
       const words = `was made unready ${restarted ? 'by a restart of the kubelet' : 'with no cause'}`;
       return { how: `a container ${words}`, at: t, seen: `${capitalised(inWords(pod, run.name))} ${words}` };
     }),

@@ -7,17 +7,19 @@ import { askedAt, isUp } from '../history/runs.ts';
 import { seconds } from '../moments/explain.ts';
 import { conditionOf, statusOf, uidOnNode } from '../moments/pod-moments.ts';
 import type { EntryOf } from '../recording/entry.ts';
-import { type Breach, dueIn, inEachPod, type Invariant, LIFECYCLE, roleIn, wasEvicted } from './invariant.ts';
+import { type Breach, dueIn, endingMs, inEachPod, type Invariant, LIFECYCLE, roleIn, wasEvicted } from './invariant.ts';
 
 export const UNTIL_TRUE = andReported(UNTIL_RETRIED);
 
 export const statusIsTrue: Invariant = {
   holds: "Once the node is quiet, the API's states, exit codes and addresses are the runtime's",
   source: `${LIFECYCLE}#container-states`,
-  excuses: 'A pod whose postStart hook still runs, or that is being deleted. The exit code of a container that was removed',
+  excuses:
+    'A pod whose postStart hook still runs, or that is being deleted. The grace period of a pod that the kubelet ends itself. ' +
+    'The exit code of a container that was removed',
   find: inEachPod((pod, history) => [
     ...pod.quiet.flatMap((span) => {
-      const due = dueIn(span, UNTIL_TRUE, history);
+      const due = dueIn(span, { ms: UNTIL_TRUE.ms + endingMs(pod, span.from) }, history);
       const last = history.inventories.findLast((entry) => askedAt(entry) >= due && entry.t < span.to);
       const how = last && untruth(pod, last);
       return how ? { how, at: last.t, seen: `For pod ${pod.name}, ${how}, after ${seconds(last.t - span.from)} of quiet` } : [];

@@ -18,6 +18,7 @@ const VOLUME = '/var/lib/kubelet/pods/uid-1/volumes/kubernetes.io~csi/data/mount
 const newSandbox = (life: Life) => Object.assign(life, { sandboxId: 'sandbox-2' }).call('RunPodSandbox');
 const probing = (life: Life, exitCode: number, seconds: number) =>
   life.pass(seconds, 1, () => life.exec('app1', 'probe', exitCode));
+const expired = () => new Life().running().add({ kind: 'event', object: 'web', reason: 'DeadlineExceeded', message: '' });
 
 /** Each writes a life that breaks one invariant in this way, and with `false` the nearest life that breaks none. */
 const CASES: [broken: string, write: (bug: boolean) => Life][] = [
@@ -149,6 +150,36 @@ const CASES: [broken: string, write: (bug: boolean) => Life][] = [
         .exec('app1', 'probe', +!bug)
         .show('Running', { app: { ready: false } })
         .pass(3),
+  ],
+  [
+    'ready-is-earned: a container was made unready by a restart of the kubelet',
+    (bug) =>
+      new Life(app({ readinessProbe: probe }))
+        .start('app1')
+        .exec('app1', 'probe')
+        .show('Running', { Ready: bug ? 'True' : 'False' })
+        .restart('kubelet')
+        .show('Running', { app: { ready: false } })
+        .pass(3),
+  ],
+  ['converges: its activeDeadlineSeconds had run out and its phase was not terminal', (bug) => expired().pass(bug ? 75 : 45)],
+  [
+    'status-is-true: the API showed an app container running that did not run',
+    (bug) =>
+      expired()
+        .stop('app1')
+        .show('Failed', { app: { state: { running: {} } } })
+        .pass(bug ? 75 : 45),
+  ],
+  [
+    'converges: its app had ended and a sidecar ran on',
+    (bug) =>
+      new Life({ ...NEVER, ...sidecar() })
+        .start('proxy1')
+        .running()
+        .exit('app1')
+        .show()
+        .pass(bug ? 75 : 45),
   ],
   [
     'ready-is-earned: a pod that had ended was shown as Ready',
