@@ -44,7 +44,7 @@ const signature = inPod('The kubelet stopped running the readiness probe of a de
   const since = Math.max(pod.deletedAt, pod.eventAt('Killing')) + 2 * HOUSEKEEPING;
   const ranOn =
     pod.shownAt((shown) => conditionOf(shown, 'Ready') !== 'True', pod.deletedAt) > since + STALL && pod.goneAt > since + STALL;
-  return pod.spec.containers.some(({ readinessProbe }) => readinessProbe?.exec) && ranOn && pod.withheld(['ExecSync'], since);
+  return pod.containers.some(({ readinessProbe }) => readinessProbe?.exec) && ranOn && pod.withheld(['ExecSync'], since);
 });
 
 // An affected kubelet stops the probes at its next housekeeping, and would notice a failure that came before it.
