@@ -1,3 +1,4 @@
+import { addAbortListener } from 'node:events';
 import type { KubeConfig } from '@kubernetes/client-node';
 import { Inconclusive } from '../../errors.ts';
 import { unlessAborted } from '../../node/set-up.ts';
@@ -44,8 +45,12 @@ export class ControlPlane {
       const retimed = { ...entry, t: round.now() };
       round.add(retimed);
     });
-    round.signal.addEventListener('abort', unsubscribe);
-    signal.addEventListener('abort', () => round.end(signal.reason as Error), { signal: round.signal });
+    // Not by the option `signal`: Node.js 20 forgets that at a garbage collection, and then keeps the round's whole recording.
+    const ending = addAbortListener(signal, () => round.end(signal.reason as Error));
+    round.signal.addEventListener('abort', () => {
+      unsubscribe();
+      ending[Symbol.dispose]();
+    });
   }
 
   /** Starts it if need be, and resolves once the API server answers. */
