@@ -49,7 +49,7 @@ export default spec(
     upstream: UNREPORTED,
     remedy: 'Stop the sidecar on the node (crictl stop ID), or restart the kubelet.',
     signature,
-    breaks: ['grace-is-kept'],
+    breaks: ['grace-is-kept', 'converges'],
     tags: ['init', 'open'],
     needs: ['sidecars', 'cri-faults', 'pod-files', 'services'],
     checks: { 'sidecar-stopped': 'Once the app has exited, the sidecar is stopped long before the grace period ends' },
