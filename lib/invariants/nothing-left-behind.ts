@@ -5,7 +5,7 @@ import type { History } from '../history/history.ts';
 import type { PodHistory } from '../history/pod-history.ts';
 import { askedAt } from '../history/runs.ts';
 import { faultSpans, gapsBetween, instant, outages, type Span } from '../history/spans.ts';
-import { HOUSEKEEPING, RELIST } from '../moments/periods.ts';
+import { CONTAINER_GC, HOUSEKEEPING, RELIST } from '../moments/periods.ts';
 import type { EntryOf, Inventory } from '../recording/entry.ts';
 import { entriesOf } from '../recording/recording.ts';
 import { type Breach, dueIn, inEachPod, type Invariant, LIFECYCLE } from './invariant.ts';
@@ -16,12 +16,22 @@ export const UNTIL_CLEAN = { ms: RELIST + 2 * HOUSEKEEPING + UNTIL_RETRIED.ms };
 export const nothingLeftBehind: Invariant = {
   holds: 'A pod that has left the API leaves no running sandbox, address, shim, mount or cgroup',
   source: `${LIFECYCLE}#pod-termination`,
-  excuses: 'Exited containers and stopped sandboxes, which garbage collection owns. The parts of a sandbox that a fault took',
+  excuses:
+    'Exited containers and stopped sandboxes, which garbage collection owns. The parts of a sandbox that a fault took. ' +
+    'Until the next collection, a pod that went before a new kubelet could read it',
   find: (history) => [...ofPods(history), ...ofNoPod(history)],
 };
 
-function lastInventoryIn(span: Span, history: History): EntryOf<'inventory'> | undefined {
-  const due = dueIn(span, UNTIL_CLEAN, history);
+/** A kubelet that never knew a pod stops what runs of it, and leaves a teardown that was cut short to garbage collection. */
+export function untilCleanOf(pod: PodHistory, { entries }: History): number {
+  const { t: goneAt, event } = pod.states.at(-1)!;
+  const isUnknown =
+    event === 'DELETED' && entriesOf(entries, 'start').some(({ t, service }) => service === 'kubelet' && t > goneAt);
+  return UNTIL_CLEAN.ms + (isUnknown || pod.wasOrphaned(Infinity) ? CONTAINER_GC : 0);
+}
+
+function lastInventoryIn(span: Span, history: History, ms = UNTIL_CLEAN.ms): EntryOf<'inventory'> | undefined {
+  const due = dueIn(span, { ms }, history);
   return history.inventories.findLast((entry) => askedAt(entry) >= due && entry.t <= span.to);
 }
 
@@ -40,7 +50,10 @@ export function remainsOf(pod: PodHistory, inventory: Inventory, history: Histor
 const ofPods = inEachPod((pod, history) => {
   const { t: goneAt, event } = pod.states.at(-1)!;
   const span = pod.quiet.at(-1);
-  const last = event === 'DELETED' && span && lastInventoryIn({ from: Math.max(goneAt, span.from), to: span.to }, history);
+  const last =
+    event === 'DELETED' &&
+    span &&
+    lastInventoryIn({ from: Math.max(goneAt, span.from), to: span.to }, history, untilCleanOf(pod, history));
   const left = last && !pod.isWanted(last.t) ? remainsOf(pod, last.inventory, history) : [];
   // How long a container may go on is for grace-is-kept to say.
   if (!last || left.length === 0 || left.some((each) => each.startsWith('container'))) return [];

@@ -1,7 +1,7 @@
 import { withSlack } from '../checks/slack.ts';
 import type { PodHistory } from '../history/pod-history.ts';
 import { patienceFor, progressOf } from '../invariants/converges.ts';
-import { remainsOf } from '../invariants/nothing-left-behind.ts';
+import { remainsOf, untilCleanOf } from '../invariants/nothing-left-behind.ts';
 import { untruth, UNTIL_TRUE } from '../invariants/status-is-true.ts';
 import { conditionOf, isTerminal } from '../moments/pod-moments.ts';
 import type { Sight } from './observer.ts';
@@ -27,5 +27,6 @@ export function isSettled(pod: PodHistory, { history, inventory }: Sight, mustBe
 /** Whether the pod has been quiet for so long that every invariant's deadline has passed. */
 export function isOverdue(pod: PodHistory, { history }: Sight): boolean {
   const { from, to } = pod.quiet.at(-1) ?? { from: 0, to: 0 };
-  return to === history.end && to - from > withSlack(Math.max(patienceFor(pod, from), UNTIL_TRUE.ms)) + PAST_DEADLINE_MS;
+  const longest = Math.max(patienceFor(pod, from), UNTIL_TRUE.ms, untilCleanOf(pod, history));
+  return to === history.end && to - from > withSlack(longest) + PAST_DEADLINE_MS;
 }

@@ -392,6 +392,18 @@ const CASES: [broken: string, write: (bug: boolean) => Life][] = [
     (bug) => new Life(bug ? {} : NEVER).running().exit('app1', 1).show('Failed').pass(45),
   ],
   [
+    'nothing-left-behind: a pod that was gone left its address',
+    (bug) =>
+      new Life()
+        .with((life) => life.addresses.push({ ip: '10.0.0.2', sandboxId: life.sandboxId }))
+        .running()
+        .delete()
+        .stop('app1')
+        .gone()
+        .restart('kubelet')
+        .pass(bug ? 100 : 70),
+  ],
+  [
     'hooks-are-delivered: a container was shown as ready, and its postStart hook was never sent',
     (bug) =>
       new Life(app({ lifecycle: { postStart: command('hook') } }))
