@@ -1,4 +1,4 @@
-import type { V1Pod, V1Probe } from '@kubernetes/client-node';
+import type { V1Container, V1Pod, V1Probe } from '@kubernetes/client-node';
 import { expect } from 'chai';
 import {
   AWAIT_GO,
@@ -17,10 +17,15 @@ import {
 
 const NEVER_PASSES = { ...exec('false'), periodSeconds: 2, failureThreshold: 1000 };
 
+const claims = (pod: V1Pod | undefined, { name, startupProbe, readinessProbe }: V1Container): boolean => {
+  const { state, started, ready } = statusOf(pod, name) ?? {};
+  return Boolean(state?.running && ((startupProbe && started) || (readinessProbe && ready)));
+};
+
 function claimsUnproven(pod: PodTrace, name: string, field: 'started' | 'ready', probe?: V1Probe): boolean {
-  const claims = (shown?: V1Pod): boolean => Boolean(statusOf(shown, name)?.state?.running && statusOf(shown, name)?.[field]);
+  const isClaimed = (shown?: V1Pod): boolean => Boolean(statusOf(shown, name)?.state?.running && statusOf(shown, name)?.[field]);
   const since = Math.min(pod.kubeletRestartedAt, pod.deletedAt);
-  const claimedAt = pod.shownAt(claims, since);
+  const claimedAt = pod.shownAt(isClaimed, since);
   const id = statusOf(pod.states.find(({ t }) => t === claimedAt)?.pod, name)?.containerID;
   const isOwn = ({ call }: { call: { containerId?: string } }): boolean => Boolean(id?.endsWith(`/${call.containerId}`));
   const isOld = pod.calls('StartContainer').some((start) => isOwn(start) && start.t < since + STALL);
@@ -28,7 +33,7 @@ function claimsUnproven(pod: PodTrace, name: string, field: 'started' | 'ready',
     .execAnswers(probe, name)
     .filter(isOwn)
     .every(({ t, outcome }) => t >= claimedAt || outcome.code !== 'OK' || outcome.exitCode);
-  return probe?.exec !== undefined && isOld && isUnproven && !claims(pod.states.findLast(({ t }) => t < since)?.pod);
+  return probe?.exec !== undefined && isOld && isUnproven && !isClaimed(pod.states.findLast(({ t }) => t < since)?.pod);
 }
 
 const signature = inPod(

@@ -10,7 +10,7 @@ describe("the admission of a search's nodes", () => {
   function ask(slowdown) {
     [stop, load, ends] = [new AbortController(), { slowdown, readings: 0 }, []];
     admission = new Admission(4, stop.signal, { cores: 2, spacingMs: 0, slowdown: () => (load.readings++, load.slowdown) });
-    for (const _ of range(6)) void admission.inTurn(() => new Promise((end) => ends.push(end)));
+    range(6).forEach(() => void admission.inTurn(() => new Promise((end) => ends.push(end))));
   }
   async function until(holds) {
     while (!holds()) await sleep(1);
