@@ -1,4 +1,5 @@
 import { createHash, randomInt } from 'node:crypto';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { readBaseline } from '../baseline/file.ts';
 import { UsageError } from '../errors.ts';
@@ -63,6 +64,11 @@ export async function explore(options: ExploreOptions): Promise<number> {
   });
 }
 
+/** A kind node boots for so long that several would be let in before the first one's pods load the machine. */
+function defaultJobsOn({ name, defaultJobs }: Environment['provider']): number {
+  return name === 'native' ? defaultJobs * NODES_PER_JOB : Math.min(defaultJobs, Math.ceil(availableParallelism() / 2));
+}
+
 function checksumOf({ identity }: PreparedAgent): string {
   return createHash('sha256').update(identity).digest('hex');
 }
@@ -81,7 +87,7 @@ async function search(
   { earlier, baseline }: { earlier?: Resumable; baseline?: Baseline },
 ): Promise<Exploration> {
   const { seed = randomInt(MAX_SEED), shard } = earlier ?? options;
-  const { budget, jobs = provider.defaultJobs * (provider.name === 'native' ? NODES_PER_JOB : 1) } = options;
+  const { budget, jobs = defaultJobsOn(provider) } = options;
   const began = Date.now();
   progress.line(`Seed: ${seed}`);
   const running = new Search(
