@@ -42,7 +42,7 @@ jobs:
         run: >-
           sudo --preserve-env=GITHUB_TOKEN env "PATH=$PATH" "PODPROOF_CACHE=$PODPROOF_CACHE"
           node bin/podproof.js explore --provider native --budget 1h --seed "$GITHUB_RUN_ID" --shard "$SHARD"
-          --summary "$GITHUB_STEP_SUMMARY"
+          --baseline .github/explore-baseline.yaml --summary "$GITHUB_STEP_SUMMARY"
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
