@@ -61,6 +61,10 @@ export class PodHistory {
     return this.states[0]!.pod.spec ?? { containers: [] };
   }
 
+  get graceSeconds(): number {
+    return this.spec.terminationGracePeriodSeconds ?? 30;
+  }
+
   get isStatic(): boolean {
     return this.states[0]!.pod.metadata?.annotations?.['kubernetes.io/config.mirror'] !== undefined;
   }
@@ -125,6 +129,12 @@ export class PodHistory {
   wasOrphaned(by: number): boolean {
     const removedAt = this.requests.findLast(({ t, verb }) => verb !== 'create' && t < by)?.t ?? Infinity;
     return this.isStatic && this.kubeletStarts.some((at) => at > removedAt && at < by);
+  }
+
+  /** Whether a kubelet started after the pod had left the API, or after its manifest had gone. */
+  get wentUnread(): boolean {
+    const { t: goneAt, event } = this.states.at(-1)!;
+    return (event === 'DELETED' && this.kubeletStarts.some((at) => at > goneAt)) || this.wasOrphaned(Infinity);
   }
 
   /** Whether a container that exited with this code is to stay so. */

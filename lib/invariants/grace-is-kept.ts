@@ -53,7 +53,7 @@ interface Deletion {
 
 /** The deletion that this run has to follow, if it ran during one. */
 function deletionOf(pod: PodHistory, run: Run): Deletion | undefined {
-  const own = pod.spec.terminationGracePeriodSeconds ?? 30;
+  const own = pod.graceSeconds;
   const asked = pod.requests.filter(({ verb }) => verb === 'delete');
   // A static pod's run belongs to the manifest that was there when it began.
   const at = pod.isStatic ? asked.find(({ t }) => t > run.askedAt)?.t : pod.deletedAt;

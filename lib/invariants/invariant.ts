@@ -76,5 +76,5 @@ export function endingMs(pod: PodHistory, at: number): number {
   const hasEnded = ({ name }: { name: string }): boolean =>
     pod.runsOf(name).some(({ endedAt, exitCode }) => endedAt <= at && pod.endsFor(exitCode));
   const stopsSidecars = pod.containers.some(({ name }) => pod.roleOf(name) === 'sidecar') && pod.spec.containers.every(hasEnded);
-  return stopsSidecars || wasEvicted(pod, at) ? 1000 * (pod.spec.terminationGracePeriodSeconds ?? 30) : 0;
+  return stopsSidecars || wasEvicted(pod, at) ? 1000 * pod.graceSeconds : 0;
 }

@@ -23,11 +23,8 @@ export const nothingLeftBehind: Invariant = {
 };
 
 /** A kubelet that never knew a pod stops what runs of it, and leaves a teardown that was cut short to garbage collection. */
-export function untilCleanOf(pod: PodHistory, { entries }: History): number {
-  const { t: goneAt, event } = pod.states.at(-1)!;
-  const isUnknown =
-    event === 'DELETED' && entriesOf(entries, 'start').some(({ t, service }) => service === 'kubelet' && t > goneAt);
-  return UNTIL_CLEAN.ms + (isUnknown || pod.wasOrphaned(Infinity) ? CONTAINER_GC : 0);
+export function untilCleanOf(pod: PodHistory): number {
+  return UNTIL_CLEAN.ms + (pod.wentUnread ? CONTAINER_GC : 0);
 }
 
 function lastInventoryIn(span: Span, history: History, ms = UNTIL_CLEAN.ms): EntryOf<'inventory'> | undefined {
@@ -53,7 +50,7 @@ const ofPods = inEachPod((pod, history) => {
   const last =
     event === 'DELETED' &&
     span &&
-    lastInventoryIn({ from: Math.max(goneAt, span.from), to: span.to }, history, untilCleanOf(pod, history));
+    lastInventoryIn({ from: Math.max(goneAt, span.from), to: span.to }, history, untilCleanOf(pod));
   const left = last && !pod.isWanted(last.t) ? remainsOf(pod, last.inventory, history) : [];
   // How long a container may go on is for grace-is-kept to say.
   if (!last || left.length === 0 || left.some((each) => each.startsWith('container'))) return [];

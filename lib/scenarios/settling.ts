@@ -27,6 +27,6 @@ export function isSettled(pod: PodHistory, { history, inventory }: Sight, mustBe
 /** Whether the pod has been quiet for so long that every invariant's deadline has passed. */
 export function isOverdue(pod: PodHistory, { history }: Sight): boolean {
   const { from, to } = pod.quiet.at(-1) ?? { from: 0, to: 0 };
-  const longest = Math.max(patienceFor(pod, from), UNTIL_TRUE.ms, untilCleanOf(pod, history));
+  const longest = Math.max(patienceFor(pod, from), UNTIL_TRUE.ms, untilCleanOf(pod));
   return to === history.end && to - from > withSlack(longest) + PAST_DEADLINE_MS;
 }
