@@ -3,21 +3,10 @@
 set -eu
 exec > "$STATE/engine.log" 2>&1
 here=${0%/*}
-. "$here/../native/cgroups.sh"
-. "$here/../native/private-files.sh"
-
-# Only the network's settings are this namespace's own.
-mount --bind /proc/sys/net /proc/sys/net
-mount --rbind /proc/sys /proc/sys
-mount -o remount,bind,ro /proc/sys
-. "$here/../private-sysctls.sh"
-
-# kind mounts this folder into its nodes, and Docker would create it on the host.
-if [ ! -d /lib/modules ]; then
-  layer=/run/podproof/overlay/lib
-  mkdir -p "$layer/upper/modules" "$layer/work"
-  mount -t overlay -o "lowerdir=/lib,upperdir=$layer/upper,workdir=$layer/work" overlay /lib
-fi
+clusters=$here/..
+. "$clusters/native/private-files.sh"
+. "$clusters/native/cgroups.sh"
+mount --make-rshared /
 
 "$BUSYBOX" ip link set lo up
 install "$here/../edit-bundle.sh" /run/podproof/edit-bundle.sh

@@ -1,5 +1,4 @@
-# Sourced in a new cgroup namespace: mounts a /sys that shows only this namespace's network and cgroups.
-mount -t sysfs sysfs /sys
+# Sourced in a new cgroup namespace: mounts a /sys/fs/cgroup that shows only this namespace's groups.
 if [ "$CGROUP_VERSION" = 2 ]; then
   mount -t cgroup2 cgroup2 /sys/fs/cgroup
   # By this name, systemd knows that the group above is its root.

@@ -6,11 +6,10 @@ here=${0%/*}
 mount -t proc proc /proc
 . "$here/../private-sysctls.sh"
 
-# systemd gets none of the machine's units, generators or settings, such as a watchdog, and not its console.
+# systemd gets none of the machine's units, generators or settings, such as a watchdog.
 for folder in /etc/systemd /usr/lib/systemd/system.conf.d /usr/local/lib/systemd/system.conf.d; do
   if [ -d "$folder" ]; then mount -t tmpfs -o size=1m tmpfs "$folder"; fi
 done
-if [ -e /dev/console ]; then mount --bind /dev/null /dev/console; fi
 # On v1 it would mount cgroup v2 as well, where this namespace has no group of its own and would share the machine's.
 if [ "$CGROUP_VERSION" = 1 ]; then mount -o remount,bind,ro /sys/fs/cgroup; fi
 rm -f /etc/hostname /etc/machine-id

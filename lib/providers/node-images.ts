@@ -23,8 +23,10 @@ export function imageMaker(busyboxPath: string, architecture: Architecture): Ima
 
 /** `registry.example/team/pause:3.10` is the tag `3.10` in the repository `team/pause`. */
 export function splitImageName(name: string): { host: string; repository: string; tag: string } {
-  const [, host = 'docker.io', repository = name, tag = 'latest'] =
+  const [, named = 'docker.io', repository = name, tag = 'latest'] =
     /^(?:([^/]*[.:][^/]*|localhost)\/)?([^:@]+)(?::([^@]+))?/.exec(name) ?? [];
+  // containerd lists Docker Hub's images under this name alone.
+  const host = named === 'index.docker.io' ? 'docker.io' : named;
   return { host, repository: host === 'docker.io' && !repository.includes('/') ? `library/${repository}` : repository, tag };
 }
 

@@ -76,6 +76,6 @@ describeNative('a profile with a root, under systemd', () => {
     expect(machinesGroups()).to.eql(groups);
 
     expect(captured.exitCode, captured.all).to.equal(0);
-    expect(textUnder('captured')).to.include('"ExecProbeTimeout":false').and.include('- --config-dir=/pp-test/kubelet.d');
+    expect(textUnder('captured')).to.include('ExecProbeTimeout: false').and.include('- --config-dir=/pp-test/kubelet.d');
   });
 });

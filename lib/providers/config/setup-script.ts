@@ -1,6 +1,7 @@
 import { split } from 'shlex';
 import { Inconclusive } from '../../errors.ts';
 import type { Node } from '../../node/node.ts';
+import { shippedText } from '../shipped.ts';
 
 const [SCRIPT, OUTPUT] = ['/run/podproof/setup', '/run/podproof/setup.log'];
 const TAIL = 1500;
@@ -15,7 +16,8 @@ export async function runSetupScript(node: Node, script: string): Promise<void> 
   await node.writeFile(SCRIPT, script);
   // Named, since /run may not allow execution.
   const interpreter = split(/^#!(.*)/.exec(script)?.[1] ?? 'sh -e');
-  const command = ['env', `SANDBOX_IMAGE=${node.sandboxImage.name}`, ...interpreter, SCRIPT];
+  const guard = ['unshare', '--mount', '--propagation=unchanged', 'sh', '-c', await shippedText('run-setup.sh'), 'run-setup.sh'];
+  const command = [...guard, 'env', `SANDBOX_IMAGE=${node.sandboxImage.name}`, ...interpreter, SCRIPT];
   const status = await node.run(['sh', '-c', `"$@" > ${OUTPUT} 2>&1; echo $?`, 'sh', ...command]);
   if (status === '0') return;
   const output = withoutWordsOf(script, (await node.readFile(OUTPUT)) ?? '');

@@ -3,6 +3,7 @@ import { flagValue, parseFlags } from '../../agent/node-files.ts';
 import { USUAL_CONTAINERD_CONFIG } from '../../agent/root-config.ts';
 import { PROGRAM_FOLDERS } from '../../agent/root.ts';
 import { messageOf, UsageError } from '../../errors.ts';
+import { containerdTools } from '../../runtimes/containerd.ts';
 import type { CommandLine, Program, Source } from './source.ts';
 import { unitCommand } from './units.ts';
 
@@ -47,4 +48,11 @@ export function flagsOf({ path, args }: CommandLine): string[] {
 export function configFileOf(containerd: CommandLine): string {
   const flags = flagsOf(containerd);
   return flagValue(flags, 'config') ?? flagValue(flags, 'c') ?? USUAL_CONTAINERD_CONFIG;
+}
+
+/** The socket at which the kubelet looks for its runtime. */
+export function endpointIn(flags: string[], files: (Record<string, unknown> | undefined)[]): string {
+  const inFiles = files.map((file) => file?.containerRuntimeEndpoint as string | undefined);
+  const endpoint = flagValue(flags, 'container-runtime-endpoint') ?? inFiles.findLast(Boolean) ?? containerdTools.criSocket;
+  return endpoint.replace(/^unix:\/\//, '');
 }

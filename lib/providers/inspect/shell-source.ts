@@ -66,5 +66,6 @@ export function sourceOver(
       );
     },
     versionAnswer: (path) => text(`${quote(path)} --version`),
+    ask: (command) => text(command.map(quote).join(' ')).catch(() => undefined),
   };
 }

@@ -21,4 +21,6 @@ export interface Source {
   copy(path: string, destination: string): Promise<void>;
   processes(program: Program): Promise<CommandLine[]>;
   versionAnswer(path: string): Promise<string>;
+  /** What a command prints on a node that is booted. Undefined if it fails. */
+  ask?(command: string[]): Promise<string | undefined>;
 }

@@ -1,6 +1,7 @@
 // A program's command line as systemd would make it, for a node on which it does not run.
 import { split } from 'shlex';
 import { MAX_FILE_BYTES } from '../../agent/user-files.ts';
+import { UsageError } from '../../errors.ts';
 import type { Source } from './source.ts';
 
 /** The first that has a file of some name hides those of the others. */
@@ -43,9 +44,16 @@ export async function unitCommand(source: Source, service: string): Promise<stri
     return values.slice(values.lastIndexOf('') + 1);
   };
   const variables = new Map(valuesOf('Environment').flatMap(split).flatMap(assignmentsIn));
-  for (const file of valuesOf('EnvironmentFile'))
-    for (const [name, value] of (await read(file.replace(/^-/, ''))) ?? [])
-      variables.set(name, value.replace(/^(["'])(.*)\1$/, '$2'));
+  for (const file of valuesOf('EnvironmentFile')) {
+    const assignments = await read(file.replace(/^-/, ''));
+    if (!assignments && !file.startsWith('-')) {
+      throw new UsageError(
+        `${service}.service cannot start without ${file}, which has its flags and is not there. ` +
+          'If the node writes it as it joins a cluster, as nodeadm does, let it do so first: see docs/capture.md.',
+      );
+    }
+    for (const [name, value] of assignments ?? []) variables.set(name, value.replace(/^(["'])(.*)\1$/, '$2'));
+  }
 
   const line = valuesOf('ExecStart')
     .at(-1)

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Agent, labelWith, type NodeConfig, type SandboxImageLoad } from '../../agent/agent.ts';
-import { CGROUP_V1_NOTE, vendorNotes, versionNotes } from '../../agent/notes.ts';
+import { CGROUP_V1_NOTE, shimNotes, vendorNotes, versionNotes } from '../../agent/notes.ts';
 import { referenceAgent } from '../../agent/profile.ts';
 import { containerdFor, releaseToRun, versionToRun } from '../../agent/releases.ts';
 import { isNewerThanKnown, refusesCgroupV1 } from '../../programs/known.ts';
@@ -126,6 +126,7 @@ export async function probeAgent({ engine, programs }: KindHost, plan: KindPlan)
     const notes = [
       ...vendorNotes('kubelet', plan.asked.kubelet, kubelet.version),
       ...vendorNotes('containerd', plan.asked.runtime, runtime.version),
+      ...shimNotes(plan.asked.runtime),
       ...versionNotes(kubeletVersion, { name: 'containerd', version: runtime.version }, controlPlane),
       ...(allowsCgroupV1 ? [CGROUP_V1_NOTE] : []),
     ];

@@ -18,7 +18,7 @@ import { ADMIN_KUBECONFIG, setUpNode, IMAGE_STORE_SIZE, KUBELET_ENVIRONMENT, KUB
 import { launchOutpost, type Outpost, type OutpostProcess } from '../outpost/connect.ts';
 import { containerdTools } from '../../runtimes/containerd.ts';
 import { shippedText } from '../shipped.ts';
-import { SYSTEM_PATH } from '../system-path.ts';
+import { SYSTEM_PATH } from '../../host/system-path.ts';
 import { unitDropIns } from '../units.ts';
 import type { Engine } from './engine.ts';
 import { type KindAgent, NODE_JS } from './kind-agent.ts';
@@ -60,8 +60,9 @@ export class KindRoundCluster implements Cluster {
     if (earlier) throw earlier;
     const { featureGates } = this.setup;
     const shape = { allowsCgroupV1: agent.allowsCgroupV1, featureGates, workers: clusters.nodesEach };
-    // No reset takes a profile's root out of a worker again.
-    const key = identityOf([agent.image, agent.config?.root, featureGates]);
+    // No reset undoes what a profile's root, its script or its `absent` did to a worker's files.
+    const { root, script, absent } = agent.config ?? {};
+    const key = identityOf([agent.image, root, script, absent, featureGates]);
     const slot = (this.slot = await clusters.take(key, () => KindCluster.reserve(engine, agent.image, shape)));
     await this.create(slot.cluster);
     try {
@@ -96,7 +97,8 @@ export class KindRoundCluster implements Cluster {
     this.stage = 'resetting';
     await worker.install(agent.files);
     await worker.restart(recording.signal);
-    await worker.run(['sh', '-c', await shippedText('kind/wipe-worker.sh'), 'wipe-worker.sh', IMAGE_STORE_SIZE]);
+    const scripts = await Promise.all(['kind/wipe-worker.sh', 'private-sysctls.sh'].map(shippedText));
+    await worker.run(['sh', '-c', scripts.join('\n'), 'wipe-worker.sh', IMAGE_STORE_SIZE]);
 
     const command = [engine.name, 'exec', '--interactive', `--env=PATH=${this.path}`, name, NODE_JS, OUTPOST];
     const launched = (this.process = launchOutpost(command, { ...process.env, ...engine.env }, recording));

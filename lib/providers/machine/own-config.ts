@@ -5,7 +5,7 @@ import type { NodeConfig } from '../../agent/agent.ts';
 import { flagValue } from '../../agent/node-files.ts';
 import { configIn, folderOfPattern } from '../../agent/root-config.ts';
 import { readRoot, ROOT_LIMITS } from '../../agent/root.ts';
-import { secretsIn } from '../../agent/secrets.ts';
+import { secretsOfSettings } from '../../agent/secrets.ts';
 import { MAX_FILE_BYTES } from '../../agent/user-files.ts';
 import { messageOf, UsageError } from '../../errors.ts';
 import type { Source } from '../inspect/source.ts';
@@ -39,7 +39,7 @@ export async function readOwnConfig(source: Source, flags: string[], containerdF
           profile: '',
           flags,
           inPlace: true,
-          secrets: [...secrets, ...flags.flatMap(secretsIn)],
+          secrets: [...secrets, ...secretsOfSettings({ ...files, flags })],
         };
     }
   } catch (error) {

@@ -1,11 +1,10 @@
 // Finds out what a machine has. Nothing here changes it.
 import { quote } from 'shlex';
 import type { NodeConfig } from '../../agent/agent.ts';
-import { flagValue } from '../../agent/node-files.ts';
 import { versionAnswered } from '../../agent/versions.ts';
 import { UsageError } from '../../errors.ts';
 import type { Architecture } from '../../programs/types.ts';
-import { commandLineOf, flagsOf } from '../inspect/programs.ts';
+import { commandLineOf, endpointIn, flagsOf } from '../inspect/programs.ts';
 import { sourceOver } from '../inspect/shell-source.ts';
 import type { Program } from '../inspect/source.ts';
 import { hasJournal } from './connection.ts';
@@ -15,7 +14,6 @@ import { inspectCriO } from './own-cri-o.ts';
 import type { OwnProgram, OwnRuntime } from './own-runtime.ts';
 import type { RootShell } from './root-shell.ts';
 import { call } from './scripts.ts';
-import { containerdTools } from '../../runtimes/containerd.ts';
 
 const ARCHITECTURES: Record<string, Architecture | undefined> = { x86_64: 'amd64', aarch64: 'arm64' };
 /** Those of clusters/pod-network.json, of every sandbox, and of the fault `fail-cni`. */
@@ -60,7 +58,8 @@ export async function surveyMachine(shell: RootShell): Promise<Survey> {
   };
   const kubelet = await programOf('kubelet');
   const flags = flagsOf(kubelet);
-  const endpoint = endpointIn(await readOwnConfig(source, flags));
+  const ofKubelet = await readOwnConfig(source, flags);
+  const endpoint = endpointIn(flags, [ofKubelet.kubelet, ...Object.values(ofKubelet.dropIns ?? {})]);
   const runtime = endpoint.endsWith('/crio.sock')
     ? await inspectCriO(shell, await programOf('crio'))
     : await inspectContainerd(shell, source, await programOf('containerd'));
@@ -90,12 +89,6 @@ export async function requireNoPods(shell: RootShell): Promise<void> {
 export async function requireNoContainers(shell: RootShell, { name, listingContainers }: OwnRuntime): Promise<void> {
   if ((await shell.run(listingContainers)).length > 0)
     throw new UsageError(`The machine's ${name} has containers running, which the specs would end. Stop them first.`);
-}
-
-function endpointIn({ flags, kubelet, dropIns = {} }: NodeConfig): string {
-  const inFiles = [kubelet, ...Object.values(dropIns)].map((file) => file?.containerRuntimeEndpoint as string | undefined);
-  const endpoint = flagValue(flags, 'container-runtime-endpoint') ?? inFiles.findLast(Boolean) ?? containerdTools.criSocket;
-  return endpoint.replace(/^unix:\/\//, '');
 }
 
 /** With podproof's proxy in between, the kubelet would work with a runtime that it never uses. */

@@ -10,7 +10,7 @@ import { outpostBundle } from '../outpost/bundle.ts';
 import { launchOutpost, type OutpostProcess } from '../outpost/connect.ts';
 import type { ServiceDefinition } from '../outpost/supervisor.ts';
 import { StateFolder } from '../state.ts';
-import { SYSTEM_PATH } from '../system-path.ts';
+import { SYSTEM_PATH } from '../../host/system-path.ts';
 import { cgroupLayout, createCgroups, removeCgroups } from './cgroups.ts';
 import { inNamespaces } from './namespaces.ts';
 import type { NativeAgent } from './native-agent.ts';
@@ -20,9 +20,9 @@ import { defineUnits } from './systemd.ts';
 export interface Layout {
   /** Folders that start empty, each with the size of its filesystem. */
   empty?: Record<string, string>;
-  /** Folders of this machine that it must reach, and may write to. */
+  /** Folders of this machine that it may write to. Nothing that it writes elsewhere reaches this machine. */
   shared?: string[];
-  /** The folder of a profile's root. With one, nothing that is written elsewhere reaches this machine. */
+  /** The folder of a profile's root. */
   root?: string;
   /** The path of the systemd that is its init, if it is to have one. */
   systemd?: string;
@@ -62,9 +62,9 @@ export class IsolatedHost {
     const { command, env } = inNamespaces('native/node.sh', [process.execPath, bundle], {
       state,
       cgroups,
-      visible: [...(await programPaths(agent)), ...shared, ...(root ? [root] : [])],
+      visible: [...(await programPaths(agent)), ...(root ? [root] : [])],
       empty,
-      onlyShared: root === undefined ? undefined : shared,
+      shared,
     });
     this.systemd = systemd;
     const variables = { ...env, ...environment(agent, this.name), ...(systemd && { SYSTEMD: systemd }) };

@@ -4,9 +4,9 @@ import { tmpdir } from 'node:os';
 import { execa } from 'execa';
 import { UsageError } from '../../errors.ts';
 import { freeBytes } from '../../host/disk.ts';
-import { SYSTEM_PATH } from '../system-path.ts';
+import { UNSHARE } from '../../host/private-files.ts';
+import { SYSTEM_PATH } from '../../host/system-path.ts';
 import { type CgroupLayout, cgroupLayout } from './cgroups.ts';
-import { UNSHARE } from './namespaces.ts';
 
 const MIB = 1024 * 1024;
 /** The four services with their in-memory filesystems, the image store full. */

@@ -1,18 +1,7 @@
+import { privateFiles, UNSHARE } from '../../host/private-files.ts';
 import type { StateFolder } from '../state.ts';
 import { shippedPath } from '../shipped.ts';
 import type { CgroupLayout } from './cgroups.ts';
-
-export const UNSHARE = [
-  'unshare',
-  '--mount',
-  '--net',
-  '--pid',
-  '--uts',
-  '--ipc',
-  '--kill-child',
-  '--mount-proc',
-  '--propagation=private',
-];
 
 export interface Isolation {
   state: StateFolder;
@@ -21,8 +10,8 @@ export interface Isolation {
   visible: string[];
   /** Folders that start empty, each with the size of its filesystem. */
   empty: Record<string, string>;
-  /** Makes the whole filesystem private, but for these folders and the state's. */
-  onlyShared?: string[];
+  /** Besides the state's, the only folders in which what it writes reaches this machine. */
+  shared?: string[];
 }
 
 /** The command and environment that run a script of `clusters/` as the first process of new namespaces. */
@@ -31,7 +20,7 @@ export function inNamespaces(
   args: string[],
   isolation: Isolation,
 ): { command: string[]; env: Record<string, string> } {
-  const { state, cgroups, visible, empty, onlyShared } = isolation;
+  const { state, cgroups, visible, empty, shared = [] } = isolation;
   return {
     command: [...UNSHARE, 'sh', shippedPath('native/enter.sh'), 'sh', shippedPath(script), ...args],
     env: {
@@ -39,12 +28,7 @@ export function inNamespaces(
       CGROUPS: state.label.cgroups.join('\n'),
       CGROUP_VERSION: String(cgroups.version),
       CGROUP_HIERARCHIES: cgroups.hierarchies.join(' '),
-      // Parents first: binding a child back makes an empty parent, which would then pass for the real one.
-      VISIBLE: [...new Set([state.dir, shippedPath('.'), ...visible])].sort().join('\n'),
-      ...(onlyShared && { ALL_PRIVATE: 'yes', SHARED: [state.dir, ...onlyShared].join('\n') }),
-      EMPTY: Object.entries(empty)
-        .map(([folder, size]) => `${folder}:${size}`)
-        .join(' '),
+      ...privateFiles({ visible, empty, shared: [state.dir, ...shared] }),
     },
   };
 }

@@ -82,8 +82,8 @@ describe('agents on kind', () => {
   });
 
   it("takes vendors' versions from the stock images and the downloads alike", async () => {
-    const notes = await notesOf({ kubelet: parseKubelet('v1.31.5+k3s1'), runtime: parseRuntime('containerd@1.7.23-k3s2') });
-    expect(notes.map((note) => /release ([\d.]+), the nearest/.exec(note)[1])).to.eql(['1.31.4', '1.7.24']);
+    const { message } = await notesOf({ kubelet: parseKubelet('v1.31.5+k3s1') }).catch((error) => error);
+    expect(message).to.match(/1\.31\.5 is not available.*1\.31\.4/);
     expect((await notesOf({ kubelet: parseKubelet('v1.30.4-eks-a737599') })).join()).to.include('release 1.30.4. ');
   });
 });
