@@ -32,13 +32,17 @@ export interface NodeConfig {
   dropIns?: Record<string, Record<string, unknown>>;
   /** Likewise for containerd's `imports`. */
   imports?: Record<string, Record<string, unknown>>;
+  /** The imports that are patterns, as they were written. */
+  importPatterns?: string[];
   /** Paths that the real node lacks too. A setting that names one stays as it is. */
   absent?: string[];
-  /** Settings to go without, named as the report names them. */
+  /** Settings and files to go without, named as the report names them. */
   leaveOut?: string[];
+  /** Those that a capture did not take. */
+  withheld?: string[];
   /** The programs run on the very machine that these files are of, which has all its other files and its cgroups. */
   inPlace?: boolean;
-  /** Words of the root's files that no report or log may show. */
+  /** Words of the node's files that no report or log may show. */
   secrets?: string[];
 }
 

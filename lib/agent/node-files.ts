@@ -2,7 +2,7 @@
 import { split } from 'shlex';
 import type { TomlTable } from 'smol-toml';
 import { z } from 'zod';
-import { readToml, readYaml } from './user-files.ts';
+import { readText, readToml, yamlIn } from './user-files.ts';
 
 const KUBELET_API = 'kubelet.config.k8s.io/v1beta1';
 
@@ -23,8 +23,12 @@ export function readKubeletConfig(file: string): Record<string, unknown> {
 }
 
 export function readKubeletDropIn(file: string): Record<string, unknown> {
+  return kubeletSettingsIn(readText(file));
+}
+
+export function kubeletSettingsIn(text: string): Record<string, unknown> {
   // The kubelet's own parser reads YAML 1.1, where yes and no are booleans.
-  const { value } = readYaml(file, 'yaml-1.1');
+  const { value } = yamlIn(text, 'yaml-1.1');
   if (value && (typeof value !== 'object' || Array.isArray(value)))
     throw new Error('It is not a mapping with "kind: KubeletConfiguration".');
   try {

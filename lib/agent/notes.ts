@@ -1,8 +1,10 @@
 // Sentences for `AgentReport.notes`: how the programs that run differ from those asked for, or from those that podproof knows.
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { PINS } from '../programs/catalogue.ts';
 import { containerdsFor, containerdSuits, isNewerThanKnown } from '../programs/known.ts';
 import { lineOf } from '../programs/versions.ts';
-import type { ReleaseChoice } from './agent.ts';
+import type { ReleaseChoice, RuntimeChoice } from './agent.ts';
 import { minorOf } from './versions.ts';
 
 export const CGROUP_V1_NOTE =
@@ -12,12 +14,17 @@ export const CGROUP_V1_NOTE =
 /** `choice` is what was asked for, and `ran` the upstream release that stood in for it. */
 export function vendorNotes(name: string, choice: Partial<ReleaseChoice> | { path: string } | undefined, ran: string): string[] {
   if (!choice || 'path' in choice || choice.vendors === undefined) return [];
-  const { version, vendors } = choice;
-  const which = ran === version ? ran : `${ran}, the nearest available version to ${version}`;
   return [
-    `For ${name} ${vendors}, podproof ran the upstream release ${which}. ` +
+    `For ${name} ${choice.vendors}, podproof ran the upstream release ${ran}. ` +
       `The vendor's patches were not run: to run them, give the path of the vendor's executable.`,
   ];
+}
+
+/** A containerd's shim is part of it, and runs each pod. */
+export function shimNotes(runtime: RuntimeChoice | undefined): string[] {
+  if (!runtime || !('path' in runtime) || runtime.name !== 'containerd') return [];
+  if (existsSync(join(dirname(runtime.path), 'containerd-shim-runc-v2'))) return [];
+  return [`No containerd-shim-runc-v2 lies beside ${runtime.path}, so it ran with another containerd's shim.`];
 }
 
 export function versionNotes(kubelet: string, runtime: { name: string; version: string }, controlPlane: string): string[] {

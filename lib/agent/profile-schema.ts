@@ -50,9 +50,19 @@ export const profileSchema = z
     root: path("A folder that mirrors the node's filesystem"),
     absent: z.array(z.string()).optional().describe('Files that the configuration names, and that the real node lacks too'),
     leaveOut: z
-      .array(z.string().regex(/^(--|kubelet\.|containerd\.)\S+$/, 'Expected --flag, kubelet.FIELD or containerd.KEY'))
+      .array(
+        z
+          .string()
+          .regex(/^(--|kubelet\.|containerd\.)\S+$|\//, "Expected --flag, kubelet.FIELD, containerd.KEY or a file's path"),
+      )
       .optional()
-      .describe('Settings to go without, such as --pod-sysctls or kubelet.reservedMemory'),
+      .describe('Settings and files to go without, such as --pod-sysctls, kubelet.reservedMemory or /usr/sbin/runc'),
+    withheld: z
+      .array(z.string())
+      .optional()
+      .describe(
+        'What podproof capture did not take, since it may hold a credential. Each must be in leaveOut too, or nothing runs',
+      ),
   })
   .meta({ title: 'podproof agent profile' });
 

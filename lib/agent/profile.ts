@@ -10,7 +10,8 @@ import { parseFlags, readContainerdConfig, readKubeletConfig } from './node-file
 import { keysAt, type Profile, profileSchema } from './profile-schema.ts';
 import { configIn } from './root-config.ts';
 import { fileIn, programIn, readRoot } from './root.ts';
-import { readText, readYaml, type YamlFile } from './user-files.ts';
+import { secretsOfSettings } from './secrets.ts';
+import { readScript, readYaml, type YamlFile } from './user-files.ts';
 
 const SHIPPED = fileURLToPath(new URL('../../clusters/agents/', import.meta.url));
 const MAX_FLAWS = 10;
@@ -84,7 +85,7 @@ function lineAt(path: PropertyKey[], yaml: YamlFile): number {
 }
 
 function agentOf(profile: Profile, file: string, yaml: YamlFile): Agent {
-  const { kubelet = {}, runtime, controlPlane, sandboxImage, setup, root, absent, leaveOut } = profile;
+  const { kubelet = {}, runtime, controlPlane, sandboxImage, setup, root, absent, leaveOut, withheld } = profile;
   const at = <Given, Value>(
     key: string,
     given: Given | undefined,
@@ -109,13 +110,15 @@ function agentOf(profile: Profile, file: string, yaml: YamlFile): Agent {
     flags: at('kubelet.flags', kubelet.flags, parseFlags),
     featureGates: kubelet.featureGates,
     containerd: fileAt('runtime.config', runtime?.config, readContainerdConfig),
-    script: fileAt('setup', setup, readText),
+    script: fileAt('setup', setup, readScript),
     oci: runtime?.oci === 'runc' ? undefined : runtime?.oci,
     absent,
     leaveOut,
+    withheld,
   };
   const inRoot = fileAt('root', root, (folder) => configIn(readRoot(folder), named, runtime?.configInRoot));
-  const config = withoutGaps<Omit<NodeConfig, 'profile'>>({ ...named, ...inRoot });
+  const secrets = [...new Set([...(inRoot?.secrets ?? []), ...secretsOfSettings({ ...named, ...inRoot })])];
+  const config = withoutGaps<Omit<NodeConfig, 'profile'>>({ ...named, ...inRoot, ...(secrets.length > 0 && { secrets }) });
   if (runtime?.configInRoot !== undefined && !config.containerd)
     throw new Error(`${placeOf(['runtime', 'configInRoot'], yaml)}: The root has no such file.`);
 
@@ -125,13 +128,18 @@ function agentOf(profile: Profile, file: string, yaml: YamlFile): Agent {
     const path = programIn(config.root, name);
     return path && fileIn(config.root, path);
   };
+  // It is refused with the rest of what was withheld, and with the ways on.
+  const unlessWithheld = (path: string | undefined): string | undefined =>
+    root !== undefined && withheld?.some((each) => path === `${root}${each}` && !leaveOut?.includes(each))
+      ? undefined
+      : beside(path);
   // A runtime that is only configured is the provider's to choose.
   const isNamed = runtime?.version !== undefined || runtime?.name === 'docker';
   const runtimeName = runtime && [runtime.name, runtime.version].filter(Boolean).join('@');
   const runtimeText = isNamed ? runtimeName : (ofRoot('containerd') ?? (config.containerd ? undefined : runtimeName));
   return withoutGaps<Agent>({
-    kubelet: at('kubelet.path', kubelet.version ?? beside(kubelet.path) ?? ofRoot('kubelet'), parseKubelet),
-    runtime: at('runtime.path', beside(runtime?.path) ?? runtimeText, parseRuntime),
+    kubelet: at('kubelet.path', kubelet.version ?? unlessWithheld(kubelet.path) ?? ofRoot('kubelet'), parseKubelet),
+    runtime: at('runtime.path', unlessWithheld(runtime?.path) ?? runtimeText, parseRuntime),
     controlPlane: controlPlane && versionIn(controlPlane.version),
     sandboxImage,
     config:

@@ -1,9 +1,8 @@
 // Finds the release that stands in for what was asked, where that is not simply a version.
-import semver from 'semver';
 import { UsageError } from '../errors.ts';
 import { containerdsFor, containerdSuits } from '../programs/known.ts';
 import type { PackageName, Programs, Release } from '../programs/types.ts';
-import { covers, lineOf } from '../programs/versions.ts';
+import { covers, lineOf, nearest, oldestFirst } from '../programs/versions.ts';
 import type { ReleaseChoice } from './agent.ts';
 
 /** Undefined for a release that is not available. */
@@ -15,8 +14,8 @@ export function ifAvailable(attempt: Promise<Release>): Promise<Release | undefi
 }
 
 /**
- * The version that was named. For a vendor's whose upstream release is not available, it is the nearest of the same minor,
- * the later one first. `others` are versions that the caller can have without `programs`.
+ * The version that was named. A vendor's runs as the same upstream release or not at all, since another patch may have a fix that
+ * it lacks. `others` are versions that the caller can have without `programs`.
  */
 export async function versionToRun<Choice extends Partial<ReleaseChoice>>(
   programs: Programs,
@@ -26,9 +25,12 @@ export async function versionToRun<Choice extends Partial<ReleaseChoice>>(
 ): Promise<Choice['version']> {
   if (version === undefined || vendors === undefined || others.includes(version)) return version;
   if (await ifAvailable(programs.resolve({ name, version }))) return version;
-  const distance = (other: string): number => Math.abs(semver.patch(other) - semver.patch(version));
-  const ofMinor = [...(await programs.versions(name)), ...others].filter((other) => covers(lineOf(version), other));
-  return ofMinor.sort((a, b) => distance(a) - distance(b) || semver.rcompare(a, b))[0] ?? version;
+  const available = oldestFirst([...(await programs.versions(name)), ...others]);
+  const ofMinor = available.filter((other) => covers(lineOf(version), other));
+  throw new UsageError(
+    `For ${name} ${vendors}, upstream's ${version} is not available, and another patch release may have other bugs. ` +
+      `Give the path of the vendor's executable, or name one that is available: ${(ofMinor.length > 0 ? ofMinor : nearest(version, available)).join(', ') || 'none is'}.`,
+  );
 }
 
 export async function releaseToRun(programs: Programs, name: PackageName, choice: Partial<ReleaseChoice>): Promise<Release> {

@@ -10,7 +10,7 @@ import {
 } from './agent.ts';
 import { referenceAgent } from './profile.ts';
 import type { Programs, Release } from '../programs/types.ts';
-import { vendorNotes, versionNotes } from './notes.ts';
+import { shimNotes, vendorNotes, versionNotes } from './notes.ts';
 import { containerdFor, ifAvailable, releaseToRun } from './releases.ts';
 import { incompatibility, minorOf, nearestRelease, requireSupportedSkew, versionOfExecutable } from './versions.ts';
 
@@ -47,6 +47,7 @@ export async function resolveAgent(agent: Agent, programs: Programs): Promise<Re
   const notes = [
     ...vendorNotes('kubelet', agent.kubelet, kubelet.version),
     ...vendorNotes(runtime.name, agent.runtime, runtime.version),
+    ...shimNotes(agent.runtime),
     ...versionNotes(kubelet.version, runtime, controlPlane.version),
   ];
   if (controlPlane.path)

@@ -6,16 +6,16 @@ import { messageOf } from '../errors.ts';
 import type { NodeConfig } from './agent.ts';
 import { flagValue, readContainerdConfig, readKubeletConfig, readKubeletDropIn } from './node-files.ts';
 import { fileIn, filesUnder, findIn, isSmall, type NodeRoot } from './root.ts';
-import { secretsIn } from './secrets.ts';
+import { secretsOfFile } from './secrets.ts';
 import { readToml } from './user-files.ts';
 
 export const USUAL_CONTAINERD_CONFIG = '/etc/containerd/config.toml';
 /** kubeadm passes it in the kubelet's unit, and so not among the flags that users copy. */
-const KUBEADMS_CONFIG = '/var/lib/kubelet/config.yaml';
+export const KUBEADMS_CONFIG = '/var/lib/kubelet/config.yaml';
 const MAX_SECRETS = 1000;
 
 type Table = Record<string, unknown>;
-type Found = Pick<NodeConfig, 'root' | 'kubelet' | 'dropIns' | 'containerd' | 'imports' | 'secrets'>;
+type Found = Pick<NodeConfig, 'root' | 'kubelet' | 'dropIns' | 'containerd' | 'imports' | 'importPatterns' | 'secrets'>;
 
 /** A main file that the profile names by itself stands for the root's. `containerdFile` is a path on the node. */
 export function configIn(root: NodeRoot, named: Partial<NodeConfig>, containerdFile = USUAL_CONTAINERD_CONFIG): Found {
@@ -32,12 +32,19 @@ export function configIn(root: NodeRoot, named: Partial<NodeConfig>, containerdF
 
   const imports: Record<string, Table> = {};
   const main = named.containerd ?? read(containerdFile, readContainerdConfig);
-  const containerd = main && withImportsListed(root, containerdFile, main, containerdFile);
+  const importPatterns: string[] = [];
+  const listed = (file: string, config: Table): Table => {
+    importPatterns.push(
+      ...importsOf(config).flatMap((given) => (given.includes('*') ? posix.resolve(posix.dirname(file), given) : [])),
+    );
+    return withImportsListed(root, file, config, containerdFile);
+  };
+  const containerd = main && listed(containerdFile, main);
   // containerd reads them breadth first, and each once.
   const pending = importsOf(containerd);
   for (const path of pending) {
     const config = Object.hasOwn(imports, path) ? undefined : read(path, readToml);
-    if (config) pending.push(...importsOf((imports[path] = withImportsListed(root, path, config, containerdFile))));
+    if (config) pending.push(...importsOf((imports[path] = listed(path, config))));
   }
   return {
     root,
@@ -45,11 +52,12 @@ export function configIn(root: NodeRoot, named: Partial<NodeConfig>, containerdF
     dropIns: Object.fromEntries(dropIns.map((path) => [path, read(path, readKubeletDropIn)!])),
     containerd,
     imports,
+    importPatterns,
     secrets: secretsOf(root),
   };
 }
 
-function importsOf(config: Table | undefined): string[] {
+export function importsOf(config: Table | undefined): string[] {
   return [config?.imports ?? []].flat().map(String);
 }
 
@@ -74,7 +82,7 @@ function secretsOf({ dir, entries }: NodeRoot): string[] {
   const secrets = new Set<string>();
   for (const [path, entry] of Object.entries(entries)) {
     const text = entry.kind === 'file' && isSmall(entry) ? readFileSync(join(dir, path), 'utf8') : '';
-    if (!text.includes('\0')) for (const secret of secretsIn(text)) secrets.add(secret);
+    if (!text.includes('\0')) for (const secret of secretsOfFile(path, text)) secrets.add(secret);
     if (secrets.size > MAX_SECRETS)
       throw new Error(`It is over the limit of ${MAX_SECRETS} credentials. podproof needs none of them.`);
   }

@@ -27,6 +27,8 @@ const NOT_LAID: [reason: string, paths: RegExp][] = [
   ],
 ];
 
+export const DANGLING = 'They are links to something that the root lacks';
+
 export type RootEntry = { kind: 'folder' } | { kind: 'file'; size: number; mode: number } | { kind: 'link'; target: string };
 
 export interface NodeRoot {
@@ -88,7 +90,7 @@ function withSoundLinks(root: NodeRoot): NodeRoot {
   const sound: NodeRoot = { ...root, entries: {}, leftOut: { ...root.leftOut } };
   for (const [path, entry] of Object.entries(root.entries)) {
     const target = entry.kind === 'link' ? findIn(root, path) : path;
-    if (target === undefined) sound.leftOut[path] = 'They are links to something that the root lacks';
+    if (target === undefined) sound.leftOut[path] = DANGLING;
     else sound.entries[path] = entry.kind === 'link' ? { kind: 'link', target } : entry;
   }
   return sound;

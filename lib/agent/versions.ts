@@ -1,12 +1,17 @@
+import { existsSync } from 'node:fs';
 import { execa } from 'execa';
 import semver from 'semver';
 import { UsageError } from '../errors.ts';
+import { apartFromHost } from '../host/private-files.ts';
 
 const ANSWER_LIMIT_MS = 10_000;
 
-async function answerTo(path: string, flag: string, limitMs: number): Promise<string> {
+export async function answerTo(path: string, flag: string, limitMs = ANSWER_LIMIT_MS): Promise<string> {
+  if (!existsSync(path)) return '';
+  const { command, env } = await apartFromHost(path, [flag]);
   // In a process group of its own: execa's timeout would end a wrapper script alone, and then wait for the wrapper's child.
-  const child = execa(path, [flag], {
+  const child = execa(command[0]!, command.slice(1), {
+    env,
     reject: false,
     stdin: 'ignore',
     stderr: 'ignore',
@@ -28,7 +33,7 @@ async function answerTo(path: string, flag: string, limitMs: number): Promise<st
 
 /** The flags that a kubelet's `--help` lists, if it is a kubelet's help. They are surer than a patched build's version. */
 export async function flagsOfKubelet(path: string): Promise<string[] | undefined> {
-  const help = await answerTo(path, '--help', ANSWER_LIMIT_MS);
+  const help = await answerTo(path, '--help');
   const flags = [...help.matchAll(/^ +(?:-\w, )?--([\w-]+)/gm)].map(([, name]) => name!);
   return flags.includes('kubeconfig') ? flags : undefined;
 }

@@ -16,10 +16,8 @@ export interface CaptureOptions {
   root?: string;
   out: string;
   binaries: boolean;
+  take?: string[];
 }
-
-const PAUSE_NOTE =
-  'Boot scripts are not captured. If yours load or pin the pause image, say how with sandboxImage.load and setup in the profile.';
 
 export async function capture(options: CaptureOptions): Promise<void> {
   const out = resolve(options.out);
@@ -31,10 +29,10 @@ export async function capture(options: CaptureOptions): Promise<void> {
   await mkdir(dirname(out), { recursive: true });
   const draft = await mkdtemp(`${out}.partial-`);
   try {
-    const { profile, taken, notes } = await collect(source, draft, options.binaries);
+    const { profile, taken, notes } = await collect(source, draft, { binaries: options.binaries, take: options.take ?? [] });
     await writeFile(join(draft, 'profile.yaml'), stringify(profile, { lineWidth: 0 }));
     await rename(draft, out);
-    for (const line of [...taken.sort().map((path) => `Took ${path}`), ...notes, PAUSE_NOTE]) console.log(printableLine(line));
+    for (const line of [...taken.sort().map((path) => `Took ${path}`), ...notes]) console.log(printableLine(line));
   } finally {
     await rm(draft, { recursive: true, force: true });
   }

@@ -1,65 +1,70 @@
-import { chmod, mkdir, writeFile } from 'node:fs/promises';
-import { dirname, join, posix } from 'node:path';
-import { parse as parseYaml } from 'yaml';
-import { isSmall, ROOT_LIMITS } from '../agent/root.ts';
-import { withoutCredentials } from '../agent/secrets.ts';
-import { parseToml } from '../agent/toml.ts';
+import { chmod, mkdir, open, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { ROOT_LIMITS } from '../agent/root.ts';
+import { MAX_FILE_BYTES, textOf } from '../agent/user-files.ts';
 import { UsageError } from '../errors.ts';
-import { isTable, leavesOf } from '../providers/config/adaptation.ts';
 import type { Source } from '../providers/inspect/source.ts';
 
-const KEY_FILE = /(\.(key|pem|p12|pfx|jks|der)|kubeconfig|credentials|token|\bid_\w+)$/i;
-const KEY_TEXT = /PRIVATE KEY-----|^kind: *Config\s*$|"kind": *"Config"/m;
+const ELF = Buffer.from('\x7fELF', 'latin1');
 
-/** Copies a node's files into a profile's root, without their credentials. */
+/** Reads a node's files, and writes a profile's root, within the limits of one. */
 export class Copier {
-  readonly taken = new Set<string>();
-  /** Each with what was left behind. */
-  readonly withheld = new Map<string, 'the file' | 'its credentials' | 'the binary'>();
+  readonly written = new Set<string>();
   private readonly used = { entries: 0, bytes: 0 };
 
   constructor(
     private readonly source: Source,
     private readonly rootDir: string,
-    readonly binaries: boolean,
   ) {}
 
-  /** Takes a file, or a folder with all that is in it. False if the node has no such thing. */
-  async take(given: string, from = given): Promise<boolean> {
-    const path = posix.resolve('/', given);
-    if (this.taken.has(path) || this.withheld.has(path)) return true;
-    const found = await this.source.look(from);
-    if (!found) return false;
-    this.spend(path, found.kind === 'file' ? found.size : 0);
-    const destination = join(this.rootDir, path);
-    if (found.kind === 'folder') {
-      await mkdir(destination, { recursive: true });
-      this.taken.add(path);
-      for (const name of await this.source.list(from)) await this.take(`${path}/${name}`, `${from}/${name}`);
-      return true;
-    }
+  /** Undefined if the node has no such file. */
+  async read(path: string): Promise<string | undefined> {
+    const found = await this.source.look(path);
+    if (found?.kind !== 'file') return undefined;
+    if (found.size > MAX_FILE_BYTES) throw new Error(`It is over the limit of ${MAX_FILE_BYTES / 1024} KiB.`);
+    this.spend(path, found.size);
+    return textOf(await this.source.read(path));
+  }
 
-    // As Latin-1, any bytes come through unchanged.
-    const text = isSmall(found) && !KEY_FILE.test(path) ? (await this.source.read(from)).toString('latin1') : undefined;
-    const isBinary = text === undefined || text.includes('\0');
-    if (KEY_FILE.test(path) || (!isBinary && KEY_TEXT.test(text))) this.withheld.set(path, 'the file');
-    // No credential can be looked for in these, so only a program is taken.
-    else if (isBinary && (found.mode & 0o111) === 0) this.withheld.set(path, 'the file');
-    else if (isBinary && !this.binaries) this.withheld.set(path, 'the binary');
-    else {
-      await mkdir(dirname(destination), { recursive: true });
-      if (isBinary) await this.source.copy(from, destination);
-      else await writeFile(destination, this.cleaned(path, text), 'latin1');
-      await chmod(destination, found.mode | 0o600);
-      this.taken.add(path);
+  /** The paths of the files in a folder and below it. */
+  async filesUnder(folder: string): Promise<string[]> {
+    const paths: string[] = [];
+    for (const name of (await this.source.list(folder)).sort()) {
+      const path = join(folder, name);
+      this.spend(path, 0);
+      const found = await this.source.look(path);
+      if (found) paths.push(...(found.kind === 'folder' ? await this.filesUnder(path) : [path]));
     }
+    return paths;
+  }
+
+  async write(path: string, text: string): Promise<void> {
+    await writeFile(await this.placeOf(path), text);
+    this.written.add(path);
+  }
+
+  /** With a file in it, since git keeps no empty folder. */
+  async makeFolder(path: string): Promise<void> {
+    await writeFile(await this.placeOf(join(path, '.gitkeep')), '');
+  }
+
+  /** Copies a file as it is. With `onlyCompiled`, it gives false for a script or any other file, and keeps nothing of it. */
+  async copy(path: string, from: string, { onlyCompiled }: { onlyCompiled: boolean }): Promise<boolean> {
+    const found = await this.source.look(from);
+    if (found?.kind !== 'file') return false;
+    this.spend(path, found.size);
+    const place = await this.placeOf(path);
+    await this.source.copy(from, place);
+    if (onlyCompiled && !(await isCompiled(place))) return rm(place).then(() => false);
+    await chmod(place, found.mode | 0o600);
+    this.written.add(path);
     return true;
   }
 
-  private cleaned(path: string, text: string): string {
-    const clean = headersIn(text).reduce((rest, value) => rest.replaceAll(value, 'REMOVED'), withoutCredentials(text));
-    if (clean !== text) this.withheld.set(path, 'its credentials');
-    return clean;
+  private async placeOf(path: string): Promise<string> {
+    const place = join(this.rootDir, join('/', path));
+    await mkdir(dirname(place), { recursive: true });
+    return place;
   }
 
   private spend(path: string, bytes: number): void {
@@ -75,18 +80,11 @@ export class Copier {
   }
 }
 
-/** An HTTP header may hold a credential under any name. */
-function headersIn(text: string): string[] {
-  if (!/header/i.test(text)) return [];
-  const tables = [parseToml, (each: string): unknown => parseYaml(each, { logLevel: 'error' })].flatMap((parse) => {
-    try {
-      return [parse(text)].filter(isTable);
-    } catch {
-      return [];
-    }
-  });
-  const headers = tables.flatMap((table) => leavesOf(table)).filter(([path]) => path.some((key) => /headers?$/i.test(key)));
-  return headers
-    .flatMap(([, value]) => [value].flat())
-    .filter((value): value is string => typeof value === 'string' && value.length > 3);
+async function isCompiled(file: string): Promise<boolean> {
+  const handle = await open(file);
+  try {
+    return (await handle.read(Buffer.alloc(ELF.length), 0, ELF.length, 0)).buffer.equals(ELF);
+  } finally {
+    await handle.close();
+  }
 }

@@ -1,12 +1,10 @@
 import { lstatSync, readlinkSync, statSync } from 'node:fs';
 import { copyFile, readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { withoutLinks } from '../agent/links.ts';
+import { answerTo } from '../agent/versions.ts';
 import { UsageError } from '../errors.ts';
 import type { Source } from '../providers/inspect/source.ts';
-
-const ANSWER_MS = 10_000;
 
 /** An image that is mounted at `dir`. Its links lead to its own files, and never to this machine's. */
 export function folderSource(dir: string): Source {
@@ -28,6 +26,6 @@ export function folderSource(dir: string): Source {
     read: (path) => readFile(fileOf(path)),
     copy: (path, destination) => copyFile(fileOf(path), destination),
     processes: () => Promise.resolve([]),
-    versionAnswer: async (path) => (await execa(fileOf(path), ['--version'], { reject: false, timeout: ANSWER_MS })).stdout ?? '',
+    versionAnswer: (path) => answerTo(fileOf(path), '--version'),
   };
 }

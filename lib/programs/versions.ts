@@ -19,7 +19,10 @@ export function parseVersion(name: PackageName, text: string): string {
     );
   }
   if (!isSupported(name, version)) {
-    throw new UsageError(`kubernetes ${version} is too old. Use ${lineOf(OLDEST_KUBERNETES)} or later.`);
+    const cut = /^1\.[2-9]$/.test(version)
+      ? ` If you wrote ${version}0 in a workflow, put it in quotes: YAML drops the zero.`
+      : '';
+    throw new UsageError(`kubernetes ${version} is too old. Use ${lineOf(OLDEST_KUBERNETES)} or later.${cut}`);
   }
   return version;
 }

@@ -42,12 +42,17 @@ describeNative('podproof capture, from a kind worker as kubeadm left it', () => 
       'printf "\\nfeatureGates: { ExecProbeTimeout: false }\\n" >> /var/lib/kubelet/config.yaml',
     ]);
     await capture('broken');
+    const unpin =
+      'for image in $(ctr -n k8s.io images list -q | grep pause); do ctr -n k8s.io images label $image io.cri-containerd.pinned=; done';
+    await cluster.workers[0].run(['sh', '-c', unpin]);
+    await capture('unpinned');
     await cluster.remove();
     cluster = undefined;
 
     for (const [profile, provider, spec, verdict] of [
       ['sound', 'native', 'core', 'pass'],
       ['broken', 'native', 'exec-probe-timeout', 'fail'],
+      ['unpinned', 'native', 'pause-image-gc', 'fail'],
       ['broken', 'kind', 'exec-probe-timeout', 'fail'],
     ]) {
       const given = await verdicts(profile, provider, spec);

@@ -1,15 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { deleteProperty, getProperty, setProperty } from 'dot-prop';
 import type { NodeConfig } from '../../agent/agent.ts';
+import { isTable } from '../../agent/known/sift.ts';
 import type { Override } from '../../results/schema.ts';
 import { objectionToPaths } from './paths.ts';
 import { LEFT_OUT, MAY_BE_SECRET, overrideOf } from './reasons.ts';
 
 export type Table = Record<string, unknown>;
-
-export function isTable(value: unknown): value is Table {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 /** By its name, or by a password in an address. */
 export function isCredential(key: string, value: unknown): boolean {
@@ -32,6 +29,10 @@ export function isUnset(value: unknown): boolean {
 
 export function valueAt(table: Table, path: string[]): unknown {
   return getProperty(table, path);
+}
+
+export function isLeftOut({ leaveOut = [] }: Partial<NodeConfig>, setting: string): boolean {
+  return leaveOut.some((name) => `${setting}.`.startsWith(`${name}.`));
 }
 
 /** A copy of a user's configuration that podproof changes, with the account of what it changed. No value is in that account. */
@@ -61,7 +62,7 @@ export class Adaptation {
     for (const [path, value] of leavesOf(this.config)) {
       const setting = [this.program, ...path].join('.');
       const objection = objectionToPaths(path, value, user);
-      if (user.leaveOut?.some((name) => `${setting}.`.startsWith(`${name}.`))) this.override(path, LEFT_OUT);
+      if (isLeftOut(user, setting)) this.override(path, LEFT_OUT);
       else if (objection) this.override(path, objection.reason, objection.rest, objection.missing);
       else if (isCredential(path.at(-1)!, value)) this.override(path, MAY_BE_SECRET);
     }

@@ -1,6 +1,6 @@
 import type { NodeConfig } from '../../agent/agent.ts';
 import { flagValue } from '../../agent/node-files.ts';
-import { USUAL_CONTAINERD_CONFIG } from '../../agent/root-config.ts';
+import { folderOfPattern, USUAL_CONTAINERD_CONFIG } from '../../agent/root-config.ts';
 import { findIn } from '../../agent/root.ts';
 import { parseToml } from '../../agent/toml.ts';
 import { imageName } from '../../node/images.ts';
@@ -16,7 +16,7 @@ import { compareWithDump, type Effects } from './in-effect.ts';
 import { type KubeletSettings, kubeletSettings } from './kubelet-config.ts';
 import { layRoot, type PlaceLarge } from './lay-root.ts';
 import { layNetwork } from './pod-network.ts';
-import { NOT_IN_ROOT, overrideOf } from './reasons.ts';
+import { LEFT_OUT, NOT_IN_ROOT, overrideOf } from './reasons.ts';
 
 export const KUBELET_CONFIG = '/run/podproof/kubelet.yaml';
 
@@ -46,6 +46,10 @@ const NOTHING_ASKED: Effects = { confirmed: 0, notInEffect: [] };
 /** Writes the configuration of a node whose programs have not started: the provider's, the user's and the spec's. */
 export async function configureNode(ground: Ground, user: NodeConfig | undefined, setup: Setup): Promise<Configured> {
   const { outpost } = ground;
+  // The node would otherwise have this machine's file of that name, or its image's.
+  const absent = user?.absent?.filter((path) => path.startsWith('/') && !findIn(user.root, path)).map(folderOfPattern) ?? [];
+  if (absent.length > 0)
+    await outpost.run(['rm', '--recursive', '--force', '--one-file-system', '--', ...absent]).catch(() => {});
   if (user?.root) {
     // The machine's own drop-ins would be read too.
     const dropIns = flagValue(user.flags, 'config-dir');
@@ -57,7 +61,8 @@ export async function configureNode(ground: Ground, user: NodeConfig | undefined
   for (const [path, config] of Object.entries({ [KUBELET_CONFIG]: kubelet.config, ...kubelet.dropIns }))
     await outpost.writeFile(path, JSON.stringify(config));
   const ofRoot = Object.entries(user?.root?.leftOut ?? {}).map(([path, reason]) => overrideOf(`the root's ${path}`, reason));
-  return { ...runtime, kubelet, overrides: [...kubelet.overrides, ...runtime.overrides, ...ofRoot] };
+  const withheld = (user?.withheld ?? []).map((name) => overrideOf(name, LEFT_OUT));
+  return { ...runtime, kubelet, overrides: [...kubelet.overrides, ...runtime.overrides, ...ofRoot, ...withheld] };
 }
 
 async function configureRuntime(
@@ -69,7 +74,7 @@ async function configureRuntime(
     Promise.all(Object.entries(files).map(([path, text]) => outpost.writeFile(path, text)));
   if (!containerd) {
     const plugins = '/run/podproof/cni';
-    const overrides = await layNetwork(outpost, user ?? {}, { folders: [plugins], providers: plugins });
+    const overrides = await layNetwork(outpost, user ?? {}, { folders: [plugins], named: [], providers: plugins });
     return { sandboxImage: imageName('pause'), overrides, ofContainerd: NOTHING_ASKED };
   }
   const base = withDriver(containerd.base, kubeletsDriver(user));

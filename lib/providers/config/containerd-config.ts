@@ -8,7 +8,8 @@ import type { Setup } from '../../node/provider.ts';
 import type { Override } from '../../results/schema.ts';
 import { containerdTools, REGISTRY_HOSTS } from '../../runtimes/containerd.ts';
 import { fullImageName, splitImageName } from '../node-images.ts';
-import { Adaptation, isTable, type Table, valueAt } from './adaptation.ts';
+import { isTable } from '../../agent/known/sift.ts';
+import { Adaptation, isLeftOut, type Table, valueAt } from './adaptation.ts';
 import { CRI, hasSplitTables, optionOf, placesIn, sandboxImageIn } from './containerd-layout.ts';
 import { canRead } from './containerd-limits.ts';
 import { IS_A_PATH, NOT_IN_ROOT, OUTSIDE } from './reasons.ts';
@@ -35,8 +36,8 @@ export interface ContainerdSettings {
   files: Record<string, string>;
   /** The configuration's name for the pause image, in full. */
   sandboxImage: string;
-  /** Where containerd will look for network plugins, and where the provider has its own. */
-  plugins: { folders: string[]; providers: string };
+  /** Where containerd will look for network plugins, where it does on the real node, and where the provider has its own. */
+  plugins: { folders: string[]; named: string[]; providers: string };
   /** The user's settings that stayed, in the order of reading. */
   theirs: [string[], unknown][];
   overrides: Override[];
@@ -152,7 +153,7 @@ export function pluginFoldersOf(files: Table[]): string[] {
 function pluginFolders(base: Table, files: Table[], { root }: Partial<NodeConfig>): ContainerdSettings['plugins'] {
   const providers = pluginFoldersIn(base)[0] ?? USUAL_PLUGINS;
   const inRoot = pluginFoldersOf(files).filter((folder) => findIn(root, folder));
-  return { providers, folders: inRoot.length > 0 ? inRoot : [providers] };
+  return { providers, named: pluginFoldersOf(files), folders: inRoot.length > 0 ? inRoot : [providers] };
 }
 
 function adapted(given: Table, base: Table, user: Partial<NodeConfig>): Adaptation {
@@ -170,6 +171,7 @@ function adapted(given: Table, base: Table, user: Partial<NodeConfig>): Adaptati
     const path = [...theirs.runtime, 'cni', key];
     const named = (valueAt(given, path) || []) as string | string[];
     const missing = [named].flat().filter((folder) => !findIn(user.root, String(folder)));
+    if (isLeftOut(user, ['containerd', ...path].join('.'))) continue;
     if (missing.length > 0) adaptation.override(path, NOT_IN_ROOT, undefined, missing);
     else if (key === 'conf_dir') adaptation.override(path, IS_A_PATH);
   }

@@ -1,5 +1,6 @@
 // Where each version of config.toml has the settings that podproof reads and sets.
-import { isTable, type Table, valueAt } from './adaptation.ts';
+import { isTable } from '../../agent/known/sift.ts';
+import { type Table, valueAt } from './adaptation.ts';
 
 export const CRI = ['plugins', 'io.containerd.grpc.v1.cri'];
 const RUNTIME = ['plugins', 'io.containerd.cri.v1.runtime'];

@@ -1,9 +1,9 @@
 // Holds the user's settings against what the running programs say that they have.
 import { isDeepStrictEqual } from 'node:util';
+import { isFlagOf, partsOf } from '../../agent/known/kubelet.ts';
 import type { ConfigurationReport } from '../../results/schema.ts';
-import { isTable, isUnset, leavesOf, type Table, valueAt } from './adaptation.ts';
-import { partsOf } from './kubelet-flags.ts';
-import { isFlagOf } from './kubelet-rules.ts';
+import { isTable } from '../../agent/known/sift.ts';
+import { isUnset, leavesOf, type Table, valueAt } from './adaptation.ts';
 
 export type Effects = Pick<ConfigurationReport, 'confirmed' | 'notInEffect'>;
 

@@ -1,20 +1,15 @@
 // The flags of a user's kubelet, under the same rules as the fields of its configuration.
 import type { NodeConfig } from '../../agent/agent.ts';
+import { isFlagOf, partsOf } from '../../agent/known/kubelet.ts';
 import { flagValue } from '../../agent/node-files.ts';
 import type { Setup } from '../../node/provider.ts';
 import type { Override } from '../../results/schema.ts';
 import { fullImageName } from '../node-images.ts';
 import { isCredential } from './adaptation.ts';
 import { sandboxImageIn } from './containerd-layout.ts';
-import { CREDENTIAL_PROVIDER_FLAGS, DISK_SIGNAL, isFlagOf, PROVIDERS_FLAGS, providersFields } from './kubelet-rules.ts';
-import { isMirrored, type Objection, objectionToPaths } from './paths.ts';
+import { CREDENTIAL_PROVIDER_FLAGS, DISK_SIGNAL, PROVIDERS_FLAGS, providersFields } from './kubelet-rules.ts';
+import { isAmong, isMirrored, type Objection, objectionToPaths } from './paths.ts';
 import { CGROUPS, DISKS, LEFT_OUT, MAY_BE_SECRET, NOT_IN_ROOT, overrideOf } from './reasons.ts';
-
-/** The name and the value of `--name=value`. */
-export function partsOf(flag: string): [name: string, value: string] {
-  const [, name = '', value = ''] = /^--([^=]*)=?(.*)$/s.exec(flag) ?? [];
-  return [name, value];
-}
 
 export function adaptFlags(user: NodeConfig | undefined, setup: Setup): { flags: string[]; overrides: Override[] } {
   // A flag would beat the spec's field, which its result lists among the settings changed. Feature gates are merged.
@@ -34,7 +29,8 @@ export function adaptFlags(user: NodeConfig | undefined, setup: Setup): { flags:
 
 function objectionTo(flag: string, value: string, user: NodeConfig): Objection | undefined {
   if (user.leaveOut?.includes(`--${flag}`)) return { reason: LEFT_OUT };
-  if (flag === 'config' && !user.kubelet) return { reason: NOT_IN_ROOT, missing: [value] };
+  if (flag === 'config' && !user.kubelet)
+    return isAmong(user.absent, value) ? undefined : { reason: NOT_IN_ROOT, missing: [value] };
   const reason =
     Object.keys(PROVIDERS_FLAGS).find((each) => PROVIDERS_FLAGS[each]!.includes(flag)) ??
     providersFields(user).find(([field]) => isFlagOf(field, flag))?.[1];

@@ -45,20 +45,4 @@ export const PROVIDERS_FLAGS: Record<string, string[]> = {
 /** The kubelet refuses either of these without the other. */
 export const CREDENTIAL_PROVIDER_FLAGS = ['image-credential-provider-config', 'image-credential-provider-bin-dir'];
 
-const FIELD_OF_FLAG: Record<string, string> = {
-  'minimum-image-ttl-duration': 'imageMinimumGCAge',
-  'image-gc-high-threshold': 'imageGCHighThresholdPercent',
-  'image-gc-low-threshold': 'imageGCLowThresholdPercent',
-  'pod-manifest-path': 'staticPodPath',
-  'reserved-cpus': 'reservedSystemCPUs',
-  'event-qps': 'eventRecordQPS',
-  'registry-qps': 'registryPullQPS',
-  'pod-max-pids': 'podPidsLimit',
-};
-
-/** Most flags are their field's name with hyphens. */
-export function isFlagOf(field: string, flag: string): boolean {
-  return field === FIELD_OF_FLAG[flag] || field.toLowerCase() === flag.replaceAll('-', '');
-}
-
 export const DISK_SIGNAL = /(node|image|container)fs\.|ephemeral-storage/;

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { NodeConfig } from '../../agent/agent.ts';
 import { folderOfPattern } from '../../agent/root-config.ts';
 import { findIn } from '../../agent/root.ts';
@@ -18,7 +19,12 @@ export interface Objection {
 
 /** Whether the test node is like the real one at this path: both have the file, or both lack it. */
 export function isMirrored({ root, absent = [], inPlace = false }: Partial<NodeConfig>, path: string): boolean {
-  return inPlace || findIn(root, path) !== undefined || (root !== undefined && absent.includes(folderOfPattern(path)));
+  return inPlace || findIn(root, path) !== undefined || (path.startsWith('/') && isAmong(absent, path));
+}
+
+/** A pattern may be listed as it is, or by its folder. */
+export function isAmong(listed: string[] = [], path: string): boolean {
+  return [path, folderOfPattern(path)].some((each) => listed.some((entry) => posix.join(entry, '.') === posix.join(each, '.')));
 }
 
 /** Why a setting cannot stay for the paths in its value. `keys` lead to the setting, or are a flag's name alone. */

@@ -4,14 +4,16 @@ import { z } from 'zod';
 import type { NodeConfig } from '../../agent/agent.ts';
 import { fileIn, filesUnder } from '../../agent/root.ts';
 import { readText } from '../../agent/user-files.ts';
+import { Inconclusive } from '../../errors.ts';
 import type { Override } from '../../results/schema.ts';
 import type { Outpost } from '../outpost/connect.ts';
 import { ADDRESS_STORE } from '../outpost/inventory.ts';
 import { shippedText } from '../shipped.ts';
-import { valueAt } from './adaptation.ts';
+import { type Table, valueAt } from './adaptation.ts';
 import type { ContainerdSettings } from './containerd-config.ts';
 import { placesIn } from './containerd-layout.ts';
-import { NOT_IN_ROOT, overrideOf } from './reasons.ts';
+import { isAmong } from './paths.ts';
+import { LEFT_OUT, overrideOf } from './reasons.ts';
 import { NETWORKS } from '../outpost-node.ts';
 
 const POD_NETWORK = `${NETWORKS}/10-podproof.conflist`;
@@ -31,9 +33,11 @@ export type Network = z.infer<typeof list>;
 
 /** The folder of the node's networks. */
 export function networksOf({ containerd = {}, imports = {} }: Partial<NodeConfig>): string {
-  const named = [containerd, ...Object.values(imports)].map((file) =>
-    valueAt(file, [...placesIn(file).runtime, 'cni', 'conf_dir']),
-  );
+  return networksIn([containerd, ...Object.values(imports)]);
+}
+
+export function networksIn(files: Table[]): string {
+  const named = files.map((file) => valueAt(file, [...placesIn(file).runtime, 'cni', 'conf_dir']));
   return (named.findLast(Boolean) as string | undefined) ?? NETWORKS;
 }
 
@@ -44,47 +48,60 @@ export function theirNetwork(user: Partial<NodeConfig>): { path: string; network
     (each) => posix.dirname(each) === folder && /\.(conflist|conf|json)$/.test(each),
   );
   try {
-    return path === undefined
-      ? undefined
-      : { path, network: networkSchema.parse(JSON.parse(readText(fileIn(user.root, path)!))) };
+    return path === undefined ? undefined : { path, network: networkIn(JSON.parse(readText(fileIn(user.root, path)!))) };
   } catch {
     return { path: path! };
   }
+}
+
+export function networkIn(value: unknown): Network | undefined {
+  return networkSchema.safeParse(value).data;
 }
 
 export function pluginsOf({ plugins }: Network): string[] {
   return plugins.flatMap(({ type, ipam }) => [type, ...(ipam?.type ? [ipam.type] : [])]);
 }
 
-/** Gives the node the user's pod network if it has the plugins for it, and otherwise podproof's. */
+/** podproof lends no plugin that the real node is said to lack. */
+function lacks({ absent }: Partial<NodeConfig>, folder: string, plugin: string): boolean {
+  return isAmong(absent, folder) || isAmong(absent, `${folder}/${plugin}`);
+}
+
+/** Gives the node the user's pod network, or podproof's if they have none. */
 export async function layNetwork(
   outpost: Outpost,
   user: Partial<NodeConfig>,
-  { folders, providers }: ContainerdSettings['plugins'],
+  { folders, named, providers }: ContainerdSettings['plugins'],
 ): Promise<Override[]> {
   const ours = await shippedText('pod-network.json');
   if (!user.root) return outpost.writeFile(POD_NETWORK, ours).then(() => []);
 
+  const found = theirNetwork(user);
+  const theirs = found && !isAmong(user.leaveOut, found.path) ? found : undefined;
   const listed = async (folder: string): Promise<string[]> => (await outpost.run(['ls', `${folder}/`])).split('\n');
   const present = (await Promise.all(folders.map(listed))).flat();
   const lent = (await listed(providers)).filter((name) => !present.includes(name));
   for (const name of lent) await outpost.link(`${providers}/${name}`, `${folders[0]}/${name}`);
 
-  const theirs = theirNetwork(user);
   const needed = theirs?.network ? pluginsOf(theirs.network) : [];
-  const lacking = needed.filter((name) => ![...present, ...lent].includes(name));
+  const lacking = needed.filter(
+    (name) => ![...present, ...lent].includes(name) || (named.length > 0 && named.every((folder) => lacks(user, folder, name))),
+  );
   const setting = `the pod network ${theirs?.path}`;
   // Faults look for the network in the usual folder, where it must be the first.
   await outpost.run(['find', NETWORKS, '-maxdepth', '1', '(', '-name', '*.conf*', '-o', '-name', '*.json', ')', '-delete']);
-  if (!theirs || lacking.length > 0) {
+  if (theirs && lacking.length > 0) {
+    throw new Inconclusive(
+      `The pod network ${theirs.path} needs the plugins ${lacking.join(', ')}, which the node lacks. Put them in the root's ` +
+        `${named[0] ?? folders[0]}, or go without that network, with leaveOut: [${theirs.path}].`,
+    );
+  }
+  if (!theirs) {
     await outpost.writeFile(POD_NETWORK, ours);
-    if (!theirs) return [overrideOf(networksOf(user), "The root has no pod network here, so podproof's own was used")];
     return [
-      overrideOf(
-        setting,
-        NOT_IN_ROOT,
-        lacking.map((name) => `${folders[0]}/${name}`),
-      ),
+      found
+        ? overrideOf(`the pod network ${found.path}`, LEFT_OUT)
+        : overrideOf(networksOf(user), "The root has no pod network here, so podproof's own was used"),
     ];
   }
   // A file that is no network goes in as it is, for the runtime to refuse as it does on the real node.

@@ -77,11 +77,10 @@ describe("a vendor's version", () => {
     expect(notes[0]).to.include("v1.31.4+k3s1, podproof ran the upstream release 1.31.4. The vendor's patches were not run");
   });
 
-  it('runs as the nearest of its minor where that release is not available, the later one first', async () => {
+  it('never runs as another patch release, and is refused with those that can be had', async () => {
     const programs = programsWith({ containerd: ['1.6.23', '1.7.22', '1.7.30'] });
-    const { runtime, notes } = await resolveAgent(asked('1.34.3', 'containerd@1.7.23-k3s2'), programs);
-    expect(runtime.version).to.equal('1.7.24');
-    expect(notes.join()).to.include('1.7.24, the nearest available version to 1.7.23');
+    const { message } = await rejection(resolveAgent(asked('1.34.3', 'containerd@1.7.23-k3s2'), programs));
+    expect(message).to.match(/1\.7\.23 is not available.*: 1\.7\.22, 1\.7\.24, 1\.7\.30\.$/);
   });
 
   it('is refused if nothing of its minor is available, as is a plain version that is not', async () => {

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { concealer, secretsIn, withoutCredentials } from '../../../lib/agent/secrets.ts';
+import { concealer, secretsIn, secretsOfFile, secretsOfSettings } from '../../../lib/agent/secrets.ts';
 import { Recording } from '../../../lib/recording/recording.ts';
 import { SEEDED } from '../../fixtures/support.ts';
 
@@ -20,14 +20,26 @@ const SHAPES = [
 ];
 
 describe("the credentials in a node's files", () => {
-  it('are found and taken out, in each of their shapes', () => {
+  it('are found, in each of their shapes', () => {
     const property = fc.property(fc.constantFrom(...SHAPES), fc.stringMatching(/^Q[A-Za-z0-9+/]{8,30}=?$/), (shape, secret) => {
       expect(secretsIn(shape(secret))).to.include(secret);
-      expect(withoutCredentials(shape(secret)))
-        .to.include('REMOVED')
-        .and.not.include(secret);
     });
     fc.assert(property, { ...SEEDED, numRuns: 300 });
+  });
+
+  it('are found under any name, where a setting is unknown or is handed on to another program', () => {
+    const property = fc.property(fc.stringMatching(/^Q7[A-Za-z0-9+]{8,30}$/), (it) => {
+      for (const found of [
+        secretsOfSettings({ flags: [`--colour=${it}`] }),
+        secretsOfSettings({ dropIns: { a: { colour: { of: [it] } } } }),
+        secretsOfSettings({ containerd: { plugins: { 'io.containerd.shim.v1.manager': { env: [`A=${it}`] } } } }),
+        secretsOfFile('/a.yaml', `providers:\n- args: [login, --as=${it}]`),
+        secretsOfFile('/a.json', `{"process":{"env":["COLOUR=${it}"]}}`),
+        secretsOfFile('/a.toml', `[a.header]\nb = """\n${it}"""`),
+      ])
+        expect(found).to.eql([it]);
+    });
+    fc.assert(property, { ...SEEDED, numRuns: 30 });
   });
 
   it('are not found in settings that only sound like them', () => {
@@ -39,7 +51,7 @@ describe("the credentials in a node's files", () => {
       'auth = ""',
       'TOKEN=$(cat file)',
     ].join('\n');
-    expect([secretsIn(text), withoutCredentials(text)]).to.eql([[], text]);
+    expect(secretsIn(text)).to.eql([]);
   });
 
   it("are hidden in a recording's messages, and its names stay", () => {
