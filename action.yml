@@ -49,6 +49,14 @@ runs:
       shell: bash
       working-directory: ${{ github.action_path }}
       run: npm ci --omit=dev --ignore-scripts --no-audit --no-fund
+    # GitHub only warns of a misspelt input. Without its kubelet or its agent, the action would pass the reference.
+    - name: Check the inputs
+      id: inputs
+      shell: bash
+      env:
+        INPUTS: ${{ toJSON(inputs) }}
+      working-directory: ${{ github.action_path }}
+      run: node bin/check-action-inputs.js
     # hashFiles sees only the caller's workspace.
     - name: Name the cache
       id: cache
@@ -88,7 +96,11 @@ runs:
         command=(node "$GITHUB_ACTION_PATH/bin/podproof.js")
         if [[ $INPUT_PROVIDER == native && $(id -u) != 0 ]]; then command=(sudo --preserve-env env "PATH=$PATH" "${command[@]}"); fi
         command+=(run)
-        if [[ $INPUT_STRICT == true ]]; then command+=(--strict); fi
+        case $(tr -d '[:space:]' <<< "$INPUT_STRICT" | tr '[:upper:]' '[:lower:]') in
+          true | yes | y | on | 1) command+=(--strict) ;;
+          false | no | n | off | 0 | '') ;;
+          *) printf 'podproof: The input strict is %q. Give true or false.\n' "$INPUT_STRICT" >&2; exit 2 ;;
+        esac
         exec "${command[@]}" "--out=$INPUT_OUT" "--summary=$GITHUB_STEP_SUMMARY" \
           ${INPUT_KUBELET:+"--kubelet=$INPUT_KUBELET"} ${INPUT_RUNTIME:+"--runtime=$INPUT_RUNTIME"} \
           ${INPUT_AGENT:+"--agent=$INPUT_AGENT"} ${INPUT_REFERENCE:+"--reference=$INPUT_REFERENCE"} \

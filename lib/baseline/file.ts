@@ -31,7 +31,7 @@ const fileSchema = z.strictObject({
 
 function open(file: string): { document: Document; accepted: Acceptance[]; ran: string[] } {
   try {
-    const { value, document, lineOf } = readYaml(file, 'failsafe');
+    const { value, document, lineOf } = readYaml(file, 'failsafe', ['reason']);
     const { data, error } = fileSchema.safeParse(value || {});
     if (data) return { document, accepted: data.accepted ?? [], ran: data.ran ?? [] };
     const { path, message } = error.issues[0]!;

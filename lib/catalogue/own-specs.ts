@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { register } from 'node:module';
 import { pathToFileURL } from 'node:url';
+import semver from 'semver';
 import { z } from 'zod';
 import { INVARIANT_IDS } from '../invariants/invariants.ts';
 import { STANDING_CHECKS } from '../invariants/standing.ts';
@@ -14,8 +15,10 @@ const proofAgent = z.strictObject({ kubelet: z.string(), runtime: z.string(), fe
 const upgrade = z.strictObject({
   program: z.enum(['kubelet', 'containerd', 'control plane']),
   to: z.string().regex(/^\d+\.\d+(\.\d+)?$/, 'Expected a version, as in 1.31.4'),
+  backports: z.array(z.string().regex(/^\d+\.\d+\.\d+$/, 'Expected a version, as in 1.30.7')).optional(),
   advice: z.string().optional(),
 });
+const range = z.string().refine((text) => semver.validRange(text), 'Expected a range such as >=1.35.0 <1.37.0');
 const checkIds = z.array(z.string()).optional();
 const flag = z.boolean().optional();
 const fields = z.record(z.string(), z.unknown());
@@ -46,7 +49,7 @@ const specSchema = z
     checks: z.record(z.string(), z.string()),
     relative: checkIds,
     known: checkIds,
-    knownIfSeen: checkIds,
+    knownIn: z.union([z.strictObject({ kubelet: range }), z.strictObject({ containerd: range })]).optional(),
     proof: z.strictObject({
       affected: proofAgent,
       fixed: proofAgent.nullable(),
@@ -56,8 +59,8 @@ const specSchema = z
     }),
     body: z.function(),
   } satisfies Record<Exclude<keyof Spec, 'file'>, z.ZodType>)
-  .superRefine(({ checks, proof, relative = [], known = [], knownIfSeen = [] }, context) => {
-    for (const id of [proof.fails, ...relative, ...known, ...knownIfSeen])
+  .superRefine(({ checks, proof, relative = [], known = [] }, context) => {
+    for (const id of [proof.fails, ...relative, ...known])
       if (!Object.hasOwn({ ...checks, ...STANDING_CHECKS }, id)) context.addIssue(`"${id}" is not the id of one of its checks`);
   });
 

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type Budget, MEASURES, PERCENTILES } from '../checks/latency.ts';
+import { UsageError } from '../errors.ts';
 import { FAULT_KINDS } from '../faults/fault.ts';
 import { WORKLOADS } from '../latency/workloads.ts';
 import { setTimeScale } from '../time-scale.ts';
@@ -66,7 +67,7 @@ function seed(text: string): number {
   return Number(text);
 }
 
-const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function withProvider(command: Command, more: string[] = []): Command {
   return command
@@ -111,11 +112,11 @@ export function withAgentOrLiveNode(command: Command): Command {
     .option('--context <name>', "for --provider existing: default: the kubeconfig's current one")
     .option('--node <name>', 'for --provider existing: the node to judge, or a label selector')
     .option('--image <image>', 'for --provider existing: a busybox that the node can pull')
-    .hook('preAction', noteUnreadSettings);
+    .hook('preAction', refuseUnreadSettings);
 }
 
 /** One who has named an agent for mocha may take a pass of the reference for a pass of theirs. */
-function noteUnreadSettings(command: Command): void {
+function refuseUnreadSettings(command: Command): void {
   if (
     ['kubelet', 'runtime', 'agent', 'nodeImage', 'node', 'ssh', 'exec', 'local'].some(
       (flag) => command.getOptionValue(flag) !== undefined,
@@ -127,7 +128,9 @@ function noteUnreadSettings(command: Command): void {
   );
   const unread = [...variables, ...(existsSync(CONFIG_FILE) ? [CONFIG_FILE] : [])];
   if (unread.length > 0)
-    console.error(`Only mocha reads ${unread.join(' and ')}. No flag names an agent, so this run tests the reference.`);
+    throw new UsageError(
+      `Only mocha reads ${unread.join(' and ')}, and no flag names an agent. Name yours, or give --agent reference to test that.`,
+    );
 }
 
 export function withSpecs(command: Command): Command {
@@ -188,7 +191,7 @@ export function withJudging(command: Command): Command {
 export function withRunning(command: Command, out: string): Command {
   return withSession(withSpecs(command), out)
     .option('--shard <i/n>', 'run one of n parts of about equal length; podproof report joins them', shard)
-    .option('--rerun-failed <dir>', 'run only the specs that failed or were inconclusive in that run')
+    .option('--rerun-failed <dir>', 'run only the specs that kept that run from exiting 0')
     .option('--allow-skips', 'accept that a spec asked for by id or through core is skipped')
     .option('--keep', 'leave the cluster of a spec that does not pass up, for podproof shell')
     .addOption(

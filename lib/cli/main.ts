@@ -1,6 +1,8 @@
+import { existsSync } from 'node:fs';
 import { CommanderError } from 'commander';
 import { UsageError } from '../errors.ts';
-import { printable } from '../report/printable.ts';
+import { pastedIn } from '../pasted.ts';
+import { printable, printableLine } from '../report/printable.ts';
 import { buildProgram } from './program.ts';
 import { Interrupted } from '../runner/interruption.ts';
 
@@ -29,6 +31,12 @@ const exit = process.exit.bind(process);
 process.on('uncaughtException', (error) => exit((exitCode = exitCodeFor(error))));
 // A reader that went away, as in `podproof list | head`.
 process.stdout.on('error', () => {});
+
+// Such a word is seldom what was meant, and an error about it would show nothing wrong with it.
+for (const word of process.argv.slice(2)) {
+  const pasted = existsSync(word.replace(/^--[\w-]+=/, '')) ? undefined : pastedIn(word);
+  if (pasted) console.error(`podproof: "${printableLine(word)}" has ${pasted.name}. If that is not meant, type it again.`);
+}
 
 exitCode = await buildProgram()
   .parseAsync()

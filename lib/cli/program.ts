@@ -17,6 +17,7 @@ import {
   withJudging,
   withLatency,
   withProvider,
+  repeated,
   withRunning,
   withSearch,
   withSession,
@@ -160,6 +161,7 @@ export function buildProgram(): Command {
     .option('--root <dir>', 'or read an image that is mounted here')
     .option('--out <dir>', 'where the profile goes', 'captured')
     .option('--no-binaries', 'name the versions of the programs, and leave their files behind')
+    .option('--take <setting|file>', 'take as it is what a capture withheld, once you have read it; may be repeated', repeated)
     .action(async (options: CaptureOptions) => (await import('../capture/command.ts')).capture(options));
 
   program

@@ -1,18 +1,25 @@
 import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { type Findings, updatedBaseline } from '../baseline/file.ts';
+import { type Findings, readBaseline, updatedBaseline } from '../baseline/file.ts';
 import { messageOf, UsageError } from '../errors.ts';
 import { FINDINGS_FILE } from '../explore/findings.ts';
+import { doubtOf, isKnown } from '../explore/grouping.ts';
 import { readExploration } from '../explore/saved.ts';
+import { baselineSentence } from '../report/changes.ts';
+import { headlineOf } from '../report/headline.ts';
 import { printableLine } from '../report/printable.ts';
 import { failedIds } from '../results/failed-checks.ts';
 import type { SpecResult } from '../results/schema.ts';
 import { type Acceptance, heldIds, isJudgedWhole } from '../verdict/baseline.ts';
-import { ran } from '../verdict/policy.ts';
+import { exitCodeOf, missedSpecs, ran } from '../verdict/policy.ts';
+import { judgeAgain } from '../verdict/saved.ts';
 import { readOneRun } from './saved.ts';
 
-/** Writes a run's failed checks into a baseline. Gives 3 if some spec was not judged whole, since nothing of it is accepted. */
+/**
+ * Writes a run's failed checks into a baseline. Gives 3 if some spec was not judged whole, since nothing of it is accepted, and
+ * otherwise what the run gives under that baseline.
+ */
 export async function baseline(dirs: string[], { out }: { out: string }): Promise<number> {
   if (dirs.every((dir) => existsSync(join(dir, FINDINGS_FILE)))) return acceptFindings(dirs, out);
   const { run } = await readOneRun(dirs);
@@ -27,23 +34,33 @@ export async function baseline(dirs: string[], { out }: { out: string }): Promis
     ran: run.results.filter(ran).map(({ spec }) => spec),
   });
   const unjudged = run.results.filter((result) => ran(result) && !isJudgedWhole(result));
+  const gated = judgeAgain(run, { failOn: run.failOn, baseline: readBaseline(out) });
+  const code = unjudged.length > 0 ? 3 : exitCodeOf(gated);
   const lines = [
     ...changes,
     ...unjudged.map(({ spec }) => `Not accepted: ${spec} was not judged whole. Run it again, without --keep.`),
+    ...missedSpecs(gated).map((spec) => `Not accepted: ${spec} was asked for, and did not run.`),
+    ...gated.results.flatMap((result) => {
+      const sentence = result.baseline?.standing === 'accepted' ? undefined : baselineSentence(result);
+      return sentence ? [`${result.spec}: ${sentence}`] : [];
+    }),
+    ...(code === 0 ? [] : [`The run is not green under this baseline. ${headlineOf(gated)}`]),
     `Wrote ${out}. Review it, and give it to podproof run as --baseline.`,
   ];
   for (const line of lines) console.log(printableLine(line));
-  return unjudged.length > 0 || run.interrupted ? 3 : 0;
+  return code;
 }
 
 /** A search that did not come upon a bug says nothing of it, so no entry is removed. */
 async function acceptFindings(dirs: string[], out: string): Promise<number> {
-  const findings = (await Promise.all(dirs.map(readExploration))).flatMap((each) => each.findings);
-  const checks = new Map(findings.filter(({ knownSpec }) => !knownSpec).map(({ id, invariant }) => [id, invariant]));
+  const searches = await Promise.all(dirs.map(readExploration));
+  const findings = searches.flatMap((each) => each.findings);
+  const doubts = searches.flatMap((each) => doubtOf(each) ?? []);
+  const checks = new Map(findings.filter((each) => !isKnown(each)).map(({ id, invariant }) => [id, invariant]));
   const changes = await update(out, { failing: [...checks].map(([spec, check]) => ({ spec, check })), passing: [], ran: [] });
-  for (const line of [...changes, `Wrote ${out}. Review it, and give it to podproof explore as --baseline.`])
+  for (const line of [...changes, ...doubts, `Wrote ${out}. Review it, and give it to podproof explore as --baseline.`])
     console.log(printableLine(line));
-  return 0;
+  return doubts.length > 0 ? 3 : 0;
 }
 
 /** Gives a line for each change. */

@@ -9,7 +9,7 @@ import { renderCopy } from '../report/render-saved.ts';
 import { ALLURE_FOLDER, REPORT_FILES } from '../report/store/files.ts';
 import { realPlace } from '../report/store/saved-files.ts';
 import { exitCodeOf, type Policy } from '../verdict/policy.ts';
-import { judgeAgain } from '../verdict/saved.ts';
+import { isSameRun, judgeAgain } from '../verdict/saved.ts';
 import { readOneRun } from './saved.ts';
 import { withInvariants } from './saved-invariants.ts';
 
@@ -30,6 +30,10 @@ export async function judge(dirs: string[], options: JudgeOptions): Promise<numb
   }
   const saved = await readOneRun(dirs);
   const reference = options.reference === undefined ? undefined : (await readOneRun([options.reference])).run;
+  if (reference && isSameRun(saved.run, reference))
+    throw new UsageError(
+      `${options.reference} holds the very run that is judged, and would explain each failure. Name another run.`,
+    );
   if (failOn === 'regression' && !reference && !saved.run.reference)
     throw new UsageError('--fail-on regression compares with a reference. Name a saved run with --reference.');
   const baseline = options.baseline === undefined ? undefined : readBaseline(options.baseline);

@@ -10,7 +10,7 @@ import { printVerdicts } from '../report/formats/terminal.ts';
 import { exitCodeOfAll } from '../verdict/policy.ts';
 import type { AgentReport, Run } from '../results/schema.ts';
 import { orRefusal } from '../runner/choose-provider.ts';
-import { chooseSpecs, nothingToRerun } from '../runner/choose-specs.ts';
+import { chooseSpecs, codeWithoutRerun } from '../runner/choose-specs.ts';
 import { type ProveOptions, reproduceCommand } from '../runner/options.ts';
 import { inSession, type Job, settledJob, UNFINISHED } from '../runner/session.ts';
 import { withEnvironment, prepareAll } from '../runner/environment.ts';
@@ -21,8 +21,9 @@ const DEADLINE_SECONDS = 25;
 /** Each side has a cluster of its own, so that a proof rests on nothing but its spec. */
 export async function prove(names: string[], options: ProveOptions): Promise<number> {
   const choice = await chooseSpecs('prove', names, options);
-  if (nothingToRerun(choice, options)) return 0;
-  const { specs, required, shard } = choice;
+  const standing = codeWithoutRerun(choice, options);
+  if (standing !== undefined) return standing;
+  const { specs, required, owed, shard } = choice;
   const sides = specs.flatMap(proofSides);
 
   return withEnvironment(options, { agents: sides.map(({ agent }) => agent), skipsRefused: true }, async (environment) => {
@@ -42,7 +43,7 @@ export async function prove(names: string[], options: ProveOptions): Promise<num
           : jobFor(side, reproduce(side.spec), preparedAgents[accepted.indexOf(plan)]!, provider);
       });
       const agents = (): Pick<Run, 'agent' | 'reference'> => ({ agent: null, reference: null });
-      const playing = session.play({ command: 'prove', jobs, required, shard, agents });
+      const playing = session.play({ command: 'prove', jobs, required, owed, shard, agents });
       return exitCodeOfAll([await session.conclude(playing, printVerdicts)]);
     });
   });

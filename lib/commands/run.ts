@@ -1,11 +1,12 @@
 import { readBaseline } from '../baseline/file.ts';
 import { UsageError } from '../errors.ts';
-import type { PreparedAgent } from '../node/provider.ts';
+import type { Plan, PreparedAgent } from '../node/provider.ts';
 import { isSelector } from '../providers/existing/nodes.ts';
 import { printVerdicts } from '../report/formats/terminal.ts';
 import { exitCodeOfAll } from '../verdict/policy.ts';
+import { restsOnReference } from '../verdict/rerun.ts';
 import type { Run } from '../results/schema.ts';
-import { chooseSpecs, nothingToRerun } from '../runner/choose-specs.ts';
+import { chooseSpecs, codeWithoutRerun } from '../runner/choose-specs.ts';
 import { planRun } from '../runner/run-plan.ts';
 import { liveNodeFrom } from '../runner/existing-options.ts';
 import { agentsFrom, reproduceCommand, type RunOptions } from '../runner/options.ts';
@@ -28,9 +29,11 @@ export async function run(names: string[], given: RunOptions): Promise<number> {
       `--fail-on regression compares with a reference. ${liveNode ? 'An existing cluster has none' : 'Name one with --reference'}.`,
     );
   const choice = await chooseSpecs('run', names, options);
-  const { specs, required, shard, earlier } = choice;
+  const { specs, required, owed, shard, earlier } = choice;
+  if (choice.strict) options.strict = true;
   const asked = agentsFrom(options);
-  if (nothingToRerun(choice, options)) return 0;
+  const standing = codeWithoutRerun(choice, options);
+  if (standing !== undefined) return standing;
 
   return withEnvironment(
     options,
@@ -40,11 +43,12 @@ export async function run(names: string[], given: RunOptions): Promise<number> {
       const { provider } = environment;
       const plans = await planAgents(environment, asked);
       if (earlier && Object.keys(asked[0]!).length === 0) requireSameAgent(earlier, (await prepareAll(plans))[0]!);
+      if (earlier && restsOnReference(earlier)) requireReference(earlier, plans[1], given.reference);
       return inSession(environment, options, async (session) => {
         await session.reportUnbegun('run', specs, (spec) => reproduceCommand('run', spec, provider.name, options));
         const [agent, reference] = (await prepareAll(plans)) as [PreparedAgent, PreparedAgent?];
         const pair = planRun(specs, { agent, reference, provider: provider.name, options });
-        return exitCodeOfAll([await session.conclude(session.play({ ...pair, required, shard }), printVerdicts)]);
+        return exitCodeOfAll([await session.conclude(session.play({ ...pair, required, owed, shard }), printVerdicts)]);
       });
     },
   );
@@ -58,4 +62,11 @@ function requireSameAgent({ agent }: Run, { agent: { label } }: PreparedAgent): 
         'Name the agent to run them on, with --agent, --kubelet, --runtime or --node-image.',
     );
   }
+}
+
+function requireReference({ reference }: Run, plan: Plan | undefined, named: string | undefined): void {
+  if (!reference || (plan && (named !== undefined || plan.label === reference.label))) return;
+  throw new UsageError(
+    `Those results have regressions against ${reference.label}, which this run would not compare with. Name it with --reference.`,
+  );
 }

@@ -19,6 +19,8 @@ export const confirmedSchema = breach.extend({
   /** The catalogue's spec whose bug this is, and its upstream issue. */
   knownSpec: z.string().optional(),
   upstream: z.string().optional(),
+  /** Set if that spec's verdict on the agent is not `known`, as for a bug that has come back. */
+  counts: z.boolean().optional(),
   /** Absent with no reference. */
   reference: z.enum(['has it', 'does not have it', 'undetermined']).optional(),
   /** Paths within the folder. */

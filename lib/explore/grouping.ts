@@ -19,6 +19,7 @@ export function findingsOf(confirmed: Confirmed[], baseline?: Baseline): Finding
     return {
       id,
       ...simplest,
+      ...(alike.some(({ counts }) => counts) && { counts: true }),
       accepted: entries.length > 0 && entries.every(({ expires }) => expires === undefined || expires >= baseline!.today),
       others: others.map(({ invariant, how, scenario }) => ({ invariant, how, scenario })),
       spec: `${FINDINGS_FOLDER}/${id}.spec.ts`,
@@ -32,8 +33,12 @@ export function findingsOf(confirmed: Confirmed[], baseline?: Baseline): Finding
   );
 }
 
-export function isNew({ knownSpec, accepted }: Finding): boolean {
-  return knownSpec === undefined && !accepted;
+export function isKnown({ knownSpec, counts }: Confirmed): boolean {
+  return knownSpec !== undefined && !counts;
+}
+
+export function isNew(finding: Finding): boolean {
+  return !isKnown(finding) && !finding.accepted;
 }
 
 /** Why a search with no new finding is still not green. */

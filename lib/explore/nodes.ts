@@ -6,7 +6,8 @@ import { runRound } from '../runner/round.ts';
 import type { Scenario } from '../scenarios/scenario.ts';
 import { meets } from '../spec/needs.ts';
 import type { Spec } from '../spec/spec.ts';
-import { roundVerdict } from '../verdict/round.ts';
+import type { Verdict } from '../results/schema.ts';
+import { judgeSpec } from '../verdict/spec.ts';
 import type { Admission } from './admission.ts';
 import { type BatchResult, type Outcome, playBatch, type Saving } from './batch.ts';
 import { canJoin } from './sharing.ts';
@@ -51,14 +52,14 @@ export class Nodes {
     return outcome;
   }
 
-  /** Whether the agent passes a spec of the catalogue's. `path` is for the round's recording and logs. */
-  async passes(spec: Spec, folder: RunFolder, path: string): Promise<boolean> {
+  /** The agent's verdict on a spec of the catalogue's. `path` is for the round's recording and logs. */
+  async verdictOn(spec: Spec, folder: RunFolder, path: string): Promise<Verdict> {
     const { agent, signal } = this;
-    if (!spec.needs.every((need) => meets(agent, need, spec.setup))) return false;
+    if (!spec.needs.every((need) => meets(agent, need, spec.setup))) return 'skipped';
     const options = { signal, switchedOff: [], keep: false, thorough: false, onStage: () => {} };
     const request = { spec, prepared: agent, side: 'agent', folder, path } as const;
     const outcome = await this.admission.inTurn(() => runRound(new OwnCluster(agent, spec, signal), request, options));
-    return roundVerdict(spec, outcome) === 'pass';
+    return judgeSpec(spec, '', { use: { kind: 'none' }, agent: [outcome], reference: [] }).verdict;
   }
 
   private async playNow(scenarios: Scenario[], on: PreparedAgent, saving?: Saving): Promise<BatchResult> {

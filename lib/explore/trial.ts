@@ -21,7 +21,7 @@ export interface Suspect {
 }
 
 export interface Bench {
-  nodes: Pick<Nodes, 'play' | 'playShared' | 'passes'>;
+  nodes: Pick<Nodes, 'play' | 'playShared' | 'verdictOn'>;
   folder: RunFolder;
   /** `identical` if the agent is the reference. */
   reference?: PreparedAgent | 'identical';
@@ -147,8 +147,9 @@ export class Trial {
         seen: shown[0]!.seen,
         scenario,
         control,
-        knownSpec: known?.id,
-        upstream: known?.upstream,
+        knownSpec: known?.spec.id,
+        upstream: known?.spec.upstream,
+        ...(known && !known.isExcused && { counts: true }),
         reference,
         recording: `${path}/recording.jsonl`,
         logs: logFiles.map((file) => relative(folder.dir, file)),
@@ -157,9 +158,12 @@ export class Trial {
   }
 
   /** An agent that passes a spec does not have its bug, however alike the signs are. */
-  private async firstNotPassed(specs: Spec[], path: string): Promise<Spec | undefined> {
+  private async firstNotPassed(specs: Spec[], path: string): Promise<{ spec: Spec; isExcused: boolean } | undefined> {
     const { nodes, folder } = this.bench;
-    for (const spec of specs) if (!(await nodes.passes(spec, folder, `${path}/${spec.id}`))) return spec;
+    for (const spec of specs) {
+      const verdict = await nodes.verdictOn(spec, folder, `${path}/${spec.id}`);
+      if (verdict !== 'pass') return { spec, isExcused: verdict === 'known' };
+    }
     return undefined;
   }
 

@@ -20,9 +20,14 @@ export function tallyOf({ tally, orders, durationMs, seed }: Exploration): strin
   );
 }
 
-export function standingOf({ knownSpec, accepted }: Pick<Finding, 'knownSpec'> & { accepted?: boolean }): string {
-  if (knownSpec) return `known as ${knownSpec}`;
-  return accepted ? 'accepted' : 'new';
+export function standingOf({
+  knownSpec,
+  counts,
+  accepted,
+}: Pick<Finding, 'knownSpec' | 'counts'> & { accepted?: boolean }): string {
+  if (knownSpec && !counts) return `known as ${knownSpec}`;
+  if (accepted) return 'accepted';
+  return knownSpec ? `the bug of ${knownSpec}` : 'new';
 }
 
 export function unconfirmedLine({ invariant, how, scenario, failures, untried }: Unconfirmed): string {

@@ -21,7 +21,14 @@ export function lostFile(path: string): Fault {
 
 /** Leaves no room in a volume that is in memory, as a Secret's is, by shrinking its filesystem to what it holds. */
 export function fullVolume(path: string): Fault {
-  const resize = (bytes: number): string[] => ['mount', '--types=tmpfs', `--options=remount,size=${bytes}`, 'tmpfs', path];
+  let noSwap = '';
+  const resize = (bytes: number): string[] => [
+    'mount',
+    '--types=tmpfs',
+    `--options=remount,size=${bytes}${noSwap}`,
+    'tmpfs',
+    path,
+  ];
   let sizeBefore = 0;
   return {
     kind: 'fill-volume',
@@ -29,6 +36,9 @@ export function fullVolume(path: string): Fault {
     async apply({ node }) {
       const { size, free } = await usageOf(node, path);
       sizeBefore = size;
+      // Linux 6.4 to 6.17 refuses a remount that does not repeat this option.
+      const options = await node.run(['findmnt', '--noheadings', '--output=FS-OPTIONS', '--mountpoint', path]);
+      noSwap = /\bnoswap\b/.test(options) ? ',noswap' : '';
       await node.run(resize(size - free));
     },
     evidence: async ({ node }) => ((await usageOf(node, path)).free === 0 ? 'its filesystem has no room left' : undefined),

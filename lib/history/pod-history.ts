@@ -137,8 +137,30 @@ export class PodHistory {
     return (event === 'DELETED' && this.kubeletStarts.some((at) => at > goneAt)) || this.wasOrphaned(Infinity);
   }
 
+  /** The container's own, which it may have from 1.35, or else the pod's. */
+  restartPolicyOf(name: string): string {
+    return this.container(name)?.restartPolicy ?? this.spec.restartPolicy ?? 'Always';
+  }
+
   /** Whether a container that exited with this code is to stay so. */
-  endsFor(exitCode: number | undefined): boolean {
-    return this.spec.restartPolicy === 'Never' || (this.spec.restartPolicy === 'OnFailure' && exitCode === 0);
+  endsFor(name: string, exitCode: number | undefined): boolean {
+    const policy = this.restartPolicyOf(name);
+    return !this.actionFor(name, exitCode) && (policy === 'Never' || (policy === 'OnFailure' && exitCode === 0));
+  }
+
+  /** Whether a container ended between these times with a code for which the whole pod starts over, in the same sandbox. */
+  startedOver(from: number, to: number): boolean {
+    return this.runs.some(
+      ({ name, exitCode, endedAt }) =>
+        from <= endedAt && endedAt <= to && this.actionFor(name, exitCode) === 'RestartAllContainers',
+    );
+  }
+
+  /** Of the first of the container's restart rules that fits the code. */
+  private actionFor(name: string, exitCode: number | undefined): string | undefined {
+    return this.container(name)?.restartPolicyRules?.find(
+      ({ exitCodes }) =>
+        exitCode !== undefined && exitCodes && (exitCodes.values?.includes(exitCode) ?? false) === (exitCodes.operator === 'In'),
+    )?.action;
   }
 }

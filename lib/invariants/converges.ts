@@ -76,10 +76,10 @@ function unstarted(pod: PodHistory, shown: V1Pod | undefined, at: number): strin
   if (isTerminal(shown) && !pod.isStatic) {
     const asksForDevice = pod.containers.some(({ resources }) => Object.keys(resources?.limits ?? {}).some(isExtended));
     const lacksDevice = asksForDevice && shown.status!.reason === 'UnexpectedAdmissionError' && pod.suffered(['power-off'], at);
-    const mayEnd = pod.spec.restartPolicy !== 'Always' || lacksDevice || wasEvicted(pod, at) || pod.runs.length === 0;
+    const mayEnd = canFinish(pod) || lacksDevice || wasEvicted(pod, at) || pod.runs.length === 0;
     return mayEnd ? undefined : `it had ${shown.status!.phase} though its restartPolicy was Always`;
   }
-  if (isTerminal(shown) && pod.spec.restartPolicy !== 'Always') return undefined;
+  if (isTerminal(shown) && canFinish(pod)) return undefined;
   if (pod.events.some(({ t, reason }) => t <= at && reason === 'DeadlineExceeded') && !pod.isStatic)
     return 'its activeDeadlineSeconds had run out and its phase was not terminal';
 
@@ -90,7 +90,7 @@ function unstarted(pod: PodHistory, shown: V1Pod | undefined, at: number): strin
     runsOf(name).findLast(({ calls }) => calls[0] && calls[0].began <= at);
   const hasFinished = (name: string): boolean => {
     const exitCode = statusOf(shown, name)?.state?.terminated?.exitCode ?? lastRun(name)?.exitCode;
-    return !runs(name) && exitCode !== undefined && pod.endsFor(exitCode);
+    return !runs(name) && exitCode !== undefined && pod.endsFor(name, exitCode);
   };
   const apps = pod.spec.containers.map(({ name }) => name);
   if (apps.every(hasFinished))
@@ -111,6 +111,12 @@ function unstarted(pod: PodHistory, shown: V1Pod | undefined, at: number): strin
   const last = lastRun(name);
   const state = !last ? 'had not been made' : last.endedAt <= at ? 'was not started again' : 'was made and not started';
   return `it was ${shown.status?.phase} and ${roleIn(pod, name)} ${state}`;
+}
+
+/** By the end of all its apps, or by an init container that fails for good. */
+function canFinish(pod: PodHistory): boolean {
+  const policyOf = ({ name }: { name: string }): string => pod.restartPolicyOf(name);
+  return !pod.spec.containers.map(policyOf).includes('Always') || (pod.spec.initContainers ?? []).map(policyOf).includes('Never');
 }
 
 function waitsForItself(pod: PodHistory, shown: V1Pod, at: number): boolean {

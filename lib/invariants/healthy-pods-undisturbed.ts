@@ -13,7 +13,7 @@ export const healthyPodsUndisturbed: Invariant = {
   holds: "A restart of the kubelet or the runtime, or another pod's fault, stops no healthy container",
   source: `${DOCS}/concepts/workloads/pods/disruptions/#voluntary-and-involuntary-disruptions`,
   excuses:
-    'A pod that was deleted, changed or evicted, or lost its sandbox to a fault. ' +
+    'A pod that was deleted, changed, evicted or started over by a restart rule, or lost its sandbox to a fault. ' +
     'A container whose hook failed, or its probe as often as its threshold. ' +
     'A sidecar, once another container of its pod has ended',
   find: inEachPod((pod, { entries }) => {
@@ -55,6 +55,7 @@ function hadCause(pod: PodHistory, run: Run, by: number): boolean {
     pod.requests.some(({ t, verb }) => verb === 'update' && t < by) ||
     pod.suffered(ENDS_CONTAINERS, by) ||
     wasEvicted(pod, by) ||
+    pod.startedOver(run.askedAt, by) ||
     probeFailed ||
     hookFailed ||
     outlived
@@ -64,5 +65,5 @@ function hadCause(pod: PodHistory, run: Run, by: number): boolean {
 /** Whether its end may have been that of the pod. */
 function hasLastWord(pod: PodHistory, { name, endedAt, exitCode }: Run, by: number): boolean {
   const isDone = pod.roleOf(name) === 'init container' && exitCode === 0;
-  return endedAt <= by && !isDone && pod.roleOf(name) !== 'sidecar' && pod.spec.restartPolicy !== 'Always';
+  return endedAt <= by && !isDone && pod.roleOf(name) !== 'sidecar' && pod.restartPolicyOf(name) !== 'Always';
 }

@@ -74,7 +74,7 @@ export function wasEvicted(pod: PodHistory, by: number): boolean {
 /** The grace period of a pod that the kubelet may be ending without a deletion, and otherwise 0. It reports nothing meanwhile. */
 export function endingMs(pod: PodHistory, at: number): number {
   const hasEnded = ({ name }: { name: string }): boolean =>
-    pod.runsOf(name).some(({ endedAt, exitCode }) => endedAt <= at && pod.endsFor(exitCode));
+    pod.runsOf(name).some(({ endedAt, exitCode }) => endedAt <= at && pod.endsFor(name, exitCode));
   const stopsSidecars = pod.containers.some(({ name }) => pod.roleOf(name) === 'sidecar') && pod.spec.containers.every(hasEnded);
   return stopsSidecars || wasEvicted(pod, at) ? 1000 * pod.graceSeconds : 0;
 }

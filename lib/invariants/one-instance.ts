@@ -12,7 +12,7 @@ export const oneInstance: Invariant = {
   excuses:
     'A container that never started, or was removed before the API showed its exit. Under OnFailure, one that the kubelet stopped. ' +
     'An init container that was removed, while no app container runs. A static pod whose manifest was written ' +
-    'again. A pod that took the name of one that was deleted by force',
+    'again. A pod that a restart rule starts over. A pod that took the name of one that was deleted by force',
   find: inEachPod((pod) => [...overlaps(pod), ...reruns(pod), ...needlessSandboxes(pod)]),
 };
 
@@ -55,12 +55,15 @@ function beginsAnew(pod: PodHistory, at: number): boolean {
 function reruns(pod: PodHistory): Found {
   const staysEnded = (earlier: Run, later: Run): boolean => {
     const role = pod.roleOf(earlier.name);
+    if (pod.startedOver(earlier.askedAt, later.askedAt)) return false;
     if (role === 'init container')
       return (
-        earlier.sandboxId === later.sandboxId && (earlier.exitCode === 0 || pod.endsFor(1)) && !beginsAnew(pod, later.askedAt)
+        earlier.sandboxId === later.sandboxId &&
+        (earlier.exitCode === 0 || pod.endsFor(earlier.name, earlier.exitCode)) &&
+        !beginsAnew(pod, later.askedAt)
       );
-    const wasKilled = pod.spec.restartPolicy === 'OnFailure' && named(earlier.calls, 'StopContainer').length > 0;
-    return role === 'app container' && pod.endsFor(earlier.exitCode) && !wasKilled;
+    const wasKilled = pod.restartPolicyOf(earlier.name) === 'OnFailure' && named(earlier.calls, 'StopContainer').length > 0;
+    return role === 'app container' && pod.endsFor(earlier.name, earlier.exitCode) && !wasKilled;
   };
   return pairsOf(pod)
     .filter(([earlier, later]) => earlier.podUid === later.podUid && staysEnded(earlier, later))
@@ -68,13 +71,13 @@ function reruns(pod: PodHistory): Found {
     .map(([{ name, exitCode }, later]) => ({
       how: `${roleIn(pod, name)} ran again after it had ended for good`,
       at: later.askedAt,
-      seen: `${capitalised(inWords(pod, name))} ran again after it had exited with ${exitCode}, under the policy ${pod.spec.restartPolicy}`,
+      seen: `${capitalised(inWords(pod, name))} ran again after it had exited with ${exitCode}, under the policy ${pod.restartPolicyOf(name)}`,
     }));
 }
 
 function needlessSandboxes(pod: PodHistory): Found {
   const hasFinished = (name: string, uid: string, by: number): boolean =>
-    pod.runsOf(name).some((run) => run.podUid === uid && pod.endsFor(run.exitCode) && isKnownEnded(pod, run, by));
+    pod.runsOf(name).some((run) => run.podUid === uid && pod.endsFor(name, run.exitCode) && isKnownEnded(pod, run, by));
   return named(pod.calls, 'RunPodSandbox')
     .filter(({ began, pod: owner }) => pod.spec.containers.every(({ name }) => hasFinished(name, owner!.uid, began - SKEW)))
     .map(({ began }) => ({

@@ -55,7 +55,6 @@ export function withFigures(result: SpecResult, played: Played<TimedRound>): Spe
     samples: timesOn('agent'),
     percentiles,
     ...(played.use.kind === 'other' && { referenceSamples: timesOn('reference') }),
-    ...(played.use.kind === 'identical' && result.verdict === 'pass' && { comparison: 'same' }),
     durationMs: rounds.reduce((sum, { round }) => sum + round.durationMs, 0),
     notes: [...percentileNotes(percentiles), ...overloads, ...result.notes],
   };

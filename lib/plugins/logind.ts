@@ -1,6 +1,7 @@
 // As much of the D-Bus system bus and of logind as the kubelet's shutdown manager uses.
 import { once } from 'node:events';
-import { createServer, type Socket } from 'node:net';
+import { connect, createServer, type Socket } from 'node:net';
+import { PassThrough, type Writable } from 'node:stream';
 import type { EntryOf } from '../recording/entry.ts';
 
 const [REPLY, SIGNAL] = [2, 4];
@@ -9,6 +10,8 @@ const FIELDS = { path: 1, interface: 2, member: 3, replySerial: 5, signature: 8 
 const INHIBIT_DELAY_MICROSECONDS = 3_600_000_000n;
 /** Node cannot pass a file descriptor. The kubelet closes the number that it gets, so it must be none of its own. */
 const NO_DESCRIPTOR = 2 ** 30;
+
+const SYSTEMD_SOCKET = '/run/systemd/private';
 
 const padded = (bytes: Buffer): Buffer => Buffer.concat([bytes], Math.ceil(bytes.length / 8) * 8);
 const uint32 = (value: number): Buffer => Buffer.from(Uint32Array.of(value).buffer);
@@ -40,15 +43,25 @@ const PREPARE_FOR_SHUTDOWN = [
 export interface Logind {
   /** Tells each kubelet that listens that a shutdown begins, or is called off. */
   announce(shuttingDown: boolean): void;
+  close(): void;
 }
 
 /** `onStage` is called when a kubelet has asked to hear of a shutdown, and when it is told of one. */
-export async function startLogind(socket: string, onStage: (stage: EntryOf<'logind'>['stage']) => void): Promise<Logind> {
+export async function startLogind(
+  socket: string,
+  onStage: (stage: EntryOf<'logind'>['stage']) => void,
+  systemdSocket = SYSTEMD_SOCKET,
+): Promise<Logind> {
   const listeners = new Set<Socket>();
   let announced = false;
   const server = createServer((client) => {
     client.on('error', () => {}).on('close', () => listeners.delete(client));
+    let calls = 0;
+    let systemd: Writable | undefined;
     readCalls(client, (serial, call) => {
+      // The kubelet's cgroup driver looks for systemd on this bus too. A connection's first call after Hello says whom it wants.
+      if (++calls === 2 && call.includes('org.freedesktop.systemd1')) systemd = relayToSystemd(client, systemdSocket);
+      if (systemd) return void systemd.write(call);
       client.write(message(REPLY, [field(FIELDS.replySerial, 'u', uint32(serial))], ...answerTo(call, announced)));
       if (!call.includes(text('AddMatch'))) return;
       listeners.add(client);
@@ -62,16 +75,26 @@ export async function startLogind(socket: string, onStage: (stage: EntryOf<'logi
       for (const client of listeners) client.write(message(SIGNAL, PREPARE_FOR_SHUTDOWN, 'b', uint32(Number(shuttingDown))));
       if (shuttingDown && listeners.size > 0) onStage('announced');
     },
+    close: () => void server.close(),
   };
 }
 
-/**
- * The kubelet's cgroup driver asks this bus for systemd, and can log in only with EXTERNAL. It is refused that, and so turns to
- * systemd's own socket, as on any node that has no bus.
- */
+/** systemd speaks the same protocol on a socket of its own, with no bus. Gives the stream for the client's calls. */
+function relayToSystemd(client: Socket, path: string): Writable {
+  const calls = new PassThrough();
+  const systemd = connect(path);
+  systemd.on('error', () => {}).on('close', () => client.destroy());
+  client.on('close', () => systemd.destroy());
+  systemd.write(`\0AUTH EXTERNAL ${Buffer.from(String(process.getuid!())).toString('hex')}\r\nBEGIN\r\n`);
+  // Its first answer is the login's, and it sends no other before it is called.
+  systemd.once('data', () => calls.pipe(systemd).pipe(client));
+  return calls;
+}
+
+/** Only root can open the socket, so any login will do. From 1.36 a kubelet offers only EXTERNAL. */
 function loginAnswer(line: string): string {
-  if (line.startsWith('AUTH DBUS_COOKIE_SHA1')) return `OK ${'0'.repeat(32)}`;
-  return line.includes('AUTH') ? 'REJECTED DBUS_COOKIE_SHA1' : 'ERROR';
+  if (line.startsWith('AUTH EXTERNAL')) return `OK ${'0'.repeat(32)}`;
+  return line.includes('AUTH') ? 'REJECTED EXTERNAL' : 'ERROR';
 }
 
 function readCalls(client: Socket, onCall: (serial: number, call: Buffer) => void): void {

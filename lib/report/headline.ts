@@ -1,6 +1,6 @@
 import { bySpec } from '../results/by-spec.ts';
 import type { Run, SpecResult } from '../results/schema.ts';
-import { exitCodeOf, ran, VERDICTS_WORST_FIRST } from '../verdict/policy.ts';
+import { exitCodeOf, missedSpecs, ran, VERDICTS_WORST_FIRST } from '../verdict/policy.ts';
 import { PROOF_STATES, proofStateOf } from '../verdict/proof.ts';
 
 export function headlineOf(run: Run): string {
@@ -8,10 +8,12 @@ export function headlineOf(run: Run): string {
   const count = (holds: (result: SpecResult) => unknown): number => run.results.filter(holds).length;
   const [news, flaky] = [count((result) => result.news), count(({ repeats }) => repeats?.flakeRate)];
   const uncompared = count(({ verdict, comparison }) => verdict === 'pass' && comparison === 'undetermined');
+  const leftOut = missedSpecs(run).filter((id) => !run.results.some(({ spec }) => spec === id));
   return [
     run.interrupted && 'Interrupted.',
     run.shard && `Shard ${run.shard.index} of ${run.shard.plan.length}.`,
     headline,
+    leftOut.length > 0 && `Left out, and still not passed: ${leftOut.join(', ')}.`,
     run.failOn === 'regression' && `Regressions: ${count(({ regressions }) => regressions?.length)}.`,
     run.baseline !== undefined && `Accepted by the baseline: ${count(({ baseline }) => baseline?.standing === 'accepted')}.`,
     run.timeScale && `Time scale: ${run.timeScale}.`,

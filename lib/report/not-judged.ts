@@ -17,6 +17,10 @@ export function notJudged({ agent, results }: Run): string[] {
     ...line('Settings that the kubelet or containerd does not run with', notInEffect.map(shortName)),
     ...groups(changed, ({ reason }) => reason).flatMap(([reason, alike]) => line(reason, settings(alike))),
     ...line('Specs that were skipped', skipped),
+    ...line(
+      'Known failures whose cause this provider cannot see, so that another bug would pass for theirs',
+      results.filter(({ causeUnseen }) => causeUnseen).map(({ spec }) => spec),
+    ),
   ];
 }
 

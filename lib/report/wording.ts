@@ -1,4 +1,5 @@
 import prettyMilliseconds from 'pretty-ms';
+import { measuredComparison } from '../results/compared.ts';
 import { failedChecks, failedIds } from '../results/failed-checks.ts';
 import { outcomeOf } from '../verdict/policy.ts';
 import type { CheckResult, ConfigurationReport, Round, Run, SpecResult, Verdict } from '../results/schema.ts';
@@ -47,6 +48,10 @@ export function outcomeLabel(result: SpecResult): string {
   return outcome === 'fail' ? 'does not hold' : outcome;
 }
 
+export function comparisonLabel(result: SpecResult): string {
+  return measuredComparison(result) ?? 'not compared';
+}
+
 /** Such as `20% (4 pass, 1 fail)`. */
 export function repeatsOf({ verdicts, flakeRate }: NonNullable<SpecResult['repeats']>): string {
   const counts = [...new Set(verdicts)].map((verdict) => `${verdicts.filter((each) => each === verdict).length} ${verdict}`);
@@ -86,7 +91,7 @@ function verdictSummaryOf(result: SpecResult): string {
 
   const failed = failedChecks(result.checks);
   const messages = (failed.length > 0 ? failed : unmetChecks(result)).map(({ id, message }) => `${id}: ${message}`).join(' ');
-  return verdict === 'known' ? `Known failure, which the default reference has too. ${messages}` : messages || verdict;
+  return verdict === 'known' ? `Known failure, which upstream's release has too. ${messages}` : messages || verdict;
 }
 
 /** Undefined unless `upstream` is `owner/repository#number`. GitHub sends an issue's address on to a pull request. */

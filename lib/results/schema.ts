@@ -129,6 +129,8 @@ const result = z.looseObject({
     .optional(),
   /** Under `--repeat`: each run's verdict, and the share of them that differ from the commonest. The worst is the result's. */
   repeats: z.looseObject({ verdicts: z.array(verdict), flakeRate: z.number() }).optional(),
+  /** Of a known failure: the provider cannot see causes, so another bug may have failed the same check. */
+  causeUnseen: z.boolean().optional(),
   /** Set when the agent passes a spec that the default reference is known to fail. */
   news: z.string().optional(),
   /** What the spec changed in the agent's configuration, as `kubelet.imageMinimumGCAge` → `1s`. */

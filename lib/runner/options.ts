@@ -3,6 +3,7 @@ import { type Agent, parseKubelet, parseRuntime, versionIn } from '../agent/agen
 import { loadProfile } from '../agent/profile.ts';
 import type { FaultKind } from '../faults/fault.ts';
 import type { Spec } from '../spec/spec.ts';
+import { requireWholeNode } from '../providers/config/missing-parts.ts';
 import type { LiveNode } from '../providers/existing/cluster.ts';
 import type { Baseline } from '../verdict/baseline.ts';
 import type { Policy } from '../verdict/policy.ts';
@@ -55,7 +56,7 @@ export function agentFrom(options: AgentOptions): Agent {
   const { agent, kubelet, runtime, nodeImage } = options;
   return (
     machineAgent(options) ?? {
-      ...(agent !== undefined && loadProfile(agent)),
+      ...(agent !== undefined && requireWholeNode(loadProfile(agent))),
       ...(kubelet !== undefined && { kubelet: parseKubelet(kubelet) }),
       ...(runtime !== undefined && { runtime: parseRuntime(runtime) }),
       ...(nodeImage !== undefined && { nodeImage }),
@@ -68,7 +69,7 @@ export function referenceFrom({ reference, provider }: AgentOptions): Agent | un
   if (reference === undefined) return provider === 'machine' ? undefined : {};
   if (reference === 'none') return undefined;
   if (provider === 'machine') return machineAgent({ provider, ...machineNamed(reference) });
-  return versionIn(reference) ? { kubelet: parseKubelet(reference) } : loadProfile(reference);
+  return versionIn(reference) ? { kubelet: parseKubelet(reference) } : requireWholeNode(loadProfile(reference));
 }
 
 /** The agent, and then the reference if there is one. */

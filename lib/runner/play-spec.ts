@@ -1,7 +1,7 @@
 import { MAX_ROUNDS } from '../checks/comparison.ts';
 import type { Round } from '../results/schema.ts';
 import type { Played, ReferenceUse, RoundOutcome, SpecTerms } from '../verdict/inputs.ts';
-import { assess, roundVerdict } from '../verdict/round.ts';
+import { roundVerdict } from '../verdict/round.ts';
 import { isSurprise } from '../verdict/spec.ts';
 import { compareTimes } from '../verdict/times.ts';
 
@@ -15,7 +15,7 @@ export async function playSpec(spec: SpecTerms, use: ReferenceUse, play: PlayRou
   const reference: RoundOutcome[] = [];
   const spoilt = (): boolean =>
     [...agent, ...reference].some((outcome) => roundVerdict(spec, outcome) === 'inconclusive') ||
-    (use.trusted && reference.some((outcome) => isSurprise(spec, assess(spec, outcome))));
+    (use.trusted && reference.some((outcome) => isSurprise(spec, outcome)));
   do {
     // Side by side, so that both meet the same load.
     const number = agent.length + 1;

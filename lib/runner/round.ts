@@ -134,6 +134,7 @@ class LiveRound {
       notes,
       agent: this.agent,
       causes,
+      blind: !request.prepared.abilities.has('cri-faults'),
       kept,
       trouble: told,
       round: {

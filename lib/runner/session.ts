@@ -35,6 +35,8 @@ export interface Job {
 /** What becomes one `results.json`. */
 export interface RunPlan extends Pick<Run, 'command' | 'required' | 'shard'> {
   jobs: Job[];
+  /** Like `required`, but `--allow-skips` does not waive them. */
+  owed?: string[];
   /** Its folder within the output folder, where that holds several runs. */
   within?: string;
   /** Asked each time that the reports are written, since versions are learnt from the running programs. */
@@ -184,7 +186,7 @@ export class Session {
       baseline: this.options.accepting?.file,
       timeScale: timeScale() > 1 ? timeScale() : undefined,
       shard: runPlan.shard,
-      required: allowSkips ? [] : runPlan.required,
+      required: allowSkips ? (runPlan.owed ?? []) : runPlan.required,
       results: [...results],
     };
   }

@@ -3,11 +3,14 @@
 /** Lets a startup probe fail at first, and lets the API show an init container as running. */
 const WARM_UP_SECONDS = 2;
 
-/** The probes and hooks. Each has a text of its own, by which the proxy tells its calls from the others'. */
+/**
+ * The probes and hooks. Each has a text of its own, by which the proxy tells its calls from the others'. A probe hangs in a child,
+ * so it names sleep by its path: some builds of busybox have that in the shell itself.
+ */
 export const COMMANDS = {
   startupProbe: 'test -e /tmp/started',
-  readinessProbe: 'test ! -e /tmp/hang || sleep 600; test ! -e /tmp/sick # ready',
-  livenessProbe: 'test ! -e /tmp/hang || sleep 600; test ! -e /tmp/sick # live',
+  readinessProbe: 'test ! -e /tmp/hang || /bin/sleep 600; test ! -e /tmp/sick # ready',
+  livenessProbe: 'test ! -e /tmp/hang || /bin/sleep 600; test ! -e /tmp/sick # live',
   postStart: 'sleep 1',
   preStop: 'sleep 3',
 };

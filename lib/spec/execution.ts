@@ -43,7 +43,7 @@ export class SpecExecution {
     private readonly conditions: Conditions,
   ) {
     this.made = makersFor(scene, access, conditions.switchedOff);
-    const known = [...(spec.known ?? []), ...(spec.knownIfSeen ?? [])];
+    const { known = [] } = spec;
     this.mayFail = [...known, ...(spec.relative ?? [])];
     this.checker = new Checker(scene, spec.checks, known);
     this.end = new EndOfRound(scene, this.made, !conditions.prepared.inUse);

@@ -57,13 +57,13 @@ export interface SpecDefinition<Check extends string = string> {
   checks: Record<Check, string>;
   /** Checks that count against an agent only where they hold on the reference. `prove` leaves them out. */
   relative?: NoInfer<Check>[];
-  /** Checks that the default reference fails. Failing these alone gives `known`. */
+  /** Checks that upstream's releases fail. Failing these alone, with the signature, gives `known`. */
   known?: NoInfer<Check>[];
-  /** The same for checks that it fails only with the runtime of kind's stock images. They are known in a run in which it does. */
-  knownIfSeen?: NoInfer<Check>[];
+  /** The releases that have the bug, as a range such as `>=1.35.0 <1.37.0`. On any other, and past an upgrade, a known check counts. */
+  knownIn?: { kubelet: string } | { containerd: string };
   proof: {
     affected: ProofAgent;
-    /** Null while the bug is open. The affected release must then pass the control, in which the body leaves out the trigger. */
+    /** A release without the bug: a later one or, for a regression, an earlier one. Null if there is none. The affected release must then pass the control, in which the body leaves out the trigger. */
     fixed: ProofAgent | null;
     fails: NoInfer<Check>;
     /** The control's `setup`, where the trigger is a setting. */

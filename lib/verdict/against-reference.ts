@@ -7,9 +7,15 @@ import { assess } from './round.ts';
  * Sorts the agent's failed checks. One has regressed if it held in each of the reference's rounds. It is explained if the
  * reference has it too, or does not get that far. Of any other, nothing is known.
  */
-export function regressionsOf(spec: SpecTerms, played: Played, failed: string[]): { regressed: string[]; unexplained: string[] } {
+export function regressionsOf(
+  spec: SpecTerms,
+  played: Played,
+  failed: string[],
+  known: string[],
+): { regressed: string[]; unexplained: string[] } {
   const { use, reference } = played;
-  if (use.kind === 'identical') return { regressed: [], unexplained: [] };
+  // An agent that is its own reference would explain whatever it does.
+  if (use.kind === 'identical') return { regressed: [], unexplained: failed.filter((id) => !known.includes(id)) };
   // A reference that lacks the spec's feature accounts for the spec's own checks, and not for a node that stopped working.
   if (use.kind === 'none')
     return { regressed: [], unexplained: failed.filter((id) => !use.note || !Object.hasOwn(spec.checks, id)) };

@@ -12,7 +12,7 @@ export interface SpecTerms extends Pick<SpecResult, 'title' | 'story' | 'symptom
   checks: Record<string, string>;
   relative?: string[];
   known?: string[];
-  knownIfSeen?: string[];
+  knownIn?: { kubelet?: string; containerd?: string };
   proof: { fixed: object | null; fails: string };
 }
 
@@ -46,6 +46,8 @@ export interface RoundOutcome extends Observations {
   agent: AgentReport;
   /** The signatures that showed, of any spec. They are looked for only where the round may count as a failure. */
   causes?: Cause[];
+  /** Its provider records no CRI call, without which few signatures can show. */
+  blind?: boolean;
   /** The name of the cluster, if it was left up. */
   kept?: string;
   /** The round beside other specs that went before this one. */

@@ -27,9 +27,13 @@ export function exitCodeOf(run: Run): 0 | 1 | 3 {
   const outcomes = new Set(run.results.map((result) => outcomeOf(result, run)));
   if (outcomes.has('fail')) return 1;
 
-  const specsThatRan = new Set(run.results.filter(ran).map(({ spec }) => spec));
-  const missesRequired = run.required?.some((spec) => !specsThatRan.has(spec));
-  return run.interrupted || outcomes.has('inconclusive') || specsThatRan.size === 0 || missesRequired ? 3 : 0;
+  return run.interrupted || outcomes.has('inconclusive') || !run.results.some(ran) || missedSpecs(run).length > 0 ? 3 : 0;
+}
+
+/** Those that had to run, and did not. */
+export function missedSpecs({ required = [], results }: Run): string[] {
+  const specsThatRan = new Set(results.filter(ran).map(({ spec }) => spec));
+  return [...new Set(required)].filter((spec) => !specsThatRan.has(spec));
 }
 
 /** The worst of the codes that saved runs ended with. */

@@ -16,7 +16,7 @@ export const PROOF_STATES = ['not holding', 'inconclusive', 'partly proven', 'sk
 
 /** A proof knows no reference, and so no known failure. */
 export function judgeSide(side: SideTerms, reproduce: string, outcome: RoundOutcome): SpecResult {
-  const spec = { ...side.spec, known: [], knownIfSeen: [] };
+  const spec = { ...side.spec, known: [] };
   return withProof(judgeSpec(spec, reproduce, { use: { kind: 'none' }, agent: [outcome], reference: [] }), side, outcome.agent);
 }
 

@@ -5,7 +5,7 @@ import { failedIds } from '../results/failed-checks.ts';
 import type { Run, SpecResult } from '../results/schema.ts';
 import { type Baseline, heldIds, isJudgedWhole, underBaseline } from './baseline.ts';
 import { NODE_STARTS } from './against-reference.ts';
-import type { Policy } from './policy.ts';
+import { exitCodeOf, exitCodeOfAll, type Policy } from './policy.ts';
 
 export interface Terms extends Policy {
   baseline?: Baseline;
@@ -13,9 +13,34 @@ export interface Terms extends Policy {
   reference?: Run;
 }
 
-export function judgeAgain(run: Run, { strict, failOn, baseline, reference }: Terms): Run {
+/** What counted against the run still does, unless the terms have a baseline or `--fail-on regression` that says otherwise. */
+export function judgeAgain(run: Run, terms: Terms): Run {
+  const candidates = [terms.failOn, terms.failOn === 'regression' ? terms.failOn : run.failOn].map((failOn) =>
+    onTerms(run, { ...terms, failOn, strict: run.strict === true || terms.strict }),
+  );
+  return candidates.find((each) => exitCodeOf(each) === exitCodeOfAll(candidates))!;
+}
+
+/** Whether the two hold the very same rounds, as a run does with a copy of it, or with one of its shards. */
+export function isSameRun(run: Run, other: Run): boolean {
+  const playings = ({ results }: Run): Map<string, string> =>
+    new Map(
+      results
+        .filter(({ checks }) => checks.length > 0)
+        .map(({ spec, durationMs, checks, samples }) => [spec, JSON.stringify([durationMs, checks, samples])]),
+    );
+  const [ours, theirs] = [playings(run), playings(other)];
+  const common = [...ours.keys()].filter((spec) => theirs.has(spec));
+  return common.length > 0 && common.every((spec) => ours.get(spec) === theirs.get(spec));
+}
+
+function onTerms(run: Run, { strict, failOn, baseline, reference }: Terms): Run {
   const theirs = new Map(reference?.results.map((result) => [result.spec, result]));
-  const results = run.results.map((result) => (reference ? againstSaved(result, theirs.get(result.spec)) : result));
+  const isOwnReference = run.agent !== null && JSON.stringify(run.agent) === JSON.stringify(run.reference);
+  const results = run.results.map((result) => {
+    if (reference) return againstSaved(result, theirs.get(result.spec));
+    return isOwnReference && result.verdict === 'fail' ? { ...result, regressions: undefined } : result;
+  });
   return {
     ...run,
     strict,
@@ -26,8 +51,15 @@ export function judgeAgain(run: Run, { strict, failOn, baseline, reference }: Te
     required: [
       ...new Set([...(run.required ?? []), ...results.filter((result) => isDropped(result, theirs)).map(({ spec }) => spec)]),
     ],
-    results: results.map((result) => underBaseline(result, baseline)),
+    results: results.map((result) => (baseline ? underBaseline(result, baseline) : withoutAcceptance(result))),
   };
+}
+
+/** Of what the run's own baseline said, only what counts against the result stays. */
+function withoutAcceptance({ baseline, ...result }: SpecResult): SpecResult {
+  const standing = baseline?.standing === 'accepted' ? undefined : baseline?.standing;
+  const counts = standing === 'no longer run' || (standing === undefined && baseline?.expired.length);
+  return counts ? { ...result, baseline: { standing, accepted: [], expired: baseline!.expired, passing: [] } } : result;
 }
 
 function isDropped({ spec, verdict }: SpecResult, theirs: Map<string, SpecResult>): boolean {

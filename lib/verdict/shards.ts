@@ -1,3 +1,4 @@
+import { max } from 'd3-array';
 import type { Run, SpecResult } from '../results/schema.ts';
 
 /** One run of its shards, in the plan's order. A spec that its shard does not account for is inconclusive. */
@@ -16,6 +17,7 @@ export function mergeShards(plan: string[][], shards: (Run | undefined)[]): Run 
     startedAt: new Date(Math.min(...starts)).toISOString(),
     durationMs: Math.max(...ends) - Math.min(...starts),
     interrupted: runs.some(({ interrupted }) => interrupted),
+    timeScale: max(runs, ({ timeScale }) => timeScale),
     required: runs.flatMap(({ required = [] }) => required),
     results,
   };

@@ -1,10 +1,11 @@
 import type { RoundOutcome, SpecTerms } from './inputs.ts';
+import { knownChecks } from './known.ts';
 import { assess, roundOf } from './round.ts';
 
 /** Whether a round beside other specs is the last word. Anything but a pass or a known failure may be a neighbour's doing. */
 export function standsAsShared(spec: SpecTerms, outcome: RoundOutcome): boolean {
   const { violations, doubt } = assess(spec, outcome);
-  return doubt === undefined && violations.every((id) => spec.known?.includes(id));
+  return doubt === undefined && violations.every((id) => knownChecks(spec, outcome).includes(id));
 }
 
 export function lostKubelet({ checks }: RoundOutcome): boolean {
@@ -19,7 +20,8 @@ export function lostKubelet({ checks }: RoundOutcome): boolean {
 export function afterSharing(spec: SpecTerms, shared: RoundOutcome, alone: RoundOutcome, culpritFound: boolean): RoundOutcome {
   const sharedRound = roundOf(spec, shared);
   const unmet = assess(spec, shared).checks.filter(
-    ({ id, verdict }) => verdict !== 'pass' && !(verdict === 'fail' && [spec.known, spec.relative].flat().includes(id)),
+    ({ id, verdict }) =>
+      verdict !== 'pass' && !(verdict === 'fail' && [knownChecks(spec, shared), spec.relative].flat().includes(id)),
   );
   const onlyLate = shared.trouble === undefined && unmet.length > 0 && unmet.every(({ id }) => shared.strained?.includes(id));
   const seen = [...unmet.map(({ id, seen }) => `${id}: ${seen.replace(/\.$/, '')}.`), shared.trouble].filter(Boolean).join(' ');

@@ -3,6 +3,7 @@ import type { SpecResult, Verdict } from '../results/schema.ts';
 import { accountOf, emptyResult } from './account.ts';
 import { fixesOf, NODE_STARTS, regressionsOf, relativeChecks, startsOnlyOnReference } from './against-reference.ts';
 import type { Played, RoundOutcome, SpecTerms } from './inputs.ts';
+import { isAmongKnown, isKnownUnseen, knownChecks, knownNote } from './known.ts';
 import { assess, type Assessment, worstOfEach } from './round.ts';
 import { compareSamples, type Measured } from './times.ts';
 
@@ -17,20 +18,26 @@ export function judgeSpec(
   if (played.agent.length === 0) return emptyResult(spec, reproduce, 'inconclusive', 'No round was played.');
   const ours = played.agent.map((outcome) => assess(spec, outcome));
   const theirs = use.kind === 'identical' ? ours : played.reference.map((outcome) => assess(spec, outcome));
-  const trusted = use.kind !== 'none' && use.trusted ? theirs : [];
-  const known = knownChecks(spec, use.kind !== 'none' && use.stock ? theirs : trusted);
+  const trusted = use.kind !== 'none' && use.trusted ? (use.kind === 'identical' ? played.agent : played.reference) : [];
+  const failing = played.agent.filter((_outcome, index) => ours[index]!.violations.some((id) => spec.known?.includes(id)));
+  const known = (spec.known ?? []).filter((id) => failing.every((outcome) => knownChecks(spec, outcome).includes(id)));
 
   const compared = [...relativeChecks(spec, played), ...measured.checks];
   const absolute = worstOfEach(ours.flatMap(({ checks }) => checks)).filter(({ id }) => !spec.relative?.includes(id));
   const checks = [...absolute, ...compared];
   const failed = failedIds(checks);
-  const { regressed, unexplained } = regressionsOf(spec, played, failedIds(absolute));
+  const { regressed, unexplained } = regressionsOf(spec, played, failedIds(absolute), known);
   const doubt = firstDoubt(ours) ?? referenceDoubt(played, ours, theirs) ?? measured.doubt;
-  const regressions = [...regressed, ...failedIds(compared)];
-  const surprise = trusted.find((round) => isSurprise(spec, round));
+  // The default reference is one release. A bug that upstream added after it is not the user's regression.
+  const cameLater =
+    trusted.length > 0 &&
+    trusted.every(({ agent }) => isAmongKnown(spec, agent) === false) &&
+    failing.every(({ agent }) => isAmongKnown(spec, agent));
+  const regressions = [...regressed.filter((id) => !cameLater || !known.includes(id)), ...failedIds(compared)];
+  const surprise = trusted.find((outcome) => isSurprise(spec, outcome));
 
   const decide = (): { verdict: Verdict; reason?: string } => {
-    if (surprise) return { verdict: 'inconclusive', reason: referenceFailed(surprise) };
+    if (surprise) return { verdict: 'inconclusive', reason: referenceFailed(assess(spec, surprise)) };
     if (regressions.length > 0 || failed.some((id) => !known.includes(id)))
       return { verdict: 'fail', reason: played.agent.find(({ trouble }) => trouble !== undefined)?.trouble };
     if (doubt !== undefined) return { verdict: 'inconclusive', reason: doubt };
@@ -43,7 +50,7 @@ export function judgeSpec(
   const referenceFailure = use.kind === 'other' && !surprise ? theirs.find(({ violations }) => violations.length > 0) : undefined;
   // `--fail-on regression` lets an empty list through, so it takes a run in which nothing was in doubt.
   const regressionsAreKnown = regressions.length > 0 || (doubt === undefined && unexplained.length === 0);
-  const comparison = use.kind === 'identical' && verdict === 'pass' && isTimed(account) ? 'same' : measured.comparison;
+  const { comparison } = measured;
   return {
     ...account,
     verdict,
@@ -54,21 +61,20 @@ export function judgeSpec(
     ...(startsOnlyOnReference(played) && { regressions: [NODE_STARTS] }),
     ...(verdict === 'fail' && { complete: doubt === undefined && played.agent.every(wasCheckedAtTheEnd) }),
     ...(fixes.length > 0 && { fixes }),
-    ...(verdict === 'pass' && known.length > 0 && { news: newsOf(spec, known) }),
+    ...(verdict === 'pass' && known.length > 0 && (!spec.knownIn || fixes.length > 0) && { news: newsOf(spec, known) }),
+    ...(verdict === 'known' && failing.some((outcome) => isKnownUnseen(spec, outcome)) && { causeUnseen: true }),
     notes: [
       ...account.notes,
+      ...new Set(failing.flatMap((outcome) => knownNote(spec, outcome) ?? [])),
       ...(referenceFailure ? [`The reference fails this spec. ${failureMessages(referenceFailure.checks)}`] : []),
     ],
   };
 }
 
 /** Whether the default reference failed a check in this round that it is not declared to fail. */
-export function isSurprise({ known = [], knownIfSeen = [] }: SpecTerms, { violations }: Assessment): boolean {
-  return violations.some((id) => !known.includes(id) && !knownIfSeen.includes(id));
-}
-
-function knownChecks({ known = [], knownIfSeen = [] }: SpecTerms, ofDefaultReference: Assessment[]): string[] {
-  return [...known, ...knownIfSeen.filter((id) => ofDefaultReference.some(({ violations }) => violations.includes(id)))];
+export function isSurprise(spec: SpecTerms, outcome: RoundOutcome): boolean {
+  const known = isAmongKnown(spec, outcome.agent) === false ? [] : (spec.known ?? []);
+  return assess(spec, outcome).violations.some((id) => !known.includes(id));
 }
 
 function firstDoubt(rounds: Assessment[]): string | undefined {
@@ -88,15 +94,11 @@ function wasCheckedAtTheEnd({ standing }: RoundOutcome): boolean {
   return standing.includes('node-still-starts-pods');
 }
 
-function isTimed({ samples }: Pick<SpecResult, 'samples'>): boolean {
-  return Object.keys(samples).length > 0;
-}
-
 function referenceFailed({ checks }: Assessment): string {
   return `The default reference failed where it should pass, so this machine cannot judge the spec. ${failureMessages(checks)}`;
 }
 
-function newsOf({ proof, upstream }: SpecTerms, known: string[]): string {
-  const bug = proof.fixed ? upstream : `${upstream}, for which podproof has run no fixed release`;
+function newsOf({ proof, upstream, upgrades }: SpecTerms, known: string[]): string {
+  const bug = proof.fixed || upgrades ? upstream : `${upstream}, for which podproof has run no fixed release`;
   return `This agent passes ${known.join(' and ')}, where the default reference has ${bug}.`;
 }

@@ -39,7 +39,7 @@ describeNative('explore', () => {
     expect((await podproof(scratch.dir, [...args, '--resume', '--kubelet', '1.33.4'])).all).to.include('was of another agent');
     const { exitCode, all } = await podproof(scratch.dir, [...args, '--resume']);
     const after = read();
-    expect(exitCode, all).to.equal(after.findings.some(({ knownSpec }) => !knownSpec) ? 1 : 0);
+    expect(exitCode, all).to.equal(after.findings.some(({ knownSpec, counts }) => !knownSpec || counts) ? 1 : 0);
     expect(after.tally.played).to.be.above(before.tally.played);
     expect(after).to.include({ interrupted: false, startedAt: before.startedAt });
   });

@@ -8,7 +8,7 @@ import type { CheckResult, SpecResult, Verdict } from '../../results/schema.ts';
 import type { Locate } from '../evidence/gather.ts';
 import { html } from '../html/markup.ts';
 import { printable, printableLine } from '../printable.ts';
-import { explanationText, isWantedFailure, summaryOf, upstreamUrl } from '../wording.ts';
+import { comparisonLabel, explanationText, isWantedFailure, summaryOf, upstreamUrl } from '../wording.ts';
 import type { StepTimes } from './allure-times.ts';
 
 /** The report is one file that holds every attachment, so a spec may add only so much to it. */
@@ -54,7 +54,7 @@ export function allureFields(result: SpecResult, { parameters, policy, endedAt, 
     parameters: [
       ...asParameters({ ...parameters, ...own, ...result.settings }),
       // Allure knows a test from run to run by its parameters, so one that varies is excluded from that.
-      ...(comparison ? [{ name: 'comparison', value: comparison, excluded: true }] : []),
+      ...(comparison ? [{ name: 'comparison', value: comparisonLabel(result), excluded: true }] : []),
     ],
     steps: [
       ...result.faults.map(({ name, landed, evidence }, index) => ({

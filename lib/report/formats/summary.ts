@@ -8,7 +8,7 @@ import type { Run, SpecResult } from '../../results/schema.ts';
 import { foldedGridOf } from '../store/grid.ts';
 import { notJudged } from '../not-judged.ts';
 import { printable, printableLine } from '../printable.ts';
-import { duration, explanationText, nameOf, outcomeLabel, SYMBOLS, titleOf } from '../wording.ts';
+import { comparisonLabel, duration, explanationText, nameOf, outcomeLabel, SYMBOLS, titleOf } from '../wording.ts';
 
 /** GitHub drops a step's whole summary when it is over 1 MiB, and the step may write more than this. */
 export const MAX_SUMMARY_BYTES = 512 * 1024;
@@ -74,7 +74,7 @@ function resultTable(run: Run): string {
   const rows = run.results.map((result) => [
     code(result.spec),
     verdict(run, result),
-    result.proof ? `${result.proof.role}: ${code(result.proof.agent.label)}` : (result.comparison ?? '–'),
+    result.proof ? `${result.proof.role}: ${code(result.proof.agent.label)}` : comparisonLabel(result),
     result.verdict === 'skipped' ? '–' : duration(result.durationMs),
   ]);
   return table(['Spec', ...(proving ? ['Proof', 'Side'] : ['Verdict', 'Comparison']), 'Time'], rows);

@@ -7,7 +7,16 @@ import { outcomeOf } from '../../verdict/policy.ts';
 import type { Run, SpecResult } from '../../results/schema.ts';
 import { notJudged } from '../not-judged.ts';
 import { printable, printableLine } from '../printable.ts';
-import { configurationSummary, duration, explanationOf, nameOf, outcomeLabel, repeatsOf, SYMBOLS } from '../wording.ts';
+import {
+  comparisonLabel,
+  configurationSummary,
+  duration,
+  explanationOf,
+  nameOf,
+  outcomeLabel,
+  repeatsOf,
+  SYMBOLS,
+} from '../wording.ts';
 
 type Colours = ReturnType<typeof picocolors.createColors>;
 
@@ -62,7 +71,7 @@ function table({ command, results }: Run, colours: Colours): string {
           VERDICT: ({ verdict }) => verdict,
           PROOF: (result) => badge(result, colours),
         }
-      : { VERDICT: (result) => badge(result, colours), COMPARISON: ({ comparison }) => cell(comparison) };
+      : { VERDICT: (result) => badge(result, colours), COMPARISON: comparisonLabel };
   if (results.some(({ repeats }) => repeats)) columns['FLAKE RATE'] = ({ repeats }) => cell(repeats && repeatsOf(repeats));
 
   const rows = new Table({ ...PLAIN_TABLE, head: ['SPEC', ...Object.keys(columns), 'TIME'].map(colours.dim) });
@@ -87,7 +96,7 @@ function notJudgedBlock(run: Run, colours: Colours): string[] {
 }
 
 function knownLine(known: SpecResult[], colours: Colours): string {
-  return `${badge(known[0]!, colours)}  ${known.length} specs show bugs that the default reference has too. The report tells what each saw.`;
+  return `${badge(known[0]!, colours)}  ${known.length} specs show bugs that upstream's releases have too. The report tells what each saw.`;
 }
 
 function badge(result: SpecResult, colours: Colours): string {

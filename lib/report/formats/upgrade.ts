@@ -1,6 +1,8 @@
+import { measuredComparison } from '../../results/compared.ts';
 import { failedIds } from '../../results/failed-checks.ts';
 import type { Round, Run, SpecResult } from '../../results/schema.ts';
 import { NODE_STARTS } from '../../verdict/against-reference.ts';
+import { isJudgedWhole } from '../../verdict/baseline.ts';
 import { exitCodeOf, outcomeOf } from '../../verdict/policy.ts';
 import { notJudged } from '../not-judged.ts';
 import { printableLine } from '../printable.ts';
@@ -16,8 +18,11 @@ const CONCLUSIONS = {
 /** What an upgrade changes. The run's agent is the new side, and its reference the old one. */
 export function upgradeScreen(run: Run): string {
   const { agent, reference, results } = run;
-  const section = (title: string, lines: string[]): string =>
-    lines.length === 0 ? `${title}: nothing` : [`${title}:`, ...lines.map((line) => `  ${printableLine(line)}`)].join('\n');
+  const nothing = results.some(isJudgedWhole) ? 'nothing' : 'not judged';
+  const section = (title: string, lines: string[], otherwise = nothing): string =>
+    lines.length === 0
+      ? `${title}: ${printableLine(otherwise)}`
+      : [`${title}:`, ...lines.map((line) => `  ${printableLine(line)}`)].join('\n');
   const rows = (
     ids: (result: SpecResult) => string[] | undefined,
     say: (result: SpecResult, ids: string[]) => string,
@@ -34,10 +39,11 @@ export function upgradeScreen(run: Run): string {
   const before = reference?.configuration?.notInEffect ?? [];
   const dropped = agent?.configuration?.notInEffect.filter((setting) => !before.includes(setting)) ?? [];
   const unjudged = results.filter((result) => ['inconclusive', 'skipped'].includes(outcomeOf(result, run)));
+  const timed = results.filter(measuredComparison).map(({ spec }) => spec);
   const limits = [
     ...unjudged.map((result) => `${result.spec}: ${summaryOf(result)}`),
     ...results
-      .filter((result) => result.verdict === 'pass' && result.comparison === 'undetermined')
+      .filter((result) => result.comparison === 'undetermined' && !unjudged.includes(result))
       .map(({ spec }) => `${spec}: its times`),
     ...notJudged(run),
   ];
@@ -50,8 +56,11 @@ export function upgradeScreen(run: Run): string {
     section(
       'It makes slower',
       rows(({ regressions }) => regressions?.filter((id) => id === SLOWER), seen),
+      timed.length > 0 ? `nothing in the specs whose times were compared: ${timed.join(', ')}` : 'not compared',
     ),
-    ...(agent?.configuration ? [section('Of your settings, it no longer takes', dropped)] : []),
+    ...(agent?.configuration
+      ? [section('Of your settings, it no longer takes', dropped, reference?.configuration ? 'nothing' : 'not compared')]
+      : []),
     section(
       'It fixes',
       rows(

@@ -5,7 +5,7 @@ import type { SpecResult } from '../../results/schema.ts';
 import { ALLURE_FOLDER, REPORT_FILES, RUNS_FOLDER } from '../store/files.ts';
 import { type FoldedGrid, foldedGridOf, type NamedRun } from '../store/grid.ts';
 import { printableLine } from '../printable.ts';
-import { duration, outcomeLabel, summaryOf, SYMBOLS, titleOf } from '../wording.ts';
+import { comparisonLabel, duration, outcomeLabel, summaryOf, SYMBOLS, titleOf } from '../wording.ts';
 import { htmlDocument, styleSheet } from './document.ts';
 import { type Content, html, type Markup } from './markup.ts';
 import { failuresFirst } from './page.ts';
@@ -70,7 +70,9 @@ function linker({ name, run }: NamedRun): (result: SpecResult) => Markup {
   return (result) => {
     const target = `./${RUNS_FOLDER}/${name}/${REPORT_FILES.html}#${encodeURIComponent(printableLine(anchors.get(result) ?? ''))}`;
     const outcome = outcomeOf(result, run);
-    const words = [outcomeLabel(result), result.proof?.role ?? result.comparison].filter(Boolean).join(', ');
+    const words = [outcomeLabel(result), result.proof?.role ?? (result.comparison && comparisonLabel(result))]
+      .filter(Boolean)
+      .join(', ');
     const hint = `${result.proof?.agent.label ?? titleOf(run)}: ${words}\n${summaryOf(result)}`;
     return html`<a class="${outcome}" href="${target}" title="${hint}"><span aria-hidden="true">${SYMBOLS[outcome]}</span><span class="word"> ${words}</span></a>`;
   };

@@ -4,7 +4,7 @@ import { outcomeOf, VERDICTS_WORST_FIRST } from '../../verdict/policy.ts';
 import type { Run, SpecResult } from '../../results/schema.ts';
 import { type Evidence, gatherEvidence, type Locate } from '../evidence/gather.ts';
 import { REPORT_FILES } from '../store/files.ts';
-import { duration, summaryOf } from '../wording.ts';
+import { comparisonLabel, duration, summaryOf } from '../wording.ts';
 import { htmlDocument } from './document.ts';
 import { filterForm, searchText } from './filter-form.ts';
 import { type Content, html, type Markup } from './markup.ts';
@@ -91,7 +91,7 @@ function overview(run: Run, entries: Entry[], evidence?: Evidence): Content {
   const rows = entries.map(({ result, anchor }) => [
     html`<a class="name" href="#${anchor}" data-outcome="${outcomeOf(result, run)}" data-search="${searchText(result, evidence?.get(result))}">${result.spec}</a>`,
     outcomeBadge(result, run),
-    proving ? `${result.proof?.role}: ${result.proof?.agent.label}` : (result.comparison ?? '–'),
+    proving ? `${result.proof?.role}: ${result.proof?.agent.label}` : comparisonLabel(result),
     summaryOf(result),
   ]);
   return table(['Spec', ...(proving ? ['Proof', 'Side'] : ['Verdict', 'Comparison']), 'Summary'], rows);

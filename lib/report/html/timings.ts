@@ -3,6 +3,7 @@ import { MEASURES, percentileOf, PERCENTILES, type Time, timeText } from '../../
 import type { Percentiles, Samples, SpecResult } from '../../results/schema.ts';
 import type { Series } from '../evidence/figures.ts';
 import { type Content, html } from './markup.ts';
+import { comparisonLabel } from '../wording.ts';
 import { figure, table } from './parts.ts';
 
 /** More than these are summed up, and plotted. */
@@ -21,7 +22,7 @@ export function timings(result: SpecResult): Content {
   const { measures, series } = percentiles ? ofLatency(result, percentiles) : ofSamples(result);
   const plot = series.some(({ ms }) => ms.length > MAX_LISTED) && figure({ kind: 'distributions', series });
   const basis = result.referenceSamples && html` <span class="quiet">The comparison is of means over the rounds.</span>`;
-  const verdict = comparison && html`<p>Against the reference: <strong>${comparison}</strong>.${basis}</p>`;
+  const verdict = comparison && html`<p>Against the reference: <strong>${comparisonLabel(result)}</strong>.${basis}</p>`;
   return (measures || verdict) && [verdict, measures, plot];
 }
 

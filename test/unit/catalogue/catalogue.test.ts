@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { expect } from 'chai';
 import fc from 'fast-check';
@@ -10,6 +10,7 @@ import { FEATURES } from '../../../lib/spec/needs.ts';
 import { proofSides } from '../../../lib/commands/proof-sides.ts';
 import { ABILITIES } from '../../../lib/node/node.ts';
 import { UNREPORTED } from '../../../lib/spec/spec.ts';
+import { hasFix } from '../../../lib/verdict/remedy.ts';
 import { exampleSpec } from '../../fixtures/rounds.ts';
 import { SEEDED } from '../../fixtures/support.ts';
 
@@ -58,6 +59,19 @@ describe('the catalogue', () => {
       expect(`${remedy} ${workaround?.advice}`, id).not.to.match(/upgrade|downgrade|or later|\d passes/i);
   });
 
+  it('advises no release that was seen to have the bug', () => {
+    const grid = JSON.parse(readFileSync(new URL('../../../docs/grid.json', import.meta.url), 'utf8'));
+    for (const { id, upgrades = [] } of specs) {
+      const whole = upgrades.filter(({ advice }) => advice === undefined);
+      for (const [column, verdict] of Object.entries(whole.length > 0 ? (grid[id] ?? {}) : {})) {
+        const [, kubelet, name, version] = /^(\S+) ([\w-]+)@([\d.]+)/.exec(column);
+        const agent = { kubelet: { version: kubelet }, runtime: { name, version }, controlPlane: kubelet };
+        if (whole.every((upgrade) => hasFix(upgrade, agent)))
+          expect(verdict, `${id} on ${column}`).not.to.be.oneOf(['fail', 'known']);
+      }
+    }
+  });
+
   it('proves each spec by an absolute check of its own', () => {
     const reserved = [...Object.keys(STANDING_CHECKS), 'no-slower-than-reference'];
     for (const { id, checks, relative = [], proof } of specs) {
@@ -68,8 +82,8 @@ describe('the catalogue', () => {
   });
 
   it('declares the named check of each open bug as known', () => {
-    for (const { id, known = [], knownIfSeen = [], proof } of specs.filter(({ proof }) => proof.fixed === null))
-      expect([...known, ...knownIfSeen], id).to.include(proof.fails);
+    for (const { id, known = [], proof } of specs.filter(({ proof }) => proof.fixed === null))
+      expect(known, id).to.include(proof.fails);
   });
 
   it('lets no spec share a cluster that changes its settings or needs the whole node', () => {

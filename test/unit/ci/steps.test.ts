@@ -152,6 +152,24 @@ describe("the steps' own commands", () => {
     expect(parsed(args)).to.deep.include({ shard: { index: 2, count: 3 }, strict: true, failOn: 'regression' });
   });
 
+  it('takes strict in each way that YAML has for yes and no, and refuses any other word', async () => {
+    for (const strict of ['yes', 'True', 'ON', '1', ' true\n'])
+      expect(parsed((await action({ strict })).args).strict, strict).to.equal(true);
+    for (const strict of ['no', 'FALSE', '']) expect(parsed((await action({ strict })).args).strict, strict).to.equal(undefined);
+    for (const strict of ['ture', 'true\u00a0']) {
+      const values = { ...actionInputs({ strict }), 'steps.cache.outputs.dir': at('cache') };
+      const { exitCode, stderr } = await runStep(ACTION, 'run', { cwd: at(), values });
+      expect([exitCode, stderr.includes('Give true or false')], strict).to.eql([2, true]);
+    }
+  });
+
+  it('refuses an input that the action lacks', async () => {
+    const check = (inputs) => runStep(ACTION, 'inputs', { cwd: ROOT, values: { 'toJSON(inputs)': JSON.stringify(inputs) } });
+    expect((await check({ kubelet: '1.31', 'Fail-On': 'any' })).exitCode).to.equal(0);
+    const { exitCode, stderr } = await check({ 'kubelet-version': '1.31' });
+    expect([exitCode, stderr.includes('no input "kubelet-version"')]).to.eql([2, true]);
+  });
+
   it("hands each of the action's inputs to podproof as it was typed", async () => {
     const pieces = [
       '$(touch ran)',

@@ -152,12 +152,25 @@ describe('an upgrade', () => {
     const saved = upgraded({ broken: pair('pass', 'fail'), fixed: pair('fail', 'pass'), stays: pair('fail', 'fail') }, sides);
     expect(upgradeScreen(saved).split('\n\n').slice(1, 6)).to.eql([
       'It breaks:\n  broken: deleted gave fail',
-      'It makes slower: nothing',
+      'It makes slower: not compared',
       'Of your settings, it no longer takes:\n  kubelet.gone',
       'It fixes:\n  fixed: deleted',
       'It leaves broken:\n  stays: deleted',
     ]);
     expect([exitCodeOf(saved), exitCodeOf(upgraded({ stays: pair('fail', 'fail') }))]).to.eql([1, 0]);
+  });
+
+  it('calls nothing no slower but the specs whose times it compared', () => {
+    const timed = (comparison, more = {}) =>
+      result('pass', { spec: comparison, comparison, referenceSamples: { ms: [1] }, ...more });
+    const slower = (...results) => upgradeScreen(run(results, { failOn: 'regression' })).split('\n\n')[2];
+    expect(slower(timed('same'), timed('undetermined'), result('pass'))).to.match(
+      /nothing in the specs whose times were compared: same$/,
+    );
+    expect(slower(timed('undetermined'), timed('same', { referenceSamples: undefined }))).to.equal(
+      'It makes slower: not compared',
+    );
+    expect(upgradeScreen(run([result('inconclusive')]))).to.include('It breaks: not judged');
   });
 
   it('tells first of a side that does not start, and fails if that is the new one alone', () => {

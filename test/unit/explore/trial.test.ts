@@ -37,7 +37,7 @@ function rule(
     return { scenario, violations: shown && !lost ? [offence] : [], undecided: [], ...lost };
   };
   const nodes = {
-    passes: async ({ id }) => passed.includes(id),
+    verdictOn: async ({ id }) => (passed.includes(id) ? 'pass' : 'fail'),
     playShared: async (scenario) => outcomeOf(scenario, 'shared'),
     async play(batch, { on } = {}) {
       const outcomes = batch.map((scenario) => outcomeOf(scenario, on ? 'reference' : 'alone'));
@@ -72,7 +72,7 @@ describe('the trial of a suspect', function () {
   it("takes it for a bug of the catalogue's only if the agent does not pass that spec", async () => {
     const id = 'missing-volume-blocks-deletion';
     const traces = tracesOf(id, 'affected');
-    expect((await rule(hasError, { traces })).confirmed.knownSpec).to.equal(id);
+    expect((await rule(hasError, { traces })).confirmed).to.include({ knownSpec: id, counts: true });
     expect((await rule(hasError, { traces, passed: [id] })).confirmed.knownSpec).to.equal(undefined);
   });
 
@@ -203,7 +203,12 @@ describe('the outcome of a search', () => {
   for (const [what, exploration, code] of [
     ['nothing', {}, 0],
     ['a new finding', { findings: findingsOf([confirmedOf(PLAIN)]) }, 1],
-    ["a bug of the catalogue's", { findings: findingsOf([confirmedOf(PLAIN, { knownSpec: 'slow-deletion' })]) }, 0],
+    [
+      'a fixed bug that has come back',
+      { findings: findingsOf([confirmedOf(PLAIN, { knownSpec: 'slow-deletion', counts: true })]) },
+      1,
+    ],
+    ["a known bug of the catalogue's", { findings: findingsOf([confirmedOf(PLAIN, { knownSpec: 'slow-deletion' })]) }, 0],
     ['a finding that the baseline has in another form', { findings: under({}) }, 0],
     ['a finding whose entry has expired', { findings: under({ expires: '2026-05-31' }) }, 1],
     ['a suspect that did not fail each time', { unconfirmed: [flaky] }, 0],

@@ -69,7 +69,7 @@ describe('the rounds of podproof latency', () => {
   it("are the agent's alone with no other to compare with", async () => {
     expect((await judged({ agent: [SLOW] }, { use: { kind: 'none' } })).summary).to.deep.equal(['pass', undefined, 3]);
     const identical = { kind: 'identical', trusted: true };
-    expect((await judged({ agent: [SLOW] }, { use: identical })).summary).to.deep.equal(['pass', 'same', 3]);
+    expect((await judged({ agent: [SLOW] }, { use: identical })).summary).to.deep.equal(['pass', undefined, 3]);
     expect((await judged({ agent: [STUCK] }, { use: identical })).result.verdict).to.equal('inconclusive');
   });
 

@@ -1,4 +1,4 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
@@ -6,7 +6,7 @@ import { join } from 'node:path';
 export function scratchFolder() {
   let root = '';
   beforeEach(() => {
-    root = mkdtempSync(join(tmpdir(), 'podproof-report-'));
+    root = realpathSync(mkdtempSync(join(tmpdir(), 'podproof-report-')));
   });
   afterEach(() => rmSync(root, { recursive: true }));
   return (...names: string[]) => join(root, ...names);

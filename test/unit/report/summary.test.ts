@@ -33,7 +33,7 @@ describe('the Markdown summary', () => {
   it('gives a run its verdicts, and the reasons for all but the passes', () => {
     const page = rendered([run(everyVerdict())]);
     expect(page).to.include('4 of 5 specs ran').and.include('remedy: Upgrade the kubelet.').and.include('The end of a log.');
-    expect(cells(page).slice(-4)).to.eql(['fail-spec', '✗ fail', '–', '1m 1s']);
+    expect(cells(page).slice(-4)).to.eql(['fail-spec', '✗ fail', 'not compared', '1m 1s']);
     expect(page.match(/<h3>/g)).to.have.length(4);
   });
 

@@ -14,10 +14,10 @@ describe('the verdict table', () => {
       '\n\n',
     );
     expect(table.split('\n')).to.eql([
-      'SPEC          VERDICT    COMPARISON  TIME',
-      'pass-spec     ✓ pass     -           1m 1s',
-      'skipped-spec  – skipped  -           -',
-      'fail-spec     ✗ fail     worse       1m 1s',
+      'SPEC          VERDICT    COMPARISON    TIME',
+      'pass-spec     ✓ pass     not compared  1m 1s',
+      'skipped-spec  – skipped  not compared  -',
+      'fail-spec     ✗ fail     worse         1m 1s',
     ]);
     expect(rest).to.have.length(3);
     expect(rest[0]).to.include('Why it is skipped.');

@@ -49,10 +49,10 @@ describe('playing and judging a spec', () => {
   });
 
   describe('with an agent that is the reference', () => {
-    it('plays once, and calls it the same', async () => {
+    it('plays once, and compares nothing', async () => {
       const { played, summary } = await judged({ kind: 'identical', trusted: true }, [PASS]);
       expect(played).to.deep.equal(['agent-1']);
-      expect(summary).to.deep.equal(['pass', 'same', 1]);
+      expect(summary).to.deep.equal(['pass', undefined, 1]);
     });
 
     it("doubts the machine when the default reference fails, but fails a user's own", async () => {

@@ -112,6 +112,16 @@ describe('remedies', () => {
     expect(advice(containerd, running('1.20.1', '1.0.0', 'docker'))).to.equal('');
   });
 
+  it('name the first release with the fix, and the backports that lie ahead', () => {
+    const fixed: Upgrade[] = [{ program: 'kubelet', to: '1.31.1', backports: ['1.29.9', '1.30.5'] }];
+    expect(advice(fixed, running('1.28.2'))).to.equal(
+      'Upgrade the kubelet to 1.31.1 or later. Older minor versions have the fix from 1.29.9 and 1.30.5.',
+    );
+    expect(advice(fixed, running('1.30.3'))).to.match(/from 1\.30\.5\.$/);
+    expect(advice(fixed, running('1.31.0'))).to.equal('Upgrade the kubelet to 1.31.1 or later.');
+    expect(advice(fixed, running('1.29.10'))).to.equal('');
+  });
+
   it('list every upgrade for the catalogue', () => {
     expect(wholeRemedy({ remedy: 'Wait.', upgrades: containerd })).to.match(/1\.6\.29.*1\.7\.14.* Wait\.$/);
   });

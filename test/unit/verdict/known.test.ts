@@ -4,6 +4,8 @@ import { meets, skipReason } from '../../../lib/spec/needs.ts';
 import { proofSides } from '../../../lib/commands/proof-sides.ts';
 import { exitCodeOfAll } from '../../../lib/verdict/policy.ts';
 import { headlineOf } from '../../../lib/report/headline.ts';
+import { notJudged } from '../../../lib/report/not-judged.ts';
+import { standsAsShared } from '../../../lib/verdict/sharing.ts';
 import { check, exampleSpec, outcome } from '../../fixtures/rounds.ts';
 import { agent, run } from './examples.ts';
 
@@ -55,25 +57,79 @@ describe('an open bug', () => {
   });
 });
 
-describe('a bug that only some default references have', () => {
-  const spec = exampleSpec({ knownIfSeen: ['deleted'] });
+describe('a known check', () => {
+  const signature = { shows: 'The cause showed', find: () => [] };
+  const spec = exampleSpec({ known: ['deleted'], signature });
+  const causes = (id) => [{ spec: id, shows: '', sightings: [{ where: 'pod app' }] }];
 
-  it('is known only where the default reference is seen to fail', () => {
-    expect(judged(spec, DEFAULT, FAIL, FAIL).verdict).to.equal('known');
-    expect(judged(spec, { kind: 'identical', trusted: true }, FAIL).verdict).to.equal('known');
-    expect(judged(spec, DEFAULT, FAIL, PASS).verdict).to.equal('fail');
-    expect(judged(spec, USERS, FAIL, FAIL).verdict).to.equal('fail');
+  it("is excused only where its own bug's cause showed, in each round that failed it", () => {
+    const SEEN = { ...FAIL, causes: causes('example') };
+    expect(judged(spec, { kind: 'none' }, SEEN).verdict).to.equal('known');
+    for (const unseen of [FAIL, { ...FAIL, causes: causes('other') }]) {
+      for (const use of [{ kind: 'none' }, { kind: 'identical', trusted: true }, DEFAULT])
+        expect(judged(spec, use, unseen, FAIL).verdict).to.equal('fail');
+      expect(judgeSpec(spec, '', { use: USERS, agent: [SEEN, unseen], reference: [FAIL, FAIL] }).verdict).to.equal('fail');
+      expect(standsAsShared(spec, unseen)).to.equal(false);
+    }
   });
 
-  it("is known where the stock image of the agent's minor fails too, though that image's other bugs are failures", () => {
-    const stock = { kind: 'other', trusted: false, stock: true };
-    expect(judged(spec, stock, FAIL, FAIL).verdict).to.equal('known');
-    expect(judged(spec, stock, FAIL, PASS).verdict).to.equal('fail');
-    expect(judged(exampleSpec({}), stock, FAIL, FAIL).verdict).to.equal('fail');
+  it('is no longer excused from the release that has the fix', () => {
+    const fixed = exampleSpec({ known: ['deleted'], upgrades: [{ program: 'kubelet', to: '1.36.0', backports: ['1.34.4'] }] });
+    const verdicts = ['1.34.3', '1.35.9', '1.36.0-alpha.1', '1.34.4', '1.34.5-gke.1', '1.36.0'].map(
+      (version) => judged(fixed, { kind: 'none' }, { ...FAIL, agent: agent(version) }).verdict,
+    );
+    expect(verdicts).to.eql(['known', 'known', 'known', 'fail', 'fail', 'fail']);
   });
 
-  it('is news only there', () => {
-    expect(judged(spec, DEFAULT, PASS, FAIL)).to.have.property('news');
+  it('is excused, and listed as not judged, where the provider cannot see causes', () => {
+    const result = judged(spec, { kind: 'none' }, { ...FAIL, blind: true });
+    expect(result.verdict).to.equal('known');
+    expect(notJudged(run([result])).join()).to.match(/cause this provider cannot see.*example/);
+  });
+});
+
+describe('a bug that only some releases have', () => {
+  const spec = exampleSpec({ known: ['deleted'], knownIn: { kubelet: '1.35.x || >=1.36.3 <1.37.0' } });
+  const on = (version, round) => ({ ...round, agent: agent(version) });
+
+  it('is known on those, and on a build with no version, and a failure on any other', () => {
+    const verdicts = ['1.35.0', '1.36.4-eks-abc', '0.0.0-master', '1.34.3', '1.36.2', '1.37.0'].map(
+      (version) => judged(spec, { kind: 'none' }, on(version, FAIL)).verdict,
+    );
+    expect(verdicts).to.eql(['known', 'known', 'known', 'fail', 'fail', 'fail']);
+  });
+
+  it('is no regression against a default reference that is older than the bug', () => {
+    expect(judged(spec, DEFAULT, on('1.35.6', FAIL), on('1.34.3', PASS))).to.deep.include({ verdict: 'known', regressions: [] });
+  });
+
+  it('is one against a reference that the user chose, against one that should have the bug too, and for a build with no version', () => {
+    for (const [use, ours, theirs] of [
+      [USERS, '1.35.6', '1.34.3'],
+      [DEFAULT, '1.35.6', '1.35.8'],
+      [DEFAULT, '0.0.0-master', '1.34.3'],
+    ])
+      expect(judged(spec, use, on(ours, FAIL), on(theirs, PASS)), ours).to.deep.include({
+        verdict: 'fail',
+        regressions: ['deleted'],
+      });
+  });
+
+  it('puts the machine in doubt where a default reference has it that should not', () => {
+    expect(judged(spec, DEFAULT, on('1.35.6', FAIL), on('1.34.3', FAIL)).verdict).to.equal('inconclusive');
+  });
+
+  it("is not containerd's to excuse under another runtime", () => {
+    const ofRuntime = exampleSpec({ known: ['deleted'], knownIn: { containerd: '>=1.7.0' } });
+    const criO = { ...agent(), runtime: { name: 'cri-o', asked: 'crio', version: '1.35.6' } };
+    expect([agent(), criO].map((each) => judged(ofRuntime, { kind: 'none' }, { ...FAIL, agent: each }).verdict)).to.eql([
+      'known',
+      'fail',
+    ]);
+  });
+
+  it('is news only where the reference is seen to have it', () => {
+    expect(judged(spec, USERS, PASS, on('1.35.6', FAIL))).to.have.property('news');
     expect(judged(spec, DEFAULT, PASS, PASS)).not.to.have.property('news');
   });
 });
@@ -90,7 +146,7 @@ describe('--fail-on regression', () => {
   for (const [story, spec, use, ours, theirs, code] of [
     ['the reference passes', plain, USERS, FAIL, PASS, 1],
     ['the reference fails too', plain, USERS, FAIL, FAIL, 0],
-    ['the reference is the agent', plain, { kind: 'identical', trusted: false }, FAIL, FAIL, 0],
+    ['the reference is the agent', plain, { kind: 'identical', trusted: false }, FAIL, FAIL, 3],
     ['the reference lacks the feature', plain, { kind: 'none', note: 'It lacks it.' }, FAIL, undefined, 0],
     ['the reference gave no judgement', plain, USERS, FAIL, DOUBT, 3],
     ['a known failure is new to this user', open, USERS, FAIL, PASS, 1],

@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { underBaseline } from '../../../lib/verdict/baseline.ts';
+import { knownChecks } from '../../../lib/verdict/known.ts';
 import { exitCodeOf } from '../../../lib/verdict/policy.ts';
 import { judgeSide } from '../../../lib/verdict/proof.ts';
 import { combineRepeats } from '../../../lib/verdict/repeats.ts';
@@ -20,7 +21,10 @@ const IDS = [...OWN, ...STANDING];
 const mostly = (usual, ...rare) => fc.constantFrom(...Array(6).fill(usual), ...rare);
 
 const specs = fc
-  .record({ known: fc.subarray(['first']), knownIfSeen: fc.subarray(['second']) })
+  .record({
+    known: fc.subarray(['first']),
+    knownIn: fc.constantFrom(undefined, undefined, { kubelet: '1.34.x' }, { kubelet: '1.35.x' }),
+  })
   .map((terms) => exampleSpec({ checks: { first: 'It holds', second: 'It holds' }, relative: [], ...terms }));
 const rounds = fc
   .record({
@@ -120,7 +124,7 @@ describe('a result', () => {
   it('is never made green by a round alone, after one beside others that went wrong for no known cause', () => {
     const property = fc.property(specs, rounds, rounds, policies, (spec, shared, alone, policy) => {
       const { violations, doubt } = assess(spec, shared);
-      const explained = [...spec.known, ...assess(spec, alone).violations];
+      const explained = [...knownChecks(spec, shared), ...assess(spec, alone).violations];
       const comesAgain = doubt === undefined && violations.every((id) => explained.includes(id));
       if (standsAsShared(spec, shared) || comesAgain) return;
       const agent = [afterSharing(spec, shared, alone, false)];
