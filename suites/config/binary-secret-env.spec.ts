@@ -18,7 +18,7 @@ export default spec(
     symptom: "CreateContainerError, with 'grpc: error while marshaling: string field contains invalid UTF-8'.",
     upstream: 'kubernetes/kubernetes#139132',
     remedy: 'Mount the Secret as a file, or keep its value in base64.',
-    upgrades: [{ program: 'kubelet', to: '1.34.9', advice: 'The release notes of Kubernetes 1.34.9 list the fix.' }],
+    upgrades: [{ program: 'kubelet', to: '1.36.2', backports: ['1.34.9', '1.35.6'] }],
     signature,
     tags: ['config', 'open'],
     needs: [],

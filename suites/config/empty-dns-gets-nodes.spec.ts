@@ -16,7 +16,7 @@ export default spec(
     symptom: "With an empty file as the kubelet's resolvConf, pods have the name servers of the node's /etc/resolv.conf.",
     upstream: 'kubernetes/kubernetes#120748',
     remedy: 'Put any line of options in the file.',
-    upgrades: [{ program: 'containerd', to: '1.7.24' }],
+    upgrades: [{ program: 'containerd', to: '1.7.20', backports: ['1.6.34'] }],
     signature,
     tags: ['config', 'runtime'],
     needs: ['pod-files', 'cri-faults'],

@@ -20,6 +20,7 @@ export default spec(
       "invalid UTF-8'.",
     upstream: 'kubernetes/kubernetes#136323',
     remedy: 'Write the dollar sign as $$, or take the value from a Secret.',
+    upgrades: [{ program: 'kubelet', to: '1.35.1', backports: ['1.34.4'] }],
     signature,
     tags: ['config', 'open'],
     needs: ['pod-files'],

@@ -19,7 +19,7 @@ export default spec(
       "the condition'.",
     upstream: 'kubernetes/kubernetes#114984',
     remedy: 'Use a Secret that the pod already names.',
-    upgrades: [{ program: 'control plane', to: '1.33.4' }],
+    upgrades: [{ program: 'control plane', to: '1.33.0' }],
     signature,
     tags: ['config'],
     needs: ['ephemeral-containers'],

@@ -20,6 +20,7 @@ export default spec(
     symptom: "On a new or newly labelled node, pods fail with the status NodeAffinity and 'Predicate NodeAffinity failed'.",
     upstream: 'kubernetes/kubernetes#129463',
     remedy: 'Give a node its labels with --node-labels, or keep it tainted for a while after you label it.',
+    upgrades: [{ program: 'kubelet', to: '1.35.0' }],
     signature,
     tags: ['config', 'open'],
     needs: ['api-faults'],

@@ -20,6 +20,7 @@ export default spec(
     symptom: "A pod stays in ContainerCreating, with 'unmounted volumes' and 'context deadline exceeded' in the kubelet's log.",
     upstream: 'kubernetes/kubernetes#127004',
     remedy: 'Name the claim in one volume, and mount that volume twice.',
+    upgrades: [{ program: 'kubelet', to: '1.35.0' }],
     signature,
     tags: ['csi', 'open'],
     needs: ['plugins'],

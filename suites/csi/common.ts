@@ -20,14 +20,20 @@ export function podOn(claim: Claim, name: string, script = 'true', more: Partial
 /**
  * Starts a pod to be force-deleted while the kubelet is down. When a restarted kubelet has unpublished its volume, it has also
  * been through every other volume that it takes for unused.
+ *
+ * It waits for a ConfigMap that never comes, and so has no container. A kubelet would kill one by removing its cgroup, and
+ * containerd 2 at times never recovers from that: see docs/findings.md.
  */
 export async function startMarker(
   { pods, given, letPass }: Pick<SpecContext, 'pods' | 'given' | 'letPass'>,
   driver: CsiDriver,
 ): Promise<{ pod: Pod; swept(since: number): Promise<void> }> {
   const claim = await driver.claim('marker');
+  const missing = { name: 'missing', configMap: { name: 'missing' } };
+  const pod = await pods.create(withVolume(podOn(claim, 'marker'), missing, { mountPath: '/missing' }));
+  await given(claim.answered('NodePublishVolume', 0));
   return {
-    pod: await pods.start(podOn(claim, 'marker')),
+    pod,
     async swept(since) {
       await given(claim.answered('NodeUnstageVolume', since));
       // Each volume has its own back-off, from tries that came before the driver had registered.

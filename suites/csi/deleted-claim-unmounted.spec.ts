@@ -20,7 +20,7 @@ export default spec(
     symptom: "After a kubelet restart, 'PVC is being deleted', and then UnmountVolume for a pod that runs.",
     upstream: 'kubernetes/kubernetes#130335',
     remedy: 'Delete a pod before its claim.',
-    upgrades: [{ program: 'kubelet', to: '1.33.4' }],
+    upgrades: [{ program: 'kubelet', to: '1.32.4', backports: ['1.30.12', '1.31.8'] }],
     signature,
     breaks: ['volumes-outlive-containers'],
     tags: ['csi', 'restart'],

@@ -29,6 +29,7 @@ export default spec(
       "registered CSI drivers'.",
     upstream: 'kubernetes/kubernetes#133725',
     remedy: "Restart the driver's registrar, so that it makes its socket again.",
+    upgrades: [{ program: 'kubelet', to: '1.36.0' }],
     signature,
     breaks: ['converges'],
     tags: ['csi', 'open'],

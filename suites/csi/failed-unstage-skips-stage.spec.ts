@@ -20,7 +20,7 @@ export default spec(
     symptom: "After 'UnmountDevice failed', a new pod finds its persistent volume empty, and what it writes is lost.",
     upstream: 'kubernetes/kubernetes#100182',
     remedy: 'Have the driver refuse NodePublishVolume for a volume that is not staged.',
-    upgrades: [{ program: 'kubelet', to: '1.22.4' }],
+    upgrades: [{ program: 'kubelet', to: '1.21.9' }],
     signature,
     breaks: ['volumes-outlive-containers'],
     tags: ['csi'],

@@ -15,7 +15,13 @@ export default spec(
       "dir'.",
     upstream: 'kubernetes/kubernetes#105536',
     remedy: "Remove the pod's vol_data.json by hand, once you have seen that nothing is mounted beside it.",
-    upgrades: [{ program: 'kubelet', to: '1.25.3' }],
+    upgrades: [
+      {
+        program: 'kubelet',
+        to: '1.27.6',
+        advice: "Upgrade the kubelet to 1.27.6 or later. With a driver that attaches nothing, as this spec's, 1.25.3 passes too.",
+      },
+    ],
     signature: inLog("The kubelet gave up on an orphaned pod's CSI volume, since it was not mounted", {
       kubelet: /Could not construct volume information.*is not mounted/,
     }),

@@ -18,7 +18,7 @@ export default spec(
       'NodeStageVolume.',
     upstream: 'kubernetes/kubernetes#117513',
     remedy: 'Drain a node before you reboot it. Have the driver refuse NodePublishVolume for a volume that is not staged.',
-    upgrades: [{ program: 'kubelet', to: '1.29.4' }],
+    upgrades: [{ program: 'kubelet', to: '1.28.0' }],
     signature,
     breaks: ['volumes-outlive-containers'],
     tags: ['csi', 'reboot'],

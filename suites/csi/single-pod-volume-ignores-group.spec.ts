@@ -14,7 +14,7 @@ export default spec(
     symptom: "A container that does not run as root gets 'Permission denied' in a ReadWriteOncePod volume.",
     upstream: 'kubernetes/kubernetes#127817',
     remedy: "Use ReadWriteOnce, or set the CSIDriver's fsGroupPolicy to File.",
-    upgrades: [{ program: 'kubelet', to: '1.32.2' }],
+    upgrades: [{ program: 'kubelet', to: '1.32.0' }],
     signature: inLog("The kubelet left out a volume's fsGroup for its access mode", {
       kubelet: /skipping fsGroup, only support ReadWriteOnce access mode/,
     }),

@@ -32,7 +32,14 @@ export default spec(
     symptom: 'After a reboot, a pod runs, and cannot use its GPU or other device.',
     upstream: 'kubernetes/kubernetes#109595',
     remedy: 'Drain a node before you reboot it.',
-    upgrades: [{ program: 'kubelet', to: '1.29.4' }],
+    upgrades: [
+      {
+        program: 'kubelet',
+        to: '1.27.2',
+        advice:
+          'The fix is in 1.25.10, 1.26.5, and 1.27.2 or later. Take the latest patch: the first two kill pods that have devices when the kubelet restarts.',
+      },
+    ],
     signature,
     tags: ['devices', 'reboot'],
     needs: ['plugins', 'reboot'],

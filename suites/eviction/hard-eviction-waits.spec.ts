@@ -29,7 +29,7 @@ export default spec(
       '"timeout waiting to kill pod" in the kubelet\'s log.',
     upstream: 'kubernetes/kubernetes#115819',
     remedy: 'Keep terminationGracePeriodSeconds short on pods that may be evicted.',
-    upgrades: [{ program: 'kubelet', to: '1.31.4' }],
+    upgrades: [{ program: 'kubelet', to: '1.31.0' }],
     signature,
     tags: ['eviction'],
     needs: ['cri-faults', 'disk-pressure'],

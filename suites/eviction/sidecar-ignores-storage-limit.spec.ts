@@ -26,6 +26,7 @@ export default spec(
     symptom: 'A sidecar writes far more than its ephemeral-storage limit, and its pod is not evicted.',
     upstream: 'kubernetes/kubernetes#138371',
     remedy: 'Give every container a limit, so that at least their sum is enforced.',
+    upgrades: [{ program: 'kubelet', to: '1.37.0' }],
     signature,
     tags: ['eviction', 'open'],
     needs: ['sidecars'],

@@ -27,7 +27,7 @@ export default spec(
       advice: 'Set evictionMaxPodGracePeriod no higher than any pod may take.',
       setup: softEvictionWithin(SHORT_GRACE_SECONDS),
     },
-    upgrades: [{ program: 'kubelet', to: '1.32.2' }],
+    upgrades: [{ program: 'kubelet', to: '1.32.0' }],
     signature,
     tags: ['eviction'],
     needs: ['cri-faults', 'disk-pressure'],

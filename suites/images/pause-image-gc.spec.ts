@@ -35,16 +35,13 @@ export default spec(
     upstream: 'awslabs/amazon-eks-ami#1740',
     remedy:
       'Load the image under the very name in sandbox_image, which for containerd 2 must include its registry. From ' +
-      'containerd 1.6.22 and 1.7.3 it also serves to label it: "ctr -n k8s.io images label IMAGE io.cri-containerd.pinned=pinned".',
+      'containerd 1.6.25 and 1.7.10 it also serves to label it: "ctr -n k8s.io images label IMAGE io.cri-containerd.pinned=pinned".',
     workaround: {
       advice: 'Keep a static pod running that has the pause image as one of its containers.',
       prepare: async ({ node, staticPods }) =>
         void (await staticPods.start(podOf('keeper', { containers: [{ name: 'pause', image: node.sandboxImage.name }] }))),
     },
-    upgrades: [
-      { program: 'containerd', to: '1.6.29', advice: 'Upgrade containerd to 1.6.29, 1.7.14 or later.' },
-      { program: 'containerd', to: '1.7.14', advice: 'containerd 1.7 has the fix from 1.7.14.' },
-    ],
+    upgrades: [{ program: 'containerd', to: '1.7.14', backports: ['1.6.29'] }],
     signature,
     tags: ['core', 'images'],
     needs: ['images', 'registry', 'disk-pressure'],

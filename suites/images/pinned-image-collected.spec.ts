@@ -39,8 +39,8 @@ export default spec(
         void (await staticPods.start(podOf('keeper', { containers: [container('app', POLITE, { image: PINNED })] }))),
     },
     upgrades: [
-      { program: 'kubelet', to: '1.29.4' },
-      { program: 'containerd', to: '1.7.24', advice: 'Upgrade containerd, which must report the pin, to 1.7.24 or later.' },
+      { program: 'kubelet', to: '1.28.2', backports: ['1.25.14', '1.26.9', '1.27.6'] },
+      { program: 'containerd', to: '1.7.10', backports: ['1.6.25'] },
     ],
     signature,
     tags: ['images'],

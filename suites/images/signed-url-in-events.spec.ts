@@ -13,7 +13,7 @@ export default spec(
     symptom: "An ErrImagePull Event has 'failed to do request', and an address with its signature or token.",
     upstream: 'containerd/containerd#5453',
     remedy: 'Limit who may read Events, and keep signed addresses short-lived.',
-    upgrades: [{ program: 'containerd', to: '2.1.9' }],
+    upgrades: [{ program: 'containerd', to: '2.2.2', backports: ['1.7.31', '2.0.8', '2.1.7'] }],
     signature: inPod("The runtime's error for a pull had the query of a signed address", (pod) =>
       pod.failed('PullImage', SIGNED),
     ),

@@ -21,12 +21,13 @@ export default spec(
     symptom: "Pods stay in ContainerCreating with the Event 'Pulling image', until containerd is restarted.",
     upstream: 'containerd/containerd#3833',
     remedy:
-      "Set the kubelet's serializeImagePulls to false, so that other pulls go on. From containerd 2.1, set use_local_image_pull to true.",
+      "Set the kubelet's serializeImagePulls to false, so that other pulls go on. From containerd 2.1, set use_local_image_pull " +
+      "to true. discard_unpacked_layers has the same effect, so kind's images are spared.",
     upgrades: [
       {
         program: 'containerd',
-        to: '1.7.24',
-        advice: 'containerd 1.7.24 gives up. 2.1.9 does so only with use_local_image_pull = true.',
+        to: '1.7.0',
+        advice: 'containerd gives up from 1.7.0. From 2.1 it does so only with use_local_image_pull = true.',
       },
     ],
     signature,
@@ -34,7 +35,8 @@ export default spec(
     needs: ['registry', 'runtime-settings'],
     setup: { containerd: { 'io.containerd.grpc.v1.cri': SHORT_TIMEOUT, 'io.containerd.cri.v1.images': SHORT_TIMEOUT } },
     checks: { 'gives-up': 'The pull fails' },
-    knownIfSeen: ['gives-up'],
+    known: ['gives-up'],
+    knownIn: { containerd: '>=2.1.0' },
     proof: {
       affected: { kubelet: '1.34.3', runtime: 'containerd@1.6.20' },
       fixed: { kubelet: '1.34.3', runtime: 'containerd@1.7.24' },

@@ -24,7 +24,7 @@ export default spec(
     symptom: 'An init container with no limits is OOMKilled.',
     upstream: 'kubernetes/kubernetes#93300',
     remedy: 'Give the init container a limit of its own.',
-    upgrades: [{ program: 'kubelet', to: '1.23.5' }],
+    upgrades: [{ program: 'kubelet', to: '1.23.0' }],
     signature,
     tags: ['init'],
     needs: [],

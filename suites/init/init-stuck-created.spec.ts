@@ -29,7 +29,7 @@ export default spec(
     symptom: 'After one passing runtime error a pod stays in Init:0/1, and crictl ps -a shows its init container as Created.',
     upstream: 'kubernetes/kubernetes#126543',
     remedy: 'Delete the pod, or remove the created container (crictl rm ID).',
-    upgrades: [{ program: 'kubelet', to: '1.31.4' }],
+    upgrades: [{ program: 'kubelet', to: '1.31.1', backports: ['1.29.9', '1.30.5'] }],
     signature,
     breaks: ['converges'],
     tags: ['init'],

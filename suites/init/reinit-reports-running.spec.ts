@@ -27,7 +27,7 @@ export default spec(
     symptom: 'After a node reboots, its pods stay in phase Running although only their init containers run.',
     upstream: 'kubernetes/kubernetes#126650',
     remedy: "Go by the pod's Ready condition, not its phase.",
-    upgrades: [{ program: 'kubelet', to: '1.32.2' }],
+    upgrades: [{ program: 'kubelet', to: '1.32.0' }],
     signature,
     breaks: ['status-is-true'],
     tags: ['init'],

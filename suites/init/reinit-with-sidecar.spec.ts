@@ -39,7 +39,7 @@ export default spec(
     symptom: 'After a node reboots, a pod stays in phase Running although its sidecar has not started up and its app is down.',
     upstream: 'kubernetes/kubernetes#127793',
     remedy: "Go by the pod's Ready condition, not its phase.",
-    upgrades: [{ program: 'kubelet', to: '1.33.4' }],
+    upgrades: [{ program: 'kubelet', to: '1.33.0' }],
     signature,
     tags: ['init'],
     needs: ['sidecars', 'services', 'runtime-edits'],

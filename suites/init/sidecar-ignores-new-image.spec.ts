@@ -20,7 +20,7 @@ export default spec(
     symptom: "After kubectl set image on a sidecar, the pod's spec has the new image, and its status the old one.",
     upstream: 'kubernetes/kubernetes#121333',
     remedy: 'Make the sidecar exit, or make the pod again.',
-    upgrades: [{ program: 'kubelet', to: '1.32.2' }],
+    upgrades: [{ program: 'kubelet', to: '1.32.0' }],
     signature,
     tags: ['init'],
     needs: ['sidecars', 'registry'],

@@ -40,7 +40,7 @@ export default spec(
       'A pod that is deleted in Init stays Terminating for its whole grace period, and only then is its sidecar signalled.',
     upstream: 'kubernetes/kubernetes#125880',
     remedy: 'Delete such a pod with a short --grace-period.',
-    upgrades: [{ program: 'kubelet', to: '1.31.4' }],
+    upgrades: [{ program: 'kubelet', to: '1.30.4', backports: ['1.29.8'] }],
     signature,
     breaks: ['grace-is-kept'],
     tags: ['init'],

@@ -55,7 +55,7 @@ export default spec(
     symptom: "A Job's pod stays in Init for ever. Its sidecar has restarted once and runs, but its startup probe is never run.",
     upstream: 'kubernetes/kubernetes#132826',
     remedy: 'Delete the pod, and give it restartPolicy OnFailure.',
-    upgrades: [{ program: 'kubelet', to: '1.34.3' }],
+    upgrades: [{ program: 'kubelet', to: '1.34.2', backports: ['1.33.6'] }],
     signature,
     breaks: ['converges'],
     tags: ['init'],

@@ -27,7 +27,7 @@ export default spec(
     symptom: 'The log of a container that wrote much just before its exit is cut short.',
     upstream: 'containerd/containerd#7289',
     remedy: 'Have the container wait a few seconds before it exits.',
-    upgrades: [{ program: 'containerd', to: '1.7.24' }],
+    upgrades: [{ program: 'containerd', to: '1.7.3', backports: ['1.6.22'] }],
     signature,
     tags: ['logs', 'runtime'],
     needs: ['pod-files', 'cri-faults'],

@@ -21,7 +21,7 @@ export default spec(
     symptom: 'In /var/log/pods, the .gz files have the mode 0644, and the logs 0640.',
     upstream: 'kubernetes/kubernetes#129787',
     remedy: 'Keep other users out of /var/log/pods itself.',
-    upgrades: [{ program: 'kubelet', to: '1.33.4' }],
+    upgrades: [{ program: 'kubelet', to: '1.33.0' }],
     signature,
     tags: ['logs'],
     needs: ['pod-files', 'cri-faults'],

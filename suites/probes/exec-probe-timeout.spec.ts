@@ -48,7 +48,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#94080',
     remedy:
       "Wrap the probe's command in timeout(1), with a limit below timeoutSeconds. Leave the feature gate ExecProbeTimeout on.",
-    upgrades: [{ program: 'kubelet', to: '1.20.1' }],
+    upgrades: [{ program: 'kubelet', to: '1.20.0' }],
     signature,
     breaks: ['probes-are-heeded'],
     tags: ['probes'],

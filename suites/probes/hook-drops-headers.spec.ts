@@ -21,7 +21,7 @@ export default spec(
     symptom: 'A preStop or postStart hook asks for //drain without its httpHeaders, and the server refuses it.',
     upstream: 'kubernetes/kubernetes#68846',
     remedy: 'Use an exec hook that makes the request.',
-    upgrades: [{ program: 'kubelet', to: '1.29.4' }],
+    upgrades: [{ program: 'kubelet', to: '1.26.0' }],
     signature,
     tags: ['probes'],
     needs: ['pod-files'],

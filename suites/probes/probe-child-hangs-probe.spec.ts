@@ -40,7 +40,8 @@ export default spec(
     proof: { affected: { kubelet: '1.34.3', runtime: 'containerd@1.7.24' }, fixed: null, fails: 'restarted' },
   },
   async ({ pods, control, given, check }) => {
-    const hanging = exec(control ? 'exec sleep 600' : 'sleep 600; true');
+    // By its path, since some builds of busybox have sleep in the shell itself.
+    const hanging = exec(control ? 'exec /bin/sleep 600' : '/bin/sleep 600; true');
     const livenessProbe = { ...hanging, periodSeconds: 1, timeoutSeconds: TIMEOUT_SECONDS, failureThreshold: 1 };
     const pod = await pods.create(podOf('app', { containers: [container('app', POLITE, { livenessProbe })] }));
     const probedAt = await given(pod.called('ExecSync'));

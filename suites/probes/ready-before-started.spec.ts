@@ -55,7 +55,7 @@ export default spec(
     symptom: 'A pod shows READY 1/1 beside "Startup probe failed" events, and its container has ready: true and started: false.',
     upstream: 'kubernetes/kubernetes#92196',
     remedy: 'Give the container a readiness probe too.',
-    upgrades: [{ program: 'kubelet', to: '1.18.8' }],
+    upgrades: [{ program: 'kubelet', to: '1.18.6' }],
     signature,
     breaks: ['ready-is-earned'],
     tags: ['probes'],

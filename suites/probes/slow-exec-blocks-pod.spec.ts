@@ -30,7 +30,7 @@ export default spec(
     symptom: "Under load, a pod's probes time out together, and the exits of its containers are reported late.",
     upstream: 'containerd/containerd#8617',
     remedy: 'Use HTTP or TCP probes in place of exec probes.',
-    upgrades: [{ program: 'containerd', to: '1.7.24' }],
+    upgrades: [{ program: 'containerd', to: '1.7.3', backports: ['1.6.22'] }],
     signature,
     tags: ['probes', 'runtime'],
     needs: ['runtime-stalls', 'pod-files'],

@@ -17,13 +17,15 @@ import {
 } from '../../lib/index.ts';
 
 const TOO_EARLY = 'no startup probe has passed';
+const EARLY_PROBES = 4;
 const CRASHES = "trap 'exit 0' TERM; until [ -e /tmp/crash ]; do sleep 1; done; exit 1";
 
 /** Each new container has a new /tmp. `ending` ends the first, and the second turns ready at its first timely liveness probe. */
 function probes(ending: string): Partial<V1Container> {
   const timing = { periodSeconds: 1, timeoutSeconds: 30 };
   const liveness = `
-    [ -e /tmp/started ] || { echo ${TOO_EARLY}; exit 1; }
+    # One or two may slip in before the startup probe's worker has seen the container: see restart-inherits-started.
+    [ -e /tmp/started ] || { echo >> /tmp/early; [ $(wc -l < /tmp/early) -lt ${EARLY_PROBES} ] || { echo ${TOO_EARLY}; exit 1; }; exit; }
     if [ -e /scratch/ended ] && [ ! -e /tmp/probed ]; then touch /tmp/ready; exit; fi
     # By the second liveness probe, the startup probe's worker has seen that the container started.
     mkdir /tmp/probed || { touch /scratch/ended; ${ending}; }`;
@@ -53,7 +55,7 @@ export default spec(
       'further "Startup probe failed".',
     upstream: 'kubernetes/kubernetes#101064',
     remedy: "Delete the pod, and give its liveness probe an initialDelaySeconds that covers the container's start.",
-    upgrades: [{ program: 'kubelet', to: '1.21.2' }],
+    upgrades: [{ program: 'kubelet', to: '1.21.1', backports: ['1.18.19', '1.19.11', '1.20.7'] }],
     signature,
     breaks: ['ready-is-earned'],
     tags: ['probes'],
@@ -61,7 +63,7 @@ export default spec(
     sharesCluster: true,
     apiOnly: true,
     checks: {
-      'startup-probe-first': 'A restarted container passes its startup probe before its liveness probe runs',
+      'startup-probe-first': 'A restarted container gets its startup probe, and not its liveness probe in place of that',
     },
     proof: {
       affected: { kubelet: '1.21.0', runtime: 'containerd@1.6.20' },
@@ -97,10 +99,10 @@ export default spec(
     ];
     const skipped = await Promise.all(manifests.map(async (manifest) => skipsStartupProbe(await pods.create(manifest))));
     await check('startup-probe-first', () => expect(skipped.flat()).to.be.empty, {
-      pass: 'Each restarted container passed its startup probe before it got a liveness probe',
+      pass: 'Each restarted container got its startup probe, and passed it',
       fail: skipped
         .flat()
-        .map((name) => `After its restart, pod ${name} got a liveness probe before its startup probe had passed`),
+        .map((name) => `After its restart, pod ${name} got ${EARLY_PROBES} liveness probes, and no startup probe had passed`),
     });
   },
 );

@@ -4,3 +4,8 @@ import type { V1Pod } from '@kubernetes/client-node';
 export function isInfeasible({ status }: V1Pod): boolean {
   return status?.resize === 'Infeasible' || Boolean(status?.conditions?.some(({ reason }) => reason === 'Infeasible'));
 }
+
+/** Whether it has put one off, until other pods make room. */
+export function isDeferred({ status }: V1Pod): boolean {
+  return status?.resize === 'Deferred' || Boolean(status?.conditions?.some(({ reason }) => reason === 'Deferred'));
+}

@@ -24,7 +24,7 @@ export default spec(
     symptom: "A pod's status.resize stays InProgress.",
     upstream: 'kubernetes/kubernetes#126388',
     remedy: 'Give every container limits on CPU and memory, or make the pod again.',
-    upgrades: [{ program: 'kubelet', to: '1.33.4' }],
+    upgrades: [{ program: 'kubelet', to: '1.32.0' }],
     signature,
     tags: ['resize'],
     needs: ['pod-resize', 'cri-faults'],

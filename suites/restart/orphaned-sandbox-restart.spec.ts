@@ -40,7 +40,7 @@ export default spec(
     symptom: 'The kubelet exits at each start, with "Failed to start ContainerManager" and "no PodsandBox found with Id".',
     upstream: 'kubernetes/kubernetes#98218',
     remedy: 'Remove the orphaned container (crictl rm --force ID), and the kubelet will start.',
-    upgrades: [{ program: 'kubelet', to: '1.24.3' }],
+    upgrades: [{ program: 'kubelet', to: '1.24.0' }],
     signature,
     breaks: ['agent-stays-up'],
     tags: ['core', 'restart'],

@@ -33,7 +33,7 @@ export default spec(
       "yet'.",
     upstream: 'kubernetes/kubernetes#124397',
     remedy: "Restart one node's kubelet at a time.",
-    upgrades: [{ program: 'kubelet', to: '1.31.4' }],
+    upgrades: [{ program: 'kubelet', to: '1.31.0' }],
     signature,
     tags: ['restart'],
     needs: ['services', 'cri-faults'],

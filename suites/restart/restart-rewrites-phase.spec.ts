@@ -53,7 +53,7 @@ export default spec(
     symptom: 'After a kubelet restart, Completed pods show the status NodeAffinity, with "Predicate NodeAffinity failed".',
     upstream: 'kubernetes/kubernetes#126341',
     remedy: "Delete a node's finished pods before its kubelet restarts.",
-    upgrades: [{ program: 'kubelet', to: '1.31.4' }],
+    upgrades: [{ program: 'kubelet', to: '1.31.1', backports: ['1.28.14', '1.29.9', '1.30.5'] }],
     signature,
     breaks: ['phase-moves-forward'],
     tags: ['restart'],

@@ -45,7 +45,13 @@ export default spec(
       'addresses of no pod, until the range runs out.',
     upstream: 'containerd/containerd#5768',
     remedy: 'Remove each file in /var/lib/cni/networks/NETWORK that names a sandbox which crictl pods does not list.',
-    upgrades: [{ program: 'containerd', to: '1.6.20', advice: 'containerd 1.6.20 does not leak, but 1.7.24 does again.' }],
+    upgrades: [
+      {
+        program: 'containerd',
+        to: '1.6.9',
+        advice: 'The first fix is in containerd 1.5.15 and 1.6.9, but 1.7.24 and 2.1.9 leak again.',
+      },
+    ],
     signature,
     breaks: ['nothing-left-behind'],
     tags: ['runtime'],

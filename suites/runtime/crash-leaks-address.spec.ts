@@ -17,7 +17,7 @@ export default spec(
     symptom: 'After containerd has crashed, /var/lib/cni/networks holds addresses of no pod.',
     upstream: 'containerd/containerd#12923',
     remedy: 'Remove each file in /var/lib/cni/networks/NETWORK that names a sandbox which crictl pods does not list.',
-    upgrades: [{ program: 'containerd', to: '2.1.9' }],
+    upgrades: [{ program: 'containerd', to: '2.2.2', backports: ['1.7.31', '2.0.8', '2.1.7'] }],
     signature,
     breaks: ['nothing-left-behind'],
     tags: ['runtime'],

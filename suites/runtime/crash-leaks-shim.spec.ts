@@ -17,7 +17,7 @@ export default spec(
     symptom: 'After containerd has crashed, containerd-shim-runc-v2 processes with no children pile up.',
     upstream: 'containerd/containerd#6860',
     remedy: 'Kill the shims that have no children and no sandbox.',
-    upgrades: [{ program: 'containerd', to: '1.7.24' }],
+    upgrades: [{ program: 'containerd', to: '1.7.0' }],
     signature,
     breaks: ['nothing-left-behind'],
     tags: ['runtime'],

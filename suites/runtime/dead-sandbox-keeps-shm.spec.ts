@@ -9,7 +9,6 @@ import {
   politePod,
   spec,
   STALL,
-  stoppedSandbox,
   UNREPORTED,
 } from '../../lib/index.ts';
 
@@ -36,7 +35,8 @@ export default spec(
     title: 'A sandbox that has died gives back its shared memory when it is stopped',
     story:
       "From 2.0, containerd unmounts a sandbox's /dev/shm only if the sandbox still runs when it is asked to stop it. That of " +
-      "one whose pause process or shim has died stays, and counts against the pod's memory, until the sandbox is collected.",
+      "one whose pause process or shim has died stays, and counts against the pod's memory, until the sandbox is collected. " +
+      'containerd 1.7 unmounts it. That is a regression, though no documentation promises either.',
     symptom:
       'After a SandboxChanged Event, a pod that uses /dev/shm is OOMKilled below its limit. The node has a mount ' +
       'sandboxes/ID/shm for a sandbox that is NotReady.',
@@ -47,16 +47,21 @@ export default spec(
     tags: ['runtime', 'open'],
     needs: ['shims', 'cri-faults'],
     checks: { 'unmounts-shm': "The stopped sandbox's /dev/shm is unmounted" },
-    knownIfSeen: ['unmounts-shm'],
-    proof: { affected: { kubelet: '1.34.3', runtime: 'containerd@2.1.9' }, fixed: null, fails: 'unmounts-shm' },
+    known: ['unmounts-shm'],
+    knownIn: { containerd: '>=2.0.0' },
+    proof: {
+      affected: { kubelet: '1.34.3', runtime: 'containerd@2.1.9' },
+      fixed: { kubelet: '1.34.3', runtime: 'containerd@1.7.24' },
+      fails: 'unmounts-shm',
+    },
   },
-  async ({ pods, faults, control, given, check, excuse, now }) => {
+  async ({ pods, faults, given, check, excuse, now }) => {
     const pod = await pods.start(politePod('app'));
     const sandboxId = pod.answers('RunPodSandbox').at(-1)!.call.sandboxId!;
     await given(inventoryShows("podproof sees the sandbox's /dev/shm", now(), (inventory) => mountsShm(inventory, sandboxId)));
 
     const since = now();
-    await faults.inject(control ? stoppedSandbox(pod) : killedShim(pod));
+    await faults.inject(killedShim(pod));
     const stoppedAt = await given(pod.answered('StopPodSandbox', { since }));
     const freed = inventoryShows(
       "the sandbox's /dev/shm is unmounted",

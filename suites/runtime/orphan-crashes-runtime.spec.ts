@@ -32,7 +32,7 @@ export default spec(
         program: 'containerd',
         to: '2.2.6',
         advice:
-          'The release notes of containerd 2.2.6 list the fix. 2.3.4 has it, but crashes in nriPodSandbox as soon as the container exits.',
+          'The fix is in containerd 2.2.6 and 2.3.3. 2.3.4 has it, but crashes in nriPodSandbox as soon as the container exits.',
       },
     ],
     signature,
@@ -41,7 +41,8 @@ export default spec(
     needs: ['cri-faults', 'services', 'sandbox-removal'],
     judgesRuntimeExit: true,
     checks: { 'runtime-stays-up': 'The runtime stops and removes the container without exiting' },
-    knownIfSeen: ['runtime-stays-up'],
+    known: ['runtime-stays-up'],
+    knownIn: { containerd: '>=2.0.0' },
     proof: { affected: { kubelet: '1.34.3', runtime: 'containerd@2.1' }, fixed: null, fails: 'runtime-stays-up' },
   },
   async ({ pods, faults, control, entries, given, check, now }) => {

@@ -36,7 +36,7 @@ export default spec(
     symptom: 'A terminating container gets a second SIGTERM when the kubelet restarts, and cuts its graceful shutdown short.',
     upstream: 'containerd/containerd#5021',
     remedy: 'Have the process ignore a repeated SIGTERM.',
-    upgrades: [{ program: 'containerd', to: '1.6.20' }],
+    upgrades: [{ program: 'containerd', to: '1.5.0' }],
     signature,
     tags: ['runtime'],
     needs: ['services', 'cri-faults'],

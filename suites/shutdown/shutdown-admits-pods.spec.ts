@@ -17,7 +17,7 @@ export default spec(
     symptom: 'Pods start on a node after its graceful shutdown has begun.',
     upstream: 'kubernetes/kubernetes#100184',
     remedy: 'Cordon a node before you shut it down.',
-    upgrades: [{ program: 'kubelet', to: '1.21.2' }],
+    upgrades: [{ program: 'kubelet', to: '1.21.0' }],
     signature,
     tags: ['shutdown'],
     needs: ['shutdown', 'graceful-shutdown', 'cri-faults'],

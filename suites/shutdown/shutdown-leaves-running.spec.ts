@@ -32,7 +32,7 @@ export default spec(
     symptom: 'The pods of a node that has shut down stay Running, with containers that have terminated.',
     upstream: 'kubernetes/kubernetes#104531',
     remedy: 'Drain a node before you shut it down.',
-    upgrades: [{ program: 'kubelet', to: '1.23.5' }],
+    upgrades: [{ program: 'kubelet', to: '1.23.1', backports: ['1.22.5'] }],
     signature,
     tags: ['shutdown'],
     needs: ['shutdown', 'graceful-shutdown'],

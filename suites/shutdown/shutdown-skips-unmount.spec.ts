@@ -32,7 +32,7 @@ export default spec(
     symptom: "After a node has shut down, its pods' replacements wait six minutes with 'Multi-Attach error for volume'.",
     upstream: 'kubernetes/kubernetes#115148',
     remedy: "Give the driver's pod a preStop hook that waits until its volumes are unmounted.",
-    upgrades: [{ program: 'kubelet', to: '1.32.2' }],
+    upgrades: [{ program: 'kubelet', to: '1.32.0' }],
     signature,
     tags: ['shutdown', 'csi'],
     needs: ['shutdown', 'graceful-shutdown', 'plugins'],

@@ -43,7 +43,7 @@ export default spec(
     symptom: 'On a new node a static pod runs, and the API shows it only a minute later.',
     upstream: 'kubernetes/kubernetes#126870',
     remedy: 'Keep a new node tainted until its mirror pods are there.',
-    upgrades: [{ program: 'kubelet', to: '1.32.2' }],
+    upgrades: [{ program: 'kubelet', to: '1.32.0' }],
     signature,
     tags: ['static-pods'],
     needs: ['static-pods', 'services', 'api-faults', 'cri-faults'],

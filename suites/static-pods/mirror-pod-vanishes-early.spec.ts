@@ -46,7 +46,7 @@ export default spec(
     symptom: 'kubectl no longer lists a removed static pod, while crictl ps shows that its container still runs.',
     upstream: 'kubernetes/kubernetes#90999',
     remedy: 'Ask the runtime, not the API, whether a static pod has ended.',
-    upgrades: [{ program: 'kubelet', to: '1.20.3' }],
+    upgrades: [{ program: 'kubelet', to: '1.18.16' }],
     signature,
     breaks: ['gone-means-stopped'],
     tags: ['static-pods'],

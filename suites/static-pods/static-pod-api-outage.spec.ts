@@ -49,7 +49,7 @@ export default spec(
       'requested for removal but is still not fully terminated" and "Pod cannot start yet".',
     upstream: 'kubernetes/kubernetes#116880',
     remedy: 'Restart the kubelet once the API server is back.',
-    upgrades: [{ program: 'kubelet', to: '1.29.4' }],
+    upgrades: [{ program: 'kubelet', to: '1.27.0' }],
     signature,
     breaks: ['converges', 'gone-means-stopped'],
     tags: ['static-pods'],

@@ -37,7 +37,7 @@ export default spec(
     symptom: 'After its manifest is edited, two copies of a static pod run at once, and the new one cannot have its host port.',
     upstream: 'kubernetes/kubernetes#97722',
     remedy: 'Move the manifest away, wait until its containers have ended, and only then write the new one.',
-    upgrades: [{ program: 'kubelet', to: '1.23.5' }],
+    upgrades: [{ program: 'kubelet', to: '1.22.5' }],
     signature,
     breaks: ['one-instance'],
     tags: ['static-pods'],

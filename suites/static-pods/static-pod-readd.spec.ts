@@ -51,7 +51,7 @@ export default spec(
     symptom: 'A static pod never returns after its manifest is removed and put back.',
     upstream: 'kubernetes/kubernetes#107483',
     remedy: 'Restart the kubelet, and the pod will start.',
-    upgrades: [{ program: 'kubelet', to: '1.29.4' }],
+    upgrades: [{ program: 'kubelet', to: '1.27.0' }],
     signature,
     breaks: ['converges'],
     tags: ['core', 'static-pods'],

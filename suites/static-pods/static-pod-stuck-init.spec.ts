@@ -52,9 +52,7 @@ export default spec(
       'kubectl shows a working static pod as Init:0/1 for ever. Its phase is Pending, and its init container waits in PodInitializing.',
     upstream: 'kubernetes/kubernetes#108537',
     remedy: 'Move the manifest away and back, which restarts the pod. Keep prune jobs away from exited init containers.',
-    upgrades: [
-      { program: 'kubelet', to: '1.36.0', advice: 'Upgrade the kubelet to 1.36 or later (kubernetes/kubernetes#131317).' },
-    ],
+    upgrades: [{ program: 'kubelet', to: '1.36.0' }],
     signature,
     breaks: ['status-is-true'],
     tags: ['static-pods', 'open'],

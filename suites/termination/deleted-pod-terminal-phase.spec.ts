@@ -43,7 +43,7 @@ export default spec(
     symptom: 'A Terminating pod that has a finalizer stays in phase Running or Pending after all its containers have ended.',
     upstream: 'kubernetes/kubernetes#116410',
     remedy: 'Have controllers read the container statuses of a deleted pod, not its phase.',
-    upgrades: [{ program: 'kubelet', to: '1.29.4' }],
+    upgrades: [{ program: 'kubelet', to: '1.27.0' }],
     signature,
     breaks: ['converges'],
     tags: ['termination'],

@@ -32,7 +32,7 @@ export default spec(
       '"Failed to create pod sandbox" with "cannot start a container that has stopped".',
     upstream: 'kubernetes/kubernetes#92613',
     remedy: 'Give Jobs the restartPolicy Never.',
-    upgrades: [{ program: 'kubelet', to: '1.20.1' }],
+    upgrades: [{ program: 'kubelet', to: '1.19.4', backports: ['1.18.13'] }],
     signature,
     breaks: ['one-instance'],
     tags: ['termination'],

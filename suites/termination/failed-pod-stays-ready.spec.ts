@@ -14,7 +14,7 @@ export default spec(
     symptom: 'A pod that was evicted or passed its deadline is Failed, with the condition Ready still True.',
     upstream: 'kubernetes/kubernetes#108594',
     remedy: 'Delete Failed pods promptly.',
-    upgrades: [{ program: 'kubelet', to: '1.24.3' }],
+    upgrades: [{ program: 'kubelet', to: '1.24.2', backports: ['1.22.11', '1.23.8'] }],
     signature: inPod('The kubelet reported a pod as ended and as Ready at once', (pod) => pod.showed(isFailedAndReady)),
     breaks: ['ready-is-earned'],
     tags: ['termination'],

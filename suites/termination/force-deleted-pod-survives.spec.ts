@@ -41,7 +41,7 @@ export default spec(
       '"KillContainerError", and never tries again.',
     upstream: 'kubernetes/kubernetes#113145',
     remedy: 'Restart the kubelet, which then stops the containers.',
-    upgrades: [{ program: 'kubelet', to: '1.29.4' }],
+    upgrades: [{ program: 'kubelet', to: '1.27.0' }],
     signature,
     breaks: ['grace-is-kept'],
     tags: ['termination'],

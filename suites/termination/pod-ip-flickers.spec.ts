@@ -30,7 +30,7 @@ export default spec(
     symptom: 'As a pod finishes, a watch shows one status with no podIP, and then another that has it again.',
     upstream: 'kubernetes/kubernetes#125370',
     remedy: "Have controllers remember a pod's last address by its UID.",
-    upgrades: [{ program: 'kubelet', to: '1.31.4' }],
+    upgrades: [{ program: 'kubelet', to: '1.30.4', backports: ['1.28.13', '1.29.8'] }],
     signature,
     tags: ['termination'],
     needs: [],

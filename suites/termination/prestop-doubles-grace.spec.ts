@@ -74,7 +74,7 @@ export default spec(
       'and then "Killing container with a grace period" with the full period.',
     upstream: 'kubernetes/kubernetes#115817',
     remedy: 'Give the hook a time limit of its own, and have the process exit on SIGTERM.',
-    upgrades: [{ program: 'kubelet', to: '1.29.4' }],
+    upgrades: [{ program: 'kubelet', to: '1.28.0' }],
     signature,
     breaks: ['grace-is-kept'],
     tags: ['termination'],

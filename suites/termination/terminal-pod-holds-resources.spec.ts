@@ -45,7 +45,7 @@ export default spec(
       '"Pod Node didn\'t have enough resource: cpu".',
     upstream: 'kubernetes/kubernetes#106884',
     remedy: 'Let a controller replace the refused pods, with a backoffLimit to match.',
-    upgrades: [{ program: 'kubelet', to: '1.23.6' }],
+    upgrades: [{ program: 'kubelet', to: '1.23.6', backports: ['1.22.9'] }],
     signature,
     tags: ['termination'],
     needs: ['cri-faults'],

@@ -51,7 +51,7 @@ export default spec(
       'A pod has Succeeded although its command never ran. Its container is terminated with exit code 0 and no start time.',
     upstream: 'kubernetes/kubernetes#107845',
     remedy: 'Distrust an exit code of 0 that comes with no start time.',
-    upgrades: [{ program: 'kubelet', to: '1.23.6' }],
+    upgrades: [{ program: 'kubelet', to: '1.23.6', backports: ['1.22.10'] }],
     signature,
     breaks: ['status-is-true'],
     tags: ['termination'],

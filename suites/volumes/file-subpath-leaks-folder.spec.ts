@@ -11,7 +11,7 @@ export default spec(
     symptom: "Every 2 s the kubelet logs 'orphaned pod found, but failed to rmdir() subpath at path', with 'not a directory'.",
     upstream: 'kubernetes/kubernetes#106942',
     remedy: "Remove the empty file under the pod's volume-subpaths by hand.",
-    upgrades: [{ program: 'kubelet', to: '1.29.4' }],
+    upgrades: [{ program: 'kubelet', to: '1.29.3', backports: ['1.27.12', '1.28.8'] }],
     signature: inLog("The kubelet took the file of an orphaned pod's subPath for a folder", {
       kubelet: /failed to rmdir\(\) subpath.*not a directory/,
     }),

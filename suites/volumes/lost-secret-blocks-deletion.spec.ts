@@ -22,7 +22,14 @@ export default spec(
       'namespace cannot be deleted.',
     upstream: 'kubernetes/kubernetes#96635',
     remedy: 'Restart the kubelet once more, or unmount the volume by hand.',
-    upgrades: [{ program: 'kubelet', to: '1.29.4' }],
+    upgrades: [
+      {
+        program: 'kubelet',
+        to: '1.28.0',
+        advice:
+          'The fix is in 1.25.0. Upgrade the kubelet to 1.28.0 or later, since until then the pod may still wait as in missing-volume-blocks-deletion.',
+      },
+    ],
     signature,
     breaks: ['converges'],
     tags: ['volumes', 'restart'],

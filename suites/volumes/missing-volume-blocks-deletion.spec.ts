@@ -22,7 +22,7 @@ export default spec(
       'Terminating for up to two minutes.',
     upstream: 'kubernetes/kubernetes#115459',
     remedy: 'Create the missing object, or mark the volume as optional.',
-    upgrades: [{ program: 'kubelet', to: '1.29.4' }],
+    upgrades: [{ program: 'kubelet', to: '1.28.0' }],
     signature,
     breaks: ['converges'],
     tags: ['volumes'],

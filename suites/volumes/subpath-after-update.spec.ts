@@ -15,7 +15,7 @@ export default spec(
     symptom: "CrashLoopBackOff, with 'OCI runtime create failed', a path in volume-subpaths, and 'no such file or directory'.",
     upstream: 'kubernetes/kubernetes#68211',
     remedy: 'Make the pod again. Mount the whole volume in place of a subPath.',
-    upgrades: [{ program: 'kubelet', to: '1.20.1' }],
+    upgrades: [{ program: 'kubelet', to: '1.19.0' }],
     signature,
     breaks: ['converges'],
     tags: ['volumes'],

@@ -34,7 +34,7 @@ export default spec(
     symptom: 'A configMap, secret or downwardAPI volume has ..data and no files.',
     upstream: 'kubernetes/kubernetes#121472',
     remedy: "Change the volume's data, or make the pod again.",
-    upgrades: [{ program: 'kubelet', to: '1.30.3' }],
+    upgrades: [{ program: 'kubelet', to: '1.30.0' }],
     signature,
     tags: ['volumes'],
     needs: ['services', 'pod-files'],
