@@ -51,7 +51,7 @@ export function cataloguePage(specs: Spec[], grid: Grid): string {
     gridOf(releases, (agent) => kubeletOf(agent).replace(/\.(?=\d+$)/, '<br>.')),
     ...(others.length > 0
       ? [
-          'On other runtimes:',
+          'On other runtimes. Kubernetes after 1.34.3, containerd 2.3 and CRI-O were [not the official builds](versions.md#what-has-been-tried):',
           gridOf(others, (agent) => `${kubeletOf(agent)}<br>${runtimeOf(agent).replace('@', ' ').replace('+', '<br>')}`),
         ]
       : []),
