@@ -14,6 +14,13 @@ export default spec(
       "such file or directory'.",
     upstream: 'kubernetes/kubernetes#136591',
     remedy: 'Restart the kubelet.',
+    upgrades: [
+      {
+        program: 'kubelet',
+        to: '1.36.2',
+        advice: 'Upgrade the kubelet to 1.36.2 or later. No release note names the fix, so an earlier 1.36 may have it too.',
+      },
+    ],
     signature: inLog('The kubelet could not unmount a volume, because it had removed its vol_data.json', {
       kubelet: /NewUnmounter failed.*vol_data.json: no such file/,
     }),
@@ -22,6 +29,7 @@ export default spec(
     needs: ['plugins', 'reboot'],
     checks: { gone: 'The deleted pod is gone' },
     known: ['gone'],
+    knownIn: { kubelet: '<1.36.2' },
     proof: { affected: { kubelet: '1.34.3', runtime: 'containerd@1.7.24' }, fixed: null, fails: 'gone' },
   },
   async ({ pods, plugins, faults, control, given, check, excuse }) => {
