@@ -154,7 +154,7 @@ function nodeOver(parts: NodeParts): Node {
     power: {
       async off() {
         const script = await Promise.all(['end-pods.sh', 'power-off.sh'].map(shippedText));
-        await outpost.powerOff(script.join('\n'), tools.volatile ?? []);
+        await outpost.powerOff(script.join('\n'), tools.containerRoots ?? '', tools.volatile ?? []);
       },
       announce: (shuttingDown) => outpost.announceShutdown(shuttingDown),
     },

@@ -7,11 +7,13 @@ export const CRI_O_DROP_INS = '/etc/crio/crio.conf.d';
 
 export const criOTools: RuntimeTools = {
   ...THROUGH_CRI,
-  abilities: BEHIND_PROXY,
+  abilities: [...BEHIND_PROXY, 'reboot'],
+  volatile: ['crio', 'containers', 'runc', 'crun', 'nri', 'netns', 'utsns', 'ipcns', 'userns'].map((name) => `/run/${name}`),
   criSocket: '/var/run/crio/crio.sock',
   // The kubelet knows CRI-O by the end of this path, and then takes its statistics in another way.
   proxySocket: '/run/podproof/run/crio/crio.sock',
   imageStore: '/var/lib/containers/storage',
+  containerRoots: '/var/lib/containers/storage/overlay',
   // It has no client but the CRI.
   importImage: async (outpost, name) => void (await outpost.pullImage(name)),
   pullImage: async (outpost, _source, name) => void (await outpost.pullImage(name)),

@@ -41,6 +41,8 @@ export interface RuntimeTools {
   readonly imageStore: string;
   /** The folders that a reboot empties, for the ability `reboot`. */
   readonly volatile?: readonly string[];
+  /** The folder under which containers' roots are mounted, if that is none of those. */
+  readonly containerRoots?: string;
   /** Rejects until it takes commands. */
   ping(outpost: Outpost): Promise<void>;
   /** Of those that the outpost serves. */

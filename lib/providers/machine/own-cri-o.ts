@@ -3,6 +3,7 @@ import { flagValue } from '../../agent/node-files.ts';
 import { parseToml } from '../../agent/toml.ts';
 import { UsageError } from '../../errors.ts';
 import { CRI_O_DROP_INS, criORegistries, criOTools } from '../../runtimes/cri-o.ts';
+import { BEHIND_PROXY } from '../../runtimes/tools.ts';
 import { hostsFor } from '../config/containerd-config.ts';
 import { overrideOf } from '../config/reasons.ts';
 import { flagsOf } from '../inspect/programs.ts';
@@ -48,7 +49,8 @@ export async function inspectCriO(shell: RootShell, program: OwnProgram): Promis
     ...program,
     name: 'cri-o',
     unit: 'crio',
-    tools: { ...criOTools, criSocket: required('listen'), imageStore },
+    // A reboot has been tried only natively.
+    tools: { ...criOTools, abilities: BEHIND_PROXY, criSocket: required('listen'), imageStore },
     variables: [`PATH=${SYSTEM_PATH}`],
     sandboxImage,
     cgroupDriver: required('cgroup_manager'),

@@ -106,7 +106,7 @@ export function outpostFunctions({ record, keep, peer }: Host) {
     setCommand: (service: Service, command: string[]): void =>
       void services.get(service)!.command.splice(0, Infinity, ...command),
     /** `script` is clusters/power-off.sh, with what it needs. */
-    async powerOff(script: string, folders: readonly string[]): Promise<void> {
+    async powerOff(script: string, containerRoots: string, folders: readonly string[]): Promise<void> {
       await Promise.all((['kubelet', 'runtime'] as const).map((service) => services.get(service)!.stop('SIGKILL')));
       await run([
         'sh',
@@ -116,6 +116,7 @@ export function outpostFunctions({ record, keep, peer }: Host) {
         shimsIn('/proc')
           .map(({ pid }) => pid)
           .join(' '),
+        containerRoots,
         ...folders,
       ]);
       record({ kind: 'power-off' });
