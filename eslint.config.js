@@ -84,7 +84,7 @@ const IMPORT_BANS = [
 ];
 
 export default defineConfig(
-  { ignores: ['reports/', 'types/'] },
+  { ignores: ['test/fixtures/released/', 'reports/', 'types/'] },
   js.configs.recommended,
   {
     files: ['lib/**/*.ts', 'suites/**/*.ts'],

@@ -36,7 +36,7 @@ export default spec(
     symptom: 'A pod stays Terminating after an image prune, and the kubelet logs "unable to inspect docker image".',
     upstream: 'kubernetes/kubernetes#84214',
     remedy: 'Load the pruned image again, and the pod will finish.',
-    upgrades: [{ program: 'kubelet', to: '1.18.8' }],
+    upgrades: [{ program: 'kubelet', to: '1.18.0' }],
     signature,
     breaks: ['converges'],
     tags: ['core', 'termination'],

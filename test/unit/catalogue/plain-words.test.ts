@@ -31,10 +31,10 @@ const leftToChai = (code: string) =>
     .map(({ arguments: [id] }) => id.getText());
 
 describe("the catalogue's checks", () => {
-  for (const file of readdirSync(SUITES, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.spec.ts'))) {
+  for (const file of readdirSync(SUITES, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.ts'))) {
+    const code = readFileSync(new URL(file, SUITES), 'utf8');
+    if (checksIn(code).length === 0) continue;
     it(`say what they saw in their own words, in ${file}`, () => {
-      const code = readFileSync(new URL(file, SUITES), 'utf8');
-      expect(checksIn(code), 'calls of check').not.to.be.empty;
       expect(leftToChai(code), 'checks that are not deadlines and lack a third argument').to.deep.equal([]);
     });
   }

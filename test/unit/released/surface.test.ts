@@ -1,10 +1,10 @@
-import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
+import { readJson, STORED } from './readings.ts';
 import * as surface from './surface.ts';
 
 const ROOT = fileURLToPath(new URL('../../../', import.meta.url));
-const RELEASED = JSON.parse(readFileSync(new URL('../../fixtures/released/surface.json', import.meta.url), 'utf8'));
+const SURFACES = { '8d544de': 'surface.json', '3057c2b': '3057c2b/surface.json' };
 
 const flat = (lists: Record<string, string[]>) =>
   Object.entries(lists).flatMap(([name, items]) => [name, ...items.map((item) => `${name}: ${item}`)]);
@@ -20,19 +20,28 @@ const KEPT = {
   packaging: "program, entry points, shipped profiles, and the action's inputs and outputs",
 };
 
-describe('what a user of 8d544de can name', () => {
-  for (const [part, what] of Object.entries(KEPT)) {
-    it(`is still there: ${what}`, async () => {
-      const released = flat(RELEASED[part]);
-      const gone = without(released, flat(await surface[part](ROOT)));
-      expect(released).not.to.be.empty;
-      expect(gone, `Gone:\n${gone.join('\n')}\n`).to.be.empty;
-    }).timeout(300_000);
-  }
+/** No user docs showed these. CHANGELOG.md says what to write in their place. */
+const REMOVED = ['Spec: knownIfSeen', 'SpecDefinition: knownIfSeen'];
 
-  it('needs no argument or flag that it did not need then', async () => {
-    const today = await surface.demands(ROOT);
-    const ofReleased = Object.fromEntries(Object.keys(RELEASED.demands).map((name) => [name, today[name] ?? []]));
-    expect(without(flat(ofReleased), flat(RELEASED.demands))).to.eql([]);
+const today = {};
+const todays = (part: string) => (today[part] ??= surface[part](ROOT));
+
+for (const [release, file] of Object.entries(SURFACES))
+  describe(`what a user of ${release} can name`, () => {
+    const RELEASED = readJson(STORED, file);
+
+    for (const [part, what] of Object.entries(KEPT)) {
+      it(`is still there: ${what}`, async () => {
+        const released = flat(RELEASED[part]);
+        const gone = without(released, [...flat(await todays(part)), ...REMOVED]);
+        expect(released).not.to.be.empty;
+        expect(gone, `Gone:\n${gone.join('\n')}\n`).to.be.empty;
+      }).timeout(300_000);
+    }
+
+    it('needs no argument or flag that it did not need then', async () => {
+      const demands = await todays('demands');
+      const ofReleased = Object.fromEntries(Object.keys(RELEASED.demands).map((name) => [name, demands[name] ?? []]));
+      expect(without(flat(ofReleased), flat(RELEASED.demands))).to.eql([]);
+    });
   });
-});

@@ -45,6 +45,6 @@ describe("the terminal's last lines", () => {
     const known = (spec) => ({ ...result('known'), spec });
     const text = verdictTable(run([unplayed('a'), unplayed('b'), known('c'), known('d')]), { colour: false });
     expect(text.match(/It has no such flag/g)).to.have.length(1);
-    expect(text).to.include('2 specs show bugs that the default reference has too').and.not.include('expected');
+    expect(text).to.include("2 specs show bugs that upstream's releases have too").and.not.include('expected');
   });
 });
