@@ -1,4 +1,4 @@
-import { mkdtemp, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { mkdtemp, readdir, readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { hostname, tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { z } from 'zod';
@@ -27,6 +27,11 @@ const labelSchema = z.object({
 
 export type Label = z.infer<typeof labelSchema>;
 
+/** runc refuses a container whose root lies behind a link. */
+function home(): Promise<string> {
+  return realpath(tmpdir());
+}
+
 /** A private folder for one cluster. Its label is how `clean` knows what podproof made, and whether its run is alive. */
 export class StateFolder {
   /** Names the cluster, and everything else that is made for it. */
@@ -41,7 +46,7 @@ export class StateFolder {
 
   static async create(provider: string): Promise<StateFolder> {
     const state = new StateFolder(
-      await mkdtemp(join(tmpdir(), PREFIX)),
+      await mkdtemp(join(await home(), PREFIX)),
       labelSchema.parse({ provider, host: hostname(), pid: process.pid }),
     );
     await state.note({});
@@ -50,7 +55,8 @@ export class StateFolder {
 
   /** This user's, newest first. */
   static async all(): Promise<StateFolder[]> {
-    const dirs = (await readdir(tmpdir())).filter((name) => name.startsWith(PREFIX)).map((name) => join(tmpdir(), name));
+    const parent = await home();
+    const dirs = (await readdir(parent)).filter((name) => name.startsWith(PREFIX)).map((name) => join(parent, name));
     const found = await Promise.allSettled(
       dirs.map(async (dir) => {
         const file = join(dir, LABEL_FILE);
