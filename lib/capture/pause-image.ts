@@ -28,13 +28,18 @@ export async function pauseImageOn(source: Source, configs: Table[], program: st
   const named = configs.map(sandboxImageIn).findLast(Boolean);
   const names = named ? [fullImageName(named), named.replace(/:[^:/]+@/, '@')] : [];
   const isIt = (name = ''): boolean => (named ? names.includes(name) : /^(registry\.k8s\.io|k8s\.gcr\.io)\/pause:/.test(name));
-  const lines = listing.split('\n').filter((line) => isIt(line.split(' ')[0]));
+  const rows = listing.split('\n').map((line) => line.split(/\s+/));
+  const digests = rows.flatMap(([name, , digest]) => (isIt(name) ? [digest] : []));
   // containerd pulls it for the first pod.
-  if (lines.length === 0) return { keys: { sandboxImage: { load: 'cri-pull' } } };
-  const isPinned = lines.some((line) => line.includes(`${PIN}=pinned`));
+  if (digests.length === 0) return { keys: { sandboxImage: { load: 'cri-pull' } } };
+  // An image has several names, its id among them, and is pinned if any of them is.
+  const isPinned = rows.some((row) => digests.includes(row[2]) && row.join().includes(`${PIN}=pinned`));
   const script = [
     `# On the captured node, the pause image was ${isPinned ? '' : 'not '}pinned.`,
-    `ctr --namespace k8s.io images label "$SANDBOX_IMAGE" ${PIN}=${isPinned ? 'pinned' : ''}`,
+    `digest=$(ctr --namespace k8s.io images list "name==\\"$SANDBOX_IMAGE\\"" | grep -o ' sha256:[0-9a-f]*')`,
+    `for name in $(ctr --namespace k8s.io images list --quiet "target.digest==\\"\${digest# }\\""); do`,
+    `  ctr --namespace k8s.io images label "$name" ${PIN}=${isPinned ? 'pinned' : ''}`,
+    'done',
   ];
   return { keys: { setup: SETUP_FILE }, script: `${script.join('\n')}\n` };
 }

@@ -43,7 +43,7 @@ describeNative('podproof capture, from a kind worker as kubeadm left it', () => 
     ]);
     await capture('broken');
     const unpin =
-      'for image in $(ctr -n k8s.io images list -q | grep pause); do ctr -n k8s.io images label $image io.cri-containerd.pinned=; done';
+      'for image in $(ctr -n k8s.io images list -q); do ctr -n k8s.io images label $image io.cri-containerd.pinned=; done';
     await cluster.workers[0].run(['sh', '-c', unpin]);
     await capture('unpinned');
     await cluster.remove();

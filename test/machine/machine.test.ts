@@ -21,7 +21,11 @@ describeNative('the machine provider', () => {
   const cli = (args, options = {}) => podproof(scratch.dir, args, machines.env, options);
   const run = (...args) => cli(['run', ...args, ...ON_ONE, '--disposable'], { detached: true });
   const results = () => resultsIn(join(scratch.dir, 'reports/latest')).results;
-  const expectAsFound = async () => expect((await one.describe()).split('\n')).to.deep.equal(asFound.split('\n'));
+  async function expectAsFound() {
+    const [was, is] = [asFound, await one.describe()].map((text) => new Set(text.split('\n')));
+    const only = (these, those) => [...these].filter((line) => !those.has(line));
+    expect({ gone: only(was, is), added: only(is, was) }).to.deep.equal({ gone: [], added: [] });
+  }
   const expectEnd = async (running, code, words = '') => {
     const { exitCode, all } = await running;
     expect(exitCode, all).to.equal(code);

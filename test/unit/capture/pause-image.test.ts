@@ -9,8 +9,12 @@ describe("a captured node's pause image", () => {
     pauseImageOn({ look: async () => ({ kind: 'file' }), ask: async () => listing } as any, CONFIGS, '/bin/containerd');
 
   it('is pinned on the test node only if it is on the real one', async () => {
-    expect((await on(`REF LABELS\ndocker.io/rancher/pause:3 a ${PINNED}`)).script).to.match(/pinned=pinned\n$/);
-    expect((await on(`REF LABELS\ndocker.io/rancher/pause:3 a -\ndocker.io/other:1 a ${PINNED}`)).script).to.match(/pinned=\n$/);
+    const labelFor = async (...rows) =>
+      /pinned=(\w*)\n/.exec((await on(['REF TYPE DIGEST LABELS', ...rows].join('\n'))).script)[1];
+    const PAUSE = 'docker.io/rancher/pause:3 t sha256:a';
+    expect(await labelFor(`${PAUSE} ${PINNED}`)).to.equal('pinned');
+    expect(await labelFor(`${PAUSE} -`, `sha256:c t sha256:a ${PINNED}`)).to.equal('pinned');
+    expect(await labelFor(`${PAUSE} -`, `docker.io/other:1 t sha256:b ${PINNED}`)).to.equal('');
   });
 
   it('is pulled through the CRI if the node lacks it, and is unknown if containerd does not answer', async () => {
