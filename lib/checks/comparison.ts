@@ -1,5 +1,5 @@
-import tQuantile from '@stdlib/stats-base-dists-t-quantile';
 import { mean, variance } from 'd3-array';
+import jstat from 'jstat';
 import type { Comparison } from '../results/schema.ts';
 
 export const MAX_ROUNDS = 6;
@@ -73,7 +73,7 @@ export function compare(agent: number[], reference: number[], evidence = SPEC_EV
 function welchInterval(a: number[], b: number[], confidence: number): [number, number] {
   const [varianceA, varianceB] = [varianceOfMean(a), varianceOfMean(b)];
   const freedom = (varianceA + varianceB) ** 2 / (varianceA ** 2 / (a.length - 1) + varianceB ** 2 / (b.length - 1));
-  const reach = tQuantile((1 + confidence) / 2, freedom) * Math.sqrt(varianceA + varianceB);
+  const reach = jstat.studentt.inv((1 + confidence) / 2, freedom) * Math.sqrt(varianceA + varianceB);
   const difference = mean(a)! - mean(b)!;
   return [difference - reach, difference + reach];
 }
