@@ -4,6 +4,9 @@ export class UsageError extends Error {}
 /** No judgement is possible: the cluster did not come up, or the fault did not land. */
 export class Inconclusive extends Error {}
 
+/** The node did not do what a spec waited for. If a reference beside it did, that is the agent's failure. */
+export class Stalled extends Inconclusive {}
+
 /** The text of whatever was thrown. */
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

@@ -8,10 +8,12 @@ import type { Spec } from '../spec/spec.ts';
 
 const SUITES = fileURLToPath(new URL('../../suites/', import.meta.url));
 
-export async function loadCatalogue(): Promise<Spec[]> {
+type CatalogueSpec = Spec & Required<Pick<Spec, 'proof'>>;
+
+export async function loadCatalogue(): Promise<CatalogueSpec[]> {
   const files = (await readdir(SUITES, { recursive: true })).filter((file) => file.endsWith('.spec.ts')).sort();
   return Promise.all(
-    files.map(async (file) => ((await import(pathToFileURL(join(SUITES, file)).href)) as { default: Spec }).default),
+    files.map(async (file) => ((await import(pathToFileURL(join(SUITES, file)).href)) as { default: CatalogueSpec }).default),
   );
 }
 
@@ -23,7 +25,7 @@ export interface Selection {
 
 /** As `selectSpecs`, where a name may also be the file of a user's own spec. */
 export async function loadSelection(names: string[], skips: string[] = []): Promise<Selection> {
-  const specs = await loadCatalogue();
+  const specs: Spec[] = await loadCatalogue();
   const ids: string[] = [];
   for (const name of names) {
     const own = isSpecFile(name) ? await loadOwnSpec(name) : undefined;

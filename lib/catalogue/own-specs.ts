@@ -50,17 +50,19 @@ const specSchema = z
     relative: checkIds,
     known: checkIds,
     knownIn: z.union([z.strictObject({ kubelet: range }), z.strictObject({ containerd: range })]).optional(),
-    proof: z.strictObject({
-      affected: proofAgent,
-      fixed: proofAgent.nullable(),
-      fails: z.string(),
-      controlSetup: setup.optional(),
-      injected: z.unknown().optional(),
-    }),
+    proof: z
+      .strictObject({
+        affected: proofAgent,
+        fixed: proofAgent.nullable(),
+        fails: z.string(),
+        controlSetup: setup.optional(),
+        injected: z.unknown().optional(),
+      })
+      .optional(),
     body: z.function(),
-  } satisfies Record<Exclude<keyof Spec, 'file'>, z.ZodType>)
+  } satisfies Record<Exclude<keyof Spec, 'file' | 'timesLoad'>, z.ZodType>)
   .superRefine(({ checks, proof, relative = [], known = [] }, context) => {
-    for (const id of [proof.fails, ...relative, ...known])
+    for (const id of [...(proof ? [proof.fails] : []), ...relative, ...known])
       if (!Object.hasOwn({ ...checks, ...STANDING_CHECKS }, id)) context.addIssue(`"${id}" is not the id of one of its checks`);
   });
 

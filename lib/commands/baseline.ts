@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { type Findings, readBaseline, updatedBaseline } from '../baseline/file.ts';
+import { type Findings, isSameFailure, readBaseline, updatedBaseline } from '../baseline/file.ts';
 import { messageOf, UsageError } from '../errors.ts';
 import { FINDINGS_FILE } from '../explore/findings.ts';
 import { doubtOf, isKnown } from '../explore/grouping.ts';
@@ -9,12 +9,14 @@ import { readExploration } from '../explore/saved.ts';
 import { baselineSentence } from '../report/changes.ts';
 import { headlineOf } from '../report/headline.ts';
 import { printableLine } from '../report/printable.ts';
-import { failedIds } from '../results/failed-checks.ts';
+import { failedChecks, failedIds } from '../results/failed-checks.ts';
 import type { SpecResult } from '../results/schema.ts';
 import { type Acceptance, heldIds, isJudgedWhole } from '../verdict/baseline.ts';
+import { causesOf, OTHER_CAUSE } from '../verdict/causes.ts';
 import { exitCodeOf, missedSpecs, ran } from '../verdict/policy.ts';
 import { judgeAgain } from '../verdict/saved.ts';
 import { readOneRun } from './saved.ts';
+import { underInvariants } from './saved-invariants.ts';
 
 /**
  * Writes a run's failed checks into a baseline. Gives 3 if some spec was not judged whole, since nothing of it is accepted, and
@@ -22,15 +24,24 @@ import { readOneRun } from './saved.ts';
  */
 export async function baseline(dirs: string[], { out }: { out: string }): Promise<number> {
   if (dirs.every((dir) => existsSync(join(dir, FINDINGS_FILE)))) return acceptFindings(dirs, out);
-  const { run } = await readOneRun(dirs);
+  const run = await underInvariants(await readOneRun(dirs));
   const judged = run.results.filter(isJudgedWhole);
-  const entries = (results: SpecResult[], ids: (result: SpecResult) => string[]): Acceptance[] =>
-    results.flatMap((result) => ids(result).map((check) => ({ spec: result.spec, check })));
-  // A known failure needs an entry only where it counts.
-  const counting = judged.filter(({ verdict }) => verdict === 'fail' || run.strict);
+  const failuresOf = (result: SpecResult): Acceptance[] =>
+    failedChecks(result.checks).flatMap((check) =>
+      causesOf(result, check).map((cause) => ({ spec: result.spec, check: check.id, cause })),
+    );
+  const isGone = (entry: Acceptance): boolean => {
+    const result = judged.find(({ spec }) => spec === entry.spec);
+    const wasJudged = result && [...heldIds(result), ...failedIds(result.checks)].includes(entry.check);
+    return wasJudged === true && !failuresOf(result!).some((failure) => isSameFailure(failure, entry));
+  };
+  const knownOf = (result: SpecResult): string[] =>
+    result.verdict === 'known' ? failuresOf(result).flatMap(({ spec, check, cause }) => (cause === spec ? check : [])) : [];
   const changes = await update(out, {
-    failing: entries(counting, ({ checks }) => failedIds(checks)),
-    passing: entries(judged, heldIds),
+    // A known failure needs an entry only where it counts.
+    failing: judged.filter(({ verdict }) => verdict === 'fail' || run.strict).flatMap(failuresOf),
+    isGone,
+    known: Object.fromEntries(judged.map((result) => [result.spec, knownOf(result)])),
     ran: run.results.filter(ran).map(({ spec }) => spec),
   });
   const unjudged = run.results.filter((result) => ran(result) && !isJudgedWhole(result));
@@ -57,7 +68,11 @@ async function acceptFindings(dirs: string[], out: string): Promise<number> {
   const findings = searches.flatMap((each) => each.findings);
   const doubts = searches.flatMap((each) => doubtOf(each) ?? []);
   const checks = new Map(findings.filter((each) => !isKnown(each)).map(({ id, invariant }) => [id, invariant]));
-  const changes = await update(out, { failing: [...checks].map(([spec, check]) => ({ spec, check })), passing: [], ran: [] });
+  const changes = await update(out, {
+    failing: [...checks].map(([spec, check]) => ({ spec, check })),
+    isGone: () => false,
+    ran: [],
+  });
   for (const line of [...changes, ...doubts, `Wrote ${out}. Review it, and give it to podproof explore as --baseline.`])
     console.log(printableLine(line));
   return doubts.length > 0 ? 3 : 0;
@@ -73,7 +88,12 @@ async function update(out: string, findings: Findings): Promise<string[]> {
     throw new UsageError(`Cannot write the baseline to ${out}: ${messageOf(error)}`);
   }
   return [
-    ...added.map(({ spec, check }) => `Accepted: ${spec}, ${check}`),
-    ...removed.map(({ spec, check }) => `Removed, as it now passes: ${spec}, ${check}`),
+    ...added.map((entry) => `Accepted: ${nameOf(entry)}`),
+    ...removed.map((entry) => `Removed, as it no longer fails so: ${nameOf(entry)}`),
   ];
+}
+
+function nameOf({ spec, check, cause = spec }: Acceptance): string {
+  if (cause === OTHER_CAUSE) return `${spec}, ${check}, for any cause but the spec's bug`;
+  return cause === spec ? `${spec}, ${check}` : `${spec}, ${check}: ${cause}`;
 }

@@ -1,7 +1,6 @@
 import { resolve, sep } from 'node:path';
 import { readBaseline } from '../baseline/file.ts';
 import { UsageError } from '../errors.ts';
-import { isInvariantNote } from '../invariants/notes.ts';
 import { appendSummary } from '../report/formats/summary.ts';
 import { printVerdicts } from '../report/formats/terminal.ts';
 import { printableLine } from '../report/printable.ts';
@@ -11,7 +10,7 @@ import { realPlace } from '../report/store/saved-files.ts';
 import { exitCodeOf, type Policy } from '../verdict/policy.ts';
 import { isSameRun, judgeAgain } from '../verdict/saved.ts';
 import { readOneRun } from './saved.ts';
-import { withInvariants } from './saved-invariants.ts';
+import { underInvariants } from './saved-invariants.ts';
 
 export interface JudgeOptions extends Policy {
   baseline?: string;
@@ -29,18 +28,17 @@ export async function judge(dirs: string[], options: JudgeOptions): Promise<numb
       throw new UsageError(`Writing the report to ${out} would replace ${dir}. Give --out another folder.`);
   }
   const saved = await readOneRun(dirs);
-  const reference = options.reference === undefined ? undefined : (await readOneRun([options.reference])).run;
-  if (reference && isSameRun(saved.run, reference))
+  const judged = await underInvariants(saved);
+  const reference = options.reference === undefined ? undefined : await underInvariants(await readOneRun([options.reference]));
+  if (reference && isSameRun(judged, reference))
     throw new UsageError(
       `${options.reference} holds the very run that is judged, and would explain each failure. Name another run.`,
     );
   if (failOn === 'regression' && !reference && !saved.run.reference)
     throw new UsageError('--fail-on regression compares with a reference. Name a saved run with --reference.');
   const baseline = options.baseline === undefined ? undefined : readBaseline(options.baseline);
-  const run = judgeAgain(await withInvariants(saved), { strict, failOn, baseline, reference });
+  const run = judgeAgain(judged, { strict, failOn, baseline, reference });
 
-  for (const { spec, notes } of run.results)
-    for (const note of notes.filter(isInvariantNote)) console.log(printableLine(`${spec}: ${note}`));
   printVerdicts(run);
   // Allure's report is made as the specs run, and would show the verdicts of then.
   const files = new Map(

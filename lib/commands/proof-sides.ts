@@ -1,4 +1,5 @@
 import { type Agent, parseKubelet, parseRuntime } from '../agent/agent.ts';
+import { UsageError } from '../errors.ts';
 import type { Defect } from '../faults/defects.ts';
 import type { ProofAgent, Spec } from '../spec/spec.ts';
 import type { Role } from '../verdict/proof.ts';
@@ -18,6 +19,8 @@ export interface ProofSide {
  * agent with the defect and without, and a workaround adds the affected release with that.
  */
 export function proofSides(spec: Spec): ProofSide[] {
+  if (!spec.proof)
+    throw new UsageError(`${spec.file} has no proof. Give it one, which names a release with its bug and one without.`);
   const { affected, fixed, injected, controlSetup: setup = spec.setup } = spec.proof;
   const agentOf = ({ kubelet, runtime }: ProofAgent): Agent => ({
     kubelet: parseKubelet(kubelet),

@@ -5,7 +5,8 @@ import { undecidedIn, type Violation, violationsIn } from '../invariants/invaria
 import type { Traces } from '../moments/signature.ts';
 import type { PreparedAgent, Setup } from '../node/provider.ts';
 import { unlessAborted } from '../node/set-up.ts';
-import { streamRecording } from '../recording/file.ts';
+import type { Entry } from '../recording/entry.ts';
+import { recordingText } from '../recording/file.ts';
 import type { RunFolder } from '../report/store/run-folder.ts';
 import type { AgentReport } from '../results/schema.ts';
 import { readTraces } from '../runner/causes.ts';
@@ -46,13 +47,15 @@ export interface BatchResult {
   /** Why the node could not play them. */
   trouble?: string;
   agent?: AgentReport;
-  saved?: { traces: Traces; logFiles: string[] };
+  saved?: { path: string; traces: Traces; logFiles: string[] };
 }
 
 /** Where the recording and the logs go, and the violation to mark in them. */
-export interface Saving extends Pick<Violation, 'invariant' | 'how'> {
+export interface Saving extends Partial<Pick<Violation, 'invariant' | 'how'>> {
   folder: RunFolder;
   path: string;
+  /** They are kept only if a violation is among those that this picks. */
+  onlyFor?: (violation: Offence) => boolean;
 }
 
 function setupFor(prepared: PreparedAgent, scenarios: Scenario[]): Setup {
@@ -69,12 +72,10 @@ export async function playBatch(
   saving?: Saving,
 ): Promise<BatchResult> {
   const cluster = new OwnCluster(prepared, { setup: setupFor(prepared, scenarios), judgesRuntimeExit: true }, signal);
-  let finishRecording: (() => Promise<void>) | undefined;
   try {
-    const { access, recording, agent } = await cluster.open(async (begun) => {
-      if (saving) finishRecording = streamRecording(begun, await saving.folder.claim(`${saving.path}/recording.jsonl`));
-      begun.add({ kind: 'clock', epochMs: Date.now() });
-    });
+    const { access, recording, agent } = await cluster.open((begun) =>
+      Promise.resolve(begun.add({ kind: 'clock', epochMs: Date.now() })),
+    );
     const scene = { node: access.node, recording };
     const played = await unlessAborted(
       playScenarios(toolsFor(scene, access, makersFor(scene, access)), scenarios),
@@ -101,10 +102,12 @@ export async function playBatch(
       const steps = stepsOf(pod, settledAt).map(({ step }) => step);
       return { scenario, stuck, ...judged, steps, orders: ordersOf(pod) };
     });
-    const marked = violations.find(({ invariant, how }) => invariant === saving?.invariant && how === saving.how);
+    const marked = violations.find(
+      saving?.onlyFor ?? (({ invariant, how }) => invariant === saving?.invariant && how === saving.how),
+    );
     if (marked) recording.add({ kind: 'check', id: marked.invariant, verdict: 'fail' }, marked.at);
-    const logFiles = saving && (await saveLogs(cluster, saving));
-    const saved = logFiles && { logFiles, traces: await readTraces(entries, logFiles) };
+    const logFiles = saving && (marked || !saving.onlyFor) ? await save(cluster, recording.entries, saving) : undefined;
+    const saved = logFiles && { path: saving!.path, logFiles, traces: await readTraces(entries, logFiles) };
     return { outcomes, ofNode: isAlone ? [] : ofNode, agent, saved };
   } catch (error) {
     const trouble = concealer(prepared.secrets ?? [])(messageOf(error));
@@ -114,7 +117,6 @@ export async function playBatch(
       trouble,
     };
   } finally {
-    await finishRecording?.().catch(() => {});
     await cluster.leave().catch(() => {});
   }
 }
@@ -123,7 +125,9 @@ function unplayed(scenario: Scenario, missed?: string): Outcome {
   return { scenario, missed, violations: [], undecided: [], steps: [], orders: [] };
 }
 
-async function saveLogs(cluster: OwnCluster, { folder, path }: Saving): Promise<string[]> {
+/** Gives the logs' files. */
+async function save(cluster: OwnCluster, entries: Entry[], { folder, path }: Saving): Promise<string[]> {
+  await folder.write(`${path}/recording.jsonl`, recordingText(entries));
   const files: string[] = [];
   await cluster.saveLogs(async (name) => files[files.push(await folder.claim(`${path}/${name}`)) - 1]!);
   return files;

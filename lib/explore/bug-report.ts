@@ -10,6 +10,7 @@ import { WITNESS } from '../scenarios/node-fault-run.ts';
 import { type Scenario, scenarioInWords } from '../scenarios/scenario.ts';
 import { manifestOf } from '../scenarios/shapes.ts';
 import { CONFIRMATIONS, type Exploration, type Finding } from './findings.ts';
+import { SEEN_ONCE } from './wording.ts';
 
 const MAX_LINES = 80;
 
@@ -20,7 +21,7 @@ export function bugReportOf(
   entries: Entry[],
   command: string,
 ): string {
-  const { invariant, how, seen, scenario, control, knownSpec, upstream } = finding;
+  const { invariant, how, seen, scenario, control, once, knownSpec, upstream } = finding;
   const { holds, source } = INVARIANTS[invariant];
   const environment = [
     `${agent.label}, on podproof's ${provider} provider`,
@@ -33,14 +34,16 @@ export function bugReportOf(
       : 'A draft. Search for an earlier report before you file it.',
     '## What happened?',
     fenced(`${seen}.`),
-    fenced(timelineOf(entries).join('\n')),
+    fenced(timelineOf(entries, once?.pod).join('\n')),
     '## What did you expect to happen?',
     `${holds} (${source}).`,
     '## How can we reproduce it?',
     scenarioInWords(scenario)
       .map((sentence) => `- ${sentence}.`)
       .join('\n'),
-    `It happened ${CONFIRMATIONS} times of ${CONFIRMATIONS}, each on a new node.${control ? ` It did not happen without ${lackOf(scenario)}.` : ''}`,
+    once
+      ? SEEN_ONCE
+      : `It happened ${CONFIRMATIONS} times of ${CONFIRMATIONS}, each on a new node.${control ? ` It did not happen without ${lackOf(scenario)}.` : ''}`,
     fenced(command),
     `<details><summary>The pod</summary>\n\n${fenced(stringify(manifestOf('subject', scenario.shape)))}\n\n</details>`,
     '## Environment',
@@ -54,8 +57,8 @@ function lackOf({ script, faults }: Scenario): string {
   return script.length > 0 ? 'the actions' : "the pod's features";
 }
 
-function timelineOf(entries: Entry[]): string[] {
-  const pod = historyOf(entries).pods.find(({ name }) => name !== WITNESS);
+function timelineOf(entries: Entry[], own?: string): string[] {
+  const pod = historyOf(entries).pods.find(({ name }) => (own ? name === own : name !== WITNESS));
   const faults = entriesOf(entries, 'fault').filter(({ stage }) => stage !== 'landed');
   const lines = [...(pod ? linesOf(pod) : []), ...faults.map(({ t, name, stage }): Line => [t, `fault ${stage}: ${name}`])];
   const first = lines.sort(([a], [b]) => a - b)[0]?.[0] ?? 0;

@@ -18,6 +18,7 @@ import { type Exploration, type Finding, FINDINGS_FILE } from './findings.ts';
 import { doubtOf, exitCodeOf, findingsOf } from './grouping.ts';
 import { PROGRESS_FILE, readProgress, type Resumable, writeProgress, writeReports } from './saved.ts';
 import { Search } from './search.ts';
+import { Triage } from './triage.ts';
 import { headlineOf, standingOf, tallyOf, unconfirmedLine } from './wording.ts';
 
 const SAVE_EVERY_MS = 30_000;
@@ -75,7 +76,7 @@ function checksumOf({ identity }: PreparedAgent): string {
 
 /** Those that a resumed search writes again. */
 function filesOf({ cases }: Resumable): string[] {
-  const findings = findingsOf(cases.flatMap(({ confirmed }) => confirmed));
+  const findings = findingsOf(new Triage(cases).confirmed);
   return [PROGRESS_FILE, FINDINGS_FILE, REPORT_FILES.html, ...findings.flatMap(({ spec, bugReport }) => [spec, bugReport])];
 }
 

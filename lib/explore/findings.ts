@@ -6,14 +6,16 @@ import { scenarioSchema } from '../scenarios/scenario.ts';
 
 export const FINDINGS_FILE = 'findings.json';
 export const FINDINGS_FOLDER = 'findings';
-/** How many times in a row a suspect must fail. */
+/** How many times in a row a shrunk scenario must fail. */
 export const CONFIRMATIONS = 3;
 
 const breach = z.object({ invariant: z.enum(INVARIANT_IDS), how: z.string(), scenario: scenarioSchema });
 
-/** A shrunk scenario that failed each time, alone on a clean node. */
+/** A shrunk scenario that failed each time, alone on a clean node, or one in which a safety rule was seen broken. */
 export const confirmedSchema = breach.extend({
   seen: z.string(),
+  /** It was not shrunk, and the recording is of the node on which it was first seen. `pod` is its pod there. */
+  once: z.object({ pod: z.string().optional() }).optional(),
   /** It passed. Absent if the scenario has nothing to leave out. */
   control: scenarioSchema.optional(),
   /** The catalogue's spec whose bug this is, and its upstream issue. */

@@ -14,7 +14,11 @@ function idOf({ knownSpec, invariant, how }: Confirmed): string {
 /** One finding for each bug of the catalogue's, and for each other way in which an invariant was broken. New ones come first. */
 export function findingsOf(confirmed: Confirmed[], baseline?: Baseline): Finding[] {
   const findings = groups(confirmed, idOf).map(([id, alike]): Finding => {
-    const [simplest, ...others] = sort(alike, ({ scenario }) => sizeOf(scenario)) as [Confirmed, ...Confirmed[]];
+    const [simplest, ...others] = sort(
+      alike,
+      ({ once }) => Boolean(once),
+      ({ scenario }) => sizeOf(scenario),
+    ) as [Confirmed, ...Confirmed[]];
     const entries = baseline?.accepted.filter(({ spec, check }) => spec === id && check === simplest.invariant) ?? [];
     return {
       id,

@@ -29,7 +29,9 @@ export class Nodes {
     private readonly agent: PreparedAgent,
     private readonly admission: Admission,
     private readonly signal: AbortSignal,
-    private readonly onPlayed: (result: BatchResult) => void,
+    private readonly onPlayed: (result: BatchResult, on: PreparedAgent) => Promise<void>,
+    /** For the agent's nodes whose recordings nothing else asks for. */
+    private readonly usualSaving: () => Saving,
   ) {}
 
   play(scenarios: Scenario[], { on = this.agent, saving }: { on?: PreparedAgent; saving?: Saving } = {}): Promise<BatchResult> {
@@ -63,8 +65,8 @@ export class Nodes {
   }
 
   private async playNow(scenarios: Scenario[], on: PreparedAgent, saving?: Saving): Promise<BatchResult> {
-    const result = await playBatch(on, scenarios, this.signal, saving);
-    this.onPlayed(result);
+    const result = await playBatch(on, scenarios, this.signal, saving ?? (on === this.agent ? this.usualSaving() : undefined));
+    await this.onPlayed(result, on);
     return result;
   }
 }

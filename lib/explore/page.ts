@@ -14,7 +14,7 @@ import type { SpecResult } from '../results/schema.ts';
 import { FAULTS, namesOf, scenarioInWords, scenarioName } from '../scenarios/scenario.ts';
 import { type Exploration, type Finding, FINDINGS_FILE, type Tally } from './findings.ts';
 import { doubtOf, isNew } from './grouping.ts';
-import { headlineOf, standingOf, tallyOf, unconfirmedLine } from './wording.ts';
+import { headlineOf, SEEN_ONCE, standingOf, tallyOf, unconfirmedLine } from './wording.ts';
 
 /** The index.html of a search. `dir` holds the findings' recordings. */
 export async function explorationPage(
@@ -41,7 +41,7 @@ export async function explorationPage(
   const sections = [];
   for (const finding of findings)
     sections.push(section(finding, await timelineOf(finding, agent.label, dir), commandFor(finding)));
-  const suspects = html`<section class="spec inconclusive"><h2>Suspects that did not fail each time</h2>${list(unconfirmed.map(unconfirmedLine))}</section>`;
+  const suspects = html`<section class="spec inconclusive"><h2>Deadlines that were not missed each time</h2>${list(unconfirmed.map(unconfirmedLine))}</section>`;
   const main = [
     table(['Invariant', 'Finding', 'How it was broken', 'Scenario'], rows),
     map(tally),
@@ -68,7 +68,7 @@ function section(finding: Finding, timeline: Content, command: string): Markup {
     <p class="quiet"><code>${id}</code> ${url && html`· <a href="${url}" rel="noreferrer">${upstream}</a>`} ${reference && `· the reference: ${reference}`}</p>
     ${table(['Expected', 'Seen'], [[html`${holds} (<a href="${source}" rel="noreferrer">documentation</a>)`, seen]])}
     <h3>Scenario</h3>${list(scenarioInWords(scenario))}
-    <p class="quiet">${control ? `Its control passed: ${scenarioName(control)}.` : 'It has no control, as there is nothing to leave out.'}</p>
+    <p class="quiet">${finding.once ? SEEN_ONCE : control ? `Its control passed: ${scenarioName(control)}.` : 'It has no control, as there is nothing to leave out.'}</p>
     ${others.length > 0 && html`<h3>Other forms</h3>${list(others.map((other) => `${scenarioName(other.scenario)}: ${other.how}`))}`}
     ${timeline && html`<h3>Timeline</h3>${timeline}`}
     <h3>Reproduce</h3><pre class="command">${command}</pre>

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { availableParallelism } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
@@ -8,7 +9,8 @@ import { meets } from '../spec/needs.ts';
 import { Admission } from './admission.ts';
 import type { BatchResult, Outcome } from './batch.ts';
 import { cellsOf } from './coverage.ts';
-import { type Confirmed, type Tally, tallySchema } from './findings.ts';
+import { type Confirmed, FINDINGS_FOLDER, type Tally, tallySchema } from './findings.ts';
+import { firstSightingsIn } from './first-sightings.ts';
 import { Nodes } from './nodes.ts';
 import { Planner, planSchema, type PlanTerms } from './planner.ts';
 import { casesSchema, Triage } from './triage.ts';
@@ -58,7 +60,21 @@ export class Search {
     this.triage = new Triage(saved?.cases);
     this.tally = saved?.tally ?? { played: 0, missed: 0, unsettled: 0, replayed: 0, nodes: 0, lostNodes: 0, cells: [] };
     this.admission = new Admission(jobs, signal);
-    this.nodes = new Nodes(agent, this.admission, signal, (result) => this.countNode(result));
+    this.nodes = new Nodes(
+      agent,
+      this.admission,
+      signal,
+      async (result, on) => {
+        this.countNode(result);
+        if (on === agent)
+          for (const [violation, first] of await firstSightingsIn(result, folder)) this.triage.addFirst(violation, first);
+      },
+      () => ({
+        folder,
+        path: `${FINDINGS_FOLDER}/node-${randomUUID().slice(0, 8)}`,
+        onlyFor: (each) => this.triage.lacksRecording(each),
+      }),
+    );
     this.bench = { nodes: this.nodes, folder, reference: reference?.identity === agent.identity ? 'identical' : reference };
   }
 

@@ -2,6 +2,7 @@ import { least, sort } from 'd3-array';
 import { z } from 'zod';
 import { scenarioSchema } from '../scenarios/scenario.ts';
 import { type Confirmed, confirmedSchema, type Unconfirmed, unconfirmedSchema } from './findings.ts';
+import type { Offence } from './known-bugs.ts';
 import { contains, sizeOf } from './shrinking.ts';
 import type { Ruling, Suspect, Symptom } from './trial.ts';
 
@@ -13,6 +14,8 @@ export const casesSchema = z.array(
   z.object({
     symptom: confirmedSchema.pick({ invariant: true, how: true }).extend({ resembles: z.string().optional() }),
     waiting: z.array(z.object({ scenarios: z.array(scenarioSchema).min(1), ofNode: z.boolean() })),
+    /** The first recording of a broken safety rule. It is the finding, unless a shrunk scenario takes its place. */
+    first: confirmedSchema.optional(),
     confirmed: z.array(confirmedSchema),
     unconfirmed: z.array(unconfirmedSchema),
   }),
@@ -35,24 +38,37 @@ export class Triage {
   constructor(readonly cases: Case[] = []) {}
 
   get confirmed(): Confirmed[] {
-    return this.cases.flatMap(({ confirmed }) => confirmed);
+    return this.cases.flatMap(({ confirmed, first }) => (confirmed.length > 0 ? confirmed : (first ?? [])));
   }
 
   /** Of the symptoms that have no finding. */
   get unconfirmed(): Unconfirmed[] {
-    return this.cases.flatMap(({ confirmed, unconfirmed }) => (confirmed.length > 0 ? [] : unconfirmed));
+    return this.cases.flatMap(({ confirmed, first, unconfirmed }) => (confirmed.length > 0 || first ? [] : unconfirmed));
   }
 
   get trials(): number {
     return this.onTrial.size;
   }
 
-  add({ invariant, how, resembles }: Symptom, suspect: Suspect): void {
-    let found = this.cases.find(
-      ({ symptom }) => symptom.invariant === invariant && symptom.how === how && symptom.resembles === resembles,
-    );
-    if (!found)
-      this.cases.push((found = { symptom: { invariant, how, resembles }, waiting: [], confirmed: [], unconfirmed: [] }));
+  /** Whether a violation is a finding by itself, and has no recording yet. */
+  lacksRecording(violation: Offence): boolean {
+    return !violation.late && !this.caseOf(violation).first;
+  }
+
+  addFirst(violation: Offence, first: Confirmed): void {
+    this.caseOf(violation).first ??= first;
+  }
+
+  private caseOf({ invariant, how, resembles }: Symptom): Case {
+    const isSame = ({ symptom }: Case): boolean =>
+      symptom.invariant === invariant && symptom.how === how && symptom.resembles === resembles;
+    if (!this.cases.some(isSame))
+      this.cases.push({ symptom: { invariant, how, resembles }, waiting: [], confirmed: [], unconfirmed: [] });
+    return this.cases.find(isSame)!;
+  }
+
+  add(symptom: Symptom, suspect: Suspect): void {
+    const found = this.caseOf(symptom);
     const weight = ({ scenarios }: Suspect): number => (scenarios.length > 1 ? 100 + scenarios.length : sizeOf(scenarios[0]!));
     const open = [...found.waiting, suspect].filter((each) => !isExplained(found, each));
     // The one on trial stays, so that a search which is cut off tries it again.
@@ -64,7 +80,7 @@ export class Triage {
     const tries = ({ confirmed, unconfirmed }: Case): number => confirmed.length + unconfirmed.length;
     // One finding is enough for a bug of the catalogue's.
     const known = [
-      ...this.confirmed.map(({ knownSpec }) => knownSpec),
+      ...this.cases.flatMap(({ confirmed }) => confirmed).map(({ knownSpec }) => knownSpec),
       ...[...this.onTrial.keys()].map(({ symptom }) => symptom.resembles),
     ];
     const isDue = (each: Case): boolean =>

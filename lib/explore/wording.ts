@@ -3,6 +3,8 @@ import { scenarioName } from '../scenarios/scenario.ts';
 import { CONFIRMATIONS, type Exploration, type Finding, type Unconfirmed } from './findings.ts';
 import { doubtOf, isNew } from './grouping.ts';
 
+export const SEEN_ONCE = 'It was seen beside other pods, and was not made to happen each time. The recording is the evidence.';
+
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 export function headlineOf(exploration: Exploration): string {

@@ -33,7 +33,7 @@ export const converges: Invariant = {
       if (!how) return [];
       const seen = `Pod ${pod.name} was stuck after ${seconds(due - span.from)} of quiet: ${how}`;
       const soFar = history.entries.filter(({ t }) => t <= due);
-      return { how, at: due, seen: sentences(seen, troublesOf(soFar, pod.name, span.from)) };
+      return { how, at: due, late: true, seen: sentences(seen, troublesOf(soFar, pod.name, span.from)) };
     }),
   ),
 };
@@ -128,10 +128,15 @@ function waitsForItself(pod: PodHistory, shown: V1Pod, at: number): boolean {
   return (
     isStartingUp ||
     awaitsHook(pod, at) ||
-    named(pod.calls, 'PullImage').some(({ began, ended }) => began <= at && at < ended) ||
+    isPulling(pod, at) ||
     pod.containers.some(({ name }) => ASKS_FOR_MISSING.test(statusOf(shown, name)?.state?.waiting?.reason ?? '')) ||
     pod.events.some(
       ({ t, reason, message }) => t <= at && reason === 'FailedMount' && /(configmap|secret) "[^"]+" not found/.test(message),
     )
   );
+}
+
+function isPulling({ calls, events }: PodHistory, at: number): boolean {
+  if (calls.length > 0) return named(calls, 'PullImage').some(({ began, ended }) => began <= at && at < ended);
+  return events.findLast(({ t, reason }) => t <= at && /^(Pulling|Pulled|Failed)$/.test(reason))?.reason === 'Pulling';
 }

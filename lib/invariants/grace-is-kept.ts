@@ -32,16 +32,17 @@ export const graceIsKept: Invariant = {
       const deletion = deletionOf(pod, run);
       if (!deletion || !pod.containerOf(run)) return [];
       const found = [...(deletion.isGraceful ? haste(pod, run, deletion) : []), ...delays(pod, run, deletion, history)];
-      return found.map(([words, at]) => ({
+      return found.map(([words, at, late]) => ({
         how: `a container ${words}`,
         at,
+        late,
         seen: `${capitalised(inWords(pod, run.name))} ${words}. Its grace period was ${deletion.graceMs / 1000} s`,
       }));
     }),
   ),
 };
 
-type Found = [words: string, at: number][];
+type Found = [words: string, at: number, late?: true][];
 
 interface Deletion {
   at: number;
@@ -101,8 +102,8 @@ function delays(pod: PodHistory, run: Run, { at, graceMs }: Deletion, history: H
       dueIn({ from, to: Math.min(to, run.runningAt) }, { ms: ms + UNTIL_RETRIED.ms }, history);
     const due = dueAfter(0);
     const isIgnored = signals.every(({ began }) => began > due) && awaitedBy(pod, run).every((other) => !isUp(other, from));
-    if (due < Infinity && isObserved && isIgnored) return [['was not asked to stop after its pod was deleted', due]];
-    return dueAfter(graceMs) < Infinity ? [['ran long past its grace period', dueAfter(graceMs)]] : [];
+    if (due < Infinity && isObserved && isIgnored) return [['was not asked to stop after its pod was deleted', due, true]];
+    return dueAfter(graceMs) < Infinity ? [['ran long past its grace period', dueAfter(graceMs), true]] : [];
   });
 }
 

@@ -14,6 +14,10 @@ export interface Breach {
   at: number;
   /** A sentence, without its full stop. */
   seen: string;
+  /** A deadline was missed, as can happen to a sound node. Any other breach is of a safety rule, and one recording proves it. */
+  late?: true;
+  /** The standing check under whose id a run reports it. */
+  check?: 'kubelet-stays-up' | 'terminal-phase-stays';
 }
 
 export interface Invariant {

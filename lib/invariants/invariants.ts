@@ -36,6 +36,10 @@ export const INVARIANTS = {
 export type InvariantId = keyof typeof INVARIANTS;
 export const INVARIANT_IDS = Object.keys(INVARIANTS) as InvariantId[];
 
+export function isInvariant(id: string): id is InvariantId {
+  return Object.hasOwn(INVARIANTS, id);
+}
+
 export interface Violation extends Breach {
   invariant: InvariantId;
 }
@@ -52,8 +56,8 @@ export function violationsIn(history: History): Violation[] {
 }
 
 /** The deadlines that were missed while the machine was overloaded. The recording neither proves these nor rules them out. */
-export function undecidedIn(history: History): Violation[] {
-  const proven = new Set(violationsIn(history).map(keyOf));
+export function undecidedIn(history: History, violations = violationsIn(history)): Violation[] {
+  const proven = new Set(violations.map(keyOf));
   return violationsIn({ ...history, loads: [] }).filter((violation) => !proven.has(keyOf(violation)));
 }
 

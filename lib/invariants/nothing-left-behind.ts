@@ -56,7 +56,12 @@ const ofPods = inEachPod((pod, history) => {
   if (!last || left.length === 0 || left.some((each) => each.startsWith('container'))) return [];
   const kinds = [...new Set(left.map((each) => each.split(' ')[0]))].join(', ');
   return [
-    { how: `a pod that was gone left its ${kinds}`, at: last.t, seen: `The node still held ${left.slice(0, 3).join(', ')}` },
+    {
+      how: `a pod that was gone left its ${kinds}`,
+      at: last.t,
+      late: true,
+      seen: `The node still held ${left.slice(0, 3).join(', ')}`,
+    },
   ];
 });
 
@@ -93,6 +98,7 @@ function ofNoPod(history: History): Breach[] {
       .map(([kind, id]) => ({
         how: `a sandbox that was never made left ${kind}`,
         at: last.t,
+        late: true,
         seen: `The node held ${kind} for sandbox ${id.slice(0, 12)}, which the runtime did not know`,
       }));
   });

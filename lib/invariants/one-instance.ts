@@ -12,7 +12,8 @@ export const oneInstance: Invariant = {
   excuses:
     'A container that never started, or was removed before the API showed its exit. Under OnFailure, one that the kubelet stopped. ' +
     'An init container that was removed, while no app container runs. A static pod whose manifest was written ' +
-    'again. A pod that a restart rule starts over. A pod that took the name of one that was deleted by force',
+    'again. A pod that a restart rule starts over. A pod that took the name of one that was deleted by force. ' +
+    'A container whose shim was killed, which the runtime lists as running after it has stopped it',
   find: inEachPod((pod) => [...overlaps(pod), ...reruns(pod), ...needlessSandboxes(pod)]),
 };
 
@@ -28,6 +29,7 @@ function pairsOf(pod: PodHistory): [earlier: Run, later: Run][] {
 function overlaps(pod: PodHistory): Found {
   return pairsOf(pod)
     .filter(([earlier, later]) => (pod.isStatic || earlier.podUid === later.podUid) && earlier.runningAt > later.startedAt)
+    .filter(([earlier, later]) => !(pod.suffered(['kill-shim'], later.startedAt) && earlier.endedAt <= later.startedAt))
     .map(([earlier, later]) => ({
       how: `${roleIn(pod, later.name)} ran twice at once${earlier.podUid === later.podUid ? '' : ', under two UIDs'}`,
       at: later.startedAt,

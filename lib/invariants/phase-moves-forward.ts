@@ -1,5 +1,6 @@
 import { pairs } from 'd3-array';
 import type { PodHistory } from '../history/pod-history.ts';
+import { seconds } from '../moments/explain.ts';
 import { isTerminal } from '../moments/pod-moments.ts';
 import { type Breach, inEachPod, type Invariant, LIFECYCLE, SKEW } from './invariant.ts';
 
@@ -14,7 +15,8 @@ function changes(pod: PodHistory): Omit<Breach, 'pod'>[] {
   return pairs(pod.states).flatMap(([{ pod: before }, { t, pod: after }]) => {
     const [from, to] = [before.status?.phase, after.status?.phase];
     if (!isTerminal(before) || from === to || before.metadata?.uid !== after.metadata?.uid) return [];
-    return { how: `a pod went from ${from} to ${to}`, at: t, seen: `Pod ${pod.name} went from ${from} to ${to}` };
+    const seen = `Pod ${pod.name} went from ${from} to ${to}, ${seconds(t)} into the recording`;
+    return { how: `a pod went from ${from} to ${to}`, at: t, seen, check: 'terminal-phase-stays' };
   });
 }
 

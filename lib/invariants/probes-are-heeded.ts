@@ -21,7 +21,7 @@ export const probesAreHeeded: Invariant = {
           const found = run.askedAt < span.to && neglect(pod, run, name, span, history);
           if (!found) return [];
           const [words, at] = found;
-          return { how: `a container ${words}`, at, seen: `${capitalised(inWords(pod, run.name))} ${words}` };
+          return { how: `a container ${words}`, at, late: true, seen: `${capitalised(inWords(pod, run.name))} ${words}` };
         }),
       ),
     ),

@@ -18,11 +18,13 @@ export const statusIsTrue: Invariant = {
     'A pod whose postStart hook still runs, or that is being deleted. The grace period of a pod that the kubelet ends itself. ' +
     'The exit code of a container that was removed',
   find: inEachPod((pod, history) => [
-    ...pod.quiet.flatMap((span) => {
+    ...pod.quiet.flatMap((span): Omit<Breach, 'pod'> | [] => {
       const due = dueIn(span, { ms: UNTIL_TRUE.ms + endingMs(pod, span.from) }, history);
       const last = history.inventories.findLast((entry) => askedAt(entry) >= due && entry.t < span.to);
       const how = last && untruth(pod, last);
-      return how ? { how, at: last.t, seen: `For pod ${pod.name}, ${how}, after ${seconds(last.t - span.from)} of quiet` } : [];
+      return how
+        ? { how, at: last.t, late: true, seen: `For pod ${pod.name}, ${how}, after ${seconds(last.t - span.from)} of quiet` }
+        : [];
     }),
     ...pod.states.flatMap(({ t, pod: shown }): Omit<Breach, 'pod'>[] => {
       const how = contradiction(pod, shown, t);

@@ -10,7 +10,7 @@ import { endOf, entriesOf } from '../recording/recording.ts';
 import type { SpecContext } from '../spec/context.ts';
 import { type Workload, WORKLOADS } from './workloads.ts';
 import type { Pod } from '../spec/pods.ts';
-import { type Spec, spec } from '../spec/spec.ts';
+import type { Spec } from '../spec/spec.ts';
 import type { Timings } from '../verdict/latency.ts';
 
 /** Before 1.27 a kubelet makes five API requests a second, and a pod takes up to ten. */
@@ -58,27 +58,21 @@ export function latencyRound(load: Load, fault?: Fault): { spec: Spec; timings: 
   };
 
   return {
-    spec: spec(
-      {
-        id: `latency-${workload.toLowerCase()}`,
-        title: 'Pods start and are deleted in good time',
-        story:
-          `Each round starts and then deletes pods that ${WORKLOADS[workload].description}: ${count} in all, ${concurrency} at a ` +
-          'time. A start is timed from the request until the API shows the pod running, and a deletion until the pod is gone.',
-        symptom: 'Pods stay Pending or Terminating for long, and rollouts and drains crawl.',
-        upstream: '',
-        remedy: 'See in the report which phase took the time. podproof run termination looks for the known causes.',
-        tags: [],
-        needs: WORKLOADS[workload].needs ?? [],
-        checks: { 'all-started': 'Every pod runs', 'all-deleted': 'Every pod is gone' },
-        proof: {
-          affected: { kubelet: '1.20.1', runtime: 'containerd@1.6.20' },
-          fixed: { kubelet: '1.20.3', runtime: 'containerd@1.6.20' },
-          fails: 'no-slower-than-reference',
-        },
-      },
+    spec: {
+      id: `latency-${workload.toLowerCase()}`,
+      title: 'Pods start and are deleted in good time',
+      story:
+        `Each round starts and then deletes pods that ${WORKLOADS[workload].description}: ${count} in all, ${concurrency} at a ` +
+        'time. A start is timed from the request until the API shows the pod running, and a deletion until the pod is gone.',
+      symptom: 'Pods stay Pending or Terminating for long, and rollouts and drains crawl.',
+      upstream: '',
+      remedy: 'See in the report which phase took the time. podproof run termination looks for the known causes.',
+      tags: [],
+      needs: WORKLOADS[workload].needs ?? [],
+      checks: { 'all-started': 'Every pod runs', 'all-deleted': 'Every pod is gone' },
+      timesLoad: true,
       body,
-    ),
+    },
     timings: () => ({ start: timingsOf(watched.start, recorded), deletion: timingsOf(watched.deletion, recorded) }),
   };
 }

@@ -21,6 +21,10 @@ export function streamRecording(recording: Recording, path: string): () => Promi
   };
 }
 
+export function recordingText(entries: readonly Entry[]): string {
+  return [HEADER, ...entries].map((value) => `${JSON.stringify(value)}\n`).join('');
+}
+
 /** A killed run may have left half a last line, which is dropped. `name` stands for the file in errors. */
 export async function readRecording(path: string, name = path): Promise<Entry[]> {
   if ((await stat(path)).size > MAX_BYTES)

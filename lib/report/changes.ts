@@ -8,6 +8,7 @@ export function changesOf({ results }: Run): string[] {
   };
   return [
     ...line("The baseline's entries that have expired", ({ baseline }) => baseline?.expired),
+    ...line("Bugs of upstream's that this node did not have when the baseline was written", ({ baseline }) => baseline?.fresh),
     ...line("The baseline's entries that now pass, which podproof baseline removes", ({ baseline }) => baseline?.passing),
     ...line('The agent passes what the reference fails', ({ fixes }) => fixes),
   ];
@@ -23,5 +24,6 @@ const SENTENCES = {
 export function baselineSentence({ baseline }: SpecResult): string | undefined {
   if (baseline?.standing) return SENTENCES[baseline.standing];
   if (baseline?.expired.length) return `The baseline's entry for ${baseline.expired.join(' and ')} has expired.`;
+  if (baseline?.fresh) return 'Upstream has this bug, but this node did not when the baseline was written.';
   return baseline?.accepted.length ? `The baseline accepts only ${baseline.accepted.join(' and ')}.` : undefined;
 }

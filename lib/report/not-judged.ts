@@ -21,6 +21,10 @@ export function notJudged({ agent, results }: Run): string[] {
       'Known failures whose cause this provider cannot see, so that another bug would pass for theirs',
       results.filter(({ causeUnseen }) => causeUnseen).map(({ spec }) => spec),
     ),
+    ...line(
+      'Known failures that may be new to this node, since the baseline lists none. podproof baseline adds them',
+      results.filter(({ baseline }) => baseline?.unlisted).map(({ spec }) => spec),
+    ),
   ];
 }
 

@@ -116,7 +116,7 @@ export function explanationOf(result: SpecResult): [label: string, text: string]
   if (result.verdict === 'fail' || result.verdict === 'known') {
     facts.push(...blameFacts(result));
     if (result.upstream) facts.push(['upstream', upstreamUrl(result.upstream) ?? result.upstream]);
-    if (result.blame?.cause !== 'other') facts.push(['remedy', result.remedy]);
+    if (result.remedy) facts.push(['remedy', result.remedy]);
   }
   if (result.verdict !== 'skipped') facts.push(['reproduce', result.reproduce]);
   return facts;

@@ -61,6 +61,8 @@ const check = z.looseObject({
   seen: z.string(),
   /** The line of the spec that made the check, as `suites/init/init-stuck-created.spec.ts:41`. */
   location: z.string().optional(),
+  /** Of a failure: the specs whose bugs' causes were seen. For any other cause, the way in which an invariant broke, or `other`. */
+  causes: z.array(z.string()).optional(),
 });
 
 /** One run of a spec's body on one cluster. */
@@ -125,6 +127,10 @@ const result = z.looseObject({
       accepted: z.array(z.string()),
       expired: z.array(z.string()),
       passing: z.array(z.string()),
+      /** Known checks that fail now, and did not when the baseline was written. */
+      fresh: z.array(z.string()).optional(),
+      /** The failure is known, and the baseline lists no known failures, so it may be new to this node. */
+      unlisted: z.boolean().optional(),
     })
     .optional(),
   /** Under `--repeat`: each run's verdict, and the share of them that differ from the commonest. The worst is the result's. */

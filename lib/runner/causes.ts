@@ -2,8 +2,10 @@ import { basename } from 'node:path';
 import { loadCatalogue } from '../catalogue/catalogue.ts';
 import type { Traces } from '../moments/signature.ts';
 import type { Entry, Service } from '../recording/entry.ts';
+import type { AgentReport } from '../results/schema.ts';
 import type { Spec } from '../spec/spec.ts';
 import type { Cause } from '../verdict/inputs.ts';
+import { isKnownOn } from '../verdict/known.ts';
 import { logTail } from './log-excerpt.ts';
 
 const LOGGED: Service[] = ['kubelet', 'runtime', 'apiserver'];
@@ -20,11 +22,14 @@ export async function readTraces(entries: readonly Entry[], logFiles: string[]):
 }
 
 /** The spec's own cause if it shows in the traces, and each of the catalogue's that does. */
-export async function causesIn(traces: Traces, spec: Spec): Promise<Cause[]> {
+export async function causesIn(traces: Traces, spec: Spec, agent: AgentReport): Promise<Cause[]> {
   // Where a bug's trigger is a setting, the same calls are right on a node that lacks the setting.
   const others = (await loadCatalogue()).filter(({ id, proof }) => id !== spec.id && !proof.controlSetup);
-  return [spec, ...others].flatMap(({ id, signature }) => {
+  return [spec, ...others].flatMap((each) => {
+    const { id, signature, breaks } = each;
     const sightings = signature?.find(traces) ?? [];
-    return signature && sightings.length > 0 ? [{ spec: id, shows: signature.shows, sightings }] : [];
+    return signature && sightings.length > 0
+      ? [{ spec: id, shows: signature.shows, sightings, breaks, known: isKnownOn(each, agent) }]
+      : [];
   });
 }

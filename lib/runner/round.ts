@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { concealer } from '../agent/secrets.ts';
-import { Inconclusive, messageOf } from '../errors.ts';
+import { Inconclusive, messageOf, Stalled } from '../errors.ts';
 import type { Defect } from '../faults/defects.ts';
 import type { FaultKind } from '../faults/fault.ts';
 import type { PreparedAgent } from '../node/provider.ts';
@@ -122,9 +122,8 @@ class LiveRound {
       const words = await attempt('read the log', () => lastWords(this.logFile('kubelet')));
       if (words) notes.push(`As it died, the kubelet logged: ${words}`);
     }
-    // A round that was timed may yet fail, by comparison with the reference.
-    const mayFail = failedIds(observations.checks).length > 0 || Object.keys(observations.samples).length > 0;
-    const needsCause = mayFail && request.side === 'agent' && request.spec.signature;
+    // A round that was timed, or that stalled, may yet fail by comparison with the reference.
+    const needsCause = !passed || failedIds(observations.checks).length > 0 || Object.keys(observations.samples).length > 0;
     const causes = needsCause ? await attempt("look for the failure's cause", () => this.causes()) : undefined;
     const firstPod = entriesOf(recording?.entries ?? [], 'pod').find(({ pod }) => pod.status?.phase === 'Running');
     const told = reason && end ? `${reason} ${end}` : reason;
@@ -137,6 +136,7 @@ class LiveRound {
       blind: !request.prepared.abilities.has('cri-faults'),
       kept,
       trouble: told,
+      stalled: trouble instanceof Stalled,
       round: {
         side: request.side,
         durationMs,
@@ -151,7 +151,7 @@ class LiveRound {
   private async causes(): Promise<Cause[]> {
     const { folder, spec } = this.request;
     const logFiles = this.logs.map((path) => join(folder.dir, path));
-    return causesIn(await readTraces(this.recording?.entries ?? [], logFiles), spec);
+    return causesIn(await readTraces(this.recording?.entries ?? [], logFiles), spec, this.agent);
   }
 
   private async placeLog(name: string): Promise<string> {

@@ -54,7 +54,7 @@ export class Checker {
 
   private async run(id: string, assert: Assert, seen: Seen | undefined, location: string | undefined): Promise<boolean> {
     const misuse = (problem: string): Error => new Error(`The check "${id}"${location ? ` at ${location}` : ''} ${problem}`);
-    if (!Object.hasOwn(this.expectations, id))
+    if (Object.keys(this.expectations).length > 0 && !Object.hasOwn(this.expectations, id))
       throw new Error(`The spec does not declare the check "${id}"${location ? `, which it makes at ${location}` : ''}.`);
     if (typeof assert !== 'function') throw misuse(`needs a function, as in ${EXAMPLE}.`);
 
@@ -78,7 +78,10 @@ export class Checker {
   }
 
   private record(id: string, finding: Finding, location: string | undefined): void {
-    this.results.push({ ...checkResult(id, this.expectations[id]!, finding), ...(location && { location }) });
+    this.results.push({
+      ...checkResult(id, Object.hasOwn(this.expectations, id) ? this.expectations[id]! : id, finding),
+      ...(location && { location }),
+    });
     recordCheck(this.scene, id, finding);
     if (finding.strained) this.strained.push(id);
   }

@@ -1,7 +1,8 @@
-import { checkResult } from '../checks/finding.ts';
+import { Inconclusive } from '../errors.ts';
 import type { FaultKind } from '../faults/fault.ts';
-import { invariantNotes } from '../invariants/notes.ts';
-import { kubeletStaysUp, STANDING_CHECKS, terminalPhaseStays } from '../invariants/standing.ts';
+import { historyOf } from '../history/history.ts';
+import { undecidedIn, type Violation, violationsIn } from '../invariants/invariants.ts';
+import { standingCheck } from '../invariants/standing.ts';
 import { unstopped } from '../moments/sentences.ts';
 import type { ClusterAccess, PreparedAgent } from '../node/provider.ts';
 import type { Scene } from '../node/scene.ts';
@@ -57,8 +58,10 @@ export class SpecExecution {
     await this.checker.settled();
     await this.made.faults.allLanded();
     this.unreached = this.checker.unrun;
+    if (this.checker.results.length === 0 && this.unreached.length === 0) throw new Inconclusive('The spec made no check.');
 
-    const unmet = [...this.checker.results, ...this.invariants()].filter(({ verdict }) => verdict !== 'pass');
+    const standing = this.standingChecks(violationsIn(historyOf(this.scene.recording.entries)));
+    const unmet = [...this.checker.results, ...standing].filter(({ verdict }) => verdict !== 'pass');
     // A node that has failed already keeps its faults and its pods, for whoever looks at it.
     this.skipsEnd = !this.conditions.thorough && unmet.some(({ id }) => !this.mayFail.includes(id));
     if (this.skipsEnd) return;
@@ -73,7 +76,11 @@ export class SpecExecution {
   /** All that was seen so far, which is still worth reporting when `play` threw. */
   observations(): Observations {
     const { entries } = this.scene.recording;
-    const invariants = this.invariants();
+    const history = historyOf(entries);
+    const violations = violationsIn(history);
+    const counts = ({ late }: Violation): boolean => !late || !this.spec.timesLoad;
+    const [broken, undecided] = [violations.filter(counts), undecidedIn(history, violations).filter(counts)];
+    const invariants = this.standingChecks(broken);
     const timed = [...this.sampled].map(([name, moments]) => {
       const took = moments.map((moment) => Math.round((timeOf(moment, entries) ?? NaN) - moment.since));
       return { name, came: took.filter(Number.isFinite), count: moments.length };
@@ -82,19 +89,20 @@ export class SpecExecution {
       checks: [...this.checker.results, ...invariants, ...this.end.results],
       standing: [...invariants.map(({ id }) => id), ...(this.skipsEnd ? [] : this.end.owed)],
       unreached: this.unreached,
-      strained: [...this.checker.strained, ...this.end.strained],
+      strained: [...this.checker.strained, ...this.end.strained, ...undecided.map(({ invariant }) => invariant)],
+      broken,
+      undecided,
+      excused: [...this.excuses.keys()],
       samples: Object.fromEntries(timed.map(({ name, came }) => [name, came])),
       partialSamples: timed.filter(({ came, count }) => came.length < count).map(({ name }) => name),
-      notes: [...this.notes, ...invariantNotes(entries)],
+      notes: [...this.notes],
       faults: this.made.faults.reports,
     };
   }
 
-  private invariants(): CheckResult[] {
-    const { entries } = this.scene.recording;
-    const phases = checkResult('terminal-phase-stays', STANDING_CHECKS['terminal-phase-stays'], terminalPhaseStays(entries));
-    if (this.conditions.prepared.inUse) return [phases];
-    return [checkResult('kubelet-stays-up', STANDING_CHECKS['kubelet-stays-up'], kubeletStaysUp(entries)), phases];
+  private standingChecks(violations: Violation[]): CheckResult[] {
+    const ofKubelet = this.conditions.prepared.inUse ? [] : [standingCheck('kubelet-stays-up', violations)];
+    return [...ofKubelet, standingCheck('terminal-phase-stays', violations)];
   }
 
   private context(): SpecContext {

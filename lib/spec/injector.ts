@@ -2,6 +2,7 @@ import { Inconclusive } from '../errors.ts';
 import type { Fault, FaultKind } from '../faults/fault.ts';
 import type { Scene } from '../node/scene.ts';
 import type { SpecResult } from '../results/schema.ts';
+import { waitedInVain } from './waiting.ts';
 
 export interface AppliedFault {
   /** Waits for the evidence. Without it the spec is inconclusive. */
@@ -36,8 +37,8 @@ export class Injector {
 
     const confirm = async (): Promise<void> => {
       const evidence = await fault.evidence(scene, since);
-      if (evidence === undefined)
-        throw new Inconclusive(`The fault did not land${off ? ', as it was switched off' : ''}: ${name}.`);
+      if (evidence === undefined && off) throw new Inconclusive(`The fault did not land, as it was switched off: ${name}.`);
+      if (evidence === undefined) throw waitedInVain(scene, since, 'narrow', `The fault did not land: ${name}.`);
       Object.assign(report, { landed: true, evidence });
       recording.add({ kind: 'fault', name, stage: 'landed', evidence });
     };

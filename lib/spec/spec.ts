@@ -26,26 +26,27 @@ export interface Workaround {
 /** The `upstream` of a bug of which no report was found. */
 export const UNREPORTED = 'an unreported bug';
 
+/** All that a spec of the catalogue's says of itself. A user's own needs only `id` and `title`. */
 export interface SpecDefinition<Check extends string = string> {
   id: string;
   title: string;
   /** The bug, in about two sentences. */
-  story: string;
+  story?: string;
   /** What its victims see, with the very words of any error message, so that a search finds it. */
-  symptom: string;
+  symptom?: string;
   /** `owner/repository#number` on GitHub, or `UNREPORTED`. */
-  upstream: string;
+  upstream?: string;
   /** What may help on any release. Reports mark it as not tried. It may be empty beside a `workaround`. */
-  remedy: string;
+  remedy?: string;
   workaround?: Workaround;
   /** The releases that cure it, oldest first. A report adds to the remedy those that the agent does not have yet. */
   upgrades?: Upgrade[];
   /** How the bug's cause shows. Without one, every failure of the spec is taken for its bug. */
   signature?: Signature;
-  /** The invariants that the bug breaks. `explore` takes a finding for this bug if it breaks one, and the signature shows. */
+  /** The invariants that the bug breaks, in the pods in which its signature shows. Any other violation is a failure of its own. */
   breaks?: InvariantId[];
-  tags: string[];
-  needs: Need[];
+  tags?: string[];
+  needs?: Need[];
   setup?: Setup;
   /** It touches nothing but its own pods and holds up no loop of the kubelet's, so it may run beside others on one cluster. */
   sharesCluster?: boolean;
@@ -53,15 +54,15 @@ export interface SpecDefinition<Check extends string = string> {
   apiOnly?: boolean;
   /** A runtime that ends unasked is restarted and left to the spec's checks. Otherwise that is `inconclusive`. */
   judgesRuntimeExit?: boolean;
-  /** What each named check expects. The spec passes only if all of them ran. */
-  checks: Record<Check, string>;
+  /** What each named check expects. The spec passes only if all of them ran. Without this, it may make checks of any id. */
+  checks?: Record<Check, string>;
   /** Checks that count against an agent only where they hold on the reference. `prove` leaves them out. */
   relative?: NoInfer<Check>[];
   /** Checks that upstream's releases fail. Failing these alone, with the signature, gives `known`. */
   known?: NoInfer<Check>[];
   /** The releases that have the bug, as a range such as `>=1.35.0 <1.37.0`. On any other, and past an upgrade, a known check counts. */
   knownIn?: { kubelet: string } | { containerd: string };
-  proof: {
+  proof?: {
     affected: ProofAgent;
     /** A release without the bug: a later one or, for a regression, an earlier one. Null if there is none. The affected release must then pass the control, in which the body leaves out the trigger. */
     fixed: ProofAgent | null;
@@ -73,10 +74,14 @@ export interface SpecDefinition<Check extends string = string> {
   };
 }
 
-export interface Spec extends SpecDefinition {
+type Defaulted = 'story' | 'symptom' | 'upstream' | 'remedy' | 'tags' | 'needs' | 'checks';
+
+export interface Spec extends Omit<SpecDefinition, Defaulted>, Required<Pick<SpecDefinition, Defaulted>> {
   body: (context: SpecContext) => Promise<void>;
   /** Of a user's own spec, as they named it. */
   file?: string;
+  /** It loads the node to measure how long things take, so the invariants' deadlines do not apply. */
+  timesLoad?: true;
 }
 
 /** Each spec's file exports one of these as its default. */
@@ -84,5 +89,5 @@ export function spec<Check extends string>(
   definition: SpecDefinition<Check>,
   body: (context: SpecContext<Check>) => Promise<void>,
 ): Spec {
-  return { ...definition, body };
+  return { story: '', symptom: '', upstream: '', remedy: '', tags: [], needs: [], checks: {}, ...definition, body };
 }

@@ -1,6 +1,7 @@
 import { missingAfter } from '../moments/wording.ts';
 import { withSlack } from '../checks/slack.ts';
-import { Inconclusive } from '../errors.ts';
+import { type Miss, overloadBetween } from '../checks/overload.ts';
+import { Inconclusive, Stalled } from '../errors.ts';
 import type { Moment } from '../recording/moment.ts';
 import { awaitMoment, type Scene } from '../node/scene.ts';
 
@@ -11,7 +12,11 @@ const PREMISE_PATIENCE_MS = 90_000;
 export async function given(scene: Scene, moment: Moment, patienceMs = PREMISE_PATIENCE_MS): Promise<number> {
   const at = await awaitMoment(scene, moment, withSlack(patienceMs));
   if (at !== undefined) return at;
-  throw new Inconclusive(
-    `The spec could not be set up. ${missingAfter(moment, scene.recording.entries, withSlack(patienceMs))}.`,
-  );
+  const missing = missingAfter(moment, scene.recording.entries, withSlack(patienceMs));
+  throw waitedInVain(scene, moment.since, 'plain', `The spec could not be set up. ${missing}.`);
+}
+
+export function waitedInVain({ recording }: Scene, since: number, miss: Miss, message: string): Inconclusive {
+  const overload = overloadBetween(recording.entries, since, recording.now(), miss);
+  return overload ? new Inconclusive(`${message} The machine was overloaded: ${overload}.`) : new Stalled(message);
 }

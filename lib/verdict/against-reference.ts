@@ -1,36 +1,67 @@
 import { checkResult } from '../checks/finding.ts';
+import { isInvariant } from '../invariants/invariants.ts';
+import { failedIds } from '../results/failed-checks.ts';
 import type { CheckResult } from '../results/schema.ts';
+import { OTHER_CAUSE } from './causes.ts';
 import type { Played, RoundOutcome, SpecTerms } from './inputs.ts';
 import { assess } from './round.ts';
 
+/** One round of the reference, or all of a saved run. Without `isWhole` a check that held in it is no evidence. */
+export interface Counterpart {
+  checks: CheckResult[];
+  isWhole: boolean;
+  unreached?: string[];
+}
+
 /**
- * Sorts the agent's failed checks. One has regressed if it held in each of the reference's rounds. It is explained if the
- * reference has it too, or does not get that far. Of any other, nothing is known.
+ * Sorts the agent's failed checks, cause by cause. One has regressed if none of the reference's rounds had that cause. It is
+ * explained if the reference has the cause too, or does not get that far. Of any other, nothing is known.
  */
+export function sortFailures(failed: CheckResult[], theirs: Counterpart[]): { regressed: string[]; unexplained: string[] } {
+  const has = ({ checks }: Counterpart, id: string, cause: string): boolean =>
+    checks.some((check) => check.id === id && check.causes?.includes(cause));
+  const regressed = failed.filter(({ id, causes = [] }) =>
+    causes.some((cause) => theirs.length > 0 && theirs.every((each) => wasJudged(each, id) && !has(each, id, cause))),
+  );
+  const isExplained = ({ id, causes = [] }: CheckResult): boolean =>
+    causes.every((cause) => theirs.some((each) => has(each, id, cause) || each.unreached?.includes(id)));
+  return {
+    regressed: failedIds(regressed),
+    unexplained: failedIds(failed.filter((check) => !regressed.includes(check) && !isExplained(check))),
+  };
+}
+
+function wasJudged({ checks, isWhole }: Counterpart, id: string): boolean {
+  return isWhole && (isInvariant(id) || checks.some((check) => check.id === id));
+}
+
+function counterpartOf(spec: SpecTerms, outcome: RoundOutcome): Counterpart {
+  const { checks, doubt } = assess(spec, outcome);
+  return { checks, isWhole: doubt === undefined, unreached: outcome.unreached };
+}
+
 export function regressionsOf(
   spec: SpecTerms,
-  played: Played,
-  failed: string[],
+  { use, reference }: Played,
+  failed: CheckResult[],
   known: string[],
-): { regressed: string[]; unexplained: string[] } {
-  const { use, reference } = played;
+): ReturnType<typeof sortFailures> {
   // An agent that is its own reference would explain whatever it does.
-  if (use.kind === 'identical') return { regressed: [], unexplained: failed.filter((id) => !known.includes(id)) };
+  if (use.kind === 'identical') return { regressed: [], unexplained: failedIds(failed).filter((id) => !known.includes(id)) };
   // A reference that lacks the spec's feature accounts for the spec's own checks, and not for a node that stopped working.
   if (use.kind === 'none')
-    return { regressed: [], unexplained: failed.filter((id) => !use.note || !Object.hasOwn(spec.checks, id)) };
-
-  const regressed = failed.filter((id) => reference.length > 0 && reference.every((outcome) => gives(spec, outcome, id, 'pass')));
-  const explains = (outcome: RoundOutcome, id: string): boolean =>
-    gives(spec, outcome, id, 'fail') || (outcome.unreached?.includes(id) ?? false);
-  const unexplained = failed.filter((id) => !regressed.includes(id) && !reference.some((outcome) => explains(outcome, id)));
-  return { regressed, unexplained };
+    return { regressed: [], unexplained: failedIds(failed).filter((id) => !use.note || !Object.hasOwn(spec.checks, id)) };
+  return sortFailures(
+    failed,
+    reference.map((outcome) => counterpartOf(spec, outcome)),
+  );
 }
 
 /** The checks that fail on the reference, and hold in each of the agent's rounds. */
 export function fixesOf(spec: SpecTerms, { agent, reference }: Played): string[] {
   const failed = new Set(reference.flatMap((outcome) => assess(spec, outcome).violations));
-  return [...failed].filter((id) => agent.every((outcome) => gives(spec, outcome, id, 'pass')));
+  const holds = (ours: Counterpart, id: string): boolean => wasJudged(ours, id) && !failedIds(ours.checks).includes(id);
+  return [...failed].filter((id) => agent.every((outcome) => holds(counterpartOf(spec, outcome), id)));
 }
 
 /** Stands among the regressions for a node that did not start. */
@@ -58,10 +89,13 @@ export function relativeChecks(spec: SpecTerms, { agent, reference }: Played): C
   });
 }
 
-/** A check that held is no evidence in a round that may have missed something. */
-function gives(spec: SpecTerms, outcome: RoundOutcome, id: string, verdict: 'pass' | 'fail'): boolean {
-  const { checks, violations, doubt } = assess(spec, outcome);
-  if (verdict === 'fail') return violations.includes(id);
-  const results = checks.filter((check) => check.id === id);
-  return doubt === undefined && results.length > 0 && results.every((check) => check.verdict === 'pass');
+export const DOES_AS_REFERENCE = 'does-as-reference';
+
+/** A step that never comes on the agent, while the reference beside it does them all, is the agent's failure. */
+export function stallChecks(spec: SpecTerms, { agent, reference }: Played): CheckResult[] {
+  const seen = agent.find(({ stalled }) => stalled)?.trouble;
+  const gotThrough = (outcome: RoundOutcome): boolean => counterpartOf(spec, outcome).isWhole && !outcome.unreached?.length;
+  if (seen === undefined || reference.length === 0 || !reference.every(gotThrough)) return [];
+  const expected = 'The node does each step of the spec, as the reference did beside it';
+  return [{ ...checkResult(DOES_AS_REFERENCE, expected, { verdict: 'fail', seen }), causes: [OTHER_CAUSE] }];
 }

@@ -1,3 +1,4 @@
+import type { Violation } from '../invariants/invariants.ts';
 import type { Sighting } from '../moments/signature.ts';
 import type { AgentReport, CheckResult, Round, Samples, SpecResult } from '../results/schema.ts';
 import type { Upgrade } from './remedy.ts';
@@ -8,12 +9,13 @@ export interface SpecTerms extends Pick<SpecResult, 'title' | 'story' | 'symptom
   workaround?: { advice: string };
   upgrades?: Upgrade[];
   signature?: { shows: string };
+  breaks?: string[];
   setup?: Partial<Record<'kubelet' | 'containerd' | 'featureGates', Record<string, unknown>>>;
   checks: Record<string, string>;
   relative?: string[];
   known?: string[];
   knownIn?: { kubelet?: string; containerd?: string };
-  proof: { fixed: object | null; fails: string };
+  proof?: { fixed: object | null; fails: string };
 }
 
 /** What one playing of a spec saw. It holds no verdict. */
@@ -25,6 +27,11 @@ export interface Observations {
   unreached?: string[];
   /** The checks whose moments came, but late, on a busy machine. */
   strained?: string[];
+  /** What the recording breaks of the invariants, and the deadlines of theirs that were missed under overload. */
+  broken?: Violation[];
+  undecided?: Violation[];
+  /** The pods that the spec says its bug keeps on the node. */
+  excused?: string[];
   samples: Samples;
   /** Names of samples that lack a moment which never came, and so would understate the time. */
   partialSamples: string[];
@@ -37,12 +44,18 @@ export interface Cause {
   spec: string;
   shows: string;
   sightings: Sighting[];
+  /** The invariants that the bug breaks. */
+  breaks?: string[];
+  /** Upstream's release of the agent's version has the bug. */
+  known?: boolean;
 }
 
 export interface RoundOutcome extends Observations {
   round: Omit<Round, 'verdict'>;
   /** Why the round did not reach its end, or cannot be trusted. */
   trouble?: string;
+  /** That was something which the node did not do, on a machine that was not overloaded. */
+  stalled?: boolean;
   agent: AgentReport;
   /** The signatures that showed, of any spec. They are looked for only where the round may count as a failure. */
   causes?: Cause[];

@@ -13,7 +13,7 @@ export function outcomeOf({ verdict, proof, regressions, baseline }: SpecResult,
   // A node that does not start can be judged on nothing, but where the reference starts, that is a regression.
   if (verdict === 'inconclusive' && failOn === 'regression' && regressions?.length) return 'fail';
   if (verdict === 'skipped' || verdict === 'inconclusive') return verdict;
-  if (baseline?.expired.length) return 'fail';
+  if (baseline?.expired.length || baseline?.fresh) return 'fail';
   if (proof) return 'fail';
   if (verdict === 'pass') return verdict;
   if (failOn !== 'regression') return strict ? 'fail' : verdict;

@@ -1,5 +1,7 @@
+import type { Violation } from '../invariants/invariants.ts';
 import { failedIds } from '../results/failed-checks.ts';
 import type { AgentReport, SpecResult } from '../results/schema.ts';
+import { bugBehind } from './causes.ts';
 import type { RoundOutcome, SpecTerms } from './inputs.ts';
 import { outcomeOf, ran } from './policy.ts';
 import { judgeSpec } from './spec.ts';
@@ -14,15 +16,19 @@ export interface SideTerms {
 
 export const PROOF_STATES = ['not holding', 'inconclusive', 'partly proven', 'skipped'] as const;
 
-/** A proof knows no reference, and so no known failure. */
-export function judgeSide(side: SideTerms, reproduce: string, outcome: RoundOutcome): SpecResult {
+/** A proof knows no reference, and so no known failure. An old release has many bugs, and those of other specs are beside the point. */
+export function judgeSide(side: SideTerms, reproduce: string, given: RoundOutcome): SpecResult {
   const spec = { ...side.spec, known: [] };
+  const counts = (violation: Violation): boolean => (bugBehind(spec, given, violation) ?? spec.id) === spec.id;
+  const others = (given.broken ?? []).filter((each) => !counts(each));
+  const notes = others.map((each) => `The bug of ${bugBehind(spec, given, each)} broke ${each.invariant}. ${each.seen}.`);
+  const outcome = { ...given, broken: given.broken?.filter(counts), notes: [...given.notes, ...notes] };
   return withProof(judgeSpec(spec, reproduce, { use: { kind: 'none' }, agent: [outcome], reference: [] }), side, outcome.agent);
 }
 
 /** A side with the bug holds only by failing the very check that the spec names, with its faults landed and its signature seen. */
 export function withProof(result: SpecResult, { spec, role, defect }: SideTerms, agent: AgentReport): SpecResult {
-  const { fails } = spec.proof;
+  const { fails } = spec.proof!;
   const failsNamed = failedIds(result.checks).includes(fails);
   const allLanded = result.faults.every(({ landed }) => landed);
   const causeShown = !spec.signature || result.blame?.cause === 'bug';

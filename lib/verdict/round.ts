@@ -1,7 +1,8 @@
 import { checkResult } from '../checks/finding.ts';
 import { failedIds } from '../results/failed-checks.ts';
 import type { CheckResult, Round } from '../results/schema.ts';
-import type { Observations, RoundOutcome, SpecTerms } from './inputs.ts';
+import { type Bug, type Evidence, invariantChecks, withCause } from './causes.ts';
+import type { RoundOutcome, SpecTerms } from './inputs.ts';
 
 /** What a round shows. It is clean only with no violation and no doubt, and a violation never hides a doubt. */
 export interface Assessment {
@@ -13,15 +14,19 @@ export interface Assessment {
   doubt?: string;
 }
 
-type Facts = Pick<Observations, 'checks' | 'standing' | 'unreached' | 'faults'> & Pick<RoundOutcome, 'trouble'>;
-type Terms = Pick<SpecTerms, 'checks' | 'relative'>;
+const ALWAYS = ['kubelet-stays-up', 'terminal-phase-stays'];
 
-export function assess(spec: Terms, { checks: ran, standing, unreached = [], faults, trouble }: Facts): Assessment {
+type Facts = Evidence & Pick<RoundOutcome, 'standing' | 'unreached' | 'faults' | 'trouble'>;
+type Terms = Bug & Pick<SpecTerms, 'relative'>;
+
+export function assess(spec: Terms, facts: Facts): Assessment {
+  const { checks: ran, standing, unreached = [], faults, trouble } = facts;
   const missed = faults.find(({ landed }) => !landed);
-  // Without its fault a check was not about the bug. A kubelet that dies is broken all the same.
-  const checks = ran.map((check) =>
-    missed && check.verdict === 'fail' && check.id !== 'kubelet-stays-up' ? withoutFault(check) : check,
+  // Without its fault a check was not about the bug. An invariant is broken all the same.
+  const own = ran.map((check) =>
+    missed && check.verdict === 'fail' && !ALWAYS.includes(check.id) ? withoutFault(check) : withCause(spec, facts, check),
   );
+  const checks = [...own, ...invariantChecks(spec, facts)];
   const violations = failedIds(checks).filter((id) => !spec.relative?.includes(id));
   // A spec may stop at a failure, where its later checks would mean nothing.
   const owed = [...Object.keys(spec.checks), ...standing].filter((id) => violations.length === 0 || !unreached.includes(id));
@@ -52,12 +57,13 @@ export function roundOf(spec: Terms, outcome: RoundOutcome): Round {
 
 const SEVERITY = { pass: 0, inconclusive: 1, fail: 2 };
 
-/** Each check once, with the worst of its results, and among equals the first. */
+/** Each check once, with the worst of its results, and among equals the first. It has the causes of them all. */
 export function worstOfEach(checks: CheckResult[]): CheckResult[] {
   const worst = new Map<string, CheckResult>();
   for (const check of checks) {
     const found = worst.get(check.id);
     if (!found || SEVERITY[check.verdict] > SEVERITY[found.verdict]) worst.set(check.id, check);
+    else if (check.causes) worst.set(check.id, { ...found, causes: [...new Set([...(found.causes ?? []), ...check.causes])] });
   }
   return [...worst.values()];
 }

@@ -1,10 +1,14 @@
-// Judges a saved run again. Each check keeps its result: only what it is held against changes.
+// Judges a saved run again. Each check keeps its result: the invariants, and what it is held against, may have changed.
 import { mean } from 'd3-array';
 import { seconds } from '../moments/explain.ts';
-import { failedIds } from '../results/failed-checks.ts';
-import type { Run, SpecResult } from '../results/schema.ts';
+import { failedChecks, failedIds } from '../results/failed-checks.ts';
+import type { CheckResult, Run, SpecResult } from '../results/schema.ts';
 import { type Baseline, heldIds, isJudgedWhole, underBaseline } from './baseline.ts';
-import { NODE_STARTS } from './against-reference.ts';
+import { NODE_STARTS, sortFailures } from './against-reference.ts';
+import { causesOf, invariantChecks } from './causes.ts';
+import type { RoundOutcome, SpecTerms } from './inputs.ts';
+import { knownChecks } from './known.ts';
+import { worstOfEach } from './round.ts';
 import { exitCodeOf, exitCodeOfAll, type Policy } from './policy.ts';
 
 export interface Terms extends Policy {
@@ -58,8 +62,9 @@ function onTerms(run: Run, { strict, failOn, baseline, reference }: Terms): Run 
 /** Of what the run's own baseline said, only what counts against the result stays. */
 function withoutAcceptance({ baseline, ...result }: SpecResult): SpecResult {
   const standing = baseline?.standing === 'accepted' ? undefined : baseline?.standing;
-  const counts = standing === 'no longer run' || (standing === undefined && baseline?.expired.length);
-  return counts ? { ...result, baseline: { standing, accepted: [], expired: baseline!.expired, passing: [] } } : result;
+  const { expired = [], fresh } = baseline ?? {};
+  const counts = standing === 'no longer run' || (standing === undefined && (expired.length > 0 || fresh !== undefined));
+  return counts ? { ...result, baseline: { standing, accepted: [], expired, passing: [], fresh } } : result;
 }
 
 function isDropped({ spec, verdict }: SpecResult, theirs: Map<string, SpecResult>): boolean {
@@ -75,10 +80,14 @@ function againstSaved(given: SpecResult, theirs: SpecResult | undefined): SpecRe
   if (rounds.length > 0 && rounds.every(({ notStarted }) => notStarted !== undefined) && theirs.checks.length > 0)
     return { ...ours, regressions: [NODE_STARTS] };
 
-  const failed = failedIds(ours.checks);
-  const heldThere = isJudgedWhole(theirs) ? heldIds(theirs) : [];
-  const regressions = failed.filter((id) => heldThere.includes(id));
-  const areExplained = isJudgedWhole(ours) && failed.every((id) => failedIds(theirs.checks).includes(id));
+  const checksOf = (result: SpecResult): CheckResult[] =>
+    result.checks.map((check) => (check.verdict === 'fail' ? { ...check, causes: causesOf(result, check) } : check));
+  const { regressed, unexplained } = sortFailures(failedChecks(checksOf(ours)), [
+    { checks: checksOf(theirs), isWhole: isJudgedWhole(theirs) },
+  ]);
+  // A known bug breaks an invariant only in some rounds.
+  const regressions = regressed.filter((id) => ours.verdict !== 'known' || !isByOtherSpec(ours, id));
+  const areExplained = isJudgedWhole(ours) && unexplained.length === 0;
   const fixes = isJudgedWhole(ours) ? failedIds(theirs.checks).filter((id) => heldIds(ours).includes(id)) : [];
   const hasFailed = ours.verdict === 'fail' || ours.verdict === 'known';
   return {
@@ -88,6 +97,10 @@ function againstSaved(given: SpecResult, theirs: SpecResult | undefined): SpecRe
     ...(fixes.length > 0 && { fixes }),
     notes: [...ours.notes, ...timesOf(ours, theirs)],
   };
+}
+
+function isByOtherSpec({ spec, checks }: SpecResult, id: string): boolean {
+  return checks.some((check) => check.id === id && check.causes?.includes(spec) === false);
 }
 
 /** Two runs met different loads, so their times are only shown. */
@@ -100,4 +113,18 @@ function timesOf({ samples }: SpecResult, theirs: SpecResult): string[] {
           `The mean of ${name} is ${seconds(now)}, and ${seconds(then)} in the other run. Times from different runs are not judged.`,
         ];
   });
+}
+
+/** A saved result with what its recordings break of today's invariants. That can only make it worse. */
+export function withInvariants(result: SpecResult, spec: SpecTerms, rounds: RoundOutcome[]): SpecResult {
+  const found = rounds.flatMap((outcome) => {
+    const known = knownChecks(spec, outcome);
+    return failedChecks(invariantChecks(spec, outcome)).map((check) => ({ check, isKnown: known.includes(check.id) }));
+  });
+  const news = found.filter(({ check }) => !failedIds(result.checks).includes(check.id));
+  if (news.length === 0) return result;
+  const checks = worstOfEach([...result.checks, ...news.map(({ check }) => check)]);
+  if (news.every(({ isKnown }) => isKnown)) return { ...result, checks, ...(result.verdict === 'pass' && { verdict: 'known' }) };
+  const regressions = result.regressions?.length ? result.regressions : undefined;
+  return { ...result, checks, verdict: 'fail', complete: isJudgedWhole(result), regressions };
 }

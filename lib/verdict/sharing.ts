@@ -1,3 +1,4 @@
+import type { CheckResult } from '../results/schema.ts';
 import type { RoundOutcome, SpecTerms } from './inputs.ts';
 import { knownChecks } from './known.ts';
 import { assess, roundOf } from './round.ts';
@@ -14,7 +15,7 @@ export function lostKubelet({ checks }: RoundOutcome): boolean {
 
 /**
  * The outcome of a spec that was played again on a cluster of its own. What went wrong beside the others stays as trouble
- * unless it is accounted for: it went wrong alone too; it was only late, and the canary saw the load; or the kubelet died,
+ * unless it is accounted for: it went wrong alone too, for the same cause; it was only late, and the canary saw the load; or the kubelet died,
  * and another spec makes it die alone too.
  */
 export function afterSharing(spec: SpecTerms, shared: RoundOutcome, alone: RoundOutcome, culpritFound: boolean): RoundOutcome {
@@ -28,8 +29,10 @@ export function afterSharing(spec: SpecTerms, shared: RoundOutcome, alone: Round
   const account = `Beside other specs on one cluster, it gave ${sharedRound.verdict}. ${seen || assess(spec, shared).doubt}`;
   if (onlyLate || (lostKubelet(shared) && culpritFound))
     return { ...alone, sharedRound, notes: [...alone.notes, `${account} The verdict is from a cluster of its own.`] };
-  const { violations, doubt } = assess(spec, alone);
-  const cameAgain = assess(spec, shared).doubt === undefined && unmet.every(({ id }) => violations.includes(id));
+  const { checks, doubt } = assess(spec, alone);
+  const recurs = ({ id, causes = [] }: CheckResult): boolean =>
+    causes.every((cause) => checks.some((check) => check.id === id && check.causes?.includes(cause)));
+  const cameAgain = assess(spec, shared).doubt === undefined && unmet.every(recurs);
   if (!standsAsShared(spec, alone))
     return { ...alone, sharedRound, notes: [...alone.notes, account], trouble: cameAgain ? alone.trouble : (doubt ?? account) };
   const advice = 'On a cluster of its own it did not. Run it with --repeat and --no-share to see how often it fails.';

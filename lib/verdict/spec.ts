@@ -1,9 +1,10 @@
-import { failedIds, failureMessages } from '../results/failed-checks.ts';
+import { failedChecks, failedIds, failureMessages } from '../results/failed-checks.ts';
 import type { SpecResult, Verdict } from '../results/schema.ts';
 import { accountOf, emptyResult } from './account.ts';
-import { fixesOf, NODE_STARTS, regressionsOf, relativeChecks, startsOnlyOnReference } from './against-reference.ts';
+import { fixesOf, NODE_STARTS, regressionsOf, relativeChecks, stallChecks, startsOnlyOnReference } from './against-reference.ts';
+import { invariantNotes } from './causes.ts';
 import type { Played, RoundOutcome, SpecTerms } from './inputs.ts';
-import { isAmongKnown, isKnownUnseen, knownChecks, knownNote } from './known.ts';
+import { isAmongKnown, isKnownOn, isKnownUnseen, knownChecks, knownNote } from './known.ts';
 import { assess, type Assessment, worstOfEach } from './round.ts';
 import { compareSamples, type Measured } from './times.ts';
 
@@ -20,20 +21,26 @@ export function judgeSpec(
   const theirs = use.kind === 'identical' ? ours : played.reference.map((outcome) => assess(spec, outcome));
   const trusted = use.kind !== 'none' && use.trusted ? (use.kind === 'identical' ? played.agent : played.reference) : [];
   const failing = played.agent.filter((_outcome, index) => ours[index]!.violations.some((id) => spec.known?.includes(id)));
-  const known = (spec.known ?? []).filter((id) => failing.every((outcome) => knownChecks(spec, outcome).includes(id)));
+  const counting = played.agent.flatMap((outcome, index) => {
+    const excused = knownChecks(spec, outcome);
+    return ours[index]!.violations.filter((id) => !excused.includes(id));
+  });
+  const known = ours.flatMap(({ violations }) => violations).filter((id) => !counting.includes(id));
 
-  const compared = [...relativeChecks(spec, played), ...measured.checks];
+  const compared = [...relativeChecks(spec, played), ...stallChecks(spec, played), ...measured.checks];
   const absolute = worstOfEach(ours.flatMap(({ checks }) => checks)).filter(({ id }) => !spec.relative?.includes(id));
   const checks = [...absolute, ...compared];
   const failed = failedIds(checks);
-  const { regressed, unexplained } = regressionsOf(spec, played, failedIds(absolute), known);
+  const { regressed, unexplained } = regressionsOf(spec, played, failedChecks(absolute), known);
   const doubt = firstDoubt(ours) ?? referenceDoubt(played, ours, theirs) ?? measured.doubt;
   // The default reference is one release. A bug that upstream added after it is not the user's regression.
   const cameLater =
     trusted.length > 0 &&
     trusted.every(({ agent }) => isAmongKnown(spec, agent) === false) &&
     failing.every(({ agent }) => isAmongKnown(spec, agent));
-  const regressions = [...regressed.filter((id) => !cameLater || !known.includes(id)), ...failedIds(compared)];
+  // A known bug breaks an invariant only in some rounds. Whether it is a regression is for the checks of its own spec to say.
+  const isExcused = (id: string): boolean => known.includes(id) && (cameLater || !spec.known?.includes(id));
+  const regressions = [...regressed.filter((id) => !isExcused(id)), ...failedIds(compared)];
   const surprise = trusted.find((outcome) => isSurprise(spec, outcome));
 
   const decide = (): { verdict: Verdict; reason?: string } => {
@@ -61,10 +68,11 @@ export function judgeSpec(
     ...(startsOnlyOnReference(played) && { regressions: [NODE_STARTS] }),
     ...(verdict === 'fail' && { complete: doubt === undefined && played.agent.every(wasCheckedAtTheEnd) }),
     ...(fixes.length > 0 && { fixes }),
-    ...(verdict === 'pass' && known.length > 0 && (!spec.knownIn || fixes.length > 0) && { news: newsOf(spec, known) }),
+    ...(verdict === 'pass' && spec.known?.length && (!spec.knownIn || fixes.length > 0) && { news: newsOf(spec) }),
     ...(verdict === 'known' && failing.some((outcome) => isKnownUnseen(spec, outcome)) && { causeUnseen: true }),
     notes: [
       ...account.notes,
+      ...played.agent.slice(0, 1).flatMap((outcome) => invariantNotes(spec, outcome)),
       ...new Set(failing.flatMap((outcome) => knownNote(spec, outcome) ?? [])),
       ...(referenceFailure ? [`The reference fails this spec. ${failureMessages(referenceFailure.checks)}`] : []),
     ],
@@ -73,7 +81,7 @@ export function judgeSpec(
 
 /** Whether the default reference failed a check in this round that it is not declared to fail. */
 export function isSurprise(spec: SpecTerms, outcome: RoundOutcome): boolean {
-  const known = isAmongKnown(spec, outcome.agent) === false ? [] : (spec.known ?? []);
+  const known = [...(isKnownOn(spec, outcome.agent) ? spec.known! : []), ...knownChecks(spec, outcome)];
   return assess(spec, outcome).violations.some((id) => !known.includes(id));
 }
 
@@ -98,7 +106,7 @@ function referenceFailed({ checks }: Assessment): string {
   return `The default reference failed where it should pass, so this machine cannot judge the spec. ${failureMessages(checks)}`;
 }
 
-function newsOf({ proof, upstream, upgrades }: SpecTerms, known: string[]): string {
-  const bug = proof.fixed || upgrades ? upstream : `${upstream}, for which podproof has run no fixed release`;
+function newsOf({ proof, upstream, upgrades, known = [] }: SpecTerms): string {
+  const bug = proof?.fixed || upgrades ? upstream : `${upstream}, for which podproof has run no fixed release`;
   return `This agent passes ${known.join(' and ')}, where the default reference has ${bug}.`;
 }

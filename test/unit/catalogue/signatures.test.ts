@@ -4,6 +4,7 @@ import type { Entry } from '../../../lib/recording/entry.ts';
 import { causesIn } from '../../../lib/runner/causes.ts';
 import type { Spec } from '../../../lib/spec/spec.ts';
 import { tracesOf } from '../../fixtures/traces.ts';
+import { agent } from '../verdict/examples.ts';
 
 const specs = await loadCatalogue();
 const named = (id: string): Spec => specs.find((spec) => spec.id === id)!;
@@ -29,7 +30,7 @@ describe("the catalogue's signatures", () => {
   });
 
   it('tell a pod that waits for garbage collection from one whose image was pruned', async () => {
-    const causes = await causesIn(tracesOf('slow-deletion', 'affected'), named('prune-during-termination'));
+    const causes = await causesIn(tracesOf('slow-deletion', 'affected'), named('prune-during-termination'), agent());
     expect(causes.map(({ spec }) => spec)).to.deep.equal(['slow-deletion']);
   });
 
@@ -80,7 +81,7 @@ describe("the catalogue's signatures", () => {
 
   it("are not offered for another spec's failure where the bug's trigger is a setting", async () => {
     const traces = tracesOf('negative-eviction-grace', 'affected');
-    expect(await causesIn(traces, named('negative-eviction-grace'))).to.have.length(1);
-    expect(await causesIn(traces, named('hard-eviction-waits'))).to.deep.equal([]);
+    expect(await causesIn(traces, named('negative-eviction-grace'), agent())).to.have.length(1);
+    expect(await causesIn(traces, named('hard-eviction-waits'), agent())).to.deep.equal([]);
   });
 });

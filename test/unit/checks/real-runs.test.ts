@@ -3,7 +3,7 @@ import { expect } from 'chai';
 import { judgeDeadline } from '../../../lib/checks/deadline.ts';
 import { departedPods, leftoversIn } from '../../../lib/invariants/leftovers.ts';
 import { podGone, podRunning } from '../../../lib/moments/pod-moments.ts';
-import { kubeletStaysUp, terminalPhaseStays } from '../../../lib/invariants/standing.ts';
+import { kubeletStaysUp, terminalPhaseStays } from '../../fixtures/standing.ts';
 import { readRecording } from '../../../lib/recording/file.ts';
 import { entriesOf } from '../../../lib/recording/recording.ts';
 

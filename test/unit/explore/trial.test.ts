@@ -1,10 +1,12 @@
 import { expect } from 'chai';
 import { explorationSchema } from '../../../lib/explore/findings.ts';
+import { firstSightingsIn } from '../../../lib/explore/first-sightings.ts';
 import { exitCodeOf, findingsOf } from '../../../lib/explore/grouping.ts';
 import { Trial } from '../../../lib/explore/trial.ts';
 import { Triage } from '../../../lib/explore/triage.ts';
 import { scenarioName } from '../../../lib/scenarios/scenario.ts';
 import { tracesOf } from '../../fixtures/traces.ts';
+import { agent } from '../verdict/examples.ts';
 
 const SYMPTOM = { invariant: 'converges', how: 'it was stuck' };
 const at = (event) => ({ event, container: 'app' });
@@ -227,5 +229,30 @@ describe('the outcome of a search', () => {
       [id, PLAIN, 1],
       ['found-slow-deletion', PLAIN, 0],
     ]);
+  });
+});
+
+describe('a safety rule that was seen broken once', () => {
+  const twice = { invariant: 'one-instance', how: 'an app container ran twice at once', pod: 'p2', seen: 'Seen' };
+
+  async function afterDismissal(violation) {
+    const triage = new Triage();
+    const outcomes = [PLAIN, SUSPECT].map((scenario, index) => ({ scenario, violations: index ? [violation] : [] }));
+    const node = { outcomes, ofNode: [], agent: agent(), saved: { path: 'findings/node-1', logFiles: [] } };
+    for (const [each, first] of await firstSightingsIn(node, { dir: '/out' })) triage.addFirst(each, first);
+    triage.add(violation, { scenarios: [SUSPECT], ofNode: false });
+    triage.next(false).conclude({ unconfirmed: { ...violation, scenario: SUSPECT, failures: 0 } });
+    return { findings: findingsOf(triage.confirmed), unconfirmed: triage.unconfirmed };
+  }
+
+  it('is a finding with its recording, though it does not happen again', async () => {
+    const { findings, unconfirmed } = await afterDismissal(twice);
+    expect(findings[0]).to.deep.include({ scenario: SUSPECT, once: { pod: 'p2' }, recording: 'findings/node-1/recording.jsonl' });
+    expect([exitCodeOf({ findings }), unconfirmed]).to.eql([1, []]);
+  });
+
+  it('is unlike a missed deadline, which stays unconfirmed', async () => {
+    const { findings, unconfirmed } = await afterDismissal({ ...twice, ...SYMPTOM, late: true });
+    expect([findings.length, unconfirmed.length]).to.eql([0, 1]);
   });
 });

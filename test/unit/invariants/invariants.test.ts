@@ -4,7 +4,6 @@ import fc from 'fast-check';
 import { historyOf } from '../../../lib/history/history.ts';
 import { gapsBetween } from '../../../lib/history/spans.ts';
 import { INVARIANT_IDS, undecidedIn, violationsIn } from '../../../lib/invariants/invariants.ts';
-import { invariantNotes, isInvariantNote } from '../../../lib/invariants/notes.ts';
 import { command, Life } from '../../fixtures/life.ts';
 import { invariantsPage } from '../../tools/invariants-page.ts';
 
@@ -480,14 +479,6 @@ describe('the invariants', () => {
       ),
       { seed: 17, numRuns: 500 },
     );
-  });
-
-  it('become notes that can be told from the others', () => {
-    const notes = invariantNotes(new Life(INIT).start('app1').entries);
-    expect(notes).to.deep.equal([
-      'The invariant init-order does not hold. App container app of pod web was started, though init had not run in that sandbox.',
-    ]);
-    expect([...notes, 'The agent is the reference.'].map(isInvariantNote)).to.deep.equal([true, false]);
   });
 });
 

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { kubeletStaysUp, terminalPhaseStays } from '../../../lib/invariants/standing.ts';
+import { kubeletStaysUp, terminalPhaseStays } from '../../fixtures/standing.ts';
 import { exit, gone, mirrorOf, pod, ready } from '../../fixtures/entries.ts';
 import { SEEDED } from '../../fixtures/support.ts';
 
@@ -15,6 +15,13 @@ describe('kubelet-stays-up', () => {
 
   it('passes an exit that was asked for, and that of another service', () => {
     expect(kubeletStaysUp([ready(1), exit(2, 'kubelet', true), exit(3, 'runtime')]).verdict).to.equal('pass');
+  });
+
+  it('fails a kubelet that goes down with its runtime, and not one that starts without it', () => {
+    const started = (t) => ({ kind: 'start', service: 'kubelet', t });
+    const outage = [started(0), ready(1000), exit(60_000, 'runtime', true)];
+    expect(kubeletStaysUp([...outage, exit(61_000)]).verdict).to.equal('fail');
+    expect(kubeletStaysUp([...outage, exit(60_500, 'kubelet', true), started(60_600), exit(61_000)]).verdict).to.equal('pass');
   });
 
   it('does not judge a kubelet that had not come up', () => {
