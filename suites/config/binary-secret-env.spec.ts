@@ -1,12 +1,5 @@
 import { expect } from 'chai';
-import { container, inPod, podOf, POLITE, spec, statusOf } from '../../lib/index.ts';
-
-const signature = inPod(
-  'The kubelet could not send a container with a binary Secret in its environment to the runtime',
-  (pod) =>
-    pod.hadEvent('Failed', /invalid UTF-8/) &&
-    pod.containers.some(({ env }) => env?.some(({ valueFrom }) => valueFrom?.secretKeyRef)),
-);
+import { container, inPod, podOf, POLITE, type Signature, spec, statusOf } from '../../lib/index.ts';
 
 export default spec(
   {
@@ -19,7 +12,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#139132',
     remedy: 'Mount the Secret as a file, or keep its value in base64.',
     upgrades: [{ program: 'kubelet', to: '1.36.2', backports: ['1.34.9', '1.35.6'] }],
-    signature,
+    signature: signature(),
     tags: ['config', 'open'],
     needs: [],
     sharesCluster: true,
@@ -37,3 +30,12 @@ export default spec(
     await check('starts', () => expect(running).to.exist, { pass: 'It ran', fail: `It did not start: ${waiting?.message}` });
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    'The kubelet could not send a container with a binary Secret in its environment to the runtime',
+    (pod) =>
+      pod.hadEvent('Failed', /invalid UTF-8/) &&
+      pod.containers.some(({ env }) => env?.some(({ valueFrom }) => valueFrom?.secretKeyRef)),
+  );
+}

@@ -1,10 +1,5 @@
 import { expect } from 'chai';
-import { inPod, scriptedPod, spec } from '../../lib/index.ts';
-
-const signature = inPod(
-  "A pod that was to have no name server got the node's resolv.conf",
-  (pod) => pod.spec.dnsPolicy === 'Default' && /nameserver/.test(pod.scratch('resolv.conf') ?? ''),
-);
+import { inPod, scriptedPod, type Signature, spec } from '../../lib/index.ts';
 
 export default spec(
   {
@@ -17,7 +12,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#120748',
     remedy: 'Put any line of options in the file.',
     upgrades: [{ program: 'containerd', to: '1.7.20', backports: ['1.6.34'] }],
-    signature,
+    signature: signature(),
     tags: ['config', 'runtime'],
     needs: ['pod-files', 'cri-faults'],
     setup: { kubelet: { resolvConf: '/dev/null' } },
@@ -37,3 +32,10 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    "A pod that was to have no name server got the node's resolv.conf",
+    (pod) => pod.spec.dnsPolicy === 'Default' && /nameserver/.test(pod.scratch('resolv.conf') ?? ''),
+  );
+}

@@ -1,12 +1,5 @@
 import { expect } from 'chai';
-import { container, inPod, podOf, POLITE, spec, statusOf } from '../../lib/index.ts';
-
-const signature = inPod(
-  'The kubelet split a letter that follows a dollar sign in the environment',
-  (pod) =>
-    pod.containers.some(({ env }) => env?.some(({ value = '' }) => /\$\P{ASCII}/u.test(value))) &&
-    (pod.hadEvent('Failed', /invalid UTF-8/) || /\$[ÂÃ]/.test(pod.scratch('seen') ?? '')),
-);
+import { container, inPod, podOf, POLITE, type Signature, spec, statusOf } from '../../lib/index.ts';
 
 export default spec(
   {
@@ -21,7 +14,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#136323',
     remedy: 'Write the dollar sign as $$, or take the value from a Secret.',
     upgrades: [{ program: 'kubelet', to: '1.35.1', backports: ['1.34.4'] }],
-    signature,
+    signature: signature(),
     tags: ['config', 'open'],
     needs: ['pod-files'],
     sharesCluster: true,
@@ -43,3 +36,12 @@ export default spec(
     );
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    'The kubelet split a letter that follows a dollar sign in the environment',
+    (pod) =>
+      pod.containers.some(({ env }) => env?.some(({ value = '' }) => /\$\P{ASCII}/u.test(value))) &&
+      (pod.hadEvent('Failed', /invalid UTF-8/) || /\$[ÂÃ]/.test(pod.scratch('seen') ?? '')),
+  );
+}

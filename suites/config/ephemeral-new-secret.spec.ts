@@ -1,11 +1,5 @@
 import { expect } from 'chai';
-import { container, inPod, POLITE, politePod, spec, UNTIL_RETRIED } from '../../lib/index.ts';
-
-const signature = inPod("The kubelet was not allowed to read an ephemeral container's Secret", (pod) =>
-  pod.showed(({ status }) =>
-    /failed to sync secret cache/.test(status?.ephemeralContainerStatuses?.[0]?.state?.waiting?.message ?? ''),
-  ),
-);
+import { container, inPod, POLITE, politePod, type Signature, spec, UNTIL_RETRIED } from '../../lib/index.ts';
 
 export default spec(
   {
@@ -20,7 +14,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#114984',
     remedy: 'Use a Secret that the pod already names.',
     upgrades: [{ program: 'control plane', to: '1.33.0' }],
-    signature,
+    signature: signature(),
     tags: ['config'],
     needs: ['ephemeral-containers'],
     sharesCluster: true,
@@ -45,3 +39,11 @@ export default spec(
     await check('starts', () => expect(runs).to.happenWithin(UNTIL_RETRIED));
   },
 );
+
+function signature(): Signature {
+  return inPod("The kubelet was not allowed to read an ephemeral container's Secret", (pod) =>
+    pod.showed(({ status }) =>
+      /failed to sync secret cache/.test(status?.ephemeralContainerStatuses?.[0]?.state?.waiting?.message ?? ''),
+    ),
+  );
+}

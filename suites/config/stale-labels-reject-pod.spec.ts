@@ -1,14 +1,7 @@
 import { expect } from 'chai';
-import { firstAt, heldRequests, inPod, politePod, spec } from '../../lib/index.ts';
+import { firstAt, heldRequests, inPod, politePod, type Signature, spec } from '../../lib/index.ts';
 
 const POOL = 'podproof.test/pool';
-
-const signature = inPod(
-  "The kubelet rejected a new pod by the node's labels, while it heard of no change to them",
-  (pod, traces) =>
-    pod.mismatchedAt < Infinity &&
-    firstAt(traces, (entry) => entry.kind === 'api-request' && entry.resource === 'nodes') < pod.mismatchedAt,
-);
 
 export default spec(
   {
@@ -21,7 +14,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#129463',
     remedy: 'Give a node its labels with --node-labels, or keep it tainted for a while after you label it.',
     upgrades: [{ program: 'kubelet', to: '1.35.0' }],
-    signature,
+    signature: signature(),
     tags: ['config', 'open'],
     needs: ['api-faults'],
     checks: { admitted: 'The pod runs' },
@@ -43,3 +36,12 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    "The kubelet rejected a new pod by the node's labels, while it heard of no change to them",
+    (pod, traces) =>
+      pod.mismatchedAt < Infinity &&
+      firstAt(traces, (entry) => entry.kind === 'api-request' && entry.resource === 'nodes') < pod.mismatchedAt,
+  );
+}

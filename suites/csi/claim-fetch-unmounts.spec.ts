@@ -1,11 +1,6 @@
 import { expect } from 'chai';
-import { failingRequests, inPod, spec, STALL, stopped } from '../../lib/index.ts';
+import { failingRequests, inPod, type Signature, spec, STALL, stopped } from '../../lib/index.ts';
 import { podOn, startMarker, unpublishedInUse } from './common.ts';
-
-const signature = inPod(
-  "A restarted kubelet unpublished a running pod's volume, because it could not fetch its claim",
-  (pod) => unpublishedInUse(pod) && pod.hadEvent('FailedMount', /failed to fetch PVC/),
-);
 
 export default spec(
   {
@@ -17,7 +12,7 @@ export default spec(
     symptom: "After a kubelet restart, 'failed to fetch PVC from API server', and then UnmountVolume for a pod that runs.",
     upstream: 'kubernetes/kubernetes#120150',
     remedy: 'Restart kubelets only while the API server is well. Restart the pods that were hit.',
-    signature,
+    signature: signature(),
     breaks: ['volumes-outlive-containers'],
     tags: ['csi', 'restart', 'open'],
     needs: ['plugins', 'services', 'api-faults'],
@@ -45,3 +40,10 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    "A restarted kubelet unpublished a running pod's volume, because it could not fetch its claim",
+    (pod) => unpublishedInUse(pod) && pod.hadEvent('FailedMount', /failed to fetch PVC/),
+  );
+}

@@ -1,14 +1,6 @@
 import { expect } from 'chai';
-import { inPod, spec, UNTIL_SHOWN, withVolume } from '../../lib/index.ts';
+import { inPod, type Signature, spec, UNTIL_SHOWN, withVolume } from '../../lib/index.ts';
 import { podOn } from './common.ts';
-
-const signature = inPod(
-  'The kubelet went on waiting for a volume that the pod names twice, although it had published it',
-  (pod) => {
-    const claims = (pod.spec.volumes ?? []).flatMap(({ persistentVolumeClaim }) => persistentVolumeClaim?.claimName ?? []);
-    return new Set(claims).size < claims.length && pod.withheld(['RunPodSandbox'], pod.succeededAt('NodePublishVolume'));
-  },
-);
 
 export default spec(
   {
@@ -21,7 +13,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#127004',
     remedy: 'Name the claim in one volume, and mount that volume twice.',
     upgrades: [{ program: 'kubelet', to: '1.35.0' }],
-    signature,
+    signature: signature(),
     tags: ['csi', 'open'],
     needs: ['plugins'],
     checks: { runs: 'The pod runs' },
@@ -39,3 +31,10 @@ export default spec(
     await check('runs', () => expect(pod.running()).to.happenWithin(UNTIL_SHOWN));
   },
 );
+
+function signature(): Signature {
+  return inPod('The kubelet went on waiting for a volume that the pod names twice, although it had published it', (pod) => {
+    const claims = (pod.spec.volumes ?? []).flatMap(({ persistentVolumeClaim }) => persistentVolumeClaim?.claimName ?? []);
+    return new Set(claims).size < claims.length && pod.withheld(['RunPodSandbox'], pod.succeededAt('NodePublishVolume'));
+  });
+}

@@ -1,14 +1,8 @@
 import { expect } from 'chai';
-import { inPod, logLines, spec, stopped } from '../../lib/index.ts';
+import { inPod, logLines, type Signature, spec, stopped } from '../../lib/index.ts';
 import { podOn, startMarker, unpublishedInUse } from './common.ts';
 
 const ERROR = /PVC is being deleted/;
-
-const signature = inPod(
-  "A restarted kubelet unpublished a running pod's volume, because its claim was being deleted",
-  // An older kubelet sends few requests a second, so its Event may come after the round.
-  (pod, traces) => unpublishedInUse(pod) && (pod.hadEvent('FailedMount', ERROR) || logLines(traces, 'kubelet', ERROR).length > 0),
-);
 
 export default spec(
   {
@@ -21,7 +15,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#130335',
     remedy: 'Delete a pod before its claim.',
     upgrades: [{ program: 'kubelet', to: '1.32.4', backports: ['1.30.12', '1.31.8'] }],
-    signature,
+    signature: signature(),
     breaks: ['volumes-outlive-containers'],
     tags: ['csi', 'restart'],
     needs: ['plugins', 'services'],
@@ -47,3 +41,12 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    "A restarted kubelet unpublished a running pod's volume, because its claim was being deleted",
+    // An older kubelet sends few requests a second, so its Event may come after the round.
+    (pod, traces) =>
+      unpublishedInUse(pod) && (pod.hadEvent('FailedMount', ERROR) || logLines(traces, 'kubelet', ERROR).length > 0),
+  );
+}

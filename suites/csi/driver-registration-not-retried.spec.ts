@@ -4,19 +4,6 @@ import { entriesOf, failingCalls, inPod, type Signature, spec, STALL, UNTIL_RETR
 const SHOWS = 'The kubelet did not try again to register a CSI driver whose registration had failed';
 const inClaimants = inPod(SHOWS, (pod) => Boolean(pod.spec.volumes?.some((volume) => volume.persistentVolumeClaim)));
 
-const signature: Signature = {
-  shows: SHOWS,
-  find: (traces) => {
-    const answers = entriesOf(traces.entries, 'cri');
-    const last = answers.findLast(({ call }) => call.method === 'NodeGetInfo' || call.refusal !== undefined);
-    const hasFailed = last && (last.outcome.code !== 'OK' || last.call.refusal !== undefined);
-    if (!hasFailed || answers.at(-1)!.t <= last.t + 3 * STALL) return [];
-    // It explains nothing about the node's other pods.
-    const isClaimed = entriesOf(traces.entries, 'object').some(({ object }) => object.startsWith('PersistentVolumeClaim '));
-    return isClaimed ? inClaimants.find(traces) : [{ where: 'the CSI driver' }];
-  },
-};
-
 export default spec(
   {
     id: 'driver-registration-not-retried',
@@ -30,7 +17,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#133725',
     remedy: "Restart the driver's registrar, so that it makes its socket again.",
     upgrades: [{ program: 'kubelet', to: '1.36.0' }],
-    signature,
+    signature: signature(),
     breaks: ['converges'],
     tags: ['csi', 'open'],
     needs: ['plugins'],
@@ -46,3 +33,18 @@ export default spec(
     await check('registered', () => expect(driver.registered(since)).to.happenWithin(UNTIL_RETRIED));
   },
 );
+
+function signature(): Signature {
+  return {
+    shows: SHOWS,
+    find: (traces) => {
+      const answers = entriesOf(traces.entries, 'cri');
+      const last = answers.findLast(({ call }) => call.method === 'NodeGetInfo' || call.refusal !== undefined);
+      const hasFailed = last && (last.outcome.code !== 'OK' || last.call.refusal !== undefined);
+      if (!hasFailed || answers.at(-1)!.t <= last.t + 3 * STALL) return [];
+      // It explains nothing about the node's other pods.
+      const isClaimed = entriesOf(traces.entries, 'object').some(({ object }) => object.startsWith('PersistentVolumeClaim '));
+      return isClaimed ? inClaimants.find(traces) : [{ where: 'the CSI driver' }];
+    },
+  };
+}

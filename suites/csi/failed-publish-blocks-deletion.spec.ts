@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { failingCalls, inLog, powerOff, spec, UNTIL_REMOVED } from '../../lib/index.ts';
+import { failingCalls, inLog, powerOff, type Signature, spec, UNTIL_REMOVED } from '../../lib/index.ts';
 import { podOn } from './common.ts';
 
 export default spec(
@@ -21,9 +21,7 @@ export default spec(
         advice: 'Upgrade the kubelet to 1.36.2 or later. No release note names the fix, so an earlier 1.36 may have it too.',
       },
     ],
-    signature: inLog('The kubelet could not unmount a volume, because it had removed its vol_data.json', {
-      kubelet: /NewUnmounter failed.*vol_data.json: no such file/,
-    }),
+    signature: signature(),
     breaks: ['converges'],
     tags: ['csi', 'reboot', 'open'],
     needs: ['plugins', 'reboot'],
@@ -47,3 +45,9 @@ export default spec(
     await check('gone', () => expect(gone).to.happenWithin(UNTIL_REMOVED));
   },
 );
+
+function signature(): Signature {
+  return inLog('The kubelet could not unmount a volume, because it had removed its vol_data.json', {
+    kubelet: /NewUnmounter failed.*vol_data.json: no such file/,
+  });
+}

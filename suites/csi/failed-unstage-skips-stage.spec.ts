@@ -1,14 +1,6 @@
 import { expect } from 'chai';
-import { firstAt, inPod, lostReplies, spec } from '../../lib/index.ts';
+import { firstAt, inPod, lostReplies, type Signature, spec } from '../../lib/index.ts';
 import { podOn, publishedUnstaged } from './common.ts';
-
-const signature = inPod('The kubelet published a volume without staging it, after NodeUnstageVolume had failed', (pod, traces) =>
-  publishedUnstaged(
-    pod,
-    traces,
-    firstAt(traces, (entry) => entry.kind === 'cri' && entry.call.method === 'NodeUnstageVolume' && entry.outcome.code !== 'OK'),
-  ),
-);
 
 export default spec(
   {
@@ -21,7 +13,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#100182',
     remedy: 'Have the driver refuse NodePublishVolume for a volume that is not staged.',
     upgrades: [{ program: 'kubelet', to: '1.21.9' }],
-    signature,
+    signature: signature(),
     breaks: ['volumes-outlive-containers'],
     tags: ['csi'],
     needs: ['plugins', 'pod-files'],
@@ -48,3 +40,16 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inPod('The kubelet published a volume without staging it, after NodeUnstageVolume had failed', (pod, traces) =>
+    publishedUnstaged(
+      pod,
+      traces,
+      firstAt(
+        traces,
+        (entry) => entry.kind === 'cri' && entry.call.method === 'NodeUnstageVolume' && entry.outcome.code !== 'OK',
+      ),
+    ),
+  );
+}

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { fileGone, inLog, politePod, powerOff, spec, stoppedPlugin, UNTIL_REMOVED } from '../../lib/index.ts';
+import { fileGone, inLog, politePod, powerOff, type Signature, spec, stoppedPlugin, UNTIL_REMOVED } from '../../lib/index.ts';
 import { podOn } from './common.ts';
 
 export default spec(
@@ -22,9 +22,7 @@ export default spec(
         advice: "Upgrade the kubelet to 1.27.6 or later. With a driver that attaches nothing, as this spec's, 1.25.3 passes too.",
       },
     ],
-    signature: inLog("The kubelet gave up on an orphaned pod's CSI volume, since it was not mounted", {
-      kubelet: /Could not construct volume information.*is not mounted/,
-    }),
+    signature: signature(),
     tags: ['csi', 'reboot'],
     needs: ['plugins', 'reboot', 'pod-files'],
     checks: { 'folder-goes': "The pod's folder is removed" },
@@ -48,3 +46,9 @@ export default spec(
     await check('folder-goes', () => expect(gone).to.happenWithin(UNTIL_REMOVED));
   },
 );
+
+function signature(): Signature {
+  return inLog("The kubelet gave up on an orphaned pod's CSI volume, since it was not mounted", {
+    kubelet: /Could not construct volume information.*is not mounted/,
+  });
+}

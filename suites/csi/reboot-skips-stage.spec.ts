@@ -1,10 +1,6 @@
 import { expect } from 'chai';
-import { inPod, politePod, poweredOffAt, powerOff, spec, stoppedPlugin } from '../../lib/index.ts';
+import { inPod, politePod, poweredOffAt, powerOff, type Signature, spec, stoppedPlugin } from '../../lib/index.ts';
 import { podOn, publishedUnstaged } from './common.ts';
-
-const signature = inPod('After a reboot, the kubelet published a volume without staging it', (pod, traces) =>
-  publishedUnstaged(pod, traces, poweredOffAt(traces)),
-);
 
 export default spec(
   {
@@ -19,7 +15,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#117513',
     remedy: 'Drain a node before you reboot it. Have the driver refuse NodePublishVolume for a volume that is not staged.',
     upgrades: [{ program: 'kubelet', to: '1.28.0' }],
-    signature,
+    signature: signature(),
     breaks: ['volumes-outlive-containers'],
     tags: ['csi', 'reboot'],
     needs: ['plugins', 'reboot', 'pod-files'],
@@ -50,3 +46,9 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inPod('After a reboot, the kubelet published a volume without staging it', (pod, traces) =>
+    publishedUnstaged(pod, traces, poweredOffAt(traces)),
+  );
+}

@@ -2,17 +2,6 @@ import { expect } from 'chai';
 import { entriesOf, failingCalls, fileGone, type Signature, spec, STALL, stopped, UNTIL_RETRIED } from '../../lib/index.ts';
 import { podOn } from './common.ts';
 
-const signature: Signature = {
-  shows: 'A kubelet that restarted between NodeUnpublishVolume and NodeUnstageVolume never unstaged the volume',
-  find: ({ entries }) => {
-    const answers = entriesOf(entries, 'cri');
-    const last = answers.findLast(({ call }) => call.method === 'NodeUnstageVolume');
-    const restart = entriesOf(entries, 'start').find(({ t, service }) => service === 'kubelet' && t > (last?.t ?? Infinity));
-    const isLost = last && restart && last.outcome.code !== 'OK' && answers.at(-1)!.t > restart.t + 3 * STALL;
-    return isLost ? [{ where: `volume ${last.call.volume}` }] : [];
-  },
-};
-
 export default spec(
   {
     id: 'restart-loses-unstage',
@@ -23,7 +12,7 @@ export default spec(
     symptom: 'A globalmount stays mounted with no pod, and the driver gets no further NodeUnstageVolume.',
     upstream: 'kubernetes/kubernetes#85476',
     remedy: 'Unmount the staging path by hand.',
-    signature,
+    signature: signature(),
     tags: ['csi', 'restart', 'open'],
     needs: ['plugins', 'services', 'pod-files'],
     checks: { unstaged: 'The volume is unstaged once the driver works again' },
@@ -44,3 +33,16 @@ export default spec(
     await check('unstaged', () => expect(unstaged).to.happenWithin(UNTIL_RETRIED));
   },
 );
+
+function signature(): Signature {
+  return {
+    shows: 'A kubelet that restarted between NodeUnpublishVolume and NodeUnstageVolume never unstaged the volume',
+    find: ({ entries }) => {
+      const answers = entriesOf(entries, 'cri');
+      const last = answers.findLast(({ call }) => call.method === 'NodeUnstageVolume');
+      const restart = entriesOf(entries, 'start').find(({ t, service }) => service === 'kubelet' && t > (last?.t ?? Infinity));
+      const isLost = last && restart && last.outcome.code !== 'OK' && answers.at(-1)!.t > restart.t + 3 * STALL;
+      return isLost ? [{ where: `volume ${last.call.volume}` }] : [];
+    },
+  };
+}

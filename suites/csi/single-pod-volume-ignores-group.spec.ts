@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { inLog, spec } from '../../lib/index.ts';
+import { inLog, type Signature, spec } from '../../lib/index.ts';
 import { podOn } from './common.ts';
 
 const GROUP = 1000;
@@ -15,9 +15,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#127817',
     remedy: "Use ReadWriteOnce, or set the CSIDriver's fsGroupPolicy to File.",
     upgrades: [{ program: 'kubelet', to: '1.32.0' }],
-    signature: inLog("The kubelet left out a volume's fsGroup for its access mode", {
-      kubelet: /skipping fsGroup, only support ReadWriteOnce access mode/,
-    }),
+    signature: signature(),
     tags: ['csi'],
     needs: ['plugins', 'pod-files', 'single-pod-volumes'],
     checks: { 'can-write': 'The container can write to the volume' },
@@ -38,3 +36,9 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inLog("The kubelet left out a volume's fsGroup for its access mode", {
+    kubelet: /skipping fsGroup, only support ReadWriteOnce access mode/,
+  });
+}

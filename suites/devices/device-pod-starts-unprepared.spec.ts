@@ -8,19 +8,11 @@ import {
   poweredOffAt,
   powerOff,
   runsAgain,
+  type Signature,
   spec,
   stoppedPlugin,
 } from '../../lib/index.ts';
 import { devicePod } from './common.ts';
-
-const signature = inPod(
-  'After a reboot, the kubelet made a container with a device while the device plugin was down',
-  (pod, traces) => {
-    const madeAt = pod.calls('CreateContainer').find(({ t }) => t > poweredOffAt(traces))?.t ?? Infinity;
-    const plugin = entriesOf(traces.entries, 'plugin').findLast(({ t }) => t < madeAt);
-    return madeAt < Infinity && plugin?.running === false && pod.containers.some(({ resources }) => resources?.limits?.[DEVICE]);
-  },
-);
 
 export default spec(
   {
@@ -40,7 +32,7 @@ export default spec(
           'The fix is in 1.25.10, 1.26.5, and 1.27.2 or later. Take the latest patch: the first two kill pods that have devices when the kubelet restarts.',
       },
     ],
-    signature,
+    signature: signature(),
     tags: ['devices', 'reboot'],
     needs: ['plugins', 'reboot'],
     checks: { 'waits-for-plugin': 'The container is not made while the plugin is down' },
@@ -66,3 +58,11 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inPod('After a reboot, the kubelet made a container with a device while the device plugin was down', (pod, traces) => {
+    const madeAt = pod.calls('CreateContainer').find(({ t }) => t > poweredOffAt(traces))?.t ?? Infinity;
+    const plugin = entriesOf(traces.entries, 'plugin').findLast(({ t }) => t < madeAt);
+    return madeAt < Infinity && plugin?.running === false && pod.containers.some(({ resources }) => resources?.limits?.[DEVICE]);
+  });
+}

@@ -1,11 +1,6 @@
 import { expect } from 'chai';
-import { entriesOf, inPod, politePod, spec, stoppedPlugin } from '../../lib/index.ts';
+import { entriesOf, inPod, politePod, type Signature, spec, stoppedPlugin } from '../../lib/index.ts';
 import { devicePod, lackedDevices } from './common.ts';
-
-const signature = inPod('The kubelet had no devices although a plugin that it had registered was running', (pod, { entries }) => {
-  const changes = entriesOf(entries, 'plugin').filter(({ t }) => t < pod.eventAt('UnexpectedAdmissionError'));
-  return lackedDevices(pod) && changes.findLast(({ plugin }) => plugin === 'second-device-plugin')?.running === true;
-});
 
 export default spec(
   {
@@ -19,7 +14,7 @@ export default spec(
       "present'.",
     upstream: 'kubernetes/kubernetes#121994',
     remedy: 'Stop the old plugin before the new one starts. Restart the new one if it was cut off.',
-    signature,
+    signature: signature(),
     tags: ['devices', 'open'],
     needs: ['plugins'],
     checks: { 'gets-device': 'A new pod gets a device' },
@@ -42,3 +37,10 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inPod('The kubelet had no devices although a plugin that it had registered was running', (pod, { entries }) => {
+    const changes = entriesOf(entries, 'plugin').filter(({ t }) => t < pod.eventAt('UnexpectedAdmissionError'));
+    return lackedDevices(pod) && changes.findLast(({ plugin }) => plugin === 'second-device-plugin')?.running === true;
+  });
+}

@@ -1,12 +1,16 @@
 import { expect } from 'chai';
-import { container, DEVICE, HOUSEKEEPING, inPod, politePod, spec, stopped, stoppedPlugin } from '../../lib/index.ts';
+import {
+  container,
+  DEVICE,
+  HOUSEKEEPING,
+  inPod,
+  politePod,
+  type Signature,
+  spec,
+  stopped,
+  stoppedPlugin,
+} from '../../lib/index.ts';
 import { devicePod, lackedDevices, WITH_DEVICE } from './common.ts';
-
-const signature = inPod(
-  'A restarted kubelet rejected a running pod, for the device of an init container that had finished',
-  (pod) =>
-    pod.kubeletRestartedAt < Infinity && lackedDevices(pod) && pod.inits.some(({ resources }) => resources?.limits?.[DEVICE]),
-);
 
 export default spec(
   {
@@ -20,7 +24,7 @@ export default spec(
       "devices present'.",
     upstream: 'kubernetes/kubernetes#138446',
     remedy: 'Ask for devices only in app containers and sidecars.',
-    signature,
+    signature: signature(),
     breaks: ['healthy-pods-undisturbed'],
     tags: ['devices', 'restart', 'open'],
     needs: ['plugins', 'services'],
@@ -42,3 +46,11 @@ export default spec(
     await check('runs-on', () => expect(harm).to.be.empty, { pass: 'The pod ran on', fail: harm });
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    'A restarted kubelet rejected a running pod, for the device of an init container that had finished',
+    (pod) =>
+      pod.kubeletRestartedAt < Infinity && lackedDevices(pod) && pod.inits.some(({ resources }) => resources?.limits?.[DEVICE]),
+  );
+}

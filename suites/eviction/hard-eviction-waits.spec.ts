@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { container, diskPressure, inPod, type Pod, podOf, spec, STUBBORN, stubbornPod } from '../../lib/index.ts';
+import { container, diskPressure, inPod, type Pod, podOf, type Signature, spec, STUBBORN, stubbornPod } from '../../lib/index.ts';
 
 const GRACE_SECONDS = 60;
 /** The kubelet gives any container this long, however urgent its end. */
@@ -11,11 +11,6 @@ const overfilling = podOf('overfilling', {
   // On disk, since a volume in memory cannot grow past its limit.
   volumes: [{ name: 'scratch', emptyDir: { sizeLimit: '64Ki' } }],
 });
-
-const signature = inPod(
-  "The kubelet evicted a pod for exceeding a limit, and passed the pod's own grace period to StopContainer",
-  (pod) => pod.hadEvent('Evicted', /exceeds/) && pod.calls('StopContainer')[0]?.call.timeoutSeconds === pod.graceSeconds,
-);
 
 export default spec(
   {
@@ -30,7 +25,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#115819',
     remedy: 'Keep terminationGracePeriodSeconds short on pods that may be evicted.',
     upgrades: [{ program: 'kubelet', to: '1.31.0' }],
-    signature,
+    signature: signature(),
     tags: ['eviction'],
     needs: ['cri-faults', 'disk-pressure'],
     // By default a volume is measured only every one to two minutes.
@@ -68,3 +63,10 @@ export default spec(
     await killedAtOnce('under-pressure-killed-at-once', bystander);
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    "The kubelet evicted a pod for exceeding a limit, and passed the pod's own grace period to StopContainer",
+    (pod) => pod.hadEvent('Evicted', /exceeds/) && pod.calls('StopContainer')[0]?.call.timeoutSeconds === pod.graceSeconds,
+  );
+}

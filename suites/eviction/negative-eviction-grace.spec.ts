@@ -1,15 +1,7 @@
 import { expect } from 'chai';
-import { diskPressure, inPod, politePod, softEvictionWithin, spec } from '../../lib/index.ts';
+import { diskPressure, inPod, politePod, type Signature, softEvictionWithin, spec } from '../../lib/index.ts';
 
 const GRACE_SECONDS = 20;
-
-const signature = inPod(
-  'In a soft eviction, the kubelet passed StopContainer no more than the 2 s that it grants any container',
-  (pod) => {
-    const [stop] = pod.calls('StopContainer');
-    return pod.hadEvent('Evicted', /low on resource/) && stop !== undefined && (stop.call.timeoutSeconds ?? 0) <= 2;
-  },
-);
 
 export default spec(
   {
@@ -26,7 +18,7 @@ export default spec(
         'Set evictionMaxPodGracePeriod to the longest grace period of any pod. From 1.32 a pod that asks for less gets its own.',
       setup: softEvictionWithin(30 * GRACE_SECONDS),
     },
-    signature,
+    signature: signature(),
     tags: ['eviction', 'open'],
     needs: ['cri-faults', 'disk-pressure'],
     setup: softEvictionWithin(-1),
@@ -52,3 +44,13 @@ export default spec(
     await check('own-grace-applies', () => expect(timeoutSeconds).to.equal(GRACE_SECONDS), seen);
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    'In a soft eviction, the kubelet passed StopContainer no more than the 2 s that it grants any container',
+    (pod) => {
+      const [stop] = pod.calls('StopContainer');
+      return pod.hadEvent('Evicted', /low on resource/) && stop !== undefined && (stop.call.timeoutSeconds ?? 0) <= 2;
+    },
+  );
+}

@@ -1,20 +1,12 @@
 import type { V1Container } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { container, EVICTION_CHECK, inPod, podOf, POLITE, sidecar, spec, WORK } from '../../lib/index.ts';
+import { container, EVICTION_CHECK, inPod, podOf, POLITE, sidecar, type Signature, spec, WORK } from '../../lib/index.ts';
 
 const EVICTED = { ms: 3 * EVICTION_CHECK + WORK, why: 'fresh statistics, two eviction checks, and 10 s of work' };
 
 const limited = (size: string): Partial<V1Container> => ({
   resources: { requests: { 'ephemeral-storage': '1Mi' }, limits: { 'ephemeral-storage': size } },
 });
-
-const signature = inPod('The kubelet did not evict a pod whose sidecar has a limit on its storage', (pod) =>
-  pod.sidecars.some(
-    ({ name, resources }) =>
-      resources?.limits?.['ephemeral-storage'] &&
-      pod.withheld(['StopContainer'], pod.succeededAt('StartContainer', name), { ms: 3 * EVICTION_CHECK }),
-  ),
-);
 
 export default spec(
   {
@@ -27,7 +19,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#138371',
     remedy: 'Give every container a limit, so that at least their sum is enforced.',
     upgrades: [{ program: 'kubelet', to: '1.37.0' }],
-    signature,
+    signature: signature(),
     tags: ['eviction', 'open'],
     needs: ['sidecars'],
     sharesCluster: true,
@@ -46,3 +38,13 @@ export default spec(
     await check('evicted', () => expect(pod.event('Evicted')).to.happenWithin(EVICTED));
   },
 );
+
+function signature(): Signature {
+  return inPod('The kubelet did not evict a pod whose sidecar has a limit on its storage', (pod) =>
+    pod.sidecars.some(
+      ({ name, resources }) =>
+        resources?.limits?.['ephemeral-storage'] &&
+        pod.withheld(['StopContainer'], pod.succeededAt('StartContainer', name), { ms: 3 * EVICTION_CHECK }),
+    ),
+  );
+}

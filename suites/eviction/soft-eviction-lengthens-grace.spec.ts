@@ -1,17 +1,9 @@
 import { expect } from 'chai';
-import { diskPressure, inPod, type Pod, politePod, softEvictionWithin, spec } from '../../lib/index.ts';
+import { diskPressure, inPod, type Pod, politePod, type Signature, softEvictionWithin, spec } from '../../lib/index.ts';
 
 const SHORT_GRACE_SECONDS = 5;
 const MAX_GRACE_SECONDS = 60;
 const LONG_GRACE_SECONDS = 600;
-
-const signature = inPod(
-  "The kubelet passed StopContainer the node's maximum for an evicted pod that had asked for less",
-  (pod) =>
-    pod.hadEvent('Evicted') &&
-    pod.graceSeconds < MAX_GRACE_SECONDS &&
-    pod.calls('StopContainer')[0]?.call.timeoutSeconds === MAX_GRACE_SECONDS,
-);
 
 export default spec(
   {
@@ -28,7 +20,7 @@ export default spec(
       setup: softEvictionWithin(SHORT_GRACE_SECONDS),
     },
     upgrades: [{ program: 'kubelet', to: '1.32.0' }],
-    signature,
+    signature: signature(),
     tags: ['eviction'],
     needs: ['cri-faults', 'disk-pressure'],
     setup: softEvictionWithin(MAX_GRACE_SECONDS),
@@ -62,3 +54,13 @@ export default spec(
     await evictedWith('long-grace-capped', long, Number(setup.kubelet?.evictionMaxPodGracePeriod));
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    "The kubelet passed StopContainer the node's maximum for an evicted pod that had asked for less",
+    (pod) =>
+      pod.hadEvent('Evicted') &&
+      pod.graceSeconds < MAX_GRACE_SECONDS &&
+      pod.calls('StopContainer')[0]?.call.timeoutSeconds === MAX_GRACE_SECONDS,
+  );
+}

@@ -14,16 +14,6 @@ import {
   UNTIL_SHOWN,
 } from '../../lib/index.ts';
 
-const signature: Signature = {
-  shows: 'The runtime listed the pause image as not pinned, and the kubelet called RemoveImage for it',
-  find: ({ entries }) => {
-    const isPause = (tag: string): boolean =>
-      tag.includes('pause') || entriesOf(entries, 'event').some(({ message }) => message.includes(`sandbox image "${tag}"`));
-    const unpinned = imagesCollected(entries).filter(({ pinned }) => !pinned);
-    return unpinned.flatMap(({ tags }) => tags.filter(isPause)).map((tag) => ({ where: `the removal of ${tag}` }));
-  },
-};
-
 export default spec(
   {
     id: 'pause-image-gc',
@@ -42,7 +32,7 @@ export default spec(
         void (await staticPods.start(podOf('keeper', { containers: [{ name: 'pause', image: node.sandboxImage.name }] }))),
     },
     upgrades: [{ program: 'containerd', to: '1.7.14', backports: ['1.6.29'] }],
-    signature,
+    signature: signature(),
     tags: ['core', 'images'],
     needs: ['images', 'registry', 'disk-pressure'],
     setup: {
@@ -83,3 +73,15 @@ export default spec(
     await check('new-pod-runs', () => expect(later.running()).to.happenWithin(UNTIL_SHOWN));
   },
 );
+
+function signature(): Signature {
+  return {
+    shows: 'The runtime listed the pause image as not pinned, and the kubelet called RemoveImage for it',
+    find: ({ entries }) => {
+      const isPause = (tag: string): boolean =>
+        tag.includes('pause') || entriesOf(entries, 'event').some(({ message }) => message.includes(`sandbox image "${tag}"`));
+      const unpinned = imagesCollected(entries).filter(({ pinned }) => !pinned);
+      return unpinned.flatMap(({ tags }) => tags.filter(isPause)).map((tag) => ({ where: `the removal of ${tag}` }));
+    },
+  };
+}

@@ -15,12 +15,6 @@ import {
 
 const PINNED = imageName('pinned');
 
-const signature: Signature = {
-  shows: 'The runtime listed an image as pinned, and the kubelet called RemoveImage for it',
-  find: ({ entries }) =>
-    imagesCollected(entries).flatMap(({ pinned, tags }) => (pinned ? [{ where: `the removal of ${tags.join(', ')}` }] : [])),
-};
-
 export default spec(
   {
     id: 'pinned-image-collected',
@@ -42,7 +36,7 @@ export default spec(
       { program: 'kubelet', to: '1.28.2', backports: ['1.25.14', '1.26.9', '1.27.6'] },
       { program: 'containerd', to: '1.7.10', backports: ['1.6.25'] },
     ],
-    signature,
+    signature: signature(),
     tags: ['images'],
     needs: ['pinned-images', 'images', 'runtime-edits', 'disk-pressure'],
     setup: {
@@ -72,3 +66,11 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return {
+    shows: 'The runtime listed an image as pinned, and the kubelet called RemoveImage for it',
+    find: ({ entries }) =>
+      imagesCollected(entries).flatMap(({ pinned, tags }) => (pinned ? [{ where: `the removal of ${tags.join(', ')}` }] : [])),
+  };
+}

@@ -1,15 +1,9 @@
 import { expect } from 'chai';
-import { container, heldCalls, inPod, podOf, POLITE, RUNTIME_CACHE, spec, STALL, WORK } from '../../lib/index.ts';
+import { container, heldCalls, inPod, podOf, POLITE, RUNTIME_CACHE, type Signature, spec, STALL, WORK } from '../../lib/index.ts';
 
 const GRACE_SECONDS = 2;
 
 const TEARDOWN = { ms: GRACE_SECONDS * 1000 + WORK, why: 'the grace period and 10 s of work' };
-
-const signature = inPod(
-  'The kubelet kept its PullImage call open after the pod was deleted, and did not stop the sandbox meanwhile',
-  (pod) =>
-    pod.pending('PullImage', pod.deletedAt, pod.deletedAt + STALL).length > 0 && pod.withheld(['StopPodSandbox'], pod.deletedAt),
-);
 
 export default spec(
   {
@@ -21,7 +15,7 @@ export default spec(
     symptom: 'A pod stays Terminating while its image is pulled, and its container starts after the deletion.',
     upstream: 'kubernetes/kubernetes#125050',
     remedy: 'The pod goes once the pull ends. Pull large images beforehand, and make workloads safe to start and stop at once.',
-    signature,
+    signature: signature(),
     breaks: ['grace-is-kept'],
     tags: ['images', 'open'],
     needs: ['cri-faults', 'registry'],
@@ -54,3 +48,12 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    'The kubelet kept its PullImage call open after the pod was deleted, and did not stop the sandbox meanwhile',
+    (pod) =>
+      pod.pending('PullImage', pod.deletedAt, pod.deletedAt + STALL).length > 0 &&
+      pod.withheld(['StopPodSandbox'], pod.deletedAt),
+  );
+}

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { container, imageName, inPod, podOf, POLITE, spec, troubledRegistry } from '../../lib/index.ts';
+import { container, imageName, inPod, podOf, POLITE, type Signature, spec, troubledRegistry } from '../../lib/index.ts';
 
 const SIGNED = /signature=podproof/;
 
@@ -14,9 +14,7 @@ export default spec(
     upstream: 'containerd/containerd#5453',
     remedy: 'Limit who may read Events, and keep signed addresses short-lived.',
     upgrades: [{ program: 'containerd', to: '2.2.2', backports: ['1.7.31', '2.0.8', '2.1.7'] }],
-    signature: inPod("The runtime's error for a pull had the query of a signed address", (pod) =>
-      pod.failed('PullImage', SIGNED),
-    ),
+    signature: signature(),
     tags: ['images', 'runtime'],
     needs: ['registry', 'cri-faults'],
     checks: { 'signature-hidden': "The pull's error lacks the signature" },
@@ -37,3 +35,7 @@ export default spec(
     await check('signature-hidden', () => expect(error).to.be.a('string').and.not.match(SIGNED), `The pull ended with: ${error}`);
   },
 );
+
+function signature(): Signature {
+  return inPod("The runtime's error for a pull had the query of a signed address", (pod) => pod.failed('PullImage', SIGNED));
+}

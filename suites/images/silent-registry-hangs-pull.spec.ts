@@ -1,15 +1,22 @@
 import { expect } from 'chai';
-import { container, firstAt, imageName, inPod, podOf, POLITE, spec, STALL, troubledRegistry, WORK } from '../../lib/index.ts';
+import {
+  container,
+  firstAt,
+  imageName,
+  inPod,
+  podOf,
+  POLITE,
+  type Signature,
+  spec,
+  STALL,
+  troubledRegistry,
+  WORK,
+} from '../../lib/index.ts';
 
 const TIMEOUT = 3000;
 /** The default is five minutes. Version 3 of config.toml has it in another table. */
 const SHORT_TIMEOUT = { image_pull_progress_timeout: `${TIMEOUT}ms` };
 const GIVEN_UP = { ms: 2 * TIMEOUT + WORK, why: 'the timeout, as much again until it is noticed, and 10 s of work' };
-
-const signature = inPod('The runtime did not give up a pull that the registry never answered', (pod, traces) => {
-  const askedAt = firstAt(traces, (entry) => entry.kind === 'registry' && entry.stalled === true);
-  return pod.pending('PullImage', askedAt, askedAt + 3 * STALL).length > 0 && pod.withheld([], askedAt, { ms: 3 * STALL });
-});
 
 export default spec(
   {
@@ -30,7 +37,7 @@ export default spec(
         advice: 'containerd gives up from 1.7.0. From 2.1 it does so only with use_local_image_pull = true.',
       },
     ],
-    signature,
+    signature: signature(),
     tags: ['images', 'runtime'],
     needs: ['registry', 'runtime-settings'],
     setup: { containerd: { 'io.containerd.grpc.v1.cri': SHORT_TIMEOUT, 'io.containerd.cri.v1.images': SHORT_TIMEOUT } },
@@ -53,3 +60,10 @@ export default spec(
     await check('gives-up', () => expect(pod.event('Failed', pulledAt)).to.happenWithin(GIVEN_UP));
   },
 );
+
+function signature(): Signature {
+  return inPod('The runtime did not give up a pull that the registry never answered', (pod, traces) => {
+    const askedAt = firstAt(traces, (entry) => entry.kind === 'registry' && entry.stalled === true);
+    return pod.pending('PullImage', askedAt, askedAt + 3 * STALL).length > 0 && pod.withheld([], askedAt, { ms: 3 * STALL });
+  });
+}

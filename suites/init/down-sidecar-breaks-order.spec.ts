@@ -1,6 +1,17 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { container, FINALIZER, inPod, podOf, POLITE, sidecar, spec, statusOf, UNREPORTED } from '../../lib/index.ts';
+import {
+  container,
+  FINALIZER,
+  inPod,
+  podOf,
+  POLITE,
+  sidecar,
+  type Signature,
+  spec,
+  statusOf,
+  UNREPORTED,
+} from '../../lib/index.ts';
 
 const OUT_OF_TURN = 7;
 const listening = (onTerm: string): string => `trap '${onTerm}' TERM; sleep 86400 & wait`;
@@ -10,20 +21,6 @@ const LAST = listening(
   `for second in 1 2 3 4 5 6 7 8 9 10; do sleep 1; [ ! -e /scratch/first-stopped ] || { sleep 2; exit ${OUT_OF_TURN}; }; done; exit 0`,
 );
 const CRASHES_ONCE_APP_RUNS = "trap 'exit 0' TERM; until [ -e /scratch/app ]; do sleep 0.5; done; exit 1";
-
-const signature = inPod(
-  'The kubelet stopped a sidecar before a later one had ended, when one between them was not running',
-  (pod) => {
-    const ends = pod.sidecars.map(({ name }) => statusOf(pod.states.at(-1)?.pod, name)?.state?.terminated);
-    const wasRunning = pod.sidecars.map(({ name }) =>
-      Boolean(statusOf(pod.states.findLast(({ t }) => t < pod.deletedAt)?.pod, name)?.state?.running),
-    );
-    const endOf = (index: number): number => (wasRunning[index] ? new Date(ends[index]?.finishedAt ?? NaN).getTime() : NaN);
-    return wasRunning.some(
-      (runs, between) => !runs && ends.some((_, later) => later > between && endOf(between - 1) < endOf(later)),
-    );
-  },
-);
 
 export default spec(
   {
@@ -37,7 +34,7 @@ export default spec(
       'its proxy, while it shuts down.',
     upstream: UNREPORTED,
     remedy: 'Give the earlier sidecar a preStop hook that waits for the later ones.',
-    signature,
+    signature: signature(),
     breaks: ['grace-is-kept'],
     tags: ['init', 'open'],
     needs: ['sidecars'],
@@ -72,3 +69,16 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inPod('The kubelet stopped a sidecar before a later one had ended, when one between them was not running', (pod) => {
+    const ends = pod.sidecars.map(({ name }) => statusOf(pod.states.at(-1)?.pod, name)?.state?.terminated);
+    const wasRunning = pod.sidecars.map(({ name }) =>
+      Boolean(statusOf(pod.states.findLast(({ t }) => t < pod.deletedAt)?.pod, name)?.state?.running),
+    );
+    const endOf = (index: number): number => (wasRunning[index] ? new Date(ends[index]?.finishedAt ?? NaN).getTime() : NaN);
+    return wasRunning.some(
+      (runs, between) => !runs && ends.some((_, later) => later > between && endOf(between - 1) < endOf(later)),
+    );
+  });
+}

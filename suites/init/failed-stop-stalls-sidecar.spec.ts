@@ -7,6 +7,7 @@ import {
   POLITE,
   restarted,
   sidecar,
+  type Signature,
   spec,
   STALL,
   UNREPORTED,
@@ -16,25 +17,6 @@ import {
 // More than twice the deadline, so that a wait for its end cannot be taken for load.
 const GRACE_SECONDS = 120;
 const DRAINS = `trap 'echo > /scratch/signalled; ${AWAIT_GO}; exit 0' TERM; echo > /scratch/listening; sleep 86400 & wait`;
-
-const signature = inPod(
-  'A StopContainer failed, and the kubelet then neither tried it again nor stopped the sidecar that waited for that container',
-  (pod) =>
-    pod.answers('StopContainer').some(({ t, call, outcome }) => {
-      const place = pod.containers.findIndex(({ name }) => name === call.container);
-      const waiting = pod.containers.slice(0, place).filter((each) => pod.sidecars.includes(each));
-      // Longer than the back-off after a failed sync.
-      const ms = 3 * STALL + 1000;
-      return (
-        outcome.code !== 'OK' &&
-        waiting.some(({ name }) => pod.eventAt('Killing', new RegExp(`container ${name}$`)) < t + STALL) &&
-        pod.withheld(['StopPodSandbox'], t, { ms }) &&
-        [...waiting.map(({ name }) => name), call.container].every((name) =>
-          pod.withheld(['StopContainer'], t, { ms, container: name }),
-        )
-      );
-    }),
-);
 
 export default spec(
   {
@@ -48,7 +30,7 @@ export default spec(
       '"Container termination failed with gracePeriod".',
     upstream: UNREPORTED,
     remedy: 'Stop the sidecar on the node (crictl stop ID), or restart the kubelet.',
-    signature,
+    signature: signature(),
     breaks: ['grace-is-kept', 'converges'],
     tags: ['init', 'open'],
     needs: ['sidecars', 'cri-faults', 'pod-files', 'services'],
@@ -75,3 +57,24 @@ export default spec(
     await check('sidecar-stopped', () => expect(pod.stopped(exitedAt, 'proxy')).to.happenWithin(UNTIL_RETRIED));
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    'A StopContainer failed, and the kubelet then neither tried it again nor stopped the sidecar that waited for that container',
+    (pod) =>
+      pod.answers('StopContainer').some(({ t, call, outcome }) => {
+        const place = pod.containers.findIndex(({ name }) => name === call.container);
+        const waiting = pod.containers.slice(0, place).filter((each) => pod.sidecars.includes(each));
+        // Longer than the back-off after a failed sync.
+        const ms = 3 * STALL + 1000;
+        return (
+          outcome.code !== 'OK' &&
+          waiting.some(({ name }) => pod.eventAt('Killing', new RegExp(`container ${name}$`)) < t + STALL) &&
+          pod.withheld(['StopPodSandbox'], t, { ms }) &&
+          [...waiting.map(({ name }) => name), call.container].every((name) =>
+            pod.withheld(['StopContainer'], t, { ms, container: name }),
+          )
+        );
+      }),
+  );
+}

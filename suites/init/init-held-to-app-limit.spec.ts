@@ -1,18 +1,5 @@
 import { expect } from 'chai';
-import { container, inPod, podOf, POLITE, spec, statusOf } from '../../lib/index.ts';
-
-const signature = inPod('An init container with no memory limit was killed for its memory', (pod) =>
-  pod.inits.some(
-    ({ name, resources }) =>
-      !resources?.limits?.memory &&
-      pod.showed(
-        (shown) =>
-          statusOf(shown, name)?.state?.terminated?.exitCode === 137 &&
-          !shown.metadata?.deletionTimestamp &&
-          shown.status?.phase === 'Failed',
-      ),
-  ),
-);
+import { container, inPod, podOf, POLITE, type Signature, spec, statusOf } from '../../lib/index.ts';
 
 export default spec(
   {
@@ -25,7 +12,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#93300',
     remedy: 'Give the init container a limit of its own.',
     upgrades: [{ program: 'kubelet', to: '1.23.0' }],
-    signature,
+    signature: signature(),
     tags: ['init'],
     needs: [],
     sharesCluster: true,
@@ -53,3 +40,18 @@ export default spec(
     );
   },
 );
+
+function signature(): Signature {
+  return inPod('An init container with no memory limit was killed for its memory', (pod) =>
+    pod.inits.some(
+      ({ name, resources }) =>
+        !resources?.limits?.memory &&
+        pod.showed(
+          (shown) =>
+            statusOf(shown, name)?.state?.terminated?.exitCode === 137 &&
+            !shown.metadata?.deletionTimestamp &&
+            shown.status?.phase === 'Failed',
+        ),
+    ),
+  );
+}

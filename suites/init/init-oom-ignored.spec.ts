@@ -1,6 +1,6 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { AWAIT_GO, container, HOUSEKEEPING, inPod, politePod, spec, statusOf } from '../../lib/index.ts';
+import { AWAIT_GO, container, HOUSEKEEPING, inPod, politePod, type Signature, spec, statusOf } from '../../lib/index.ts';
 
 /** The pauses let the runtime begin to watch for a kill, and hear of it before the exit. */
 const LOSES_A_CHILD = `${AWAIT_GO}; sleep 1; dd if=/dev/zero of=/dev/null bs=100M count=1; sleep 1; exit 0`;
@@ -8,14 +8,6 @@ const LOSES_A_CHILD = `${AWAIT_GO}; sleep 1; dd if=/dev/zero of=/dev/null bs=100
 const SPARE_THE_PARENT = 'for file in $(find /sys/fs/cgroup -path "*$1*" -name memory.oom.group); do echo 0 > "$file"; done';
 
 const wasKilled = (pod: V1Pod, name: string): boolean => statusOf(pod, name)?.state?.terminated?.reason === 'OOMKilled';
-
-const signature = inPod('The kubelet made the app after an init container that it showed as OOMKilled', (pod) => {
-  const timesMade = (name: string): number => pod.calls('CreateContainer', name).length;
-  return (
-    pod.inits.some(({ name }) => timesMade(name) === 1 && pod.showed((shown) => wasKilled(shown, name))) &&
-    pod.spec.containers.some(({ name }) => timesMade(name) > 0)
-  );
-});
 
 export default spec(
   {
@@ -28,7 +20,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#104454',
     remedy: "Begin the init container's script with set -e.",
     upgrades: [{ program: 'kubelet', to: '1.23.0' }],
-    signature,
+    signature: signature(),
     tags: ['init'],
     needs: ['cri-faults', 'pod-files'],
     sharesCluster: true,
@@ -60,3 +52,13 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inPod('The kubelet made the app after an init container that it showed as OOMKilled', (pod) => {
+    const timesMade = (name: string): number => pod.calls('CreateContainer', name).length;
+    return (
+      pod.inits.some(({ name }) => timesMade(name) === 1 && pod.showed((shown) => wasKilled(shown, name))) &&
+      pod.spec.containers.some(({ name }) => timesMade(name) > 0)
+    );
+  });
+}

@@ -1,18 +1,10 @@
 import { expect } from 'chai';
-import { container, inPod, podOf, POLITE, prunedContainer, spec, statusOf } from '../../lib/index.ts';
+import { container, inPod, podOf, POLITE, prunedContainer, type Signature, spec, statusOf } from '../../lib/index.ts';
 
 /** Its first run exits when told to. Its second run stays. */
 const EXITS_ONCE = `
   if [ -e /scratch/exit ]; then ${POLITE}; fi
   until [ -e /scratch/exit ]; do sleep 1; done`;
-
-const signature = inPod('The kubelet made a new init container while the same app container kept running', (pod) => {
-  const app = pod.spec.containers[0]?.name ?? '';
-  const firstRun = pod.states
-    .map((state) => state.pod)
-    .filter((shown) => statusOf(shown, app)?.state?.running && !statusOf(shown, app)?.restartCount);
-  return pod.inits.some(({ name }) => new Set(firstRun.flatMap((shown) => statusOf(shown, name)?.containerID ?? [])).size > 1);
-});
 
 export default spec(
   {
@@ -25,7 +17,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#86531',
     remedy: "Leave the kubelet's exited containers out of prune jobs.",
     upgrades: [{ program: 'kubelet', to: '1.21.0' }],
-    signature,
+    signature: signature(),
     breaks: ['one-instance'],
     tags: ['init'],
     needs: ['runtime-edits', 'pod-files'],
@@ -58,3 +50,13 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inPod('The kubelet made a new init container while the same app container kept running', (pod) => {
+    const app = pod.spec.containers[0]?.name ?? '';
+    const firstRun = pod.states
+      .map((state) => state.pod)
+      .filter((shown) => statusOf(shown, app)?.state?.running && !statusOf(shown, app)?.restartCount);
+    return pod.inits.some(({ name }) => new Set(firstRun.flatMap((shown) => statusOf(shown, name)?.containerID ?? [])).size > 1);
+  });
+}

@@ -1,23 +1,22 @@
 import { expect } from 'chai';
-import { container, failingCalls, inPod, POLITE, politePod, RELIST, sidecar, spec, SYNC_BACKOFF, WORK } from '../../lib/index.ts';
+import {
+  container,
+  failingCalls,
+  inPod,
+  POLITE,
+  politePod,
+  RELIST,
+  sidecar,
+  type Signature,
+  spec,
+  SYNC_BACKOFF,
+  WORK,
+} from '../../lib/index.ts';
 
 const RECOVERY = {
   ms: 1.5 * SYNC_BACKOFF + 2 * RELIST + WORK,
   why: 'the back-off after a failed sync, a relist for each container, and 10 s of work',
 };
-
-const signature = inPod(
-  'The runtime reported an init container as created, and the kubelet neither started nor replaced it',
-  (pod) =>
-    [...pod.inits, ...pod.sidecars].some(({ name }) => {
-      const answers = [...pod.answers('StartContainer', name), ...pod.answers('CreateContainer', name)];
-      const failedAt = answers.find(({ outcome }) => outcome.code !== 'OK')?.t ?? Infinity;
-      const acts = ['CreateContainer', 'StartContainer', 'StopPodSandbox'];
-      const ms = 2 * SYNC_BACKOFF;
-      const stillWanted = pod.deletedAt > failedAt + ms;
-      return stillWanted && pod.reportedAt('CONTAINER_CREATED', name) < Infinity && pod.withheld(acts, failedAt, { ms });
-    }),
-);
 
 export default spec(
   {
@@ -30,7 +29,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#126543',
     remedy: 'Delete the pod, or remove the created container (crictl rm ID).',
     upgrades: [{ program: 'kubelet', to: '1.31.1', backports: ['1.29.9', '1.30.5'] }],
-    signature,
+    signature: signature(),
     breaks: ['converges'],
     tags: ['init'],
     needs: ['cri-faults'],
@@ -58,3 +57,16 @@ export default spec(
     await check('pod-runs', () => expect(running).to.happenWithin(RECOVERY));
   },
 );
+
+function signature(): Signature {
+  return inPod('The runtime reported an init container as created, and the kubelet neither started nor replaced it', (pod) =>
+    [...pod.inits, ...pod.sidecars].some(({ name }) => {
+      const answers = [...pod.answers('StartContainer', name), ...pod.answers('CreateContainer', name)];
+      const failedAt = answers.find(({ outcome }) => outcome.code !== 'OK')?.t ?? Infinity;
+      const acts = ['CreateContainer', 'StartContainer', 'StopPodSandbox'];
+      const ms = 2 * SYNC_BACKOFF;
+      const stillWanted = pod.deletedAt > failedAt + ms;
+      return stillWanted && pod.reportedAt('CONTAINER_CREATED', name) < Infinity && pod.withheld(acts, failedAt, { ms });
+    }),
+  );
+}

@@ -1,21 +1,20 @@
 import { expect } from 'chai';
 import type { V1Pod } from '@kubernetes/client-node';
-import { appsHaveExited, container, inPod, POLITE, politePod, spec, statusOf, stopped, stoppedSandbox } from '../../lib/index.ts';
+import {
+  appsHaveExited,
+  container,
+  inPod,
+  POLITE,
+  politePod,
+  type Signature,
+  spec,
+  statusOf,
+  stopped,
+  stoppedSandbox,
+} from '../../lib/index.ts';
 
 /** Its first run finishes at once, and its second never does. */
 const BLOCKS_ON_RERUN = `if [ -e /scratch/ran ]; then ${POLITE}; fi; touch /scratch/ran`;
-
-const signature = inPod(
-  "In a new sandbox, a status with phase Running showed an init container running beside the old sandbox's exited app",
-  (pod) =>
-    pod.hadEvent('SandboxChanged') &&
-    pod.showed(
-      (shown) =>
-        shown.status?.phase === 'Running' &&
-        pod.inits.some(({ name }) => statusOf(shown, name)?.state?.running) &&
-        appsHaveExited(shown),
-    ),
-);
 
 export default spec(
   {
@@ -28,7 +27,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#126650',
     remedy: "Go by the pod's Ready condition, not its phase.",
     upgrades: [{ program: 'kubelet', to: '1.32.0' }],
-    signature,
+    signature: signature(),
     breaks: ['status-is-true'],
     tags: ['init'],
     needs: ['services', 'runtime-edits'],
@@ -55,3 +54,17 @@ export default spec(
     await check('pod-is-pending', () => expect(distinct).to.deep.equal(['Pending']), seen);
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    "In a new sandbox, a status with phase Running showed an init container running beside the old sandbox's exited app",
+    (pod) =>
+      pod.hadEvent('SandboxChanged') &&
+      pod.showed(
+        (shown) =>
+          shown.status?.phase === 'Running' &&
+          pod.inits.some(({ name }) => statusOf(shown, name)?.state?.running) &&
+          appsHaveExited(shown),
+      ),
+  );
+}

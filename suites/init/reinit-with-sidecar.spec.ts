@@ -8,6 +8,7 @@ import {
   POLITE,
   politePod,
   sidecar,
+  type Signature,
   spec,
   statusOf,
   stopped,
@@ -16,18 +17,6 @@ import {
 
 /** Only its first run passes the startup probe, since each run has a /tmp of its own. */
 const UP_ONLY_ONCE = `[ -e /scratch/ran ] || touch /scratch/ran /tmp/up; ${POLITE}`;
-
-const signature = inPod(
-  "In a new sandbox, a status with phase Running showed a sidecar starting up beside the old sandbox's exited app",
-  (pod) =>
-    pod.hadEvent('SandboxChanged') &&
-    pod.showed((shown) => {
-      const startingUp = pod.sidecars
-        .map(({ name }) => statusOf(shown, name))
-        .some((each) => each?.state?.running && !each.started);
-      return shown.status?.phase === 'Running' && startingUp && appsHaveExited(shown);
-    }),
-);
 
 export default spec(
   {
@@ -40,7 +29,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#127793',
     remedy: "Go by the pod's Ready condition, not its phase.",
     upgrades: [{ program: 'kubelet', to: '1.33.0' }],
-    signature,
+    signature: signature(),
     tags: ['init'],
     needs: ['sidecars', 'services', 'runtime-edits'],
     checks: { 'pod-is-pending': 'Each status that shows the new sidecar starting up has phase Pending' },
@@ -79,3 +68,17 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    "In a new sandbox, a status with phase Running showed a sidecar starting up beside the old sandbox's exited app",
+    (pod) =>
+      pod.hadEvent('SandboxChanged') &&
+      pod.showed((shown) => {
+        const startingUp = pod.sidecars
+          .map(({ name }) => statusOf(shown, name))
+          .some((each) => each?.state?.running && !each.started);
+        return shown.status?.phase === 'Running' && startingUp && appsHaveExited(shown);
+      }),
+  );
+}

@@ -8,6 +8,7 @@ import {
   type Pod,
   podOf,
   type PodTrace,
+  type Signature,
   spec,
   stopped,
   stoppedSandbox,
@@ -18,30 +19,6 @@ const IN_ORDER = ['first', 'second', 'app'];
 // The reboot kills the app's first run. If its second exited 0, kubelet 1.34.3 could turn the deleted pod from Succeeded
 // to Failed while it removes the two, which is another bug.
 const FAILS_ON_SIGTERM = "trap 'exit 1' TERM; sleep 86400 & wait";
-
-/** `anew` is when the kubelet asked for a new sandbox. */
-function skippedInit(pod: PodTrace, anew: number): boolean {
-  const startOf = (name?: string): number => pod.calls('StartContainer', name).find(({ t }) => t > anew)?.t ?? Infinity;
-  const [app, lastInit] = [pod.spec.containers[0]?.name, pod.inits.at(-1)?.name];
-  const unremoved = pod.answers('RemoveContainer', lastInit).some(({ outcome }) => outcome.code !== 'OK');
-  const started = pod.answers('StartContainer').flatMap(({ call, outcome }) => (outcome.code === 'OK' ? call.containerId : []));
-  const unstarted = pod.spec.containers
-    .flatMap(({ name }) => pod.answers('ContainerStatus', name))
-    .some(({ t, call, outcome }) => t < anew && outcome.state === 'CONTAINER_CREATED' && !started.includes(call.containerId));
-  const madeWay = ({ name, restartPolicy, startupProbe }: V1Container): boolean => {
-    const isBetween = ({ t }: { t: number }): boolean => t > startOf(name) && t < startOf(app);
-    if (restartPolicy !== 'Always')
-      return pod.answers('ContainerStatus', name).some((each) => isBetween(each) && each.outcome.state === 'CONTAINER_EXITED');
-    const passes = pod.execAnswers(startupProbe, name).filter(({ outcome }) => outcome.code === 'OK' && !outcome.exitCode);
-    return startupProbe?.exec ? passes.some(isBetween) : startOf(name) < startOf(app);
-  };
-  return (unremoved || unstarted) && startOf(app) < Infinity && !(pod.spec.initContainers ?? []).every(madeWay);
-}
-
-const signature = inPod(
-  'With a container of the old sandbox left over, the kubelet started the app in the new one before its initialisation was over',
-  (pod) => pod.calls('RunPodSandbox').some(({ t }, index) => index > 0 && skippedInit(pod, t)),
-);
 
 export default spec(
   {
@@ -64,7 +41,7 @@ export default spec(
           'for that of an old init container.',
       },
     ],
-    signature,
+    signature: signature(),
     breaks: ['init-order'],
     tags: ['init', 'open'],
     needs: ['services', 'runtime-edits', 'cri-faults'],
@@ -106,3 +83,29 @@ export default spec(
     await startsInOrder('reruns-despite-created-app', createdApp);
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    'With a container of the old sandbox left over, the kubelet started the app in the new one before its initialisation was over',
+    (pod) => pod.calls('RunPodSandbox').some(({ t }, index) => index > 0 && skippedInit(pod, t)),
+  );
+}
+
+/** `anew` is when the kubelet asked for a new sandbox. */
+function skippedInit(pod: PodTrace, anew: number): boolean {
+  const startOf = (name?: string): number => pod.calls('StartContainer', name).find(({ t }) => t > anew)?.t ?? Infinity;
+  const [app, lastInit] = [pod.spec.containers[0]?.name, pod.inits.at(-1)?.name];
+  const unremoved = pod.answers('RemoveContainer', lastInit).some(({ outcome }) => outcome.code !== 'OK');
+  const started = pod.answers('StartContainer').flatMap(({ call, outcome }) => (outcome.code === 'OK' ? call.containerId : []));
+  const unstarted = pod.spec.containers
+    .flatMap(({ name }) => pod.answers('ContainerStatus', name))
+    .some(({ t, call, outcome }) => t < anew && outcome.state === 'CONTAINER_CREATED' && !started.includes(call.containerId));
+  const madeWay = ({ name, restartPolicy, startupProbe }: V1Container): boolean => {
+    const isBetween = ({ t }: { t: number }): boolean => t > startOf(name) && t < startOf(app);
+    if (restartPolicy !== 'Always')
+      return pod.answers('ContainerStatus', name).some((each) => isBetween(each) && each.outcome.state === 'CONTAINER_EXITED');
+    const passes = pod.execAnswers(startupProbe, name).filter(({ outcome }) => outcome.code === 'OK' && !outcome.exitCode);
+    return startupProbe?.exec ? passes.some(isBetween) : startOf(name) < startOf(app);
+  };
+  return (unremoved || unstarted) && startOf(app) < Infinity && !(pod.spec.initContainers ?? []).every(madeWay);
+}

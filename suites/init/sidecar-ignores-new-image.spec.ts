@@ -1,14 +1,5 @@
 import { expect } from 'chai';
-import { imageName, inPod, POLITE, politePod, runsAgain, sidecar, spec, UNTIL_SHOWN } from '../../lib/index.ts';
-
-const signature = inPod('The kubelet did not stop a sidecar whose image had been changed', (pod) =>
-  pod.sidecars.some(({ name, image }, index) => {
-    const changedAt = pod.shownAt(
-      ({ spec }) => spec?.initContainers?.filter(({ restartPolicy }) => restartPolicy)[index]?.image !== image,
-    );
-    return pod.withheld(['StopContainer'], changedAt, { container: name });
-  }),
-);
+import { imageName, inPod, POLITE, politePod, runsAgain, sidecar, type Signature, spec, UNTIL_SHOWN } from '../../lib/index.ts';
 
 export default spec(
   {
@@ -21,7 +12,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#121333',
     remedy: 'Make the sidecar exit, or make the pod again.',
     upgrades: [{ program: 'kubelet', to: '1.32.0' }],
-    signature,
+    signature: signature(),
     tags: ['init'],
     needs: ['sidecars', 'registry'],
     sharesCluster: true,
@@ -40,3 +31,14 @@ export default spec(
     await check('restarted', () => expect(restarted).to.happenWithin(UNTIL_SHOWN));
   },
 );
+
+function signature(): Signature {
+  return inPod('The kubelet did not stop a sidecar whose image had been changed', (pod) =>
+    pod.sidecars.some(({ name, image }, index) => {
+      const changedAt = pod.shownAt(
+        ({ spec }) => spec?.initContainers?.filter(({ restartPolicy }) => restartPolicy)[index]?.image !== image,
+      );
+      return pod.withheld(['StopContainer'], changedAt, { container: name });
+    }),
+  );
+}

@@ -7,6 +7,7 @@ import {
   POLITE,
   politePod,
   sidecar,
+  type Signature,
   spec,
   STALL,
   statusOf,
@@ -15,19 +16,6 @@ import {
 
 // More than twice the deadline, so that a wait for its end cannot be taken for load.
 const GRACE_SECONDS = 45;
-
-const signature = inPod(
-  'The kubelet announced that it was stopping a sidecar, and then held back StopContainer while a later one had never started',
-  (pod) =>
-    pod.sidecars.some(({ name }, index) => {
-      const killingAt = pod.eventAt('Killing', new RegExp(`container ${name}$`));
-      const ran = (each: { name: string }): boolean => pod.showed((shown) => Boolean(statusOf(shown, each.name)?.containerID));
-      const endedAt = pod.shownAt((shown) => Boolean(statusOf(shown, name)?.state?.terminated));
-      const waited =
-        endedAt > killingAt + STALL && pod.withheld(['StopContainer'], 0, { ms: killingAt + STALL, container: name });
-      return waited && !pod.sidecars.slice(index + 1).every(ran);
-    }),
-);
 
 export default spec(
   {
@@ -41,7 +29,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#125880',
     remedy: 'Delete such a pod with a short --grace-period.',
     upgrades: [{ program: 'kubelet', to: '1.30.4', backports: ['1.29.8'] }],
-    signature,
+    signature: signature(),
     breaks: ['grace-is-kept'],
     tags: ['init'],
     needs: ['sidecars'],
@@ -76,3 +64,18 @@ export default spec(
     await check('sidecar-signalled', () => expect(exits).to.happenWithin(UNTIL_SHOWN));
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    'The kubelet announced that it was stopping a sidecar, and then held back StopContainer while a later one had never started',
+    (pod) =>
+      pod.sidecars.some(({ name }, index) => {
+        const killingAt = pod.eventAt('Killing', new RegExp(`container ${name}$`));
+        const ran = (each: { name: string }): boolean => pod.showed((shown) => Boolean(statusOf(shown, each.name)?.containerID));
+        const endedAt = pod.shownAt((shown) => Boolean(statusOf(shown, name)?.state?.terminated));
+        const waited =
+          endedAt > killingAt + STALL && pod.withheld(['StopContainer'], 0, { ms: killingAt + STALL, container: name });
+        return waited && !pod.sidecars.slice(index + 1).every(ran);
+      }),
+  );
+}

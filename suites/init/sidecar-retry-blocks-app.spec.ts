@@ -8,6 +8,7 @@ import {
   RELIST,
   runsAgain,
   sidecar,
+  type Signature,
   spec,
   STATUS_SYNC,
   statusOf,
@@ -28,23 +29,6 @@ const APP_START = {
   why: 'two relists, two probe periods, a status sync, and 10 s of work',
 };
 
-const signature = inPod(
-  'The kubelet restarted a sidecar of a run-once pod, and did not run its startup probe again',
-  (pod) =>
-    pod.spec.restartPolicy === 'Never' &&
-    pod.sidecars.some(({ name, startupProbe }) => {
-      const restartedAt = pod.shownAt((shown) => runsAgain(shown, name, CRASHES));
-      // With no worker for its probe, the sidecar is shown as started, and the app still waits.
-      const seemsStarted = pod.showed((shown) => statusOf(shown, name)?.started === true, restartedAt);
-      return (
-        startupProbe?.exec &&
-        !pod.showed(({ status }) => status?.phase === 'Running') &&
-        (pod.hasCalls || seemsStarted) &&
-        pod.withheld(['ExecSync'], restartedAt, { container: name })
-      );
-    }),
-);
-
 export default spec(
   {
     id: 'sidecar-retry-blocks-app',
@@ -56,7 +40,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#132826',
     remedy: 'Delete the pod, and give it restartPolicy OnFailure.',
     upgrades: [{ program: 'kubelet', to: '1.34.2', backports: ['1.33.6'] }],
-    signature,
+    signature: signature(),
     breaks: ['converges'],
     tags: ['init'],
     needs: ['sidecars'],
@@ -94,3 +78,22 @@ export default spec(
     await check('app-starts', () => expect(appStarts).to.happenWithin(APP_START));
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    'The kubelet restarted a sidecar of a run-once pod, and did not run its startup probe again',
+    (pod) =>
+      pod.spec.restartPolicy === 'Never' &&
+      pod.sidecars.some(({ name, startupProbe }) => {
+        const restartedAt = pod.shownAt((shown) => runsAgain(shown, name, CRASHES));
+        // With no worker for its probe, the sidecar is shown as started, and the app still waits.
+        const seemsStarted = pod.showed((shown) => statusOf(shown, name)?.started === true, restartedAt);
+        return (
+          startupProbe?.exec &&
+          !pod.showed(({ status }) => status?.phase === 'Running') &&
+          (pod.hasCalls || seemsStarted) &&
+          pod.withheld(['ExecSync'], restartedAt, { container: name })
+        );
+      }),
+  );
+}

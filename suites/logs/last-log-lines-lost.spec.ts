@@ -5,18 +5,6 @@ const CONTAINERS = ['a', 'b', 'c'];
 /** Short lines keep the runtime's logger behind the container. */
 const BURST = "busybox yes '' | head -n 60000; echo END";
 
-const signature: Signature = {
-  shows: "The runtime closed a container's output while it was still reading it",
-  find(traces) {
-    const lines = logLines(traces, 'runtime', /Failed to pipe stdout of container/);
-    // It logs the same for a container that it could not start.
-    return entriesOf(traces.entries, 'cri')
-      .filter(({ call, outcome }) => call.method === 'StartContainer' && outcome.code === 'OK')
-      .filter(({ call }) => lines.some((line) => line.includes(call.containerId!)))
-      .map(({ call }) => ({ where: `pod ${call.pod?.name}`, pod: call.pod?.name }));
-  },
-};
-
 export default spec(
   {
     id: 'last-log-lines-lost',
@@ -28,7 +16,7 @@ export default spec(
     upstream: 'containerd/containerd#7289',
     remedy: 'Have the container wait a few seconds before it exits.',
     upgrades: [{ program: 'containerd', to: '1.7.3', backports: ['1.6.22'] }],
-    signature,
+    signature: signature(),
     tags: ['logs', 'runtime'],
     needs: ['pod-files', 'cri-faults'],
     checks: { 'logs-are-whole': 'Each log ends with the last line' },
@@ -47,3 +35,17 @@ export default spec(
     await check('logs-are-whole', () => expect(ends).to.happenWithin(AT_ONCE));
   },
 );
+
+function signature(): Signature {
+  return {
+    shows: "The runtime closed a container's output while it was still reading it",
+    find(traces) {
+      const lines = logLines(traces, 'runtime', /Failed to pipe stdout of container/);
+      // It logs the same for a container that it could not start.
+      return entriesOf(traces.entries, 'cri')
+        .filter(({ call, outcome }) => call.method === 'StartContainer' && outcome.code === 'OK')
+        .filter(({ call }) => lines.some((line) => line.includes(call.containerId!)))
+        .map(({ call }) => ({ where: `pod ${call.pod?.name}`, pod: call.pod?.name }));
+    },
+  };
+}

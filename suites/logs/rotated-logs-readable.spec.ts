@@ -3,14 +3,6 @@ import { entriesOf, fileShows, scriptedPod, type Signature, spec } from '../../l
 
 const OTHERS_MAY_READ = 0o004;
 
-const signature: Signature = {
-  shows: 'The kubelet compressed a log into a file that anyone may read',
-  find: ({ entries }) =>
-    entriesOf(entries, 'file')
-      .filter(({ path, found }) => /\.log\..*\.gz$/.test(path) && found && found.mode & OTHERS_MAY_READ)
-      .map(({ path }) => ({ where: path })),
-};
-
 export default spec(
   {
     id: 'rotated-logs-readable',
@@ -22,7 +14,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#129787',
     remedy: 'Keep other users out of /var/log/pods itself.',
     upgrades: [{ program: 'kubelet', to: '1.33.0' }],
-    signature,
+    signature: signature(),
     tags: ['logs'],
     needs: ['pod-files', 'cri-faults'],
     setup: { kubelet: { containerLogMaxSize: '10Ki', containerLogMonitorInterval: '3s' } },
@@ -50,3 +42,13 @@ export default spec(
     );
   },
 );
+
+function signature(): Signature {
+  return {
+    shows: 'The kubelet compressed a log into a file that anyone may read',
+    find: ({ entries }) =>
+      entriesOf(entries, 'file')
+        .filter(({ path, found }) => /\.log\..*\.gz$/.test(path) && found && found.mode & OTHERS_MAY_READ)
+        .map(({ path }) => ({ where: path })),
+  };
+}

@@ -3,15 +3,6 @@ import { AT_ONCE, AWAIT_GO, entriesOf, scriptedPod, type Signature, spec, STALL,
 
 const CHATTER = `${AWAIT_GO}; busybox yes ${'x'.repeat(999)} | head -n 2000; echo > /scratch/done`;
 
-const signature: Signature = {
-  shows: 'A container that wrote to its output got no further while the runtime was down',
-  find: ({ entries }) => {
-    const exit = entriesOf(entries, 'exit').findLast(({ service }) => service === 'runtime');
-    const look = entriesOf(entries, 'file').findLast(({ path }) => path.endsWith('/scratch/done'));
-    return exit && look && !look.found && look.t > exit.t + STALL ? [{ where: 'the container that writes' }] : [];
-  },
-};
-
 export default spec(
   {
     id: 'runtime-down-blocks-output',
@@ -22,7 +13,7 @@ export default spec(
     symptom: 'Services hang while containerd is stopped or slow to restart, with their processes in pipe_write.',
     upstream: 'containerd/containerd#11511',
     remedy: 'Keep restarts of containerd short, or drain the node first.',
-    signature,
+    signature: signature(),
     tags: ['logs', 'runtime', 'open'],
     needs: ['services', 'pod-files', 'cri-faults'],
     checks: { 'goes-on': 'The container writes 2 MB, and goes on' },
@@ -38,3 +29,14 @@ export default spec(
     await outage?.undo();
   },
 );
+
+function signature(): Signature {
+  return {
+    shows: 'A container that wrote to its output got no further while the runtime was down',
+    find: ({ entries }) => {
+      const exit = entriesOf(entries, 'exit').findLast(({ service }) => service === 'runtime');
+      const look = entriesOf(entries, 'file').findLast(({ path }) => path.endsWith('/scratch/done'));
+      return exit && look && !look.found && look.t > exit.t + STALL ? [{ where: 'the container that writes' }] : [];
+    },
+  };
+}

@@ -1,6 +1,6 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { container, exec, inPod, podOf, spec, statusOf, UNREPORTED } from '../../lib/index.ts';
+import { container, exec, inPod, podOf, type Signature, spec, statusOf, UNREPORTED } from '../../lib/index.ts';
 
 const THRESHOLD = 8;
 /** In each of two runs. The probes that the crash cuts off may count as well, so this leaves room for them. */
@@ -19,22 +19,6 @@ function probeScript(firstFailures: number): string {
     touch /tmp/up`;
 }
 
-const signature = inPod(
-  'The kubelet killed a container for its probe, by adding the failures of the run before it to its own',
-  (pod) =>
-    pod.containers.some(({ name, livenessProbe, startupProbe }) =>
-      [livenessProbe, startupProbe].some((probe) => {
-        const { failureThreshold = 3 } = probe ?? {};
-        return pod.calls('StopContainer', name).some(({ t, call: { containerId } }) => {
-          const answers = pod.execAnswers(probe, name).filter((each) => each.t < t && each.outcome.code === 'OK');
-          const inARow = answers.slice(answers.findLastIndex(({ outcome }) => !outcome.exitCode) + 1);
-          const own = inARow.filter(({ call }) => call.containerId === containerId).length;
-          return t < pod.deletedAt && own > 0 && own < failureThreshold && inARow.length >= failureThreshold;
-        });
-      }),
-    ),
-);
-
 export default spec(
   {
     id: 'crash-keeps-probe-count',
@@ -47,7 +31,7 @@ export default spec(
       'probe" well before failureThreshold times periodSeconds have passed.',
     upstream: UNREPORTED,
     remedy: 'Give the probe twice the failureThreshold that one start needs, or cover the start with initialDelaySeconds.',
-    signature,
+    signature: signature(),
     breaks: ['healthy-pods-undisturbed'],
     tags: ['probes', 'open'],
     needs: ['cri-faults'],
@@ -81,3 +65,19 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inPod('The kubelet killed a container for its probe, by adding the failures of the run before it to its own', (pod) =>
+    pod.containers.some(({ name, livenessProbe, startupProbe }) =>
+      [livenessProbe, startupProbe].some((probe) => {
+        const { failureThreshold = 3 } = probe ?? {};
+        return pod.calls('StopContainer', name).some(({ t, call: { containerId } }) => {
+          const answers = pod.execAnswers(probe, name).filter((each) => each.t < t && each.outcome.code === 'OK');
+          const inARow = answers.slice(answers.findLastIndex(({ outcome }) => !outcome.exitCode) + 1);
+          const own = inARow.filter(({ call }) => call.containerId === containerId).length;
+          return t < pod.deletedAt && own > 0 && own < failureThreshold && inARow.length >= failureThreshold;
+        });
+      }),
+    ),
+  );
+}

@@ -1,13 +1,5 @@
-import { inPod, spec } from '../../lib/index.ts';
+import { inPod, type Signature, spec } from '../../lib/index.ts';
 import { checkTheyTurnUnready, EXEC } from './draining.ts';
-
-const signature = inPod(
-  "The kubelet cancelled each run of a deleted pod's readiness probe before it reached the runtime",
-  (pod) => {
-    const cancelledAt = pod.eventAt('Unhealthy', /^Readiness probe errored.*context canceled/);
-    return pod.deletedAt < Infinity && pod.withheld(['ExecSync'], cancelledAt);
-  },
-);
 
 export default spec(
   {
@@ -22,7 +14,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#140881',
     remedy: 'Use an HTTP readiness probe.',
     upgrades: [{ program: 'kubelet', to: '1.37.0' }],
-    signature,
+    signature: signature(),
     breaks: ['probes-are-heeded'],
     tags: ['probes'],
     needs: [],
@@ -40,3 +32,10 @@ export default spec(
   },
   (context) => checkTheyTurnUnready(context, [{ name: 'exec-probe', probe: EXEC }]),
 );
+
+function signature(): Signature {
+  return inPod("The kubelet cancelled each run of a deleted pod's readiness probe before it reached the runtime", (pod) => {
+    const cancelledAt = pod.eventAt('Unhealthy', /^Readiness probe errored.*context canceled/);
+    return pod.deletedAt < Infinity && pod.withheld(['ExecSync'], cancelledAt);
+  });
+}

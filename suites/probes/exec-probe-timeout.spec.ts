@@ -7,6 +7,7 @@ import {
   podOf,
   POLITE,
   RELIST,
+  type Signature,
   spec,
   STATUS_SYNC,
   statusOf,
@@ -31,10 +32,6 @@ const RESTART = {
   why: "the probe's period and timeout, two relists, a status sync, and 10 s of work",
 };
 
-const signature = inPod('The kubelet reported a probe that had timed out as "errored", and not as failed', (pod) =>
-  pod.hadEvent('Unhealthy', /probe errored.*(deadline ?exceeded|timed out)/i),
-);
-
 export default spec(
   {
     id: 'exec-probe-timeout',
@@ -49,7 +46,7 @@ export default spec(
     remedy:
       "Wrap the probe's command in timeout(1), with a limit below timeoutSeconds. Leave the feature gate ExecProbeTimeout on.",
     upgrades: [{ program: 'kubelet', to: '1.20.0' }],
-    signature,
+    signature: signature(),
     breaks: ['probes-are-heeded'],
     tags: ['probes'],
     needs: [],
@@ -86,3 +83,9 @@ export default spec(
     await check('turns-unready', () => expect(unready).to.happenWithin(UNREADY));
   },
 );
+
+function signature(): Signature {
+  return inPod('The kubelet reported a probe that had timed out as "errored", and not as failed', (pod) =>
+    pod.hadEvent('Unhealthy', /probe errored.*(deadline ?exceeded|timed out)/i),
+  );
+}

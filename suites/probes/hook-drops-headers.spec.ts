@@ -1,15 +1,9 @@
 import { expect } from 'chai';
-import { container, exec, inPod, podOf, POLITE, spec } from '../../lib/index.ts';
+import { container, exec, inPod, podOf, POLITE, type Signature, spec } from '../../lib/index.ts';
 
 const PORT = 8080;
 /** Saves the head of one request, on one line. */
 const ANSWER = `while read -r line && [ \${#line} -gt 1 ]; do head="$head$line"; done; echo "$head" > /scratch/request; printf "HTTP/1.0 200 OK\\r\\n\\r\\n"`;
-
-const signature = inPod('The request of an httpGet hook lacked its headers', (pod) => {
-  const headers = pod.containers.flatMap(({ lifecycle }) => lifecycle?.postStart?.httpGet?.httpHeaders ?? []);
-  const request = pod.scratch('request') ?? '';
-  return request.startsWith('GET') && headers.some(({ name }) => !request.includes(name));
-});
 
 export default spec(
   {
@@ -22,7 +16,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#68846',
     remedy: 'Use an exec hook that makes the request.',
     upgrades: [{ program: 'kubelet', to: '1.26.0' }],
-    signature,
+    signature: signature(),
     tags: ['probes'],
     needs: ['pod-files'],
     sharesCluster: true,
@@ -47,3 +41,11 @@ export default spec(
     await check('as-written', () => expect(request).to.match(/^GET \/warm .*X-Caller: hook/), `The server got: ${request}`);
   },
 );
+
+function signature(): Signature {
+  return inPod('The request of an httpGet hook lacked its headers', (pod) => {
+    const headers = pod.containers.flatMap(({ lifecycle }) => lifecycle?.postStart?.httpGet?.httpHeaders ?? []);
+    const request = pod.scratch('request') ?? '';
+    return request.startsWith('GET') && headers.some(({ name }) => !request.includes(name));
+  });
+}

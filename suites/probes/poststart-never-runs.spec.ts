@@ -1,24 +1,5 @@
 import { expect } from 'chai';
-import { container, exec, inPod, lostReplies, podOf, POLITE, spec, statusOf } from '../../lib/index.ts';
-
-const signature = inPod(
-  'A container started though the kubelet got no answer to its StartContainer, and was then taken up without its postStart hook',
-  (pod) =>
-    pod.calls('StartContainer').some(({ call: { container: name = '', containerId } }) => {
-      const hook = pod.containers.find((each) => each.name === name)?.lifecycle?.postStart;
-      const isOwn = ({ call }: { call: { containerId?: string } }): boolean => call.containerId === containerId;
-      const isReady = pod.showed((shown) => {
-        const { ready, containerID } = statusOf(shown, name) ?? {};
-        return Boolean(ready && containerID?.endsWith(`/${containerId}`));
-      });
-      return (
-        hook?.exec !== undefined &&
-        isReady &&
-        pod.answers('StartContainer').every((answer) => !isOwn(answer) || answer.outcome.code !== 'OK') &&
-        !pod.execs(hook, name).some(isOwn)
-      );
-    }),
-);
+import { container, exec, inPod, lostReplies, podOf, POLITE, type Signature, spec, statusOf } from '../../lib/index.ts';
 
 export default spec(
   {
@@ -31,7 +12,7 @@ export default spec(
       'After "context deadline exceeded" at its start, or a kubelet restart, a container runs without what its hook sets up.',
     upstream: 'kubernetes/kubernetes#122803',
     remedy: "Give the container a startup probe that tests for the hook's work, or do that work in its command.",
-    signature,
+    signature: signature(),
     breaks: ['hooks-are-delivered'],
     tags: ['probes', 'open'],
     needs: ['cri-faults', 'pod-files'],
@@ -56,3 +37,24 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    'A container started though the kubelet got no answer to its StartContainer, and was then taken up without its postStart hook',
+    (pod) =>
+      pod.calls('StartContainer').some(({ call: { container: name = '', containerId } }) => {
+        const hook = pod.containers.find((each) => each.name === name)?.lifecycle?.postStart;
+        const isOwn = ({ call }: { call: { containerId?: string } }): boolean => call.containerId === containerId;
+        const isReady = pod.showed((shown) => {
+          const { ready, containerID } = statusOf(shown, name) ?? {};
+          return Boolean(ready && containerID?.endsWith(`/${containerId}`));
+        });
+        return (
+          hook?.exec !== undefined &&
+          isReady &&
+          pod.answers('StartContainer').every((answer) => !isOwn(answer) || answer.outcome.code !== 'OK') &&
+          !pod.execs(hook, name).some(isOwn)
+        );
+      }),
+  );
+}

@@ -10,6 +10,7 @@ import {
   politePod,
   RELIST,
   sidecar,
+  type Signature,
   spec,
   STATUS_SYNC,
   WORK,
@@ -27,11 +28,6 @@ const DELETION = {
   why: 'the grace period, a relist, housekeeping, a status sync, and 10 s of work',
 };
 
-const signature = inLog('The API server panicked over a status update', {
-  apiserver: /podLifecycleSleepActionZeroValueInUse/,
-  kubelet: /Failed to update status for pod.*INTERNAL_ERROR/,
-});
-
 export default spec(
   {
     id: 'poststart-sleep-pending',
@@ -45,7 +41,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#129907',
     remedy: 'Use an exec hook that runs sleep. The bug is in the API server.',
     upgrades: [{ program: 'control plane', to: '1.32.3' }],
-    signature,
+    signature: signature(),
     breaks: ['status-is-true'],
     tags: ['probes'],
     needs: ['sleep-hooks', 'sidecars'],
@@ -86,3 +82,10 @@ export default spec(
     await check('pod-gone', () => expect(deletions.map(({ gone }) => gone)).to.happenWithin(DELETION));
   },
 );
+
+function signature(): Signature {
+  return inLog('The API server panicked over a status update', {
+    apiserver: /podLifecycleSleepActionZeroValueInUse/,
+    kubelet: /Failed to update status for pod.*INTERNAL_ERROR/,
+  });
+}

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { container, exec, inPod, podOf, POLITE, spec, STALL, statusOf, UNTIL_SHOWN } from '../../lib/index.ts';
+import { container, exec, inPod, podOf, POLITE, type Signature, spec, STALL, statusOf, UNTIL_SHOWN } from '../../lib/index.ts';
 
 const TIMEOUT_SECONDS = 2;
 const DRAIN = { drain_exec_sync_io_timeout: '1s' };
@@ -8,13 +8,6 @@ const RESTART = {
   ms: (TIMEOUT_SECONDS + 2) * 1000 + UNTIL_SHOWN.ms,
   why: `a period, the timeout, 1 s to drain, ${UNTIL_SHOWN.why}`,
 };
-
-const signature = inPod('The runtime did not answer an ExecSync long after its timeout', (pod) =>
-  pod.calls('ExecSync').some(({ t, call }) => {
-    const overdueAt = t + (call.timeoutSeconds || Infinity) * 1000 + STALL;
-    return pod.pending('ExecSync', t, overdueAt).length > 0 && pod.withheld(['StopContainer'], t, { ms: overdueAt - t });
-  }),
-);
 
 export default spec(
   {
@@ -30,7 +23,7 @@ export default spec(
       advice: "Set containerd's drain_exec_sync_io_timeout to 1s.",
       setup: { containerd: { 'io.containerd.grpc.v1.cri': DRAIN } },
     },
-    signature,
+    signature: signature(),
     breaks: ['probes-are-heeded'],
     tags: ['probes', 'runtime', 'open'],
     needs: ['cri-faults'],
@@ -49,3 +42,12 @@ export default spec(
     await check('restarted', () => expect(restarted).to.happenWithin(RESTART));
   },
 );
+
+function signature(): Signature {
+  return inPod('The runtime did not answer an ExecSync long after its timeout', (pod) =>
+    pod.calls('ExecSync').some(({ t, call }) => {
+      const overdueAt = t + (call.timeoutSeconds || Infinity) * 1000 + STALL;
+      return pod.pending('ExecSync', t, overdueAt).length > 0 && pod.withheld(['StopContainer'], t, { ms: overdueAt - t });
+    }),
+  );
+}

@@ -1,16 +1,5 @@
-import { conditionOf, exec, HOUSEKEEPING, inPod, spec, STALL } from '../../lib/index.ts';
+import { conditionOf, exec, HOUSEKEEPING, inPod, type Signature, spec, STALL } from '../../lib/index.ts';
 import { awaits, checkTheyTurnUnready, EXEC, HTTP } from './draining.ts';
-
-const signature = inPod('The kubelet stopped running the readiness probe of a deleted pod whose container still ran', (pod) => {
-  const since = Math.max(pod.deletedAt, pod.eventAt('Killing')) + 2 * HOUSEKEEPING;
-  const ranOn =
-    pod.shownAt((shown) => conditionOf(shown, 'Ready') !== 'True', pod.deletedAt) > since + STALL && pod.goneAt > since + STALL;
-  // With that Event the probe was still run, and failed before it reached the runtime.
-  const wasAsked = pod.hadEvent('Unhealthy', /context canceled/);
-  return (
-    !wasAsked && pod.containers.some(({ readinessProbe }) => readinessProbe?.exec) && ranOn && pod.withheld(['ExecSync'], since)
-  );
-});
 
 export default spec(
   {
@@ -23,7 +12,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#110309',
     remedy: "Have load balancers go by the pod's deletionTimestamp, not by Ready alone.",
     upgrades: [{ program: 'kubelet', to: '1.24.2', backports: ['1.22.11', '1.23.8'] }],
-    signature,
+    signature: signature(),
     breaks: ['probes-are-heeded'],
     tags: ['probes'],
     needs: [],
@@ -46,3 +35,16 @@ export default spec(
       { name: 'exec-probe', probe: EXEC, unjudged: true },
     ]),
 );
+
+function signature(): Signature {
+  return inPod('The kubelet stopped running the readiness probe of a deleted pod whose container still ran', (pod) => {
+    const since = Math.max(pod.deletedAt, pod.eventAt('Killing')) + 2 * HOUSEKEEPING;
+    const ranOn =
+      pod.shownAt((shown) => conditionOf(shown, 'Ready') !== 'True', pod.deletedAt) > since + STALL && pod.goneAt > since + STALL;
+    // With that Event the probe was still run, and failed before it reached the runtime.
+    const wasAsked = pod.hadEvent('Unhealthy', /context canceled/);
+    return (
+      !wasAsked && pod.containers.some(({ readinessProbe }) => readinessProbe?.exec) && ranOn && pod.withheld(['ExecSync'], since)
+    );
+  });
+}

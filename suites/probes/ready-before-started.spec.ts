@@ -11,6 +11,7 @@ import {
   politePod,
   RELIST,
   sidecar,
+  type Signature,
   spec,
   STATUS_SYNC,
   statusOf,
@@ -33,18 +34,6 @@ function isReadyUnstarted(pod: V1Pod): boolean {
   return !started && (ready === true || conditionOf(pod, 'Ready') === 'True');
 }
 
-const signature = inPod(
-  'The kubelet reported a container that has no readiness probe as ready and as not started, in one status',
-  (pod) =>
-    pod.containers
-      .filter((each) => each.startupProbe && !each.readinessProbe)
-      .some(({ name }) => {
-        const isTorn = (shown: V1Pod): boolean => statusOf(shown, name)?.ready === true && !statusOf(shown, name)?.started;
-        // After a restart, any kubelet may report that: see restart-readies-unprobed.
-        return pod.shownAt(isTorn) < pod.kubeletRestartedAt;
-      }),
-);
-
 export default spec(
   {
     id: 'ready-before-started',
@@ -56,7 +45,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#92196',
     remedy: 'Give the container a readiness probe too.',
     upgrades: [{ program: 'kubelet', to: '1.18.6' }],
-    signature,
+    signature: signature(),
     breaks: ['ready-is-earned'],
     tags: ['probes'],
     needs: ['startup-probes'],
@@ -107,3 +96,15 @@ export default spec(
     await check('ready-once-started', () => expect(ready).to.happenWithin(READY));
   },
 );
+
+function signature(): Signature {
+  return inPod('The kubelet reported a container that has no readiness probe as ready and as not started, in one status', (pod) =>
+    pod.containers
+      .filter((each) => each.startupProbe && !each.readinessProbe)
+      .some(({ name }) => {
+        const isTorn = (shown: V1Pod): boolean => statusOf(shown, name)?.ready === true && !statusOf(shown, name)?.started;
+        // After a restart, any kubelet may report that: see restart-readies-unprobed.
+        return pod.shownAt(isTorn) < pod.kubeletRestartedAt;
+      }),
+  );
+}

@@ -1,6 +1,6 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { container, exec, inPod, podOf, POLITE, spec, statusOf } from '../../lib/index.ts';
+import { container, exec, inPod, podOf, POLITE, type Signature, spec, statusOf } from '../../lib/index.ts';
 
 /** The startup probe's worker learns of a new container once in each period, and until then the kubelet goes by the old status. */
 const PERIOD_SECONDS = 5;
@@ -9,22 +9,6 @@ function isShownAgain(pod: V1Pod, name: string, started: boolean): boolean {
   const status = statusOf(pod, name);
   return Boolean(status?.restartCount && status.state?.running) && status?.started === started;
 }
-
-const signature = inPod(
-  "The kubelet showed a new container as started, and took that back when its startup probe's worker saw it",
-  (pod) =>
-    pod.containers.some(({ name, startupProbe }) => {
-      const started = pod.states.find((state) => isShownAgain(state.pod, name, true));
-      const isSameRun = (shown: V1Pod): boolean =>
-        statusOf(shown, name)?.containerID === statusOf(started?.pod, name)?.containerID;
-      return (
-        startupProbe &&
-        started &&
-        pod.kubeletRestartedAt === Infinity &&
-        pod.showed((shown) => isSameRun(shown) && isShownAgain(shown, name, false), started.t)
-      );
-    }),
-);
 
 export default spec(
   {
@@ -38,7 +22,7 @@ export default spec(
       'Events right after each start.',
     upstream: 'kubernetes/kubernetes#141155',
     remedy: "Give the liveness probe an initialDelaySeconds above the startup probe's periodSeconds.",
-    signature,
+    signature: signature(),
     breaks: ['ready-is-earned'],
     tags: ['probes', 'open'],
     needs: ['startup-probes'],
@@ -76,3 +60,21 @@ export default spec(
     if (!held) await letPass(2 * PERIOD_SECONDS * 1000);
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    "The kubelet showed a new container as started, and took that back when its startup probe's worker saw it",
+    (pod) =>
+      pod.containers.some(({ name, startupProbe }) => {
+        const started = pod.states.find((state) => isShownAgain(state.pod, name, true));
+        const isSameRun = (shown: V1Pod): boolean =>
+          statusOf(shown, name)?.containerID === statusOf(started?.pod, name)?.containerID;
+        return (
+          startupProbe &&
+          started &&
+          pod.kubeletRestartedAt === Infinity &&
+          pod.showed((shown) => isSameRun(shown) && isShownAgain(shown, name, false), started.t)
+        );
+      }),
+  );
+}

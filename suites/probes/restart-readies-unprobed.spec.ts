@@ -10,6 +10,7 @@ import {
   POLITE,
   politePod,
   restarted,
+  type Signature,
   spec,
   STALL,
   statusOf,
@@ -21,29 +22,6 @@ const claims = (pod: V1Pod | undefined, { name, startupProbe, readinessProbe }: 
   const { state, started, ready } = statusOf(pod, name) ?? {};
   return Boolean(state?.running && ((startupProbe && started) || (readinessProbe && ready)));
 };
-
-function claimsUnproven(pod: PodTrace, name: string, field: 'started' | 'ready', probe?: V1Probe): boolean {
-  const isClaimed = (shown?: V1Pod): boolean => Boolean(statusOf(shown, name)?.state?.running && statusOf(shown, name)?.[field]);
-  const since = Math.min(pod.kubeletRestartedAt, pod.deletedAt);
-  const claimedAt = pod.shownAt(isClaimed, since);
-  const id = statusOf(pod.states.find(({ t }) => t === claimedAt)?.pod, name)?.containerID;
-  const isOwn = ({ call }: { call: { containerId?: string } }): boolean => Boolean(id?.endsWith(`/${call.containerId}`));
-  const isOld = pod.calls('StartContainer').some((start) => isOwn(start) && start.t < since + STALL);
-  const isUnproven = pod
-    .execAnswers(probe, name)
-    .filter(isOwn)
-    .every(({ t, outcome }) => t >= claimedAt || outcome.code !== 'OK' || outcome.exitCode);
-  return probe?.exec !== undefined && isOld && isUnproven && !isClaimed(pod.states.findLast(({ t }) => t < since)?.pod);
-}
-
-const signature = inPod(
-  'With no worker for a probe, after a restart or in a deletion, the kubelet reported the container as if it had no such probe',
-  (pod) =>
-    pod.containers.some(
-      ({ name, startupProbe, readinessProbe }) =>
-        claimsUnproven(pod, name, 'started', startupProbe) || claimsUnproven(pod, name, 'ready', readinessProbe),
-    ),
-);
 
 export default spec(
   {
@@ -57,7 +35,7 @@ export default spec(
       'it is Terminating.',
     upstream: 'kubernetes/kubernetes#142305',
     remedy: 'Drain a node before restarting its kubelet. A readiness gate keeps a pod out of its Services meanwhile.',
-    signature,
+    signature: signature(),
     breaks: ['ready-is-earned'],
     tags: ['probes', 'open'],
     needs: ['services', 'cri-faults', 'pod-files'],
@@ -97,3 +75,28 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    'With no worker for a probe, after a restart or in a deletion, the kubelet reported the container as if it had no such probe',
+    (pod) =>
+      pod.containers.some(
+        ({ name, startupProbe, readinessProbe }) =>
+          claimsUnproven(pod, name, 'started', startupProbe) || claimsUnproven(pod, name, 'ready', readinessProbe),
+      ),
+  );
+}
+
+function claimsUnproven(pod: PodTrace, name: string, field: 'started' | 'ready', probe?: V1Probe): boolean {
+  const isClaimed = (shown?: V1Pod): boolean => Boolean(statusOf(shown, name)?.state?.running && statusOf(shown, name)?.[field]);
+  const since = Math.min(pod.kubeletRestartedAt, pod.deletedAt);
+  const claimedAt = pod.shownAt(isClaimed, since);
+  const id = statusOf(pod.states.find(({ t }) => t === claimedAt)?.pod, name)?.containerID;
+  const isOwn = ({ call }: { call: { containerId?: string } }): boolean => Boolean(id?.endsWith(`/${call.containerId}`));
+  const isOld = pod.calls('StartContainer').some((start) => isOwn(start) && start.t < since + STALL);
+  const isUnproven = pod
+    .execAnswers(probe, name)
+    .filter(isOwn)
+    .every(({ t, outcome }) => t >= claimedAt || outcome.code !== 'OK' || outcome.exitCode);
+  return probe?.exec !== undefined && isOld && isUnproven && !isClaimed(pod.states.findLast(({ t }) => t < since)?.pod);
+}

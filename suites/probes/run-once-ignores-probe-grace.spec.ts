@@ -1,6 +1,17 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { container, exec, inPod, podOf, POLITE, spec, statusOf, UNREPORTED, UNTIL_SHOWN } from '../../lib/index.ts';
+import {
+  container,
+  exec,
+  inPod,
+  podOf,
+  POLITE,
+  type Signature,
+  spec,
+  statusOf,
+  UNREPORTED,
+  UNTIL_SHOWN,
+} from '../../lib/index.ts';
 
 const PROBE_GRACE_SECONDS = 2;
 // More than twice the deadline, so that a wait for its end cannot be taken for load.
@@ -8,20 +19,6 @@ const POD_GRACE_SECONDS = 50;
 const WEDGES_ONCE = `if mkdir /scratch/ran; then trap '' TERM; touch /tmp/wedged; sleep 86400; fi; ${POLITE}`;
 
 const KILL = { ms: PROBE_GRACE_SECONDS * 1000 + UNTIL_SHOWN.ms, why: `the probe's grace period, ${UNTIL_SHOWN.why}` };
-
-const signature = inPod(
-  "When a probe failed in a run-once pod, the kubelet stopped the whole pod, with the pod's grace period in place of the probe's",
-  (pod) =>
-    pod.spec.restartPolicy === 'Never' &&
-    pod.spec.containers.some(
-      ({ name, livenessProbe, startupProbe }) =>
-        (livenessProbe?.terminationGracePeriodSeconds ?? startupProbe?.terminationGracePeriodSeconds) !== undefined &&
-        pod.eventAt('Unhealthy') < pod.deletedAt &&
-        (pod.hasCalls
-          ? pod.calls('StopContainer', name).some(({ t, call }) => t < pod.deletedAt && call.timeoutSeconds === pod.graceSeconds)
-          : pod.eventAt('Killing', new RegExp(`^Stopping container ${name}$`)) < pod.deletedAt),
-    ),
-);
 
 export default spec(
   {
@@ -35,7 +32,7 @@ export default spec(
       '"Stopping container", and not "failed liveness probe".',
     upstream: UNREPORTED,
     remedy: "Give the pod restartPolicy OnFailure, or shorten the pod's own grace period.",
-    signature,
+    signature: signature(),
     tags: ['probes', 'open'],
     needs: ['probe-grace'],
     sharesCluster: true,
@@ -75,3 +72,21 @@ export default spec(
     await check('killed-in-time', () => expect(ends).to.happenWithin(KILL));
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    "When a probe failed in a run-once pod, the kubelet stopped the whole pod, with the pod's grace period in place of the probe's",
+    (pod) =>
+      pod.spec.restartPolicy === 'Never' &&
+      pod.spec.containers.some(
+        ({ name, livenessProbe, startupProbe }) =>
+          (livenessProbe?.terminationGracePeriodSeconds ?? startupProbe?.terminationGracePeriodSeconds) !== undefined &&
+          pod.eventAt('Unhealthy') < pod.deletedAt &&
+          (pod.hasCalls
+            ? pod
+                .calls('StopContainer', name)
+                .some(({ t, call }) => t < pod.deletedAt && call.timeoutSeconds === pod.graceSeconds)
+            : pod.eventAt('Killing', new RegExp(`^Stopping container ${name}$`)) < pod.deletedAt),
+      ),
+  );
+}

@@ -8,17 +8,12 @@ import {
   podOf,
   POLITE,
   runsAgain,
+  type Signature,
   spec,
   STALL,
   stalledOciRuntime,
   UNTIL_SHOWN,
 } from '../../lib/index.ts';
-
-const signature = inPod('The runtime reported no exit in a pod while one of its execs was being started', (pod, traces) => {
-  const stalledAt = firstAt(traces, ({ kind }) => kind === 'stall');
-  const ms = 3 * STALL;
-  return pod.pending('ExecSync', stalledAt, stalledAt + ms).length > 0 && pod.withheld(['CreateContainer'], stalledAt, { ms });
-});
 
 export default spec(
   {
@@ -31,7 +26,7 @@ export default spec(
     upstream: 'containerd/containerd#8617',
     remedy: 'Use HTTP or TCP probes in place of exec probes.',
     upgrades: [{ program: 'containerd', to: '1.7.3', backports: ['1.6.22'] }],
-    signature,
+    signature: signature(),
     tags: ['probes', 'runtime'],
     needs: ['runtime-stalls', 'pod-files'],
     checks: { 'other-restarts': "The pod's other container exits and runs again" },
@@ -53,3 +48,11 @@ export default spec(
     await check('other-restarts', () => expect(back).to.happenWithin(UNTIL_SHOWN));
   },
 );
+
+function signature(): Signature {
+  return inPod('The runtime reported no exit in a pod while one of its execs was being started', (pod, traces) => {
+    const stalledAt = firstAt(traces, ({ kind }) => kind === 'stall');
+    const ms = 3 * STALL;
+    return pod.pending('ExecSync', stalledAt, stalledAt + ms).length > 0 && pod.withheld(['CreateContainer'], stalledAt, { ms });
+  });
+}

@@ -12,6 +12,7 @@ import {
   POLITE,
   politePod,
   sidecar,
+  type Signature,
   spec,
   statusOf,
 } from '../../lib/index.ts';
@@ -36,13 +37,6 @@ function probes(ending: string): Partial<V1Container> {
   };
 }
 
-const signature = inPod(
-  "The kubelet let a container's first run pass its startup probe, and began a later run with its liveness probe",
-  (pod) =>
-    pod.hadEvent('Unhealthy', new RegExp(`^Liveness probe failed: ${TOO_EARLY}`)) &&
-    pod.eventAt('Unhealthy', /^Startup probe failed/) < pod.eventAt('Unhealthy', new RegExp(TOO_EARLY)),
-);
-
 export default spec(
   {
     id: 'startup-probe-after-restart',
@@ -56,7 +50,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#101064',
     remedy: "Delete the pod, and give its liveness probe an initialDelaySeconds that covers the container's start.",
     upgrades: [{ program: 'kubelet', to: '1.21.1', backports: ['1.18.19', '1.19.11', '1.20.7'] }],
-    signature,
+    signature: signature(),
     breaks: ['ready-is-earned'],
     tags: ['probes'],
     needs: ['startup-probes'],
@@ -106,3 +100,12 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    "The kubelet let a container's first run pass its startup probe, and began a later run with its liveness probe",
+    (pod) =>
+      pod.hadEvent('Unhealthy', new RegExp(`^Liveness probe failed: ${TOO_EARLY}`)) &&
+      pod.eventAt('Unhealthy', /^Startup probe failed/) < pod.eventAt('Unhealthy', new RegExp(TOO_EARLY)),
+  );
+}

@@ -1,14 +1,9 @@
 import { expect } from 'chai';
-import { AWAIT_GO, container, inPod, type Pod, podOf, spec } from '../../lib/index.ts';
+import { AWAIT_GO, container, inPod, type Pod, podOf, type Signature, spec } from '../../lib/index.ts';
 import { isDeferred, isInfeasible } from './common.ts';
 
 /** Notes the container's share of the CPU at each run, from whichever file its cgroup has. */
 const NOTE_SHARE = 'echo $(cat /sys/fs/cgroup/cpu/cpu.shares /sys/fs/cgroup/cpu.weight 2> /dev/null) >> /scratch/shares';
-
-const signature = inPod(
-  'A container restarted with another share of the CPU, after a resize that the kubelet had refused',
-  (pod) => (pod.showed(isInfeasible) || pod.showed(isDeferred)) && new Set(pod.scratch('shares')?.trim().split('\n')).size > 1,
-);
 
 export default spec(
   {
@@ -21,7 +16,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#126033',
     remedy: 'Take back a resize that is Infeasible or Deferred.',
     upgrades: [{ program: 'kubelet', to: '1.32.0' }],
-    signature,
+    signature: signature(),
     tags: ['resize'],
     needs: ['pod-resize', 'pod-files'],
     sharesCluster: true,
@@ -64,3 +59,10 @@ export default spec(
     await given(deferred.gone((await deferred.delete()).at));
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    'A container restarted with another share of the CPU, after a resize that the kubelet had refused',
+    (pod) => (pod.showed(isInfeasible) || pod.showed(isDeferred)) && new Set(pod.scratch('shares')?.trim().split('\n')).size > 1,
+  );
+}

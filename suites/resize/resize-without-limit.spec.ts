@@ -1,18 +1,9 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { container, inPod, podOf, POLITE, spec, statusOf, UNTIL_SHOWN } from '../../lib/index.ts';
+import { container, inPod, podOf, POLITE, type Signature, spec, statusOf, UNTIL_SHOWN } from '../../lib/index.ts';
 import { isInfeasible } from './common.ts';
 
 const requestOf = (pod: V1Pod): string | undefined => pod.spec?.containers[0]?.resources?.requests?.cpu;
-
-const signature = inPod('The kubelet did not pass on the resize of a container that has no limits', (pod) => {
-  const resizedAt = pod.shownAt((shown) => requestOf(shown) !== requestOf(pod.states[0]!.pod));
-  return (
-    !pod.spec.containers[0]?.resources?.limits &&
-    !pod.showed(isInfeasible) &&
-    pod.withheld(['UpdateContainerResources'], resizedAt)
-  );
-});
 
 export default spec(
   {
@@ -25,7 +16,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#126388',
     remedy: 'Give every container limits on CPU and memory, or make the pod again.',
     upgrades: [{ program: 'kubelet', to: '1.32.0' }],
-    signature,
+    signature: signature(),
     tags: ['resize'],
     needs: ['pod-resize', 'cri-faults'],
     sharesCluster: true,
@@ -47,3 +38,14 @@ export default spec(
     );
   },
 );
+
+function signature(): Signature {
+  return inPod('The kubelet did not pass on the resize of a container that has no limits', (pod) => {
+    const resizedAt = pod.shownAt((shown) => requestOf(shown) !== requestOf(pod.states[0]!.pod));
+    return (
+      !pod.spec.containers[0]?.resources?.limits &&
+      !pod.showed(isInfeasible) &&
+      pod.withheld(['UpdateContainerResources'], resizedAt)
+    );
+  });
+}

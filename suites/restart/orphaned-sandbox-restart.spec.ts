@@ -8,6 +8,7 @@ import {
   politePod,
   RELIST,
   removedSandbox,
+  type Signature,
   spec,
   STATUS_SYNC,
   stopped,
@@ -26,10 +27,6 @@ const CLEAN_UP = {
   why: 'the grace period, one failed sync, housekeeping, a status sync, and 10 s of work',
 };
 
-const signature = inLog('The kubelet could not start its container manager, because a container had no sandbox', {
-  kubelet: /Failed to start ContainerManager.*no PodsandBox found/,
-});
-
 export default spec(
   {
     id: 'orphaned-sandbox-restart',
@@ -41,7 +38,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#98218',
     remedy: 'Remove the orphaned container (crictl rm --force ID), and the kubelet will start.',
     upgrades: [{ program: 'kubelet', to: '1.24.0' }],
-    signature,
+    signature: signature(),
     breaks: ['agent-stays-up'],
     tags: ['core', 'restart'],
     needs: ['services', 'sandbox-removal'],
@@ -79,3 +76,9 @@ export default spec(
     await check('orphan-cleaned-up', () => expect([gone, { ...stoppedToo, words }]).to.happenWithin(CLEAN_UP));
   },
 );
+
+function signature(): Signature {
+  return inLog('The kubelet could not start its container manager, because a container had no sandbox', {
+    kubelet: /Failed to start ContainerManager.*no PodsandBox found/,
+  });
+}

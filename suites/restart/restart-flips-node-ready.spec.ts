@@ -11,16 +11,6 @@ import {
   timeOf,
 } from '../../lib/index.ts';
 
-const signature: Signature = {
-  shows: 'A restarted kubelet reported the node before its first check of the runtime',
-  find: (traces) => {
-    const states = entriesOf(traces.entries, 'node').map(({ conditions }) => conditions.Ready);
-    const flipped = states.lastIndexOf('False') > states.indexOf('True');
-    const lines = logLines(traces, 'kubelet', /Node became not ready.*status check may not have completed yet/);
-    return flipped && lines.length > 0 ? [{ where: 'the node' }] : [];
-  },
-};
-
 export default spec(
   {
     id: 'restart-flips-node-ready',
@@ -34,7 +24,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#124397',
     remedy: "Restart one node's kubelet at a time.",
     upgrades: [{ program: 'kubelet', to: '1.31.0' }],
-    signature,
+    signature: signature(),
     tags: ['restart'],
     needs: ['services', 'cri-faults'],
     checks: { 'stays-ready': 'The node is never reported as NotReady' },
@@ -56,3 +46,15 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return {
+    shows: 'A restarted kubelet reported the node before its first check of the runtime',
+    find: (traces) => {
+      const states = entriesOf(traces.entries, 'node').map(({ conditions }) => conditions.Ready);
+      const flipped = states.lastIndexOf('False') > states.indexOf('True');
+      const lines = logLines(traces, 'kubelet', /Node became not ready.*status check may not have completed yet/);
+      return flipped && lines.length > 0 ? [{ where: 'the node' }] : [];
+    },
+  };
+}

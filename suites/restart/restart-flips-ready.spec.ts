@@ -9,6 +9,7 @@ import {
   podOf,
   POLITE,
   politePod,
+  type Signature,
   spec,
   STATUS_SYNC,
   statusOf,
@@ -26,21 +27,6 @@ const READY = {
   ms: 2000 + STATUS_SYNC + WORK,
   why: 'a period of each probe, a status sync, and 10 s of work',
 };
-
-const signature = inPod(
-  'A restarted kubelet reported a running container as unready before any of its probes had answered',
-  (pod) =>
-    pod.containers.some(({ name }) => {
-      const since = pod.kubeletRestartedAt;
-      const before = statusOf(pod.states.findLast(({ t }) => t < since)?.pod, name);
-      const unreadyAt = pod.shownAt(
-        (shown) => Boolean(statusOf(shown, name)?.state?.running) && !statusOf(shown, name)?.ready,
-        since,
-      );
-      const probedAt = pod.answers('ExecSync', name).find(({ t, outcome }) => t > since && outcome.code === 'OK')?.t ?? Infinity;
-      return before?.ready && unreadyAt < probedAt;
-    }),
-);
 
 export default spec(
   {
@@ -64,7 +50,7 @@ export default spec(
           'still turns unready.',
       },
     ],
-    signature,
+    signature: signature(),
     breaks: ['ready-is-earned'],
     tags: ['restart', 'open'],
     needs: ['services', 'cri-faults'],
@@ -113,3 +99,18 @@ export default spec(
     await check('ready-once-probed', () => expect(servers.map((pod) => pod.ready(releasedAt))).to.happenWithin(READY));
   },
 );
+
+function signature(): Signature {
+  return inPod('A restarted kubelet reported a running container as unready before any of its probes had answered', (pod) =>
+    pod.containers.some(({ name }) => {
+      const since = pod.kubeletRestartedAt;
+      const before = statusOf(pod.states.findLast(({ t }) => t < since)?.pod, name);
+      const unreadyAt = pod.shownAt(
+        (shown) => Boolean(statusOf(shown, name)?.state?.running) && !statusOf(shown, name)?.ready,
+        since,
+      );
+      const probedAt = pod.answers('ExecSync', name).find(({ t, outcome }) => t > since && outcome.code === 'OK')?.t ?? Infinity;
+      return before?.ready && unreadyAt < probedAt;
+    }),
+  );
+}

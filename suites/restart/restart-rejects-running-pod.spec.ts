@@ -1,15 +1,7 @@
 import { expect } from 'chai';
-import { HOUSEKEEPING, inPod, isTerminal, politePod, spec, stopped } from '../../lib/index.ts';
+import { HOUSEKEEPING, inPod, isTerminal, politePod, type Signature, spec, stopped } from '../../lib/index.ts';
 
 const RETIRED = 'podproof.test/retired';
-
-const signature = inPod(
-  'A restarted kubelet put a running pod through admission, and rejected it for its node affinity',
-  (pod) =>
-    pod.shownAt(isTerminal) > pod.kubeletRestartedAt &&
-    pod.succeededAt('StartContainer') < pod.kubeletRestartedAt &&
-    pod.mismatchedAt < Infinity,
-);
 
 export default spec(
   {
@@ -22,7 +14,7 @@ export default spec(
     symptom: "After a kubelet restart, running pods fail with the status NodeAffinity and 'Predicate NodeAffinity failed'.",
     upstream: 'kubernetes/kubernetes#123980',
     remedy: 'Put the label back before the kubelet restarts.',
-    signature,
+    signature: signature(),
     breaks: ['healthy-pods-undisturbed'],
     tags: ['restart', 'open'],
     needs: ['services', 'cri-faults'],
@@ -45,3 +37,13 @@ export default spec(
     await check('runs-on', () => expect(harm).to.be.empty, { pass: 'The pod ran on', fail: harm });
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    'A restarted kubelet put a running pod through admission, and rejected it for its node affinity',
+    (pod) =>
+      pod.shownAt(isTerminal) > pod.kubeletRestartedAt &&
+      pod.succeededAt('StartContainer') < pod.kubeletRestartedAt &&
+      pod.mismatchedAt < Infinity,
+  );
+}

@@ -9,6 +9,7 @@ import {
   type Pod,
   podOf,
   politePod,
+  type Signature,
   spec,
   stopped,
 } from '../../lib/index.ts';
@@ -33,16 +34,6 @@ function outcomesOf(pod: Pod, since: number): string[] {
   return [...new Set(outcomes)];
 }
 
-const signature = inPod(
-  'A restarted kubelet put a finished pod through admission, and rejected it',
-  (pod) =>
-    pod.shownAt(isTerminal) < pod.kubeletRestartedAt &&
-    pod.showed(
-      ({ status }) => /^(NodeAffinity|OutOf|UnexpectedAdmissionError)/.test(status?.reason ?? ''),
-      pod.kubeletRestartedAt,
-    ),
-);
-
 export default spec(
   {
     id: 'restart-rewrites-phase',
@@ -54,7 +45,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#126341',
     remedy: "Delete a node's finished pods before its kubelet restarts.",
     upgrades: [{ program: 'kubelet', to: '1.31.1', backports: ['1.28.14', '1.29.9', '1.30.5'] }],
-    signature,
+    signature: signature(),
     breaks: ['phase-moves-forward'],
     tags: ['restart'],
     needs: ['services', 'cri-faults'],
@@ -104,3 +95,15 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    'A restarted kubelet put a finished pod through admission, and rejected it',
+    (pod) =>
+      pod.shownAt(isTerminal) < pod.kubeletRestartedAt &&
+      pod.showed(
+        ({ status }) => /^(NodeAffinity|OutOf|UnexpectedAdmissionError)/.test(status?.reason ?? ''),
+        pod.kubeletRestartedAt,
+      ),
+  );
+}

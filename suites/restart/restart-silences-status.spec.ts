@@ -5,17 +5,6 @@ const REPORT_SECONDS = 2;
 /** The kubelet may put off its first report by up to half as much again. */
 const REPORTS = { ms: 3 * REPORT_SECONDS * 1000 + WORK, why: 'two reports with their jitter, and 10 s of work' };
 
-const signature: Signature = {
-  shows: "A restarted kubelet worked, and did not report the node's status",
-  find: ({ entries }) => {
-    const [, restart] = entriesOf(entries, 'start').filter(({ service }) => service === 'kubelet');
-    const beats = entriesOf(entries, 'node').filter(({ heartbeat }) => heartbeat);
-    const wasFrequent = beats.length > 2 && beats.at(-1)!.t - beats.at(-2)!.t < STALL;
-    const isSilent = restart && beats.at(-1)!.t < restart.t && (entriesOf(entries, 'cri').at(-1)?.t ?? 0) > restart.t + 3 * STALL;
-    return wasFrequent && isSilent ? [{ where: 'the node' }] : [];
-  },
-};
-
 export default spec(
   {
     id: 'restart-silences-status',
@@ -29,7 +18,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#130001',
     remedy: "Cause any change of the node's status, for example by pulling an image.",
     upgrades: [{ program: 'kubelet', to: '1.32.3' }],
-    signature,
+    signature: signature(),
     tags: ['restart'],
     needs: ['services'],
     setup: { kubelet: { nodeStatusUpdateFrequency: '1s', nodeStatusReportFrequency: `${REPORT_SECONDS}s` } },
@@ -52,3 +41,17 @@ export default spec(
     await check('reports', () => expect(heartbeat(restartedAt)).to.happenWithin(REPORTS));
   },
 );
+
+function signature(): Signature {
+  return {
+    shows: "A restarted kubelet worked, and did not report the node's status",
+    find: ({ entries }) => {
+      const [, restart] = entriesOf(entries, 'start').filter(({ service }) => service === 'kubelet');
+      const beats = entriesOf(entries, 'node').filter(({ heartbeat }) => heartbeat);
+      const wasFrequent = beats.length > 2 && beats.at(-1)!.t - beats.at(-2)!.t < STALL;
+      const isSilent =
+        restart && beats.at(-1)!.t < restart.t && (entriesOf(entries, 'cri').at(-1)?.t ?? 0) > restart.t + 3 * STALL;
+      return wasFrequent && isSilent ? [{ where: 'the node' }] : [];
+    },
+  };
+}

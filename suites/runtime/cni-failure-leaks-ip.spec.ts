@@ -19,19 +19,6 @@ const RETRY = {
 };
 const TEARDOWN = { ms: CONTAINER_GC + WORK, why: 'a container garbage collection, and 10 s of work' };
 
-const signature: Signature = {
-  shows: 'An address stayed with a sandbox whose network set-up had failed',
-  find: ({ entries }) => {
-    const errors = entriesOf(entries, 'cri').flatMap(
-      ({ call, outcome }) => (call.method === 'RunPodSandbox' && outcome.error) || [],
-    );
-    const addresses = entriesOf(entries, 'inventory').at(-1)?.inventory.addresses ?? [];
-    return addresses
-      .filter(({ sandboxId }) => errors.some((error) => error.includes(sandboxId)))
-      .map(({ ip }) => ({ where: `address ${ip}` }));
-  },
-};
-
 export default spec(
   {
     id: 'cni-failure-leaks-ip',
@@ -52,7 +39,7 @@ export default spec(
         advice: 'The first fix is in containerd 1.5.15 and 1.6.9, but 1.7.24 and 2.1.9 leak again.',
       },
     ],
-    signature,
+    signature: signature(),
     breaks: ['nothing-left-behind'],
     tags: ['runtime'],
     needs: ['cri-faults', 'runtime-edits'],
@@ -93,3 +80,18 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return {
+    shows: 'An address stayed with a sandbox whose network set-up had failed',
+    find: ({ entries }) => {
+      const errors = entriesOf(entries, 'cri').flatMap(
+        ({ call, outcome }) => (call.method === 'RunPodSandbox' && outcome.error) || [],
+      );
+      const addresses = entriesOf(entries, 'inventory').at(-1)?.inventory.addresses ?? [];
+      return addresses
+        .filter(({ sandboxId }) => errors.some((error) => error.includes(sandboxId)))
+        .map(({ ip }) => ({ where: `address ${ip}` }));
+    },
+  };
+}

@@ -2,11 +2,6 @@ import { expect } from 'chai';
 import { AT_ONCE, inventoryShows, type Signature, spec, stalledNetworkPlugin } from '../../lib/index.ts';
 import { crashDuring, leftByCrash } from './crash.ts';
 
-const signature: Signature = {
-  shows: 'An address stayed with a sandbox that the runtime was setting up when it was killed',
-  find: (traces) => leftByCrash(traces, ({ addresses }) => addresses).map(({ ip }) => ({ where: `address ${ip}` })),
-};
-
 export default spec(
   {
     id: 'crash-leaks-address',
@@ -18,7 +13,7 @@ export default spec(
     upstream: 'containerd/containerd#12923',
     remedy: 'Remove each file in /var/lib/cni/networks/NETWORK that names a sandbox which crictl pods does not list.',
     upgrades: [{ program: 'containerd', to: '2.2.2', backports: ['1.7.31', '2.0.8', '2.1.7'] }],
-    signature,
+    signature: signature(),
     breaks: ['nothing-left-behind'],
     tags: ['runtime'],
     needs: ['runtime-stalls', 'services', 'runtime-settings'],
@@ -41,3 +36,10 @@ export default spec(
     await check('no-address-leaks', () => expect({ ...free, words }).to.happenWithin(AT_ONCE));
   },
 );
+
+function signature(): Signature {
+  return {
+    shows: 'An address stayed with a sandbox that the runtime was setting up when it was killed',
+    find: (traces) => leftByCrash(traces, ({ addresses }) => addresses).map(({ ip }) => ({ where: `address ${ip}` })),
+  };
+}

@@ -2,11 +2,6 @@ import { expect } from 'chai';
 import { AT_ONCE, inventoryShows, type Signature, spec, stalledOciRuntime, stopped } from '../../lib/index.ts';
 import { crashDuring, leftByCrash } from './crash.ts';
 
-const signature: Signature = {
-  shows: 'A shim stayed for a sandbox that the runtime was making when it was killed',
-  find: (traces) => leftByCrash(traces, ({ shims }) => shims).map(({ pid }) => ({ where: `shim ${pid}` })),
-};
-
 export default spec(
   {
     id: 'crash-leaks-shim',
@@ -18,7 +13,7 @@ export default spec(
     upstream: 'containerd/containerd#6860',
     remedy: 'Kill the shims that have no children and no sandbox.',
     upgrades: [{ program: 'containerd', to: '1.7.0' }],
-    signature,
+    signature: signature(),
     breaks: ['nothing-left-behind'],
     tags: ['runtime'],
     needs: ['runtime-stalls', 'services', 'shims'],
@@ -53,3 +48,10 @@ export default spec(
     await check('no-shim-left', () => expect({ ...none, words }).to.happenWithin(AT_ONCE));
   },
 );
+
+function signature(): Signature {
+  return {
+    shows: 'A shim stayed for a sandbox that the runtime was making when it was killed',
+    find: (traces) => leftByCrash(traces, ({ shims }) => shims).map(({ pid }) => ({ where: `shim ${pid}` })),
+  };
+}

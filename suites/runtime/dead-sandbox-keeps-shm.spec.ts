@@ -7,6 +7,7 @@ import {
   inventoryShows,
   killedShim,
   politePod,
+  type Signature,
   spec,
   STALL,
   UNREPORTED,
@@ -18,16 +19,6 @@ const mountsShm = ({ mounts }: Inventory, sandboxId: string): boolean =>
 /** Anything more has another cause. */
 const keepsOnlyShm = (inventory: Inventory, id: string): boolean =>
   mountsShm(inventory, id) && ![...inventory.addresses, ...(inventory.shims ?? [])].some(({ sandboxId }) => sandboxId === id);
-
-const signature = inPod("The runtime answered a StopPodSandbox, and kept that sandbox's /dev/shm mounted", (pod, { entries }) =>
-  pod
-    .answers('StopPodSandbox')
-    .some(
-      ({ t, call: { sandboxId }, outcome }) =>
-        outcome.code === 'OK' &&
-        entriesOf(entries, 'inventory').some((later) => later.t > t + STALL && keepsOnlyShm(later.inventory, sandboxId!)),
-    ),
-);
 
 export default spec(
   {
@@ -42,7 +33,7 @@ export default spec(
       'sandboxes/ID/shm for a sandbox that is NotReady.',
     upstream: UNREPORTED,
     remedy: 'Remove the NotReady sandbox with crictl rmp.',
-    signature,
+    signature: signature(),
     breaks: ['nothing-left-behind'],
     tags: ['runtime', 'open'],
     needs: ['shims', 'cri-faults'],
@@ -78,3 +69,15 @@ export default spec(
     await given(pod.running(await given(pod.answered('StartContainer', { since }))));
   },
 );
+
+function signature(): Signature {
+  return inPod("The runtime answered a StopPodSandbox, and kept that sandbox's /dev/shm mounted", (pod, { entries }) =>
+    pod
+      .answers('StopPodSandbox')
+      .some(
+        ({ t, call: { sandboxId }, outcome }) =>
+          outcome.code === 'OK' &&
+          entriesOf(entries, 'inventory').some((later) => later.t > t + STALL && keepsOnlyShm(later.inventory, sandboxId!)),
+      ),
+  );
+}

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { fullDisk, inLog, politePod, spec, stopped } from '../../lib/index.ts';
+import { fullDisk, inLog, politePod, type Signature, spec, stopped } from '../../lib/index.ts';
 
 export default spec(
   {
@@ -13,9 +13,7 @@ export default spec(
       "recover state: failed to reserve container name'.",
     upstream: 'containerd/containerd#7247',
     remedy: 'Free some space before you restart containerd.',
-    signature: inLog('The runtime skipped a container as it started, for lack of room', {
-      runtime: /Failed to load container.*no space left on device/i,
-    }),
+    signature: signature(),
     tags: ['runtime', 'open'],
     needs: ['services', 'disk-pressure', 'runtime-settings'],
     checks: { 'still-listed': 'The runtime still lists the running container' },
@@ -39,3 +37,9 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inLog('The runtime skipped a container as it started, for lack of room', {
+    runtime: /Failed to load container.*no space left on device/i,
+  });
+}

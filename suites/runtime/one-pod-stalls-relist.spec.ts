@@ -13,17 +13,6 @@ import {
   UNTIL_SHOWN,
 } from '../../lib/index.ts';
 
-const signature: Signature = {
-  shows: "The kubelet stopped listing containers while one pod's status call hung",
-  find: (traces) =>
-    podsIn(traces).flatMap((pod) => {
-      const stalled = pod
-        .calls('ContainerStatus')
-        .some(({ t }) => pod.pending('ContainerStatus', t, t + 3 * STALL).length > 0 && pod.withheld([], t, { ms: 3 * STALL }));
-      return stalled ? [{ where: `pod ${pod.name}` }] : [];
-    }),
-};
-
 export default spec(
   {
     id: 'one-pod-stalls-relist',
@@ -36,7 +25,7 @@ export default spec(
     remedy:
       'Find the container that the runtime cannot inspect, and remove it. A shorter runtimeRequestTimeout shortens each ' +
       'stall.',
-    signature,
+    signature: signature(),
     breaks: ['status-is-true'],
     tags: ['runtime', 'open'],
     needs: ['cri-faults', 'pod-files'],
@@ -57,3 +46,16 @@ export default spec(
     await check('exit-is-seen', () => expect(ended).to.happenWithin(UNTIL_SHOWN));
   },
 );
+
+function signature(): Signature {
+  return {
+    shows: "The kubelet stopped listing containers while one pod's status call hung",
+    find: (traces) =>
+      podsIn(traces).flatMap((pod) => {
+        const stalled = pod
+          .calls('ContainerStatus')
+          .some(({ t }) => pod.pending('ContainerStatus', t, t + 3 * STALL).length > 0 && pod.withheld([], t, { ms: 3 * STALL }));
+        return stalled ? [{ where: `pod ${pod.name}` }] : [];
+      }),
+  };
+}

@@ -1,14 +1,20 @@
 import { expect } from 'chai';
-import { entriesOf, type Entry, firstEntry, heldCalls, inLog, politePod, removedSandbox, spec } from '../../lib/index.ts';
+import {
+  entriesOf,
+  type Entry,
+  firstEntry,
+  heldCalls,
+  inLog,
+  politePod,
+  removedSandbox,
+  type Signature,
+  spec,
+} from '../../lib/index.ts';
 
 const isRemoval = (entry: Entry): boolean =>
   entry.kind === 'cri' && entry.call.method === 'RemoveContainer' && entry.outcome.code === 'OK';
 const isAnswer = (entry: Entry): boolean => entry.kind === 'cri' && entry.outcome.code === 'OK';
 const isCrash = (entry: Entry): boolean => entry.kind === 'exit' && entry.service === 'runtime' && !entry.asked;
-
-const signature = inLog('containerd panicked as it described a sandbox to NRI', {
-  runtime: /\(\*criPodSandbox\)\.GetIPs\(|\(\*API\)\.nriPodSandbox\(/,
-});
 
 export default spec(
   {
@@ -35,7 +41,7 @@ export default spec(
           'The fix is in containerd 2.2.6 and 2.3.3. 2.3.4 has it, but crashes in nriPodSandbox as soon as the container exits.',
       },
     ],
-    signature,
+    signature: signature(),
     breaks: ['agent-stays-up'],
     tags: ['runtime', 'open'],
     needs: ['cri-faults', 'services', 'sandbox-removal'],
@@ -67,3 +73,9 @@ export default spec(
     if (crashes.length > 0) await given(firstEntry('the runtime answers again', now(), isAnswer));
   },
 );
+
+function signature(): Signature {
+  return inLog('containerd panicked as it described a sandbox to NRI', {
+    runtime: /\(\*criPodSandbox\)\.GetIPs\(|\(\*API\)\.nriPodSandbox\(/,
+  });
+}

@@ -8,6 +8,7 @@ import {
   type Pod,
   politePod,
   RELIST,
+  type Signature,
   spec,
   STALL,
   STATUS_SYNC,
@@ -40,18 +41,6 @@ function retriedOrFailed(pod: Pod, since: number): Moment {
   };
 }
 
-const signature = inPod(
-  'The kubelet stopped the sandbox of a run-once pod with a container that had yet to start, and asked for no other',
-  (pod) => {
-    const stoppedAt = pod.succeededAt('StopPodSandbox');
-    const isHalfMade =
-      pod.answers('ContainerStatus').length > 0 &&
-      pod.spec.containers.some(({ name }) => pod.succeededAt('StartContainer', name) === Infinity);
-    const wanted = pod.spec.restartPolicy === 'Never' && Math.min(pod.deletedAt, pod.shownAt(isTerminal)) > stoppedAt + STALL;
-    return isHalfMade && wanted && pod.withheld(['RunPodSandbox'], stoppedAt);
-  },
-);
-
 export default spec(
   {
     id: 'run-once-loses-sandbox',
@@ -64,7 +53,7 @@ export default spec(
       'The kubelet logs "KillPod: true, CreateSandbox: false" for it at -v=4.',
     upstream: 'kubernetes/kubernetes#118321',
     remedy: 'Delete the pod, so that its controller makes another. Pods with restartPolicy OnFailure recover by themselves.',
-    signature,
+    signature: signature(),
     breaks: ['converges'],
     tags: ['runtime', 'open'],
     needs: ['cri-faults', 'runtime-edits'],
@@ -101,3 +90,17 @@ export default spec(
     await check('leaves-pending', () => expect(outcomes).to.happenWithin(OUTCOME));
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    'The kubelet stopped the sandbox of a run-once pod with a container that had yet to start, and asked for no other',
+    (pod) => {
+      const stoppedAt = pod.succeededAt('StopPodSandbox');
+      const isHalfMade =
+        pod.answers('ContainerStatus').length > 0 &&
+        pod.spec.containers.some(({ name }) => pod.succeededAt('StartContainer', name) === Infinity);
+      const wanted = pod.spec.restartPolicy === 'Never' && Math.min(pod.deletedAt, pod.shownAt(isTerminal)) > stoppedAt + STALL;
+      return isHalfMade && wanted && pod.withheld(['RunPodSandbox'], stoppedAt);
+    },
+  );
+}

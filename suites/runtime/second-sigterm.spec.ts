@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { container, type Entry, firstEntry, inPod, killed, logLines, podOf, spec } from '../../lib/index.ts';
+import { container, type Entry, firstEntry, inPod, killed, logLines, podOf, type Signature, spec } from '../../lib/index.ts';
 
 // The kubelet must be down before this is over.
 const GRACE_SECONDS = 8;
@@ -14,18 +14,6 @@ function serverExitCode(entry: Entry): number | undefined {
   return entry.kind === 'cri' && entry.call.container === 'server' ? entry.outcome.exitCode : undefined;
 }
 
-const signature = inPod(
-  "The runtime sent a container its stop signal again at the kubelet's second StopContainer",
-  (pod, traces) =>
-    pod
-      .calls('StopContainer')
-      .some(
-        ({ call }) =>
-          logLines(traces, 'runtime', /Stop container .* with signal/).filter((line) => line.includes(call.containerId ?? '?'))
-            .length > 1,
-      ),
-);
-
 export default spec(
   {
     id: 'second-sigterm',
@@ -37,7 +25,7 @@ export default spec(
     upstream: 'containerd/containerd#5021',
     remedy: 'Have the process ignore a repeated SIGTERM.',
     upgrades: [{ program: 'containerd', to: '1.5.0' }],
-    signature,
+    signature: signature(),
     tags: ['runtime'],
     needs: ['services', 'cri-faults'],
     checks: { 'one-sigterm': 'The server, which would exit 2 on a second SIGTERM, drains until it is killed' },
@@ -65,3 +53,15 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inPod("The runtime sent a container its stop signal again at the kubelet's second StopContainer", (pod, traces) =>
+    pod
+      .calls('StopContainer')
+      .some(
+        ({ call }) =>
+          logLines(traces, 'runtime', /Stop container .* with signal/).filter((line) => line.includes(call.containerId ?? '?'))
+            .length > 1,
+      ),
+  );
+}

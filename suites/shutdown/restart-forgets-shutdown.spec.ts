@@ -8,15 +8,10 @@ import {
   nodeCondition,
   politePod,
   shutdownAt,
+  type Signature,
   spec,
   stopped,
 } from '../../lib/index.ts';
-
-const signature = inPod('A kubelet that had restarted during a shutdown started a new pod', (pod, traces) => {
-  const restartedAt = firstAt(traces, (entry) => entry.kind === 'start' && entry.t > shutdownAt(traces));
-  const startedAt = pod.succeededAt('RunPodSandbox');
-  return restartedAt < startedAt && startedAt < Infinity && pod.name !== FINAL_POD;
-});
 
 export default spec(
   {
@@ -28,7 +23,7 @@ export default spec(
     symptom: 'A node that is shutting down turns Ready again, and pods start on it.',
     upstream: 'kubernetes/kubernetes#122674',
     remedy: 'Cordon a node before you shut it down.',
-    signature,
+    signature: signature(),
     tags: ['shutdown', 'restart', 'open'],
     needs: ['shutdown', 'graceful-shutdown', 'services', 'cri-faults'],
     setup: GRACEFUL_SHUTDOWN,
@@ -50,3 +45,11 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inPod('A kubelet that had restarted during a shutdown started a new pod', (pod, traces) => {
+    const restartedAt = firstAt(traces, (entry) => entry.kind === 'start' && entry.t > shutdownAt(traces));
+    const startedAt = pod.succeededAt('RunPodSandbox');
+    return restartedAt < startedAt && startedAt < Infinity && pod.name !== FINAL_POD;
+  });
+}

@@ -1,11 +1,15 @@
 import { expect } from 'chai';
-import { announcedShutdown, FINAL_POD, firstAt, GRACEFUL_SHUTDOWN, inPod, politePod, shutdownAt, spec } from '../../lib/index.ts';
-
-const signature = inPod('The kubelet started a new pod after it had been told of a shutdown', (pod, traces) => {
-  const startedAt = pod.succeededAt('RunPodSandbox');
-  const restartedAt = firstAt(traces, (entry) => entry.kind === 'start' && entry.t > shutdownAt(traces));
-  return shutdownAt(traces) < startedAt && startedAt < restartedAt && pod.name !== FINAL_POD;
-});
+import {
+  announcedShutdown,
+  FINAL_POD,
+  firstAt,
+  GRACEFUL_SHUTDOWN,
+  inPod,
+  politePod,
+  shutdownAt,
+  type Signature,
+  spec,
+} from '../../lib/index.ts';
 
 export default spec(
   {
@@ -18,7 +22,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#100184',
     remedy: 'Cordon a node before you shut it down.',
     upgrades: [{ program: 'kubelet', to: '1.21.0' }],
-    signature,
+    signature: signature(),
     tags: ['shutdown'],
     needs: ['shutdown', 'graceful-shutdown', 'cri-faults'],
     setup: GRACEFUL_SHUTDOWN,
@@ -42,3 +46,11 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inPod('The kubelet started a new pod after it had been told of a shutdown', (pod, traces) => {
+    const startedAt = pod.succeededAt('RunPodSandbox');
+    const restartedAt = firstAt(traces, (entry) => entry.kind === 'start' && entry.t > shutdownAt(traces));
+    return shutdownAt(traces) < startedAt && startedAt < restartedAt && pod.name !== FINAL_POD;
+  });
+}

@@ -7,20 +7,11 @@ import {
   isTerminal,
   podOf,
   shutdownAt,
+  type Signature,
   spec,
   STALL,
   UNTIL_SHOWN,
 } from '../../lib/index.ts';
-
-const signature = inPod(
-  "The kubelet stopped a pod's containers for a shutdown, and did not mark the pod as ended",
-  (pod, traces) => {
-    const stoppedAt = pod.succeededAt('StopPodSandbox');
-    return (
-      shutdownAt(traces) < stoppedAt && !pod.showed(isTerminal) && pod.withheld(['RunPodSandbox'], stoppedAt, { ms: 3 * STALL })
-    );
-  },
-);
 
 export default spec(
   {
@@ -33,7 +24,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#104531',
     remedy: 'Drain a node before you shut it down.',
     upgrades: [{ program: 'kubelet', to: '1.23.1', backports: ['1.22.5'] }],
-    signature,
+    signature: signature(),
     tags: ['shutdown'],
     needs: ['shutdown', 'graceful-shutdown'],
     setup: GRACEFUL_SHUTDOWN,
@@ -52,3 +43,12 @@ export default spec(
     await check('phase-is-terminal', () => expect(ended).to.happenWithin(UNTIL_SHOWN));
   },
 );
+
+function signature(): Signature {
+  return inPod("The kubelet stopped a pod's containers for a shutdown, and did not mark the pod as ended", (pod, traces) => {
+    const stoppedAt = pod.succeededAt('StopPodSandbox');
+    return (
+      shutdownAt(traces) < stoppedAt && !pod.showed(isTerminal) && pod.withheld(['RunPodSandbox'], stoppedAt, { ms: 3 * STALL })
+    );
+  });
+}

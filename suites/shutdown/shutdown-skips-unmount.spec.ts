@@ -8,19 +8,10 @@ import {
   inPod,
   politePod,
   shutdownAt,
+  type Signature,
   spec,
   withVolume,
 } from '../../lib/index.ts';
-
-const signature = inPod(
-  'In a shutdown, the kubelet stopped a critical pod before an ordinary pod had lost its volume',
-  (pod, traces) => {
-    const stopAt = pod.calls('StopContainer')[0]?.t ?? Infinity;
-    const unpublishedAt = firstAt(traces, (entry) => entry.kind === 'cri' && entry.call.method === 'NodeUnpublishVolume');
-    const hadVolume = firstAt(traces, (entry) => entry.kind === 'cri' && entry.call.method === 'NodePublishVolume') < stopAt;
-    return Boolean(pod.spec.priority) && hadVolume && shutdownAt(traces) < stopAt && stopAt < unpublishedAt;
-  },
-);
 
 export default spec(
   {
@@ -33,7 +24,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#115148',
     remedy: "Give the driver's pod a preStop hook that waits until its volumes are unmounted.",
     upgrades: [{ program: 'kubelet', to: '1.32.0' }],
-    signature,
+    signature: signature(),
     tags: ['shutdown', 'csi'],
     needs: ['shutdown', 'graceful-shutdown', 'plugins'],
     setup: GRACEFUL_SHUTDOWN,
@@ -63,3 +54,12 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inPod('In a shutdown, the kubelet stopped a critical pod before an ordinary pod had lost its volume', (pod, traces) => {
+    const stopAt = pod.calls('StopContainer')[0]?.t ?? Infinity;
+    const unpublishedAt = firstAt(traces, (entry) => entry.kind === 'cri' && entry.call.method === 'NodeUnpublishVolume');
+    const hadVolume = firstAt(traces, (entry) => entry.kind === 'cri' && entry.call.method === 'NodePublishVolume') < stopAt;
+    return Boolean(pod.spec.priority) && hadVolume && shutdownAt(traces) < stopAt && stopAt < unpublishedAt;
+  });
+}

@@ -18,20 +18,6 @@ import {
 const REGISTRATION = 7000;
 const MIRRORED = { ms: REGISTRATION + UNTIL_SHOWN.ms, why: `a try to register, ${UNTIL_SHOWN.why}` };
 
-const signature: Signature = {
-  shows: 'A static pod started before the node was registered, and the kubelet did not come back to its mirror pod',
-  find: (traces) => {
-    const lines = logLines(
-      traces,
-      'kubelet',
-      /No need to create a mirror pod, since (failed to get node|node .*has been removed)/,
-    );
-    const lastRefusal = entriesOf(traces.entries, 'api-request').findLast(({ resource }) => resource === 'nodes');
-    const shownAt = firstAt(traces, (entry) => entry.kind === 'pod');
-    return lines.length > 0 && lastRefusal && shownAt > lastRefusal.t + 3 * STALL ? [{ where: 'the static pod' }] : [];
-  },
-};
-
 export default spec(
   {
     id: 'mirror-pod-comes-late',
@@ -44,7 +30,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#126870',
     remedy: 'Keep a new node tainted until its mirror pods are there.',
     upgrades: [{ program: 'kubelet', to: '1.32.0' }],
-    signature,
+    signature: signature(),
     tags: ['static-pods'],
     needs: ['static-pods', 'services', 'api-faults', 'cri-faults'],
     checks: { mirrored: 'The API shows the static pod running' },
@@ -67,3 +53,19 @@ export default spec(
     await check('mirrored', () => expect(shown).to.happenWithin(MIRRORED));
   },
 );
+
+function signature(): Signature {
+  return {
+    shows: 'A static pod started before the node was registered, and the kubelet did not come back to its mirror pod',
+    find: (traces) => {
+      const lines = logLines(
+        traces,
+        'kubelet',
+        /No need to create a mirror pod, since (failed to get node|node .*has been removed)/,
+      );
+      const lastRefusal = entriesOf(traces.entries, 'api-request').findLast(({ resource }) => resource === 'nodes');
+      const shownAt = firstAt(traces, (entry) => entry.kind === 'pod');
+      return lines.length > 0 && lastRefusal && shownAt > lastRefusal.t + 3 * STALL ? [{ where: 'the static pod' }] : [];
+    },
+  };
+}

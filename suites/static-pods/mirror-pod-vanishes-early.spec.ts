@@ -10,6 +10,7 @@ import {
   RELIST,
   RUNTIME_CACHE,
   sidecar,
+  type Signature,
   spec,
   STUBBORN,
   timeOf,
@@ -24,18 +25,6 @@ const REMOVAL = {
   why: 'the grace period, the 2 s that follow a preStop hook, a relist, two housekeeping passes, and 10 s of work',
 };
 
-const signature = inPod(
-  'The kubelet deleted the mirror pod of a removed manifest while it was still stopping one of its containers',
-  (pod) =>
-    pod.isStatic &&
-    pod.deletedAt < pod.goneAt &&
-    pod.calls('RunPodSandbox').length === 1 &&
-    (pod.pending('StopContainer', pod.goneAt).length > 0 ||
-      pod.containers.some(({ name, lifecycle }) =>
-        pod.execs(lifecycle?.preStop, name).some((hook) => pod.pending('ExecSync', pod.goneAt).includes(hook)),
-      )),
-);
-
 export default spec(
   {
     id: 'mirror-pod-vanishes-early',
@@ -47,7 +36,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#90999',
     remedy: 'Ask the runtime, not the API, whether a static pod has ended.',
     upgrades: [{ program: 'kubelet', to: '1.18.16' }],
-    signature,
+    signature: signature(),
     breaks: ['gone-means-stopped'],
     tags: ['static-pods'],
     needs: ['static-pods', 'cri-faults'],
@@ -92,3 +81,17 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    'The kubelet deleted the mirror pod of a removed manifest while it was still stopping one of its containers',
+    (pod) =>
+      pod.isStatic &&
+      pod.deletedAt < pod.goneAt &&
+      pod.calls('RunPodSandbox').length === 1 &&
+      (pod.pending('StopContainer', pod.goneAt).length > 0 ||
+        pod.containers.some(({ name, lifecycle }) =>
+          pod.execs(lifecycle?.preStop, name).some((hook) => pod.pending('ExecSync', pod.goneAt).includes(hook)),
+        )),
+  );
+}

@@ -11,6 +11,7 @@ import {
   politePod,
   RELIST,
   RUNTIME_CACHE,
+  type Signature,
   spec,
   STATUS_SYNC,
   stopped,
@@ -23,19 +24,6 @@ const START = {
   why: 'the back-off of a pod that had to wait for its namesake, and 10 s of work',
 };
 const MIRROR = { ms: START.ms + RELIST + STATUS_SYNC, why: 'the same, then a relist and a status sync' };
-
-const signature = inPod(
-  'A kubelet that had started without the API server passed over the removal of a manifest, and acted on a later one',
-  (pod, traces) => {
-    const outage = entriesOf(traces.entries, 'fault').filter(({ name }) => name.startsWith('cut-api'));
-    const [cutAt, backAt] = ['applied', 'undone'].map((stage) => outage.find((each) => each.stage === stage)?.t ?? Infinity);
-    const unheard = cutAt! < pod.kubeletRestartedAt && pod.kubeletRestartedAt < pod.deletedAt && pod.deletedAt < backAt!;
-    const laterGoneAt = podsIn(traces).find(
-      (other) => other.isStatic && other.deletedAt > backAt! && other.goneAt < Infinity,
-    )?.goneAt;
-    return unheard && laterGoneAt !== undefined && pod.calls('StopContainer').every(({ t }) => t > laterGoneAt);
-  },
-);
 
 export default spec(
   {
@@ -50,7 +38,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#116880',
     remedy: 'Restart the kubelet once the API server is back.',
     upgrades: [{ program: 'kubelet', to: '1.27.0' }],
-    signature,
+    signature: signature(),
     breaks: ['converges', 'gone-means-stopped'],
     tags: ['static-pods'],
     needs: ['static-pods', 'services', 'cri-faults', 'api-outage'],
@@ -96,3 +84,18 @@ export default spec(
     await check('mirror-pod-follows', () => expect(pod.mirrorShowsNewContainer(writtenAt)).to.happenWithin(MIRROR));
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    'A kubelet that had started without the API server passed over the removal of a manifest, and acted on a later one',
+    (pod, traces) => {
+      const outage = entriesOf(traces.entries, 'fault').filter(({ name }) => name.startsWith('cut-api'));
+      const [cutAt, backAt] = ['applied', 'undone'].map((stage) => outage.find((each) => each.stage === stage)?.t ?? Infinity);
+      const unheard = cutAt! < pod.kubeletRestartedAt && pod.kubeletRestartedAt < pod.deletedAt && pod.deletedAt < backAt!;
+      const laterGoneAt = podsIn(traces).find(
+        (other) => other.isStatic && other.deletedAt > backAt! && other.goneAt < Infinity,
+      )?.goneAt;
+      return unheard && laterGoneAt !== undefined && pod.calls('StopContainer').every(({ t }) => t > laterGoneAt);
+    },
+  );
+}

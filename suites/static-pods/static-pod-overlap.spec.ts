@@ -1,5 +1,15 @@
 import { expect } from 'chai';
-import { inPod, politePod, RELIST, RUNTIME_CACHE, spec, stubbornPod, SYNC_BACKOFF, WORK } from '../../lib/index.ts';
+import {
+  inPod,
+  politePod,
+  RELIST,
+  RUNTIME_CACHE,
+  type Signature,
+  spec,
+  stubbornPod,
+  SYNC_BACKOFF,
+  WORK,
+} from '../../lib/index.ts';
 
 // An affected kubelet asks for the new sandbox within a second of the edit.
 const GRACE = 6;
@@ -8,24 +18,6 @@ const START = {
   ms: RELIST + 1.5 * SYNC_BACKOFF + WORK,
   why: 'a relist, the back-off of a pod that had to wait, and 10 s of work',
 };
-
-const signature = inPod(
-  "The kubelet asked for a sandbox under a static pod's new UID before it had stopped the container of the old UID",
-  (pod) =>
-    pod.isStatic &&
-    pod
-      .calls('RunPodSandbox')
-      .some((run) =>
-        pod
-          .answers('StopContainer')
-          .some(
-            (stop) =>
-              stop.t > run.t &&
-              stop.call.pod?.uid !== run.call.pod?.uid &&
-              stop.call.pod?.uid === pod.calls('RunPodSandbox')[0]?.call.pod?.uid,
-          ),
-      ),
-);
 
 export default spec(
   {
@@ -38,7 +30,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#97722',
     remedy: 'Move the manifest away, wait until its containers have ended, and only then write the new one.',
     upgrades: [{ program: 'kubelet', to: '1.22.5' }],
-    signature,
+    signature: signature(),
     breaks: ['one-instance'],
     tags: ['static-pods'],
     needs: ['static-pods', 'cri-faults'],
@@ -85,3 +77,23 @@ export default spec(
     );
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    "The kubelet asked for a sandbox under a static pod's new UID before it had stopped the container of the old UID",
+    (pod) =>
+      pod.isStatic &&
+      pod
+        .calls('RunPodSandbox')
+        .some((run) =>
+          pod
+            .answers('StopContainer')
+            .some(
+              (stop) =>
+                stop.t > run.t &&
+                stop.call.pod?.uid !== run.call.pod?.uid &&
+                stop.call.pod?.uid === pod.calls('RunPodSandbox')[0]?.call.pod?.uid,
+            ),
+        ),
+  );
+}

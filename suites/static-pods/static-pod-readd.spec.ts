@@ -7,6 +7,7 @@ import {
   politePod,
   RELIST,
   removedManifest,
+  type Signature,
   spec,
   STATUS_SYNC,
   SYNC_BACKOFF,
@@ -25,22 +26,6 @@ const RETURN = {
 };
 const MIRROR = { ms: RETURN.ms + RELIST + STATUS_SYNC, why: 'the same, then a relist and a status sync' };
 
-const signature = inPod(
-  "After a runtime error during its termination, a static pod's worker was still terminating when the same UID came back",
-  (pod, traces) => {
-    const stoppedAt = pod.calls('StopPodSandbox')[0]?.t ?? Infinity;
-    const error = [...pod.answers('ContainerStatus'), ...pod.answers('PodSandboxStatus')].find(
-      ({ t, outcome }) => t > stoppedAt && outcome.code !== 'OK',
-    );
-    const putOff = logLines(traces, 'kubelet', /requested to restart with same UID/).some((line) =>
-      line.includes(`/${pod.name}"`),
-    );
-    return (
-      error !== undefined && putOff && pod.withheld(['RunPodSandbox'], error.t, { ms: ERROR_WINDOW + ABSENCE + 2 * SYNC_BACKOFF })
-    );
-  },
-);
-
 export default spec(
   {
     id: 'static-pod-readd',
@@ -52,7 +37,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#107483',
     remedy: 'Restart the kubelet, and the pod will start.',
     upgrades: [{ program: 'kubelet', to: '1.27.0' }],
-    signature,
+    signature: signature(),
     breaks: ['converges'],
     tags: ['core', 'static-pods'],
     needs: ['static-pods', 'cri-faults'],
@@ -94,3 +79,23 @@ export default spec(
     );
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    "After a runtime error during its termination, a static pod's worker was still terminating when the same UID came back",
+    (pod, traces) => {
+      const stoppedAt = pod.calls('StopPodSandbox')[0]?.t ?? Infinity;
+      const error = [...pod.answers('ContainerStatus'), ...pod.answers('PodSandboxStatus')].find(
+        ({ t, outcome }) => t > stoppedAt && outcome.code !== 'OK',
+      );
+      const putOff = logLines(traces, 'kubelet', /requested to restart with same UID/).some((line) =>
+        line.includes(`/${pod.name}"`),
+      );
+      return (
+        error !== undefined &&
+        putOff &&
+        pod.withheld(['RunPodSandbox'], error.t, { ms: ERROR_WINDOW + ABSENCE + 2 * SYNC_BACKOFF })
+      );
+    },
+  );
+}

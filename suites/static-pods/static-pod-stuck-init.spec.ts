@@ -11,6 +11,7 @@ import {
   POLITE,
   prunedContainer,
   RELIST,
+  type Signature,
   spec,
   STALL,
   statusOf,
@@ -30,17 +31,6 @@ function isInitialised(pod: V1Pod): boolean {
   return initDone && conditionOf(pod, 'Initialized') === 'True' && pod.status?.phase === 'Running';
 }
 
-const signature = inPod(
-  "A restarted kubelet reported a static pod's init container as yet to run, beside the running app, and did not run it",
-  (pod) => {
-    const forgotten = (shown: V1Pod): boolean =>
-      pod.inits.some(({ name }) => statusOf(shown, name)?.state?.waiting) &&
-      pod.spec.containers.some(({ name }) => statusOf(shown, name)?.state?.running);
-    const since = pod.kubeletRestartedAt;
-    return pod.isStatic && pod.withheld(['CreateContainer'], since, { ms: pod.shownAt(forgotten, since) - since + STALL });
-  },
-);
-
 export default spec(
   {
     id: 'static-pod-stuck-init',
@@ -53,7 +43,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#108537',
     remedy: 'Move the manifest away and back, which restarts the pod. Keep prune jobs away from exited init containers.',
     upgrades: [{ program: 'kubelet', to: '1.36.0' }],
-    signature,
+    signature: signature(),
     breaks: ['status-is-true'],
     tags: ['static-pods', 'open'],
     needs: ['static-pods', 'services', 'runtime-edits', 'pod-files'],
@@ -84,3 +74,16 @@ export default spec(
     await check('api-pod-initialised', () => expect(ofApiPod).to.happenWithin(SETTLING));
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    "A restarted kubelet reported a static pod's init container as yet to run, beside the running app, and did not run it",
+    (pod) => {
+      const forgotten = (shown: V1Pod): boolean =>
+        pod.inits.some(({ name }) => statusOf(shown, name)?.state?.waiting) &&
+        pod.spec.containers.some(({ name }) => statusOf(shown, name)?.state?.running);
+      const since = pod.kubeletRestartedAt;
+      return pod.isStatic && pod.withheld(['CreateContainer'], since, { ms: pod.shownAt(forgotten, since) - since + STALL });
+    },
+  );
+}

@@ -9,6 +9,7 @@ import {
   POLITE,
   politePod,
   RELIST,
+  type Signature,
   spec,
   STATUS_SYNC,
   statusOf,
@@ -23,16 +24,6 @@ const LAST_STATUS = {
   why: 'the grace period, a relist, housekeeping, a status sync, and 10 s of work',
 };
 
-const signature = inPod(
-  'The kubelet finished with a deleted pod, by deleting it with no grace, and left its phase at Running or Pending',
-  (pod) => {
-    const last = pod.states.at(-1)?.pod;
-    const wasGraceful = pod.showed(({ metadata }) => Boolean(metadata?.deletionGracePeriodSeconds));
-    const isHeld = Boolean(last?.metadata?.finalizers?.length) && last?.metadata?.deletionGracePeriodSeconds === 0;
-    return wasGraceful && isHeld && pod.deletions.length === 1 && !pod.showed(isTerminal);
-  },
-);
-
 export default spec(
   {
     id: 'deleted-pod-terminal-phase',
@@ -44,7 +35,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#116410',
     remedy: 'Have controllers read the container statuses of a deleted pod, not its phase.',
     upgrades: [{ program: 'kubelet', to: '1.27.0' }],
-    signature,
+    signature: signature(),
     breaks: ['converges'],
     tags: ['termination'],
     needs: [],
@@ -82,3 +73,15 @@ export default spec(
     await check('phase-tells-outcome', () => expect(succeeded).to.deep.equal([clean.name]), phases);
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    'The kubelet finished with a deleted pod, by deleting it with no grace, and left its phase at Running or Pending',
+    (pod) => {
+      const last = pod.states.at(-1)?.pod;
+      const wasGraceful = pod.showed(({ metadata }) => Boolean(metadata?.deletionGracePeriodSeconds));
+      const isHeld = Boolean(last?.metadata?.finalizers?.length) && last?.metadata?.deletionGracePeriodSeconds === 0;
+      return wasGraceful && isHeld && pod.deletions.length === 1 && !pod.showed(isTerminal);
+    },
+  );
+}

@@ -1,6 +1,6 @@
 import type { V1Pod, V1PodSpec } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { apiPaused, container, inPod, podOf, politePod, spec, stopped } from '../../lib/index.ts';
+import { apiPaused, container, inPod, podOf, politePod, type Signature, spec, stopped } from '../../lib/index.ts';
 
 function job(name: string, more: Partial<V1PodSpec>): V1Pod {
   return podOf(name, { containers: [container('app', 'until [ -e /scratch/done ]; do sleep 0.5; done')], ...more });
@@ -9,16 +9,6 @@ function job(name: string, more: Partial<V1PodSpec>): V1Pod {
 function hasSucceeded({ status }: V1Pod): boolean {
   return status?.phase === 'Succeeded';
 }
-
-const signature = inPod("The kubelet took the sandbox that it had stopped after a pod's success for a changed one", (pod) => {
-  const exitedAt = pod.answers('ContainerStatus', pod.spec.containers[0]?.name).find(({ outcome }) => outcome.exitCode === 0)?.t;
-  const stoppedAt = pod.calls('StopPodSandbox').find(({ t }) => t >= (exitedAt ?? Infinity))?.t ?? Infinity;
-  return (
-    pod.spec.restartPolicy === 'OnFailure' &&
-    pod.hadEvent('SandboxChanged') &&
-    pod.calls('RunPodSandbox').some(({ t }) => t > stoppedAt)
-  );
-});
 
 export default spec(
   {
@@ -33,7 +23,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#92613',
     remedy: 'Give Jobs the restartPolicy Never.',
     upgrades: [{ program: 'kubelet', to: '1.19.4', backports: ['1.18.13'] }],
-    signature,
+    signature: signature(),
     breaks: ['one-instance'],
     tags: ['termination'],
     needs: ['cri-faults', 'pod-files', 'services', 'api-outage'],
@@ -73,3 +63,17 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inPod("The kubelet took the sandbox that it had stopped after a pod's success for a changed one", (pod) => {
+    const exitedAt = pod
+      .answers('ContainerStatus', pod.spec.containers[0]?.name)
+      .find(({ outcome }) => outcome.exitCode === 0)?.t;
+    const stoppedAt = pod.calls('StopPodSandbox').find(({ t }) => t >= (exitedAt ?? Infinity))?.t ?? Infinity;
+    return (
+      pod.spec.restartPolicy === 'OnFailure' &&
+      pod.hadEvent('SandboxChanged') &&
+      pod.calls('RunPodSandbox').some(({ t }) => t > stoppedAt)
+    );
+  });
+}

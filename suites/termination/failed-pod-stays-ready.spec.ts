@@ -1,6 +1,6 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { conditionOf, inPod, isTerminal, spec, stubbornPod } from '../../lib/index.ts';
+import { conditionOf, inPod, isTerminal, type Signature, spec, stubbornPod } from '../../lib/index.ts';
 
 const isFailedAndReady = (pod: V1Pod): boolean => isTerminal(pod) && conditionOf(pod, 'Ready') === 'True';
 
@@ -15,7 +15,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#108594',
     remedy: 'Delete Failed pods promptly.',
     upgrades: [{ program: 'kubelet', to: '1.24.2', backports: ['1.22.11', '1.23.8'] }],
-    signature: inPod('The kubelet reported a pod as ended and as Ready at once', (pod) => pod.showed(isFailedAndReady)),
+    signature: signature(),
     breaks: ['ready-is-earned'],
     tags: ['termination'],
     needs: [],
@@ -39,3 +39,7 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inPod('The kubelet reported a pod as ended and as Ready at once', (pod) => pod.showed(isFailedAndReady));
+}

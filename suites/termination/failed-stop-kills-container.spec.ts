@@ -9,6 +9,7 @@ import {
   podOf,
   POLITE,
   restarted,
+  type Signature,
   spec,
   statusOf,
   UNREPORTED,
@@ -22,18 +23,6 @@ const HOOK_SECONDS = 15;
 const draining = (seconds: number): V1Container =>
   container('app', `trap 'sleep ${seconds}; exit 0' TERM; echo > /scratch/listening; sleep 86400 & wait`);
 
-const signature = inPod(
-  'A StopContainer failed before its timeout was over, and the kubelet stopped the sandbox without asking again',
-  (pod) =>
-    pod.answers('StopContainer').some(({ t, call, outcome }) => {
-      const asked = pod.calls('StopContainer', call.container);
-      const timeoutAt = (asked.find((each) => each.call.id === call.id)?.t ?? 0) + (call.timeoutSeconds ?? 0) * 1000;
-      const teardownAt = pod.answers('StopPodSandbox').find((each) => each.t > t && each.outcome.code === 'OK')?.t ?? Infinity;
-      const hasFailed = outcome.code !== 'OK' && outcome.code !== 'NotFound';
-      return hasFailed && teardownAt < timeoutAt && asked.every((each) => each.t < t || each.t > teardownAt);
-    }),
-);
-
 export default spec(
   {
     id: 'failed-stop-kills-container',
@@ -46,7 +35,7 @@ export default spec(
       'with gracePeriod".',
     upstream: UNREPORTED,
     remedy: 'Restart the runtime only while no pod of the node is Terminating.',
-    signature,
+    signature: signature(),
     breaks: ['grace-is-kept'],
     tags: ['termination', 'open'],
     needs: ['cri-faults', 'pod-files', 'services'],
@@ -96,3 +85,17 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    'A StopContainer failed before its timeout was over, and the kubelet stopped the sandbox without asking again',
+    (pod) =>
+      pod.answers('StopContainer').some(({ t, call, outcome }) => {
+        const asked = pod.calls('StopContainer', call.container);
+        const timeoutAt = (asked.find((each) => each.call.id === call.id)?.t ?? 0) + (call.timeoutSeconds ?? 0) * 1000;
+        const teardownAt = pod.answers('StopPodSandbox').find((each) => each.t > t && each.outcome.code === 'OK')?.t ?? Infinity;
+        const hasFailed = outcome.code !== 'OK' && outcome.code !== 'NotFound';
+        return hasFailed && teardownAt < timeoutAt && asked.every((each) => each.t < t || each.t > teardownAt);
+      }),
+  );
+}

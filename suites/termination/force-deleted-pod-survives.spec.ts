@@ -7,6 +7,7 @@ import {
   type PodView,
   politePod,
   RELIST,
+  type Signature,
   spec,
   SYNC_BACKOFF,
   WORK,
@@ -19,15 +20,6 @@ const RETRY = {
   ms: 1.5 * SYNC_BACKOFF + RELIST + WORK,
   why: 'the back-off after a failed sync with its jitter, a relist, and 10 s of work',
 };
-
-const signature = inPod(
-  'StopContainer failed for a pod that the kubelet no longer had in its configuration, and the kubelet did not call it again',
-  (pod) =>
-    (pod.isStatic ? pod.deletedAt : pod.goneAt) < Infinity &&
-    pod
-      .answers('StopContainer')
-      .some(({ t, outcome }) => outcome.code !== 'OK' && pod.withheld(['StopContainer'], t, { ms: 2 * SYNC_BACKOFF })),
-);
 
 export default spec(
   {
@@ -42,7 +34,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#113145',
     remedy: 'Restart the kubelet, which then stops the containers.',
     upgrades: [{ program: 'kubelet', to: '1.27.0' }],
-    signature,
+    signature: signature(),
     breaks: ['grace-is-kept'],
     tags: ['termination'],
     needs: ['cri-faults'],
@@ -79,3 +71,14 @@ export default spec(
     await check('process-ends', () => expect(ends).to.happenWithin(RETRY));
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    'StopContainer failed for a pod that the kubelet no longer had in its configuration, and the kubelet did not call it again',
+    (pod) =>
+      (pod.isStatic ? pod.deletedAt : pod.goneAt) < Infinity &&
+      pod
+        .answers('StopContainer')
+        .some(({ t, outcome }) => outcome.code !== 'OK' && pod.withheld(['StopContainer'], t, { ms: 2 * SYNC_BACKOFF })),
+  );
+}

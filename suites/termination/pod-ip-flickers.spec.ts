@@ -1,24 +1,8 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { container, inPod, isTerminal, podOf, spec, WORK } from '../../lib/index.ts';
+import { container, inPod, isTerminal, podOf, type Signature, spec, WORK } from '../../lib/index.ts';
 
 const hasAddress = ({ status }: V1Pod): boolean => Boolean(status?.podIP);
-
-const signature = inPod(
-  "The kubelet stopped a finished pod's sandbox, and then published the pod's end with no address",
-  (pod) => {
-    const readAt = pod.answers('PodSandboxStatus').find(({ outcome }) => outcome.state === 'SANDBOX_NOTREADY')?.t ?? Infinity;
-    const end = pod.states.find((state) => isTerminal(state.pod));
-    return (
-      end !== undefined &&
-      !hasAddress(end.pod) &&
-      pod.shownAt(hasAddress) < end.t &&
-      (readAt < end.t || !pod.hasCalls) &&
-      // A kubelet with the fix still loses the address with its memory, or with a sandbox that was collected first.
-      end.t < Math.min(pod.kubeletRestartedAt, pod.succeededAt('RemovePodSandbox'))
-    );
-  },
-);
 
 export default spec(
   {
@@ -31,7 +15,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#125370',
     remedy: "Have controllers remember a pod's last address by its UID.",
     upgrades: [{ program: 'kubelet', to: '1.30.4', backports: ['1.28.13', '1.29.8'] }],
-    signature,
+    signature: signature(),
     tags: ['termination'],
     needs: [],
     sharesCluster: true,
@@ -73,3 +57,18 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inPod("The kubelet stopped a finished pod's sandbox, and then published the pod's end with no address", (pod) => {
+    const readAt = pod.answers('PodSandboxStatus').find(({ outcome }) => outcome.state === 'SANDBOX_NOTREADY')?.t ?? Infinity;
+    const end = pod.states.find((state) => isTerminal(state.pod));
+    return (
+      end !== undefined &&
+      !hasAddress(end.pod) &&
+      pod.shownAt(hasAddress) < end.t &&
+      (readAt < end.t || !pod.hasCalls) &&
+      // A kubelet with the fix still loses the address with its memory, or with a sandbox that was collected first.
+      end.t < Math.min(pod.kubeletRestartedAt, pod.succeededAt('RemovePodSandbox'))
+    );
+  });
+}

@@ -1,6 +1,18 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { andReported, container, exec, inPod, podOf, POLITE, sidecar, spec, STALL, WORK } from '../../lib/index.ts';
+import {
+  andReported,
+  container,
+  exec,
+  inPod,
+  podOf,
+  POLITE,
+  sidecar,
+  type Signature,
+  spec,
+  STALL,
+  WORK,
+} from '../../lib/index.ts';
 
 const GRACE_SECONDS = 2;
 // Far beyond the deadline, and yet finite, so that an affected node is rid of the pods in the end.
@@ -9,21 +21,6 @@ const HOOK_SECONDS = 60;
 const STOP = { ms: GRACE_SECONDS * 1000 + WORK, why: 'the grace period and 10 s of work' };
 
 const isRunning = ({ status }: V1Pod): boolean => status?.phase === 'Running';
-
-const signature = inPod(
-  'The kubelet still waited for a postStart hook after the pod was deleted, and stopped no container meanwhile',
-  (pod) => {
-    const hooked = pod.containers.filter(({ lifecycle }) => lifecycle?.postStart?.exec);
-    if (!pod.hasCalls) {
-      const wasInHook = hooked.length > 0 && pod.eventAt('Started') < pod.deletedAt && pod.shownAt(isRunning) > pod.deletedAt;
-      const stalledAt = pod.deletedAt + STALL;
-      return wasInHook && Math.min(pod.eventAt('Killing'), pod.goneAt) > stalledAt && pod.kubeletSpokeAfter(stalledAt);
-    }
-    const open = pod.pending('ExecSync', pod.deletedAt, pod.deletedAt + STALL);
-    const hooks = hooked.flatMap(({ name, lifecycle }) => pod.execs(lifecycle!.postStart, name));
-    return hooks.some((hook) => open.includes(hook)) && pod.withheld(['StopContainer'], pod.deletedAt);
-  },
-);
 
 export default spec(
   {
@@ -37,7 +34,7 @@ export default spec(
     remedy:
       "End the hook's process (kubectl exec works), and the pod will go. Give each postStart hook a time limit of its own. " +
       'The fix for hooks in the release notes of 1.36.0 (kubernetes/kubernetes#136598) does not cover this.',
-    signature,
+    signature: signature(),
     breaks: ['grace-is-kept'],
     tags: ['termination', 'open'],
     needs: [],
@@ -86,3 +83,20 @@ export default spec(
     await check('stopped-by-grace', () => expect(stopped).to.happenWithin(seesCalls ? STOP : andReported(STOP)));
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    'The kubelet still waited for a postStart hook after the pod was deleted, and stopped no container meanwhile',
+    (pod) => {
+      const hooked = pod.containers.filter(({ lifecycle }) => lifecycle?.postStart?.exec);
+      if (!pod.hasCalls) {
+        const wasInHook = hooked.length > 0 && pod.eventAt('Started') < pod.deletedAt && pod.shownAt(isRunning) > pod.deletedAt;
+        const stalledAt = pod.deletedAt + STALL;
+        return wasInHook && Math.min(pod.eventAt('Killing'), pod.goneAt) > stalledAt && pod.kubeletSpokeAfter(stalledAt);
+      }
+      const open = pod.pending('ExecSync', pod.deletedAt, pod.deletedAt + STALL);
+      const hooks = hooked.flatMap(({ name, lifecycle }) => pod.execs(lifecycle!.postStart, name));
+      return hooks.some((hook) => open.includes(hook)) && pod.withheld(['StopContainer'], pod.deletedAt);
+    },
+  );
+}

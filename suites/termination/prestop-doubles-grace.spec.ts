@@ -10,6 +10,7 @@ import {
   type Moment,
   podOf,
   RELIST,
+  type Signature,
   spec,
   type SpecContext,
   STUBBORN,
@@ -39,20 +40,6 @@ interface Stop {
   ended: Moment;
 }
 
-const signature = inPod(
-  "After waiting for a preStop hook, the kubelet gave the container the pod's whole grace period again",
-  (pod) =>
-    pod.containers.some(({ name, lifecycle }) => {
-      if (!pod.hasCalls) {
-        const late = Math.min(pod.shownAt(appsHaveExited), pod.goneAt) - pod.deletedAt - 2 * pod.graceSeconds * 1000;
-        return lifecycle?.preStop && late >= 0 && late < WORK;
-      }
-      const [hook] = pod.execs(lifecycle?.preStop, name);
-      const [stop] = pod.calls('StopContainer', name);
-      return hook && stop && stop.t - hook.t > EXTENSION_SECONDS * 1000 && stop.call.timeoutSeconds === pod.graceSeconds;
-    }),
-);
-
 async function judgeByTheClock({ pods, check }: SpecContext<'grace-is-shared' | 'killed-in-time'>): Promise<void> {
   const app = container('app', STUBBORN, { lifecycle: { preStop: exec('sleep 86400') } });
   const pod = await pods.start(podOf('hung-exec', { terminationGracePeriodSeconds: LONG_GRACE_SECONDS, containers: [app] }));
@@ -75,7 +62,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#115817',
     remedy: 'Give the hook a time limit of its own, and have the process exit on SIGTERM.',
     upgrades: [{ program: 'kubelet', to: '1.28.0' }],
-    signature,
+    signature: signature(),
     breaks: ['grace-is-kept'],
     tags: ['termination'],
     needs: [],
@@ -130,3 +117,17 @@ export default spec(
     await check('killed-in-time', () => expect(stops.map(({ ended }) => ended)).to.happenWithin(KILL));
   },
 );
+
+function signature(): Signature {
+  return inPod("After waiting for a preStop hook, the kubelet gave the container the pod's whole grace period again", (pod) =>
+    pod.containers.some(({ name, lifecycle }) => {
+      if (!pod.hasCalls) {
+        const late = Math.min(pod.shownAt(appsHaveExited), pod.goneAt) - pod.deletedAt - 2 * pod.graceSeconds * 1000;
+        return lifecycle?.preStop && late >= 0 && late < WORK;
+      }
+      const [hook] = pod.execs(lifecycle?.preStop, name);
+      const [stop] = pod.calls('StopContainer', name);
+      return hook && stop && stop.t - hook.t > EXTENSION_SECONDS * 1000 && stop.call.timeoutSeconds === pod.graceSeconds;
+    }),
+  );
+}

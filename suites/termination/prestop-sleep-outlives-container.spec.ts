@@ -8,6 +8,7 @@ import {
   messenger,
   podOf,
   RELIST,
+  type Signature,
   spec,
   STALL,
   STATUS_SYNC,
@@ -22,19 +23,6 @@ const DELETION = {
   why: 'a relist, housekeeping, a status sync, and 10 s of work',
 };
 
-const signature = inPod('A container with a preStop sleep had exited, and the kubelet slept on', (pod) =>
-  pod.containers.some(({ name, lifecycle }) => {
-    const dueAt = pod.eventAt('Killing') + TEARDOWN.ms;
-    if (!pod.hasCalls) return lifecycle?.preStop?.sleep && pod.goneAt > dueAt && pod.kubeletSpokeAfter(dueAt);
-    const exitedAt = Math.max(pod.reportedAt('CONTAINER_EXITED', name), pod.deletedAt);
-    return (
-      lifecycle?.preStop?.sleep &&
-      pod.withheld(['StopContainer'], pod.deletedAt, { ms: exitedAt - pod.deletedAt + STALL, container: name }) &&
-      pod.withheld(['StopPodSandbox'], pod.deletedAt, { ms: exitedAt - pod.deletedAt + STALL })
-    );
-  }),
-);
-
 export default spec(
   {
     id: 'prestop-sleep-outlives-container',
@@ -47,7 +35,7 @@ export default spec(
     remedy:
       'Use an exec hook that runs sleep in the container, in place of the sleep action. The fix for hooks in the release ' +
       'notes of 1.36.0 (kubernetes/kubernetes#136598) does not cover this.',
-    signature,
+    signature: signature(),
     tags: ['termination', 'open'],
     needs: ['sleep-hooks'],
     sharesCluster: true,
@@ -81,3 +69,18 @@ export default spec(
     await check('deleted-in-time', () => expect(pod.gone(since)).to.happenWithin(DELETION));
   },
 );
+
+function signature(): Signature {
+  return inPod('A container with a preStop sleep had exited, and the kubelet slept on', (pod) =>
+    pod.containers.some(({ name, lifecycle }) => {
+      const dueAt = pod.eventAt('Killing') + TEARDOWN.ms;
+      if (!pod.hasCalls) return lifecycle?.preStop?.sleep && pod.goneAt > dueAt && pod.kubeletSpokeAfter(dueAt);
+      const exitedAt = Math.max(pod.reportedAt('CONTAINER_EXITED', name), pod.deletedAt);
+      return (
+        lifecycle?.preStop?.sleep &&
+        pod.withheld(['StopContainer'], pod.deletedAt, { ms: exitedAt - pod.deletedAt + STALL, container: name }) &&
+        pod.withheld(['StopPodSandbox'], pod.deletedAt, { ms: exitedAt - pod.deletedAt + STALL })
+      );
+    }),
+  );
+}

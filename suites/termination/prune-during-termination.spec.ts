@@ -6,6 +6,7 @@ import {
   politePod,
   prunedImage,
   RELIST,
+  type Signature,
   spec,
   STATUS_SYNC,
   statusNeedsImage,
@@ -21,11 +22,6 @@ const DELETION = {
   why: 'the grace period, a relist, housekeeping, a status sync, and 10 s of work',
 };
 
-const signature = inLog("ContainerStatus failed because the container's image was gone", {
-  kubelet:
-    /ContainerStatus.* from runtime service failed.*(unable to inspect docker image|the image of this container.* is gone)/,
-});
-
 export default spec(
   {
     id: 'prune-during-termination',
@@ -37,7 +33,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#84214',
     remedy: 'Load the pruned image again, and the pod will finish.',
     upgrades: [{ program: 'kubelet', to: '1.18.0' }],
-    signature,
+    signature: signature(),
     breaks: ['converges'],
     tags: ['core', 'termination'],
     needs: ['images', 'image-pruning'],
@@ -70,3 +66,10 @@ export default spec(
     await check('deleted-in-time', () => expect([first.gone, second.gone]).to.happenWithin(DELETION));
   },
 );
+
+function signature(): Signature {
+  return inLog("ContainerStatus failed because the container's image was gone", {
+    kubelet:
+      /ContainerStatus.* from runtime service failed.*(unable to inspect docker image|the image of this container.* is gone)/,
+  });
+}

@@ -1,26 +1,22 @@
 import { expect } from 'chai';
-import { andReported, appsHaveExited, FINALIZER, inPod, type Moment, spec, STALL, stubbornPod, WORK } from '../../lib/index.ts';
+import {
+  andReported,
+  appsHaveExited,
+  FINALIZER,
+  inPod,
+  type Moment,
+  type Signature,
+  spec,
+  STALL,
+  stubbornPod,
+  WORK,
+} from '../../lib/index.ts';
 
 const LONG_SECONDS = 45;
 // The least that the kubelet grants.
 const SHORT_SECONDS = 2;
 
 const STOP = { ms: SHORT_SECONDS * 1000 + WORK, why: 'the shorter grace period and 10 s of work' };
-
-const signature = inPod(
-  'After a second deletion the kubelet went on waiting for its first stop of the container, and began no other',
-  (pod) => {
-    const againAt = pod.deletions[1] ?? Infinity;
-    if (!pod.hasCalls)
-      return (
-        pod.eventAt('Killing') < againAt &&
-        pod.shownAt(appsHaveExited) > againAt + STOP.ms &&
-        pod.kubeletSpokeAfter(againAt + STOP.ms)
-      );
-    const open = pod.pending('StopContainer', againAt, againAt + STALL);
-    return open.some(({ call }) => (call.timeoutSeconds ?? 0) * 1000 > STALL) && pod.withheld(['StopContainer'], againAt);
-  },
-);
 
 export default spec(
   {
@@ -33,7 +29,7 @@ export default spec(
       'kubectl delete --grace-period=1 does not hasten a Terminating pod. With --force the pod goes and its process stays.',
     upstream: 'kubernetes/kubernetes#83916',
     remedy: 'Stop the container on the node (crictl stop --timeout 0 ID), or give the short grace period in the first deletion.',
-    signature,
+    signature: signature(),
     breaks: ['grace-is-kept'],
     tags: ['termination', 'open'],
     needs: [],
@@ -74,3 +70,20 @@ export default spec(
     ]);
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    'After a second deletion the kubelet went on waiting for its first stop of the container, and began no other',
+    (pod) => {
+      const againAt = pod.deletions[1] ?? Infinity;
+      if (!pod.hasCalls)
+        return (
+          pod.eventAt('Killing') < againAt &&
+          pod.shownAt(appsHaveExited) > againAt + STOP.ms &&
+          pod.kubeletSpokeAfter(againAt + STOP.ms)
+        );
+      const open = pod.pending('StopContainer', againAt, againAt + STALL);
+      return open.some(({ call }) => (call.timeoutSeconds ?? 0) * 1000 > STALL) && pod.withheld(['StopContainer'], againAt);
+    },
+  );
+}

@@ -7,6 +7,7 @@ import {
   logLines,
   politePod,
   RELIST,
+  type Signature,
   spec,
   STALL,
   STATUS_SYNC,
@@ -24,20 +25,6 @@ const DELETION = {
   watchMs: CONTAINER_GC + STATUS_SYNC + WORK,
 };
 
-const signature = inPod(
-  'The kubelet kept a terminated pod in the API for the sake of its stopped sandbox, and did not remove that sandbox',
-  (pod, traces) => {
-    const waits = logLines(traces, 'kubelet', /is terminated, but some pod sandboxes have not been cleaned up/);
-    // With dockershim, no CRI call is recorded.
-    const since = pod.answers('StopPodSandbox')[0]?.t ?? pod.deletedAt;
-    return (
-      waits.some((line) => line.includes(`"${pod.name}_`)) &&
-      pod.goneAt > since + STALL &&
-      pod.withheld(['RemovePodSandbox'], since)
-    );
-  },
-);
-
 export default spec(
   {
     id: 'slow-deletion',
@@ -49,7 +36,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#97288',
     remedy: 'The pods do go at the next garbage collection, within a minute.',
     upgrades: [{ program: 'kubelet', to: '1.20.3' }],
-    signature,
+    signature: signature(),
     breaks: ['converges'],
     tags: ['core', 'termination'],
     needs: ['cri-faults'],
@@ -87,3 +74,19 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    'The kubelet kept a terminated pod in the API for the sake of its stopped sandbox, and did not remove that sandbox',
+    (pod, traces) => {
+      const waits = logLines(traces, 'kubelet', /is terminated, but some pod sandboxes have not been cleaned up/);
+      // With dockershim, no CRI call is recorded.
+      const since = pod.answers('StopPodSandbox')[0]?.t ?? pod.deletedAt;
+      return (
+        waits.some((line) => line.includes(`"${pod.name}_`)) &&
+        pod.goneAt > since + STALL &&
+        pod.withheld(['RemovePodSandbox'], since)
+      );
+    },
+  );
+}

@@ -9,6 +9,7 @@ import {
   podsIn,
   type PodTrace,
   POLITE,
+  type Signature,
   spec,
   STATUS_SYNC,
   statusOf,
@@ -23,16 +24,6 @@ const isAdmittedOrRefused = (pod: V1Pod): boolean => Boolean(statusOf(pod, 'app'
 /** Of a quantity such as `1900m` or `8124516Ki`. */
 const threeQuarters = (quantity: string): string => quantity.replace(/^[\d.]+/, (amount) => String(Number(amount) * 0.75));
 
-const signature = inPod(
-  'The kubelet refused a pod for lack of room, while it was still tearing down one that it had reported as finished',
-  (pod, traces) => {
-    const refusedAt = pod.shownAt(({ status }) => Boolean(status?.reason?.startsWith('OutOf')));
-    const isEnding = (other: PodTrace): boolean =>
-      other.shownAt(isTerminal) < refusedAt && other.pending('StopPodSandbox', refusedAt).length > 0;
-    return podsIn(traces).some(isEnding);
-  },
-);
-
 export default spec(
   {
     id: 'terminal-pod-holds-resources',
@@ -46,7 +37,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#106884',
     remedy: 'Let a controller replace the refused pods, with a backoffLimit to match.',
     upgrades: [{ program: 'kubelet', to: '1.23.6', backports: ['1.22.9'] }],
-    signature,
+    signature: signature(),
     tags: ['termination'],
     needs: ['cri-faults'],
     checks: { 'successor-admitted': 'A pod that is bound as soon as an equal one has ended is admitted' },
@@ -90,3 +81,15 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    'The kubelet refused a pod for lack of room, while it was still tearing down one that it had reported as finished',
+    (pod, traces) => {
+      const refusedAt = pod.shownAt(({ status }) => Boolean(status?.reason?.startsWith('OutOf')));
+      const isEnding = (other: PodTrace): boolean =>
+        other.shownAt(isTerminal) < refusedAt && other.pending('StopPodSandbox', refusedAt).length > 0;
+      return podsIn(traces).some(isEnding);
+    },
+  );
+}

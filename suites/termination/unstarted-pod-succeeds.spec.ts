@@ -10,6 +10,7 @@ import {
   isTerminal,
   POLITE,
   politePod,
+  type Signature,
   spec,
   statusOf,
 } from '../../lib/index.ts';
@@ -23,23 +24,6 @@ interface Report {
   exitedCleanly: boolean;
 }
 
-const signature = inPod(
-  'The runtime reported a container as created, and the kubelet reported that very container as exited with code 0',
-  (pod) =>
-    pod.containers.some(({ name }) => {
-      const onlyCreated =
-        pod.reportedAt('CONTAINER_CREATED', name) < Infinity && pod.succeededAt('StartContainer', name) === Infinity;
-      // A status that the kubelet makes up for a container in an unknown state has no id. That is another bug.
-      return (
-        onlyCreated &&
-        pod.showed((shown) => {
-          const ended = statusOf(shown, name)?.state?.terminated;
-          return ended?.exitCode === 0 && Boolean(ended.containerID);
-        })
-      );
-    }),
-);
-
 export default spec(
   {
     id: 'unstarted-pod-succeeds',
@@ -52,7 +36,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#107845',
     remedy: 'Distrust an exit code of 0 that comes with no start time.',
     upgrades: [{ program: 'kubelet', to: '1.23.6', backports: ['1.22.10'] }],
-    signature,
+    signature: signature(),
     breaks: ['status-is-true'],
     tags: ['termination'],
     needs: ['cri-faults'],
@@ -112,3 +96,22 @@ export default spec(
     });
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    'The runtime reported a container as created, and the kubelet reported that very container as exited with code 0',
+    (pod) =>
+      pod.containers.some(({ name }) => {
+        const onlyCreated =
+          pod.reportedAt('CONTAINER_CREATED', name) < Infinity && pod.succeededAt('StartContainer', name) === Infinity;
+        // A status that the kubelet makes up for a container in an unknown state has no id. That is another bug.
+        return (
+          onlyCreated &&
+          pod.showed((shown) => {
+            const ended = statusOf(shown, name)?.state?.terminated;
+            return ended?.exitCode === 0 && Boolean(ended.containerID);
+          })
+        );
+      }),
+  );
+}

@@ -1,14 +1,7 @@
 import { expect } from 'chai';
-import { fullVolume, inPod, scriptedPod, spec, UNTIL_RETRIED, withVolume } from '../../lib/index.ts';
+import { fullVolume, inPod, scriptedPod, type Signature, spec, UNTIL_RETRIED, withVolume } from '../../lib/index.ts';
 
 const WATCH = 'while :; do echo $(cat /data/colour 2>&1) > /scratch/seen; sleep 1; done & true';
-
-const signature = inPod(
-  "An update of a running pod's volume failed for lack of room",
-  (pod) =>
-    pod.succeededAt('StartContainer') < pod.eventAt('FailedMount', /no space left/) &&
-    pod.hadEvent('FailedMount', /no space left/),
-);
 
 export default spec(
   {
@@ -22,7 +15,7 @@ export default spec(
       'stale for good.',
     upstream: 'kubernetes/kubernetes#113242',
     remedy: 'Free some space, and then restart the container.',
-    signature,
+    signature: signature(),
     tags: ['volumes', 'open'],
     needs: ['pod-files'],
     sharesCluster: true,
@@ -45,3 +38,12 @@ export default spec(
     await check('gets-updates', () => expect(updated).to.happenWithin(UNTIL_RETRIED));
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    "An update of a running pod's volume failed for lack of room",
+    (pod) =>
+      pod.succeededAt('StartContainer') < pod.eventAt('FailedMount', /no space left/) &&
+      pod.hadEvent('FailedMount', /no space left/),
+  );
+}

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { fileGone, inLog, politePod, powerOff, spec, UNTIL_REMOVED, withVolume } from '../../lib/index.ts';
+import { fileGone, inLog, politePod, powerOff, type Signature, spec, UNTIL_REMOVED, withVolume } from '../../lib/index.ts';
 
 export default spec(
   {
@@ -12,9 +12,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#106942',
     remedy: "Remove the empty file under the pod's volume-subpaths by hand.",
     upgrades: [{ program: 'kubelet', to: '1.29.3', backports: ['1.27.12', '1.28.8'] }],
-    signature: inLog("The kubelet took the file of an orphaned pod's subPath for a folder", {
-      kubelet: /failed to rmdir\(\) subpath.*not a directory/,
-    }),
+    signature: signature(),
     tags: ['volumes', 'reboot'],
     needs: ['reboot', 'pod-files'],
     checks: { 'folder-goes': "The pod's folder is removed" },
@@ -38,3 +36,9 @@ export default spec(
     await check('folder-goes', () => expect(gone).to.happenWithin(UNTIL_REMOVED));
   },
 );
+
+function signature(): Signature {
+  return inLog("The kubelet took the file of an orphaned pod's subPath for a folder", {
+    kubelet: /failed to rmdir\(\) subpath.*not a directory/,
+  });
+}

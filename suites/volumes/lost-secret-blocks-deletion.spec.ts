@@ -1,14 +1,5 @@
 import { expect } from 'chai';
-import { inPod, politePod, spec, STALL, stopped, UNTIL_REMOVED, withVolume } from '../../lib/index.ts';
-
-const signature = inPod(
-  'A restarted kubelet tried to mount the volume of a deleted pod again, and never unmounted it',
-  (pod) =>
-    pod.deletedAt < pod.kubeletRestartedAt &&
-    pod.hadEvent('FailedMount', /not found|not registered/) &&
-    pod.goneAt === Infinity &&
-    pod.withheld(['RunPodSandbox'], pod.kubeletRestartedAt, { ms: 3 * STALL }),
-);
+import { inPod, politePod, type Signature, spec, STALL, stopped, UNTIL_REMOVED, withVolume } from '../../lib/index.ts';
 
 export default spec(
   {
@@ -30,7 +21,7 @@ export default spec(
           'The fix is in 1.25.0. Upgrade the kubelet to 1.28.0 or later, since until then the pod may still wait as in missing-volume-blocks-deletion.',
       },
     ],
-    signature,
+    signature: signature(),
     breaks: ['converges'],
     tags: ['volumes', 'restart'],
     needs: ['services'],
@@ -52,3 +43,14 @@ export default spec(
     await check('gone', () => expect(gone).to.happenWithin(UNTIL_REMOVED));
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    'A restarted kubelet tried to mount the volume of a deleted pod again, and never unmounted it',
+    (pod) =>
+      pod.deletedAt < pod.kubeletRestartedAt &&
+      pod.hadEvent('FailedMount', /not found|not registered/) &&
+      pod.goneAt === Infinity &&
+      pod.withheld(['RunPodSandbox'], pod.kubeletRestartedAt, { ms: 3 * STALL }),
+  );
+}

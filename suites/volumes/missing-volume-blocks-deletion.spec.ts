@@ -1,14 +1,5 @@
 import { expect } from 'chai';
-import { inPod, politePod, spec, STALL, UNTIL_REMOVED, withVolume } from '../../lib/index.ts';
-
-const signature = inPod(
-  "The kubelet went on waiting for a deleted pod's volume",
-  (pod) =>
-    pod.eventAt('FailedMount') < pod.deletedAt &&
-    pod.calls('RunPodSandbox').length === 0 &&
-    pod.goneAt > pod.deletedAt + 3 * STALL &&
-    pod.withheld(['RunPodSandbox'], pod.deletedAt, { ms: 3 * STALL }),
-);
+import { inPod, politePod, type Signature, spec, STALL, UNTIL_REMOVED, withVolume } from '../../lib/index.ts';
 
 export default spec(
   {
@@ -23,7 +14,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#115459',
     remedy: 'Create the missing object, or mark the volume as optional.',
     upgrades: [{ program: 'kubelet', to: '1.28.0' }],
-    signature,
+    signature: signature(),
     breaks: ['converges'],
     tags: ['volumes'],
     needs: [],
@@ -50,3 +41,14 @@ export default spec(
     await check('gone', () => expect(gone).to.happenWithin(UNTIL_REMOVED));
   },
 );
+
+function signature(): Signature {
+  return inPod(
+    "The kubelet went on waiting for a deleted pod's volume",
+    (pod) =>
+      pod.eventAt('FailedMount') < pod.deletedAt &&
+      pod.calls('RunPodSandbox').length === 0 &&
+      pod.goneAt > pod.deletedAt + 3 * STALL &&
+      pod.withheld(['RunPodSandbox'], pod.deletedAt, { ms: 3 * STALL }),
+  );
+}

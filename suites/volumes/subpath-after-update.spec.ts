@@ -1,9 +1,16 @@
 import { expect } from 'chai';
-import { AWAIT_GO, container, fileShows, inPod, podOf, runsAgain, spec, UNTIL_SHOWN, withVolume } from '../../lib/index.ts';
-
-const signature = inPod('The runtime could not mount a subPath whose file had been replaced', (pod) =>
-  pod.failed('StartContainer', /volume-subpaths.*no such file/),
-);
+import {
+  AWAIT_GO,
+  container,
+  fileShows,
+  inPod,
+  podOf,
+  runsAgain,
+  type Signature,
+  spec,
+  UNTIL_SHOWN,
+  withVolume,
+} from '../../lib/index.ts';
 
 export default spec(
   {
@@ -16,7 +23,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#68211',
     remedy: 'Make the pod again. Mount the whole volume in place of a subPath.',
     upgrades: [{ program: 'kubelet', to: '1.19.0' }],
-    signature,
+    signature: signature(),
     breaks: ['converges'],
     tags: ['volumes'],
     needs: ['pod-files'],
@@ -45,3 +52,9 @@ export default spec(
     await check('runs-again', () => expect(back).to.happenWithin(UNTIL_SHOWN));
   },
 );
+
+function signature(): Signature {
+  return inPod('The runtime could not mount a subPath whose file had been replaced', (pod) =>
+    pod.failed('StartContainer', /volume-subpaths.*no such file/),
+  );
+}

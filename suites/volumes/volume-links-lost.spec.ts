@@ -12,18 +12,6 @@ import {
   withVolume,
 } from '../../lib/index.ts';
 
-const signature: Signature = {
-  shows: 'A restarted kubelet found the data of a volume up to date, and did not make its missing link',
-  find: (traces) => {
-    const last = entriesOf(traces.entries, 'file').findLast(({ path }) =>
-      /~(configmap|secret|downward-api|projected)\//.test(path),
-    );
-    const skipped = logLines(traces, 'kubelet', /no update required for target directory/i);
-    const hadDied = last && entriesOf(traces.entries, 'exit').some(({ t, service }) => service === 'kubelet' && t < last.t);
-    return hadDied && !last.found && skipped.length > 0 ? [{ where: `the link ${last.path}` }] : [];
-  },
-};
-
 export default spec(
   {
     id: 'volume-links-lost',
@@ -35,7 +23,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#121472',
     remedy: "Change the volume's data, or make the pod again.",
     upgrades: [{ program: 'kubelet', to: '1.30.0' }],
-    signature,
+    signature: signature(),
     tags: ['volumes'],
     needs: ['services', 'pod-files'],
     checks: { 'file-is-back': 'The file is in the volume again' },
@@ -56,3 +44,17 @@ export default spec(
     await check('file-is-back', () => expect(back).to.happenWithin(UNTIL_RETRIED));
   },
 );
+
+function signature(): Signature {
+  return {
+    shows: 'A restarted kubelet found the data of a volume up to date, and did not make its missing link',
+    find: (traces) => {
+      const last = entriesOf(traces.entries, 'file').findLast(({ path }) =>
+        /~(configmap|secret|downward-api|projected)\//.test(path),
+      );
+      const skipped = logLines(traces, 'kubelet', /no update required for target directory/i);
+      const hadDied = last && entriesOf(traces.entries, 'exit').some(({ t, service }) => service === 'kubelet' && t < last.t);
+      return hadDied && !last.found && skipped.length > 0 ? [{ where: `the link ${last.path}` }] : [];
+    },
+  };
+}
