@@ -33,7 +33,7 @@ export async function baseline(dirs: string[], { out }: { out: string }): Promis
   const isGone = (entry: Acceptance): boolean => {
     const result = judged.find(({ spec }) => spec === entry.spec);
     const wasJudged = result && [...heldIds(result), ...failedIds(result.checks)].includes(entry.check);
-    return wasJudged === true && !failuresOf(result!).some((failure) => isSameFailure(failure, entry));
+    return wasJudged === true && !failuresOf(result).some((failure) => isSameFailure(failure, entry));
   };
   const knownOf = (result: SpecResult): string[] =>
     result.verdict === 'known' ? failuresOf(result).flatMap(({ spec, check, cause }) => (cause === spec ? check : [])) : [];

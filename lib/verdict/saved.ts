@@ -5,6 +5,7 @@ import { failedChecks, failedIds } from '../results/failed-checks.ts';
 import type { CheckResult, Run, SpecResult } from '../results/schema.ts';
 import { type Baseline, heldIds, isJudgedWhole, underBaseline } from './baseline.ts';
 import { NODE_STARTS, sortFailures } from './against-reference.ts';
+import { adviceOn } from './blame.ts';
 import { causesOf, invariantChecks } from './causes.ts';
 import type { RoundOutcome, SpecTerms } from './inputs.ts';
 import { knownChecks } from './known.ts';
@@ -124,7 +125,8 @@ export function withInvariants(result: SpecResult, spec: SpecTerms, rounds: Roun
   const news = found.filter(({ check }) => !failedIds(result.checks).includes(check.id));
   if (news.length === 0) return result;
   const checks = worstOfEach([...result.checks, ...news.map(({ check }) => check)]);
-  if (news.every(({ isKnown }) => isKnown)) return { ...result, checks, ...(result.verdict === 'pass' && { verdict: 'known' }) };
+  const worse = { ...result, checks, ...(result.verdict === 'pass' && { ...adviceOn(spec, rounds, checks), news: undefined }) };
+  if (news.every(({ isKnown }) => isKnown)) return result.verdict === 'pass' ? { ...worse, verdict: 'known' } : worse;
   const regressions = result.regressions?.length ? result.regressions : undefined;
-  return { ...result, checks, verdict: 'fail', complete: isJudgedWhole(result), regressions };
+  return { ...worse, verdict: 'fail', complete: isJudgedWhole(result), regressions };
 }

@@ -113,7 +113,7 @@ describeNative('how a native run ends', () => {
     });
   });
 
-  it('is inconclusive, with the cause, when etcd, the API server, the runtime or the proxy dies in mid-spec @nightly', async () => {
+  it('gives the cause when a program dies in mid-spec, and fails the agent only if that is its runtime @nightly', async () => {
     const victims = {
       etcd: [({ command }) => command.startsWith('etcd'), /etcd ended unasked/],
       apiserver: [({ command }) => /^\S*kube-apiserver/.test(command), /apiserver ended unasked|API server stopped answering/],
@@ -125,7 +125,8 @@ describeNative('how a native run ends', () => {
       await run.until(() => run.podRuns());
       process.kill(run.processes().find(isVictim).pid, 'SIGKILL');
       const { exitCode, all } = await run.child;
-      expect([exitCode, run.verdict(), run.leftovers()], all).to.eql([3, 'inconclusive', []]);
+      const outcome = name === 'runtime' ? [1, 'fail'] : [3, 'inconclusive'];
+      expect([exitCode, run.verdict(), run.leftovers()], all).to.eql([...outcome, []]);
       expect(resultsIn(join(run.dir, 'out')).results[0].reason).to.match(reason);
     };
     await sideBySide(Object.entries(victims), strike);

@@ -5,9 +5,9 @@ import { table } from './parts.ts';
 
 const HEADING = 'What upstream still gets wrong';
 
-/** A proof expects its failures, and tells of no node. */
+/** A proof expects its failures, and tells of no node. A spec that met another's bug leaves it to that one's row. */
 function knownIn({ command, results }: Run): SpecResult[] {
-  return command === 'prove' ? [] : results.filter(({ verdict }) => verdict === 'known');
+  return command === 'prove' ? [] : results.filter(({ verdict, blame }) => verdict === 'known' && blame?.cause !== 'other');
 }
 
 export function upstreamBugsLink(run: Run): Content {
@@ -15,7 +15,7 @@ export function upstreamBugsLink(run: Run): Content {
   return length > 0 && html`<p><a href="#upstream.bugs">${HEADING}</a>: ${length} of these specs.</p>`;
 }
 
-/** The bugs that this node shares with the default reference, for whoever has to live with them. */
+/** The bugs that this node shares with upstream, for whoever has to live with them. */
 export function upstreamBugs(run: Run): Content {
   const rows = knownIn(run).map(({ spec, symptom, title, upstream, remedy }) => {
     const url = upstreamUrl(upstream);
@@ -30,7 +30,7 @@ export function upstreamBugs(run: Run): Content {
     rows.length > 0 &&
     html`<section id="upstream.bugs">
       <h2>${HEADING}</h2>
-      <p>This node has these bugs, and so has the default reference. They fail a run only under <code>--strict</code>.</p>
+      <p>This node has these bugs, and so has upstream's release. They fail a run only under <code>--strict</code>.</p>
       ${table(['Spec', 'What you would see', 'Remedy', 'Upstream'], rows)}
     </section>`
   );

@@ -73,7 +73,7 @@ describe('the catalogue', () => {
   });
 
   it('proves each spec by an absolute check of its own', () => {
-    const reserved = [...Object.keys(STANDING_CHECKS), 'no-slower-than-reference'];
+    const reserved = [...Object.keys(STANDING_CHECKS), 'no-slower-than-reference', 'does-as-reference'];
     for (const { id, checks, relative = [], proof } of specs) {
       expect(Object.keys(checks), id).to.include.members([proof.fails, ...relative]);
       expect(relative, id).not.to.include(proof.fails);
