@@ -1,4 +1,4 @@
-# The findings on the reference agent that the nightly search accepts. docs/findings.md has each.
+# The findings on the reference agent that the nightly search accepts. docs/catalogue.md#seen-with-no-spec has each.
 accepted:
   - spec: found-probes-are-heeded-8633fa
     check: probes-are-heeded

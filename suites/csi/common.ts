@@ -22,7 +22,7 @@ export function podOn(claim: Claim, name: string, script = 'true', more: Partial
  * been through every other volume that it takes for unused.
  *
  * It waits for a ConfigMap that never comes, and so has no container. A kubelet would kill one by removing its cgroup, and
- * containerd 2 at times never recovers from that: see docs/findings.md.
+ * containerd 2 at times never recovers from that: see docs/catalogue.md.
  */
 export async function startMarker(
   { pods, given, letPass }: Pick<SpecContext, 'pods' | 'given' | 'letPass'>,

@@ -1,4 +1,4 @@
-// Renders docs/catalogue.md from the specs and the verdicts in docs/grid.json.
+// Renders docs/catalogue.md from the specs, the verdicts in docs/grid.json and the notes in docs/findings.yaml.
 import semver from 'semver';
 import { referenceAgent } from '../../lib/agent/profile.ts';
 import type { ProofAgent, Spec } from '../../lib/spec/spec.ts';
@@ -13,6 +13,14 @@ export type Grid = Record<string, Record<string, Verdict | typeof OTHER_CAUSE>>;
 export const OTHER_CAUSE = 'fail, for another cause';
 const MARKS = { ...SYMBOLS, [OTHER_CAUSE]: '(✗)' };
 
+/** What is known beyond the specs. Its texts are Markdown. */
+export interface Findings {
+  unreported: Record<string, { foundBy: string; where: string; nearest: string }>;
+  notes: { specs: string[]; label: string; says: string }[];
+  confirmed: { agent: string; scenario: string; happens: string; upstream?: string }[];
+  races: string[];
+}
+
 const { runtime } = referenceAgent() as { runtime: { name: string; version: string } };
 export const USUAL_RUNTIME = `${runtime.name}@${runtime.version}`;
 
@@ -25,7 +33,7 @@ const words = ({ kubelet, runtime }: ProofAgent) => `${kubelet} on ${runtime.rep
 export const table = (rows: string[][]) =>
   [rows[0], rows[0].map(() => '---'), ...rows.slice(1)].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 
-export function cataloguePage(specs: Spec[], grid: Grid): string {
+export function cataloguePage(specs: Spec[], grid: Grid, findings: Findings): string {
   const agents = [...new Set(Object.values(grid).flatMap(Object.keys))].sort(byRelease);
   const releases = agents.filter((agent) => runtimeOf(agent) === USUAL_RUNTIME);
   const others = agents.filter((agent) => !releases.includes(agent));
@@ -41,36 +49,61 @@ export function cataloguePage(specs: Spec[], grid: Grid): string {
 
   return `${[
     '# The catalogue',
-    '<!-- npm run docs writes this page from suites/ and docs/grid.json. -->',
+    '<!-- npm run docs writes this page from suites/, docs/grid.json and docs/findings.yaml. -->',
     `${paired} specs are proven on a release with the bug and one without it. ${specs.length - paired} more are of open bugs, ` +
-      'and are proven by a [control](verdicts.md#known-failures-and-controls). Search this page for an error message to find its bug.',
+      'and are proven by a [control](verdicts.md#proofs). Search this page for an error message to find its bug. ' +
+      'It ends with the [bugs with no report](#bugs-with-no-report), and those [seen with no spec](#seen-with-no-spec).',
     '## Releases',
     `From runs of \`podproof matrix --provider native\` on two cores, with ${USUAL_RUNTIME.replace('@', ' ')}. ` +
       `${[...VERDICTS_WORST_FIRST, OTHER_CAUSE].map((verdict) => `${MARKS[verdict]} ${verdict}`).join(', ')}. ` +
-      "[Findings](findings.md) explains the cells that upstream's history does not.",
+      "Each spec's entry explains the cells that upstream's history does not.",
     gridOf(releases, (agent) => kubeletOf(agent).replace(/\.(?=\d+$)/, '<br>.')),
     ...(others.length > 0
       ? [
-          'On other runtimes. Kubernetes after 1.34.3, containerd 2.3 and CRI-O were [not the official builds](versions.md#what-has-been-tried):',
+          'On other runtimes. Kubernetes after 1.34.3, containerd 2.3 and CRI-O were [not the official builds](tried.md):',
           gridOf(others, (agent) => `${kubeletOf(agent)}<br>${runtimeOf(agent).replace('@', ' ').replace('+', '<br>')}`),
         ]
       : []),
     ...families.flatMap((family) => [
       `## Tag \`${family}\``,
-      ...specs.filter((spec) => familyOf(spec) === family).map((spec) => entry(spec, releases, grid[spec.id] ?? {})),
+      ...specs.filter((spec) => familyOf(spec) === family).map((spec) => entry(spec, releases, grid[spec.id] ?? {}, findings)),
     ]),
+    ...beyondUpstream(specs, findings),
   ].join('\n\n')}\n`;
+}
+
+function beyondUpstream(specs: Spec[], { unreported, confirmed, races }: Findings): string[] {
+  return [
+    '## Bugs with no report',
+    "A search of upstream's issues and pull requests found no report of these. Kubernetes 1.36.3 and containerd 2.3.4 still have them. " +
+      "Their entries name files in Kubernetes' `pkg/kubelet/kuberuntime`, unless they name another folder. " +
+      'No scenario of `explore` reaches those that were found by reading the source.',
+    specs
+      .filter(({ id }) => id in unreported)
+      .map((spec) => `- ${link(spec)}, found by ${unreported[spec.id].foundBy}`)
+      .join('\n'),
+    '## Seen with no spec',
+    '[Searches](explore.md) confirm these, so a search of such an agent may exit 1. Each was read against the source.',
+    table([
+      ['Agent', 'Scenario', 'What happens', 'Upstream'],
+      ...confirmed.map(({ agent, scenario, happens, upstream = '' }) => [agent, scenario, happens, upstream]),
+    ]),
+    'These are races, which no spec or search can make certain:',
+    races.map((race) => `- ${race}`).join('\n'),
+  ];
 }
 
 function familyOf({ tags }: Spec) {
   return tags.find((tag) => tag !== 'core' && tag !== 'open');
 }
 
-function entry(spec: Spec, releases: string[], verdicts: Grid[string]): string {
+function entry(spec: Spec, releases: string[], verdicts: Grid[string], { unreported, notes }: Findings): string {
   const { affected, fixed, fails, injected } = spec.proof;
   const facts = {
     Symptom: text(spec.symptom),
     Upstream: spec.upstream === UNREPORTED ? 'No report was found' : `[${spec.upstream}](${upstreamUrl(spec.upstream)})`,
+    'In the source': unreported[spec.id]?.where,
+    'The nearest reports': unreported[spec.id]?.nearest,
     Signature: spec.signature && text(`${spec.signature.shows}.`),
     Remedy: text(wholeRemedy(spec)),
     'Kubelets that fail': spans(
@@ -79,8 +112,10 @@ function entry(spec: Spec, releases: string[], verdicts: Grid[string]): string {
     ),
     Proof: `\`${fails}\` fails on ${words(affected)}. ${fixed ? `${words(fixed)} passes.` : 'Without the trigger it passes.'}`,
     'Injected proof': injected && text(injected.description),
+    'On a node that is in use': spec.apiOnly && 'It can run with [`--provider existing`](providers.md#existing).',
   };
-  const list = Object.entries(facts).flatMap(([name, fact]) => (fact ? [`- **${name}:** ${fact}`] : []));
+  const noted = notes.filter(({ specs }) => specs.includes(spec.id)).map(({ label, says }) => [label, says]);
+  const list = [...Object.entries(facts), ...noted].flatMap(([name, fact]) => (fact ? [`- **${name}:** ${fact}`] : []));
   return [`### ${spec.id}`, `**${text(spec.title)}.** ${text(spec.story)}`, list.join('\n')].join('\n\n');
 }
 

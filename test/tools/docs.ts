@@ -1,6 +1,7 @@
 // npm run docs [-- FOLDER...]: takes in the cells of those matrices and the findings of those searches, then writes the generated pages and the profiles' schema.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parse } from 'yaml';
 import { profileJsonSchema } from '../../lib/agent/profile-schema.ts';
 import { referenceAgent } from '../../lib/agent/profile.ts';
 import { loadCatalogue } from '../../lib/catalogue/catalogue.ts';
@@ -12,10 +13,12 @@ import type { AgentReport, Run } from '../../lib/results/schema.ts';
 import { cataloguePage, type Grid, OTHER_CAUSE } from './catalogue-page.ts';
 import { invariantsPage } from './invariants-page.ts';
 import { type Searches, searchesPage } from './searches-page.ts';
+import { triedPage } from './tried-page.ts';
 
 const [GRID, DURATIONS, PAGE] = ['docs/grid.json', 'suites/durations.json', 'docs/catalogue.md'];
 const SEARCHES = 'docs/searches.json';
 const read = (path: string) => JSON.parse(readFileSync(path, 'utf8'));
+const readYaml = (path: string) => parse(readFileSync(path, 'utf8'));
 
 const specs = await loadCatalogue();
 const grid: Grid = read(GRID);
@@ -62,4 +65,5 @@ writeFileSync('clusters/profile.schema.json', profileJsonSchema());
 writeFileSync('docs/invariants.md', invariantsPage());
 writeFileSync(SEARCHES, `${JSON.stringify(searches, null, 2)}\n`);
 writeFileSync('docs/found-again.md', searchesPage(specs, grid, searches));
-writeFileSync(PAGE, cataloguePage(specs, grid));
+writeFileSync('docs/tried.md', triedPage(readYaml('docs/tried.yaml'), grid));
+writeFileSync(PAGE, cataloguePage(specs, grid, readYaml('docs/findings.yaml')));

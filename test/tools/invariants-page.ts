@@ -22,7 +22,7 @@ export function invariantsPage() {
 # Invariants
 
 An *invariant* is a rule that every recording must keep, whatever was done to the node. [\`podproof explore\`](explore.md) searches for
-scenarios that break one. They are also applied to each spec's recording, where a broken one is a failed check.
+scenarios that break one. They are also applied to each spec's recording, where a broken one is [a failed check](verdicts.md#invariants).
 \`podproof judge DIR\` applies them to a saved run too.
 
 Each id links to the page of Kubernetes' documentation that it rests on.

@@ -49,7 +49,7 @@ export async function unitCommand(source: Source, service: string): Promise<stri
     if (!assignments && !file.startsWith('-')) {
       throw new UsageError(
         `${service}.service cannot start without ${file}, which has its flags and is not there. ` +
-          'If the node writes it as it joins a cluster, as nodeadm does, let it do so first: see docs/capture.md.',
+          'If the node writes it as it joins a cluster, as nodeadm does, let it do so first: see docs/profiles.md.',
       );
     }
     for (const [name, value] of assignments ?? []) variables.set(name, value.replace(/^(["'])(.*)\1$/, '$2'));

@@ -97,7 +97,7 @@ describe('the settings of specs under mocha', () => {
   });
 
   it('are all in the manual', () => {
-    const manual = readFileSync(join(CHECKOUT, 'docs/mocha.md'), 'utf8');
+    const manual = readFileSync(join(CHECKOUT, 'docs/writing-a-spec.md'), 'utf8');
     for (const key of KEYS)
       expect(manual)
         .to.include(`\`${key}\``)

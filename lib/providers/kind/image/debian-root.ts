@@ -57,7 +57,7 @@ export async function debianRoot(options: RootOptions): Promise<string> {
     });
   } catch (cause) {
     signal.throwIfAborted();
-    const advice = 'Building a node image needs apt-get and a Debian mirror: see docs/node-images.md.';
+    const advice = 'Building a node image needs apt-get and a Debian mirror: see docs/programs.md.';
     throw new UsageError(`Could not fetch the node's Debian packages: ${messageOf(cause)}\n${advice}`, { cause });
   }
   return path;

@@ -1,0 +1,258 @@
+# What is known of the catalogue's bugs beyond their specs. npm run docs writes it into catalogue.md. The texts are Markdown.
+
+# By spec, the bugs of which no report was found.
+unreported:
+  dead-sandbox-keeps-shm:
+    foundBy: a search
+    where: "`stopPodSandbox`, in containerd's `internal/cri/server/sandbox_stop.go`, skips the controller's `Stop` for a sandbox that
+      is not ready. From 2.0 that is what calls `cleanupSandboxFiles`, so it is a regression from 1.7, though against no promise."
+    nearest: containerd/cri#77, which made `StopPodSandbox` unmount it. containerd/containerd#10421 is about the shim.
+  failed-stop-kills-container:
+    foundBy: a search
+    where: "`killPodWithSyncResult`, in `kuberuntime_manager.go`, calls `StopPodSandbox` whatever became of the containers."
+    nearest: kubernetes/kubernetes#31219 and containerd/cri#1098, which each fixed one cause of a grace period cut short.
+  failed-stop-stalls-sidecar:
+    foundBy: a search
+    where: "`killContainer`, in `kuberuntime_container.go`, returns on an error before it calls `containerTerminated`, for which the
+      sidecar waits."
+    nearest: kubernetes/kubernetes#125880, where a sidecar waited for one that had never started.
+  down-sidecar-breaks-order:
+    foundBy: reading the source
+    where: "`newTerminationOrdering`, in `kuberuntime_termination_order.go`, has a sidecar wait for the next one alone, and counts
+      that as ended if it does not run."
+    nearest: kubernetes/kubernetes#125880. Until its fix, the sidecar waited for the whole grace period.
+  run-once-ignores-probe-grace:
+    foundBy: reading the source
+    where: "`computePodActions`, in `kuberuntime_manager.go`, sets `KillPod` when no container is to stay. `SyncPod` then passes over
+      `ContainersToKill`, which has the reason."
+    nearest: kubernetes/kubernetes#119377, which is open. Its pod has restartPolicy Always, and so takes the path that this spec's
+      control passes on.
+  crash-keeps-probe-count:
+    foundBy: reading the source
+    where: "`doProbe`, in `pkg/kubelet/prober/worker.go`, keeps `resultRun` when it sees a new container id."
+    nearest: kubernetes/kubernetes#53530, whose fix resets the count only after the probe itself has failed the container.
+
+# What explains a spec's cells in grid.json.
+notes:
+  - specs: [dead-sandbox-keeps-shm]
+    label: What it costs
+    says: A pod with a limit of 90 MiB wrote 56 MiB to `/dev/shm` at each start, and its shim was killed. On containerd 1.7.24 it
+      restarted once. On 2.1.9 it was OOMKilled, and had not recovered two minutes later.
+  - specs: [unstarted-pod-succeeds]
+    label: Fails for another bug on 1.17
+    says: Only `no-exit-invented` fails. In a deleted pod's last status, the kubelet gives exit code 0 to any container whose state is
+      unknown. kubernetes/kubernetes#88440 changed that to 137.
+  - specs: [prune-during-termination]
+    label: Fails for another bug on 1.20.1
+    says: In some runs, a pod hits the bug of `slow-deletion`, and waits for garbage collection.
+  - specs:
+      [
+        terminal-pod-holds-resources,
+        static-pod-api-outage,
+        static-pod-readd,
+        static-pod-stuck-init,
+        reinit-reports-running,
+        pod-ip-flickers
+      ]
+    label: Fails for another bug on 1.17 to 1.20
+    says: In some runs, only `nothing-left-behind` fails. The kubelet creates a sandbox for a pod that it is removing. The pod
+      disappears from the API, and that sandbox keeps running.
+  - specs: [second-init-skipped]
+    label: Fails for another bug on 1.17, 1.18, 1.21
+    says: In some runs, `node-still-removes-pods` fails too. The pod is deleted while its container is being started. The kubelet
+      stops that container only at its next periodic sync, over a minute later.
+  - specs: [failed-publish-blocks-deletion]
+    label: Fails for another bug on 1.17 to 1.25
+    says: The deleted pod's worker goes on waiting for the volume, as in `missing-volume-blocks-deletion`.
+  - specs: [file-subpath-leaks-folder]
+    label: Fails for another bug on 1.17 to 1.20
+    says: The kubelet does not try to remove an orphaned pod's subPath at all. It logs "volume subpaths are still present on disk".
+  - specs: [binary-secret-env, signed-url-in-events, restart-rejects-running-pod]
+    label: Fails for another bug on 1.18 to 1.22
+    says: "In some runs, `nothing-left-behind` fails beside the known check: the deleted pod's sandbox keeps its address."
+  - specs: [shutdown-admits-pods]
+    label: Fails for another bug on 1.21.0
+    says: Only `terminal-phase-stays` fails. A pod that the shutdown stopped goes from Failed to Running, and starts again.
+  - specs: [static-pod-stuck-init]
+    label: Passes for another reason on releases before 1.21
+    says: "Because of another bug, `init-reruns-after-prune`: the kubelet runs the pruned init container again."
+  - specs: [driver-registration-not-retried]
+    label: Passes for another reason on 1.17
+    says: That kubelet calls `NodeGetInfo` again after a second.
+  - specs: [reboot-leaks-csi-folder]
+    label: Passes for another reason on 1.21
+    says: The kubelet gives up on the volume, so the signature shows. But its clean-up of orphaned pods then removes the folder anyway.
+  - specs: [shutdown-skips-unmount]
+    label: Passes for another reason on 1.21, 1.22
+    says: The kubelet waits out the ordinary pods' whole share of the shutdown before it stops the critical ones.
+  - specs: [binary-secret-env]
+    label: Passes for another reason on 1.23 to 1.33
+    says: It has two causes. Up to 1.22 containerd refuses the value, which comes through the older `v1alpha2` CRI. The spec's own bug
+      came with 1.34.
+  - specs: [lost-secret-blocks-deletion]
+    label: Passes for another reason on 1.23 to 1.25
+    says: It fails there in some runs and passes in others. When it fails, the new kubelet tries to mount the volume of the pod that
+      it is stopping. The spec cannot make that race certain.
+  - specs: [down-sidecar-breaks-order]
+    label: Passes for another reason on 1.29, 1.30
+    says: "Because of another bug, `sidecar-misses-sigterm`: the first sidecar waits for the one that is down until the grace period
+      ends."
+  - specs: [restart-readies-unprobed]
+    label: Passes for another reason on 1.23.6
+    says: Before 1.25 it is a race even for a deleted pod. The other releases from 1.21 to 1.24 failed, some for only one of the
+      spec's four pods.
+  - specs: [prune-during-termination]
+    label: Passes on every kubelet of the grid
+    says: The bug needs Docker.
+  - specs: [pause-image-gc]
+    label: Passes on every kubelet of the grid
+    says: The bug needs a containerd older than 1.7.24.
+  - specs: [poststart-blocks-deletion, pull-blocks-deletion]
+    label: Regression
+    says: It passes on 1.21, and fails on 1.22.
+  - specs: [restart-rewrites-phase, hard-eviction-waits, prestop-doubles-grace, force-deleted-pod-survives, static-pod-api-outage]
+    label: Regression
+    says: It passes on 1.21, and fails on 1.22.
+  - specs: [static-pod-stuck-init]
+    label: Regression
+    says: It passes on 1.20, and fails on 1.21. The bug came with the fix for `init-reruns-after-prune`.
+  - specs: [restart-readies-unprobed]
+    label: Regression
+    says: It passes on 1.20, and fails on 1.21.
+  - specs: [down-sidecar-breaks-order]
+    label: Regression
+    says: It passes on 1.30, and fails on 1.31.
+  - specs: [orphaned-sandbox-restart]
+    label: Regression
+    says: It passes on 1.17, and fails on 1.18.
+  - specs: [second-init-skipped]
+    label: Regression
+    says: The check `reruns-despite-created-app` passes on 1.32, and fails on 1.33. It also fails on 1.29 and 1.30.
+  - specs: [static-pod-overlap]
+    label: Regression
+    says: It passes on 1.21, and fails on 1.22. It was fixed in 1.20.3, and again in 1.23.5.
+  - specs: [failed-pod-stays-ready, missing-volume-blocks-deletion, shutdown-leaves-running]
+    label: Regression
+    says: It passes on 1.21, and fails on 1.22.
+  - specs: [failed-unstage-skips-stage]
+    label: Regression
+    says: It passes on 1.18, and fails on 1.20.
+  - specs: [old-plugin-cuts-off-new, reboot-skips-stage]
+    label: Regression
+    says: It passes on 1.24, and fails on 1.25.
+  - specs: [restart-kills-device-pod]
+    label: Regression
+    says: It passes on 1.25, and fails on 1.29. `device-pod-starts-unprepared` passes from the same release.
+  - specs: [restart-silences-status]
+    label: Regression
+    says: It passes on 1.31, and fails on 1.32.
+  - specs: [second-init-skipped, run-once-loses-sandbox, shortened-grace-ignored, failed-stop-kills-container, poststart-never-runs]
+    label: Age
+    says: At least one of its cases fails as far back as 1.17.
+  - specs: [binary-secret-env, env-dollar-non-ascii, stale-labels-reject-pod, claim-named-twice]
+    label: On 1.35.6 (pass) and 1.36.3 (pass), with containerd 2.3.4
+    says: The kubelet is fixed.
+  - specs: [restart-flips-ready]
+    label: On 1.35.6 (pass) and 1.36.3 (pass), with containerd 2.3.4
+    says: The fix, kubernetes/kubernetes#134746, covers only containers that started at least 10 s before the kubelet. So the spec
+      lets its pods age.
+  - specs: [driver-registration-not-retried, failed-publish-blocks-deletion, static-pod-stuck-init]
+    label: On 1.35.6 (known) and 1.36.3 (pass), with containerd 2.3.4
+    says: The kubelet is fixed in 1.36.
+  - specs: [exec-probe-ends-at-deletion, restart-inherits-started]
+    label: On 1.35.6 (known) and 1.36.3 (known), with containerd 2.3.4
+    says: A regression of 1.35. `exec-probe-ends-at-deletion` spares 1.36.0 to 1.36.2.
+  - specs: [signed-url-in-events, crash-leaks-address]
+    label: On 1.35.6 (pass) and 1.36.3 (pass), with containerd 2.3.4
+    says: containerd is fixed.
+  - specs: [dead-sandbox-keeps-shm]
+    label: On 1.35.6 (known) and 1.36.3 (known), with containerd 2.3.4
+    says: A regression of containerd 2.0.
+  - specs: [silent-registry-hangs-pull]
+    label: On 1.35.6 (known) and 1.36.3 (known), with containerd 2.3.4
+    says: From 2.1 containerd pulls through its transfer service. There `image_pull_progress_timeout` does not end a pull whose
+      registry never answers the first request. No report of just this case was found. kind's images are spared, since
+      `discard_unpacked_layers` turns that service off.
+  - specs: [orphan-crashes-runtime]
+    label: On 1.35.6 (known) and 1.36.3 (known), with containerd 2.3.4
+    says: containerd 2.3.4 has the fix for the panic in `GetIPs`. But when the orphaned container exits, it panics in `nriPodSandbox`,
+      on a line that came with 2.3.0. With NRI disabled, the spec passes.
+  - specs: [poststart-blocks-deletion, prestop-sleep-outlives-container]
+    label: On 1.36.3
+    says: It still fails, though the release notes of 1.36.0 say that hooks no longer run their full length when a pod terminates
+      (kubernetes/kubernetes#136598).
+  - specs: [empty-dns-gets-nodes]
+    label: On CRI-O 1.35.6 (fail)
+    says: "CRI-O has this bug: `ParseDNSOptions` copies the node's `/etc/resolv.conf` when the kubelet gives no settings."
+  - specs: [signed-url-in-events]
+    label: On CRI-O 1.35.6 (known)
+    says: CRI-O's error has the signed address too.
+  - specs: [restart-readies-unprobed, second-sigterm]
+    label: On CRI-O 1.35.6 (inconclusive)
+    says: The spec restarts the kubelet while a container is stopping. CRI-O locks the container until it has stopped, and the new
+      kubelet's cAdvisor waits for that lock. So the node does nothing for the rest of the grace period.
+  - specs: [failed-stop-kills-container]
+    label: On CRI-O 1.35.6 (pass)
+    says: CRI-O's `StopPodSandbox` sends SIGTERM, and waits for as long as the call may last. The kubelet's bug would cut short only a
+      longer drain.
+  - specs: [run-once-loses-sandbox]
+    label: On CRI-O 1.35.6 (pass)
+    says: A container that CRI-O has created has a process already. Stopping the sandbox ends it, so the kubelet sees an exit, and
+      fails the pod. The kubelet's bug is still there, but this trigger does not reach it.
+  - specs: [runtime-down-blocks-output, probe-child-hangs-probe]
+    label: On CRI-O 1.35.6 (pass)
+    says: The bug is containerd's.
+  - specs: [exec-probe-ends-at-deletion]
+    label: On CRI-O 1.34.11
+    says: 'CRI-O refuses to run a command in a container that it is stopping: "cannot register an exec PID: container is stopping". So
+      a draining pod with an exec probe stays Ready, on a kubelet that does not have this bug.'
+  - specs:
+      [
+        infeasible-resize-applied,
+        init-held-to-app-limit,
+        init-oom-ignored,
+        init-reruns-after-prune,
+        exec-probe-timeout,
+        orphaned-sandbox-restart,
+        shutdown-admits-pods,
+        mirror-pod-comes-late,
+        static-pod-readd,
+        reboot-skips-stage,
+        prune-during-termination,
+        lost-secret-blocks-deletion,
+        last-log-lines-lost,
+        cni-failure-leaks-ip
+      ]
+    label: The fixed release
+    says: No source names it, so it is inferred from the date of the fix and from the grid. A backport may be missing.
+  - specs: [reboot-leaks-csi-folder, failed-pod-stays-ready]
+    label: Passes before the fix
+    says: Some releases before upstream's fix pass, since the spec replays only one way into the bug.
+
+# Bugs with no spec, which searches confirm.
+confirmed:
+  - agent: 1.34.3
+    scenario: A static pod with a probe, whose manifest is removed
+    happens: The kubelet forgets the pod's status at once, so its probes stop. The mirror pod stays Ready while the pod stops
+    upstream: kubernetes/kubernetes#114994
+  - agent: 1.36.3
+    scenario: A kubelet restart while a sidecar's startup probe fails
+    happens: "`restart-readies-unprobed` shows the sidecar as started. The probe's new worker takes that for a pass, so the app starts"
+  - agent: containerd 2.1.9
+    scenario: "`static; kill-kubelet at StopContainer of app`"
+    happens: When a sandbox and its container end together, the shim may stay. On 2.3.4 it does so only in some playings
+    upstream: containerd/containerd#10421
+
+# Bugs with no spec, which nothing can make certain.
+races:
+  - Once, under load, 1.34.3 changed a deleted pod from Succeeded to Failed. While removing the pod's containers, it reported an
+    older instance of one, which had exited with 137.
+  - Twice, under load, 1.34.3 changed an evicted pod from Failed to Succeeded.
+  - After a reboot, 1.33.4 and 1.34.3 report a pod as Running between the exit of an init container and the start of the sidecar
+    that follows it. `reinit-with-sidecar` does not check that interval.
+  - Once, 1.32.2 reported a deleted pod's end without its address, because it had removed the pod's sandbox first. The fix for
+    `pod-ip-flickers` does not cover that.
+  - A restarted kubelet kills a pod that was force-deleted meanwhile by removing its cgroup, so the sandbox and its container die
+    together. Once, containerd 2.3.4 then never answered `StopContainer`, and once it left the shim. That was with the systemd
+    driver on cgroup v1.
+  - Once, 1.18.8 leaked a pod's address when the kubelet was stopped during `StopPodSandbox`.
