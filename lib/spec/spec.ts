@@ -52,7 +52,7 @@ export interface SpecDefinition<Check extends string = string> {
   sharesCluster?: boolean;
   /** It works through the API alone, and cannot harm even a kubelet that has its bug, so it may run on a node that is in use. */
   apiOnly?: boolean;
-  /** A runtime that ends unasked is restarted and left to the spec's checks. Otherwise that is `inconclusive`. */
+  /** A runtime that ends unasked is restarted and left to the spec's checks. Otherwise the round ends there, and fails `agent-stays-up`. */
   judgesRuntimeExit?: boolean;
   /** What each named check expects. The spec passes only if all of them ran. Without this, it may make checks of any id. */
   checks?: Record<Check, string>;
