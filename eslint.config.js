@@ -31,7 +31,10 @@ const LAYERS = {
   verdict: { uses: ['invariants', 'checks', 'moments', 'results'] },
   faults: { uses: ['checks', 'moments', 'recording', 'node'], types: ['cri'] },
   report: { uses: ['host', 'verdict', 'invariants', 'checks', 'moments', 'recording', 'results'], types: ['cri'] },
-  spec: { uses: ['faults', 'invariants', 'history', 'checks', 'moments', 'recording', 'node', 'results', 'agent'], types: ['verdict'] },
+  spec: {
+    uses: ['faults', 'invariants', 'history', 'checks', 'moments', 'recording', 'node', 'results', 'agent'],
+    types: ['verdict'],
+  },
   catalogue: { uses: ['spec', 'invariants', 'node'] },
   baseline: { uses: ['agent'], types: ['verdict'] },
   capture: { uses: ['report', 'providers', 'runtimes', 'agent', 'programs'] },

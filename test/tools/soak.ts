@@ -8,6 +8,7 @@ import { range } from 'd3-array';
 import { execa, execaNode } from 'execa';
 import { loadCatalogue } from '../../lib/catalogue/catalogue.ts';
 import { readSavedRun } from '../../lib/report/store/saved-run.ts';
+import { isKnownOn } from '../../lib/verdict/known.ts';
 import { type Counted, judgeVerdict, soakReport } from './soak-tally.ts';
 
 const BIN = fileURLToPath(new URL('../../bin/podproof.js', import.meta.url));
@@ -33,13 +34,10 @@ async function soak(names: string[], { idle, busy, out, resume }) {
     if (exitCode === undefined || exitCode === 2) throw new Error(stderr);
     const { run } = await readSavedRun(dir);
     if (run.interrupted) throw new Error(`The run in ${dir} was interrupted.`);
-    const counted = run.results.map((result) =>
-      judgeVerdict(
-        specs.find(({ id }) => id === result.spec),
-        result,
-        load,
-      ),
-    );
+    const counted = run.results.map((result) => {
+      const spec = specs.find(({ id }) => id === result.spec);
+      return judgeVerdict({ known: isKnownOn(spec, run.agent) ? spec.known : [] }, result, load);
+    });
     runs.push(counted);
     writeFileSync(tally, JSON.stringify(runs));
     const odd = counted.filter(({ outcome }) => outcome !== 'right');
