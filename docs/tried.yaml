@@ -107,6 +107,10 @@ areas:
       result: Each failure names its spec's bug, except in the cells marked (✗). Two show on a release that passes, `reboot-leaks-csi-folder` on 1.21 and `failed-pod-stays-ready` on 1.23.6, where a pod that a shutdown ends is still Failed and Ready at once
     - what: The grid's recordings with today's signatures of `second-init-skipped`, `init-stuck-created`, `run-once-loses-sandbox`, `restart-flips-ready`, `mirror-pod-vanishes-early`, `ready-before-started`, `restart-readies-unprobed`, `readiness-while-terminating`, `volume-links-lost`, `poststart-blocks-deletion` and `driver-registration-not-retried`. Those have run only in proofs and searches
     - what: An existing cluster, or a release after 1.36. There a spec's own bug may be reported as another cause
+  Invariants as checks:
+    - what: Every proof, the catalogue on the reference, and the saved recordings of 1.35.6, 1.36.3 and CRI-O
+      result: The proofs hold, and no verdict becomes `fail`. From 1.35 `startup-probe-after-restart` is `known`, for the bug of `restart-inherits-started`. In one run on 1.36.3 so was `static-pod-stuck-init`, for that of `restart-readies-unprobed`
+    - what: The grid's other releases, whose cells judge only each spec's own and standing checks. The catalogue on kind, a machine, an existing cluster, and a long search
   Remedies:
     - what: Each workaround in the node's configuration
       result: '`prove` runs it on the affected release'
