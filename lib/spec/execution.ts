@@ -58,9 +58,11 @@ export class SpecExecution {
     await this.checker.settled();
     await this.made.faults.allLanded();
     this.unreached = this.checker.unrun;
-    if (this.checker.results.length === 0 && this.unreached.length === 0) throw new Inconclusive('The spec made no check.');
+    const { entries } = this.scene.recording;
+    const hasActed = entries.some(({ kind }) => kind === 'request' || kind === 'fault' || kind === 'check');
+    if (!hasActed && this.unreached.length === 0) throw new Inconclusive('The spec made no pod, fault or check.');
 
-    const standing = this.standingChecks(violationsIn(historyOf(this.scene.recording.entries)));
+    const standing = this.standingChecks(violationsIn(historyOf(entries)));
     const unmet = [...this.checker.results, ...standing].filter(({ verdict }) => verdict !== 'pass');
     // A node that has failed already keeps its faults and its pods, for whoever looks at it.
     this.skipsEnd = !this.conditions.thorough && unmet.some(({ id }) => !this.mayFail.includes(id));

@@ -60,6 +60,16 @@ describeNative("a user's spec", () => {
     ]);
   });
 
+  it('needs only an id, a title and its steps, and is not green without steps', async () => {
+    const short = (id, body) => {
+      const text = `export default spec({ id: '${id}', title: 'It works' }, async ({ check, pods }) => { ${body} });`;
+      writeFileSync(join(scratch.dir, `${id}.ts`), `import { expect, politePod, spec } from '${INDEX}';\n${text}`);
+      return `./${id}.ts`;
+    };
+    await run([short('steps', "await pods.start(politePod('a'));"), short('fails', FAILS), short('empty', '')]);
+    expect(['steps', 'fails', 'empty'].map((id) => results()[id].verdict)).to.eql(['pass', 'fail', 'inconclusive']);
+  });
+
   it('cannot end the run with code 0 as it is loaded', async () => {
     expect((await run([specFile('early', FAILS, { atLoad: 'process.exit(0);' })])).exitCode).to.equal(3);
   });
