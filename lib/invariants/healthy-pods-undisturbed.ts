@@ -2,6 +2,7 @@ import { named } from '../history/calls.ts';
 import type { PodHistory } from '../history/pod-history.ts';
 import { execsOf, failed, passed } from '../history/probes.ts';
 import { isUp, type Run } from '../history/runs.ts';
+import { WORK } from '../moments/periods.ts';
 import { statusOf } from '../moments/pod-moments.ts';
 import { entriesOf } from '../recording/recording.ts';
 import { capitalised, DOCS, ENDS_CONTAINERS, inEachPod, type Invariant, inWords, wasEvicted } from './invariant.ts';
@@ -50,8 +51,10 @@ function hadCause(pod: PodHistory, run: Run, by: number): boolean {
   });
   const hookFailed = execsOf(run, container, 'postStart')?.some((call) => !passed(call)) ?? hadEvent('FailedPostStartHook');
   const outlived = pod.roleOf(run.name) !== 'app container' && pod.runs.some((other) => hasLastWord(pod, other, by));
+  // A controller's deletion is known only from podproof's watch, which the kubelet's may outrun.
+  const lag = pod.requests.length === 0 ? WORK : 0;
   return (
-    pod.deletedAt < by ||
+    pod.deletedAt < by + lag ||
     pod.requests.some(({ t, verb }) => verb === 'update' && t < by) ||
     pod.suffered(ENDS_CONTAINERS, by) ||
     wasEvicted(pod, by) ||

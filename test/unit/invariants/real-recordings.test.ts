@@ -10,6 +10,10 @@ async function brokenIn(name: string) {
 }
 
 describe('on recordings of real nodes', () => {
+  it("a controller's pod may be stopped before the watch shows its deletion", async () => {
+    expect(await brokenIn('late-watch')).to.eql([]);
+  });
+
   for (const id of INVARIANT_IDS) {
     it(`${id} tells the broken one from the sound one`, async () => {
       expect([await brokenIn(`${id}.broken`), await brokenIn(`${id}.sound`)]).to.eql([[id], []]);
