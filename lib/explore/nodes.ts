@@ -61,7 +61,9 @@ export class Nodes {
     const options = { signal, switchedOff: [], keep: false, thorough: false, onStage: () => {} };
     const request = { spec, prepared: agent, side: 'agent', folder, path } as const;
     const outcome = await this.admission.inTurn(() => runRound(new OwnCluster(agent, spec, signal), request, options));
-    return judgeSpec(spec, '', { use: { kind: 'none' }, agent: [outcome], reference: [] }).verdict;
+    const { verdict, checks } = judgeSpec(spec, '', { use: { kind: 'none' }, agent: [outcome], reference: [] });
+    // Another spec's bug can make it known, and that does not show that the agent has this one.
+    return verdict === 'known' && !checks.some(({ causes }) => causes?.includes(spec.id)) ? 'pass' : verdict;
   }
 
   private async playNow(scenarios: Scenario[], on: PreparedAgent, saving?: Saving): Promise<BatchResult> {
