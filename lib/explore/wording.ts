@@ -1,7 +1,7 @@
 import { duration } from '../report/wording.ts';
 import { scenarioName } from '../scenarios/scenario.ts';
-import { CONFIRMATIONS, type Exploration, type Finding, type Unconfirmed } from './findings.ts';
-import { doubtOf, isNew } from './grouping.ts';
+import { CONFIRMATIONS, type Confirmed, type Exploration, type Unconfirmed } from './findings.ts';
+import { doubtOf, isKnown, isNew } from './grouping.ts';
 
 export const SEEN_ONCE = 'It was seen beside other pods, and was not made to happen each time. The recording is the evidence.';
 
@@ -22,12 +22,9 @@ export function tallyOf({ tally, orders, durationMs, seed }: Exploration): strin
   );
 }
 
-export function standingOf({
-  knownSpec,
-  counts,
-  accepted,
-}: Pick<Finding, 'knownSpec' | 'counts'> & { accepted?: boolean }): string {
-  if (knownSpec && !counts) return `known as ${knownSpec}`;
+export function standingOf(finding: Confirmed & { accepted?: boolean }): string {
+  const { knownSpec, accepted } = finding;
+  if (isKnown(finding)) return `known as ${knownSpec}`;
   if (accepted) return 'accepted';
   return knownSpec ? `the bug of ${knownSpec}` : 'new';
 }

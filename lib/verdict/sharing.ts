@@ -6,7 +6,8 @@ import { assess, roundOf } from './round.ts';
 /** Whether a round beside other specs is the last word. Anything but a pass or a known failure may be a neighbour's doing. */
 export function standsAsShared(spec: SpecTerms, outcome: RoundOutcome): boolean {
   const { violations, doubt } = assess(spec, outcome);
-  return doubt === undefined && violations.every((id) => knownChecks(spec, outcome).includes(id));
+  const known = knownChecks(spec, outcome);
+  return doubt === undefined && violations.every((id) => known.includes(id));
 }
 
 export function lostKubelet({ checks }: RoundOutcome): boolean {
