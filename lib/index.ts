@@ -7,7 +7,7 @@ export { leftAsStatusUnknown } from './moments/exit-status.ts';
 export * from './moments/file-moments.ts';
 export { inventoryShows, nodeCondition, nodeShows } from './moments/node-moments.ts';
 export * from './moments/periods.ts';
-export { type PodTrace, STALL } from './moments/pod-trace.ts';
+export { type PodTrace, STALL } from './history/pod-history.ts';
 export { imagesCollected } from './moments/removed-images.ts';
 export * from './moments/signature.ts';
 export { appsHaveExited, conditionOf, isTerminal, runsAgain, statusOf } from './moments/pod-moments.ts';

@@ -75,7 +75,9 @@ export function updatedBaseline(
   const list = document.get('accepted') as YAMLSeq;
   giveCommentsBack(list);
 
-  const added = failing.filter((entry) => !old.accepted.some((each) => isSameFailure(each, entry)));
+  const added = failing.filter(
+    (entry, index) => ![...old.accepted, ...failing.slice(0, index)].some((each) => isSameFailure(each, entry)),
+  );
   const removed = old.accepted.filter(isGone);
   list.items = list.items.filter((_item, index) => !removed.includes(old.accepted[index]!));
   for (const { spec, check, cause = spec } of added)

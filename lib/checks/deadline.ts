@@ -43,7 +43,7 @@ export function judgeDeadline(entries: readonly Entry[], moments: Moment[], { ms
   const strained = late.every(
     ({ moment: { since }, tookMs }) => Number.isFinite(tookMs) && overloadBetween(entries, since, since + ms, 'narrow'),
   );
-  const missed = { limit, wait, ...(strained && { strained }) };
+  const missed = { limit, wait, pods: late.flatMap((each) => each.moment.pod ?? []), ...(strained && { strained }) };
   return excuses.every(Boolean)
     ? { ...missed, verdict: 'inconclusive', seen: sentences(seen, `But the machine was overloaded: ${excuses[0]}`) }
     : { ...missed, verdict: 'fail', seen };

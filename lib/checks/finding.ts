@@ -11,6 +11,7 @@ export interface Finding {
   /** It was only late, on a busy machine: every moment that missed its deadline did come, and the canary saw load. */
   strained?: true;
   wait?: Wait;
+  pods?: string[];
 }
 
 /** One finding for a check that made several assertions. It tells of those that did not hold, or else of all. */
@@ -19,11 +20,14 @@ export function worstOf(findings: Finding[]): Finding {
   const told = unmet.length > 0 ? unmet : findings;
   const { verdict, limit, wait } = told.find((each) => each.verdict === 'fail') ?? told.find((each) => each.wait) ?? told[0]!;
   const strained = told.every((each) => each.strained);
-  return { verdict, limit, wait, seen: sentences(...told.map(({ seen }) => seen)), ...(strained && { strained }) };
+  const pods = told.flatMap((each) => each.pods ?? []);
+  return { verdict, limit, wait, pods, seen: sentences(...told.map(({ seen }) => seen)), ...(strained && { strained }) };
 }
 
 export function checkResult(id: string, expectation: string, finding: Finding): CheckResult {
   const expected = finding.limit ? `${unstopped(expectation)}, ${finding.limit}` : unstopped(expectation);
   const seen = unstopped(finding.seen);
-  return { id, verdict: finding.verdict, message: `Expected: ${expected}. Seen: ${seen}.`, expected, seen };
+  const { verdict, pods = [] } = finding;
+  const message = `Expected: ${expected}. Seen: ${seen}.`;
+  return { id, verdict, message, expected, seen, ...(pods.length > 0 && { pods: [...new Set(pods)] }) };
 }

@@ -5,7 +5,7 @@ import { appendSummary } from '../report/formats/summary.ts';
 import { printVerdicts } from '../report/formats/terminal.ts';
 import { printableLine } from '../report/printable.ts';
 import { renderCopy } from '../report/render-saved.ts';
-import { ALLURE_FOLDER, REPORT_FILES } from '../report/store/files.ts';
+import { ALLURE_FOLDER, jsonOf, REPORT_FILES } from '../report/store/files.ts';
 import { realPlace } from '../report/store/saved-files.ts';
 import { exitCodeOf, type Policy } from '../verdict/policy.ts';
 import { isSameRun, judgeAgain } from '../verdict/saved.ts';
@@ -44,7 +44,7 @@ export async function judge(dirs: string[], options: JudgeOptions): Promise<numb
   const files = new Map(
     [...saved.files].filter(([path]) => path !== REPORT_FILES.allure && !path.startsWith(`${ALLURE_FOLDER}/`)),
   );
-  const undrawn = await renderCopy(out, { ...saved, run, files, json: Buffer.from(`${JSON.stringify(run, null, 2)}\n`) });
+  const undrawn = await renderCopy(out, { ...saved, run, files, json: jsonOf(run) });
   for (const problem of undrawn) console.error(`podproof: ${printableLine(problem)}`);
   console.log(`Report: ${printableLine(resolve(out, REPORT_FILES.html))}`);
   if (summary !== undefined) await appendSummary(summary, [run]);

@@ -1,27 +1,24 @@
-import { concealer } from '../agent/secrets.ts';
-import { messageOf } from '../errors.ts';
 import { historyOf } from '../history/history.ts';
-import { undecidedIn, type Violation, violationsIn } from '../invariants/invariants.ts';
-import type { Traces } from '../moments/signature.ts';
-import type { PreparedAgent, Setup } from '../node/provider.ts';
-import { unlessAborted } from '../node/set-up.ts';
+import type { Violation } from '../invariants/invariants.ts';
+import type { PreparedAgent } from '../node/provider.ts';
 import type { Entry } from '../recording/entry.ts';
-import { recordingText } from '../recording/file.ts';
-import type { RunFolder } from '../report/store/run-folder.ts';
-import type { AgentReport } from '../results/schema.ts';
-import { readTraces } from '../runner/causes.ts';
-import { OwnCluster } from '../runner/round-cluster.ts';
-import { playScenarios } from '../scenarios/play.ts';
+import type { RoundRequest } from '../runner/round.ts';
+import { playScenarios, subjectsFor } from '../scenarios/play.ts';
+import type { Played } from '../scenarios/scenario-run.ts';
 import { type Scenario, setupOf } from '../scenarios/scenario.ts';
 import { type Step, stepsOf } from '../scenarios/steps.ts';
 import { featureMinorOf } from '../spec/needs.ts';
-import { makersFor, toolsFor } from '../spec/tools.ts';
+import { type Spec, spec } from '../spec/spec.ts';
+import { otherBugBehind } from '../verdict/causes.ts';
+import type { Cause, RoundOutcome } from '../verdict/inputs.ts';
 import { ordersOf } from './coverage.ts';
-import { type Offence, offenceOf } from './known-bugs.ts';
 
 /** Before this minor a kubelet makes five API requests a second, and a node full of scenarios would wait for those. */
 const FIRST_QUICK_MINOR = 27;
 const QUICK_API = { kubeAPIQPS: 50, kubeAPIBurst: 100, eventRecordQPS: 50, eventBurst: 100 };
+
+/** `resembles` is the spec whose signature shows for the same pod. It tells apart two causes that break an invariant alike. */
+export type Symptom = Pick<Violation, 'invariant' | 'how'> & { resembles?: string };
 
 /** What one playing of a scenario showed. */
 export interface Outcome {
@@ -32,103 +29,78 @@ export interface Outcome {
   isLost?: boolean;
   /** Its pod did not settle. */
   stuck?: boolean;
-  violations: Offence[];
+  violations: (Violation & Symptom)[];
   /** The deadlines that it missed while the machine was overloaded. */
-  undecided: Offence[];
+  undecided: Outcome['violations'];
   steps: Step[];
   /** The orders of events in it. */
   orders: string[];
 }
 
-export interface BatchResult {
+export interface BatchResult extends Pick<RoundOutcome, 'round' | 'agent' | 'trouble' | 'causes'> {
   outcomes: Outcome[];
   /** Those that no one pod can be blamed for. On a node with one scenario they are that one's. */
-  ofNode: Offence[];
-  /** Why the node could not play them. */
-  trouble?: string;
-  agent?: AgentReport;
-  saved?: { path: string; traces: Traces; logFiles: string[] };
+  ofNode: Outcome['violations'];
 }
 
-/** Where the recording and the logs go, and the violation to mark in them. */
-export interface Saving extends Partial<Pick<Violation, 'invariant' | 'how'>> {
-  folder: RunFolder;
-  path: string;
-  /** They are kept only if a violation is among those that this picks. */
-  onlyFor?: (violation: Offence) => boolean;
+/** Where the recording and the logs go, if the node shows a violation that is wanted. */
+export interface Saving extends Pick<RoundRequest, 'folder' | 'path'> {
+  isWanted: (violation: Violation & Symptom) => boolean;
 }
 
-function setupFor(prepared: PreparedAgent, scenarios: Scenario[]): Setup {
-  const setup = setupOf(scenarios);
-  const isSlow = scenarios.length > 1 && (featureMinorOf(prepared) ?? Infinity) < FIRST_QUICK_MINOR;
-  return isSlow ? { ...setup, kubelet: { ...setup.kubelet, ...QUICK_API } } : setup;
-}
+/** Scenarios that one node plays side by side, as one round of a spec. */
+export class Batch {
+  private pods: string[] = [];
+  private played: Played[] = [];
+  private entries: readonly Entry[] = [];
+  /** Those that show without the logs, which do not say which of a node's pods a line is about. */
+  private causes: Cause[] = [];
 
-/** Plays scenarios on a new node, and judges its recording. It never rejects. */
-export async function playBatch(
-  prepared: PreparedAgent,
-  scenarios: Scenario[],
-  signal: AbortSignal,
-  saving?: Saving,
-): Promise<BatchResult> {
-  const cluster = new OwnCluster(prepared, { setup: setupFor(prepared, scenarios), judgesRuntimeExit: true }, signal);
-  try {
-    const { access, recording, agent } = await cluster.open((begun) =>
-      Promise.resolve(begun.add({ kind: 'clock', epochMs: Date.now() })),
-    );
-    const scene = { node: access.node, recording };
-    const played = await unlessAborted(
-      playScenarios(toolsFor(scene, access, makersFor(scene, access)), scenarios),
-      recording.signal,
-    );
-    const entries = [...recording.entries];
-    const history = historyOf(entries);
-    const offences = (found: Violation[]): Promise<Offence[]> => Promise.all(found.map((each) => offenceOf(each, entries)));
-    const [violations, undecided] = [await offences(violationsIn(history)), await offences(undecidedIn(history))];
-    const ofNode = violations.filter(({ pod }) => pod === undefined);
-    const isAlone = scenarios.length === 1;
-    const hasCrashed = ofNode.some(({ invariant }) => invariant === 'agent-stays-up');
-    const outcomes = played.map(({ scenario, pod: name, missed, stuck, settledAt }): Outcome => {
-      const pod = history.pods.find((each) => each.name === name);
-      const isOwn = (violation: Violation): boolean => violation.pod === name || (isAlone && violation.pod === undefined);
-      const judged = { violations: violations.filter(isOwn), undecided: undecided.filter(isOwn) };
-      // What follows a crash is no fault of the scenario's.
-      if (hasCrashed)
-        return isAlone
-          ? { ...unplayed(scenario), violations: ofNode }
-          : unplayed(scenario, 'The kubelet or the runtime crashed.');
-      if (!pod) return unplayed(scenario, missed ?? 'The API never showed the pod.');
-      if (missed !== undefined) return { ...unplayed(scenario, missed), ...judged };
-      const steps = stepsOf(pod, settledAt).map(({ step }) => step);
-      return { scenario, stuck, ...judged, steps, orders: ordersOf(pod) };
-    });
-    const marked = violations.find(
-      saving?.onlyFor ?? (({ invariant, how }) => invariant === saving?.invariant && how === saving.how),
-    );
-    if (marked) recording.add({ kind: 'check', id: marked.invariant, verdict: 'fail' }, marked.at);
-    const logFiles = saving && (marked || !saving.onlyFor) ? await save(cluster, recording.entries, saving) : undefined;
-    const saved = logFiles && { path: saving!.path, logFiles, traces: await readTraces(entries, logFiles) };
-    return { outcomes, ofNode: isAlone ? [] : ofNode, agent, saved };
-  } catch (error) {
-    const trouble = concealer(prepared.secrets ?? [])(messageOf(error));
-    return {
-      outcomes: scenarios.map((scenario) => ({ ...unplayed(scenario, trouble), isLost: true })),
-      ofNode: [],
-      trouble,
+  constructor(readonly scenarios: Scenario[]) {}
+
+  request(prepared: PreparedAgent, { folder, path, isWanted }: Saving): RoundRequest {
+    const savedFor: RoundRequest['savedFor'] = (broken, causes) => {
+      this.causes = causes;
+      return this.symptomsOf(broken).find(isWanted);
     };
-  } finally {
-    await cluster.leave().catch(() => {});
+    return { spec: this.specFor(prepared), prepared, side: 'agent', folder, path, savedFor };
   }
-}
 
-function unplayed(scenario: Scenario, missed?: string): Outcome {
-  return { scenario, missed, violations: [], undecided: [], steps: [], orders: [] };
-}
+  resultOf({ round, agent, trouble, causes, broken = [], undecided = [] }: RoundOutcome): BatchResult {
+    const isAlone = this.scenarios.length === 1;
+    const ofNode = this.symptomsOf(broken.filter(({ pod }) => pod === undefined));
+    const hasCrashed = ofNode.some(({ invariant }) => invariant === 'agent-stays-up');
+    const outcomes = this.scenarios.map((scenario, index): Outcome => {
+      const own = (all: Violation[]): Outcome['violations'] =>
+        this.symptomsOf(all.filter(({ pod }) => (pod === undefined ? isAlone : pod === this.pods[index])));
+      const seen = { scenario, violations: own(broken), undecided: own(undecided), steps: [], orders: [] };
+      // What follows a crash is no fault of the scenario's.
+      const crashed = { ...seen, violations: isAlone ? ofNode : [], undecided: [] };
+      if (hasCrashed) return isAlone ? crashed : { ...crashed, missed: 'The kubelet or the runtime crashed.' };
+      if (trouble !== undefined) return { ...seen, missed: trouble, isLost: true };
+      const { missed, stuck, settledAt } = this.played[index]!;
+      const pod = historyOf(this.entries).pods.find(({ name }) => name === this.pods[index]);
+      if (!pod || missed !== undefined) return { ...seen, missed: missed ?? 'The API never showed the pod.' };
+      return { ...seen, stuck, steps: stepsOf(pod, settledAt).map(({ step }) => step), orders: ordersOf(pod) };
+    });
+    return { outcomes, ofNode: isAlone ? [] : ofNode, round, agent, trouble, causes };
+  }
 
-/** Gives the logs' files. */
-async function save(cluster: OwnCluster, entries: Entry[], { folder, path }: Saving): Promise<string[]> {
-  await folder.write(`${path}/recording.jsonl`, recordingText(entries));
-  const files: string[] = [];
-  await cluster.saveLogs(async (name) => files[files.push(await folder.claim(`${path}/${name}`)) - 1]!);
-  return files;
+  private specFor(prepared: PreparedAgent): Spec {
+    const { scenarios } = this;
+    const setup = setupOf(scenarios);
+    if (scenarios.length > 1 && (featureMinorOf(prepared) ?? Infinity) < FIRST_QUICK_MINOR)
+      setup.kubelet = { ...setup.kubelet, ...QUICK_API };
+    const body: Spec['body'] = async (context) => {
+      const subjects = subjectsFor(context, scenarios);
+      this.pods = subjects.map(({ name }) => name);
+      this.entries = context.entries;
+      this.played = await playScenarios(context, scenarios, subjects);
+    };
+    return { ...spec({ id: 'search', title: "A search's scenarios", setup, judgesRuntimeExit: true }, body), ofSearch: true };
+  }
+
+  private symptomsOf(violations: Violation[]): Outcome['violations'] {
+    return violations.map((violation) => ({ ...violation, resembles: otherBugBehind(this.causes, violation)?.spec }));
+  }
 }

@@ -1,5 +1,5 @@
 import { stringify } from 'yaml';
-import type { PodHistory } from '../history/pod-history.ts';
+import type { PodTrace } from '../history/pod-history.ts';
 import { historyOf } from '../history/history.ts';
 import { INVARIANTS } from '../invariants/invariants.ts';
 import { seconds } from '../moments/explain.ts';
@@ -10,7 +10,7 @@ import { WITNESS } from '../scenarios/node-fault-run.ts';
 import { type Scenario, scenarioInWords } from '../scenarios/scenario.ts';
 import { manifestOf } from '../scenarios/shapes.ts';
 import { CONFIRMATIONS, type Exploration, type Finding } from './findings.ts';
-import { SEEN_ONCE } from './wording.ts';
+import { SEEN_ONCE } from './results.ts';
 
 const MAX_LINES = 80;
 
@@ -67,7 +67,7 @@ function timelineOf(entries: Entry[], own?: string): string[] {
 
 type Line = [t: number, text: string];
 
-function linesOf({ calls, states, requests }: PodHistory): Line[] {
+function linesOf({ criCalls: calls, states, requests }: PodTrace): Line[] {
   const changes = calls.filter(({ method, rule }) => rule !== undefined || !/Status|List|Stats|ExecSync/.test(method));
   const shown = states.map(({ t, event, pod: { status } }): Line => {
     const containers = [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];

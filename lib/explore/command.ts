@@ -4,9 +4,12 @@ import { join } from 'node:path';
 import { readBaseline } from '../baseline/file.ts';
 import { UsageError } from '../errors.ts';
 import type { PreparedAgent } from '../node/provider.ts';
-import { appendMarkdown, fenced } from '../report/formats/summary.ts';
-import { printable } from '../report/printable.ts';
-import { REPORT_FILES } from '../report/store/files.ts';
+import { appendSummary } from '../report/formats/summary.ts';
+import { printVerdicts } from '../report/formats/terminal.ts';
+import { writeFinalResults } from '../report/write-reports.ts';
+import type { Run } from '../results/schema.ts';
+import { exitCodeOf } from '../verdict/policy.ts';
+import { FINDINGS_FILE, REPORT_FILES } from '../report/store/files.ts';
 import { OutputFolder } from '../report/store/output-folder.ts';
 import { duration } from '../report/wording.ts';
 import { type Environment, planAgents, prepareAll, withEnvironment } from '../runner/environment.ts';
@@ -14,12 +17,12 @@ import { type AgentOptions, agentsFrom, commandLine } from '../runner/options.ts
 import { BASIC_NEEDS, scenarioName } from '../scenarios/scenario.ts';
 import { skipReason } from '../spec/needs.ts';
 import type { Baseline } from '../verdict/baseline.ts';
-import { type Exploration, type Finding, FINDINGS_FILE } from './findings.ts';
-import { doubtOf, exitCodeOf, findingsOf } from './grouping.ts';
-import { PROGRESS_FILE, readProgress, type Resumable, writeProgress, writeReports } from './saved.ts';
+import type { Exploration, Finding } from './findings.ts';
+import { findingsOf } from './grouping.ts';
+import { PROGRESS_FILE, readProgress, type Resumable, writeFindings, writeProgress } from './saved.ts';
 import { Search } from './search.ts';
 import { Triage } from './triage.ts';
-import { headlineOf, standingOf, tallyOf, unconfirmedLine } from './wording.ts';
+import { runOfSearch } from './results.ts';
 
 const SAVE_EVERY_MS = 30_000;
 const MAX_SEED = 1_000_000;
@@ -58,7 +61,12 @@ export async function explore(options: ExploreOptions): Promise<number> {
       );
     const folder = await (earlier ? OutputFolder.amend(options.out, filesOf(earlier)) : OutputFolder.open(options.out));
     try {
-      return await conclude(await search(environment, agents, folder, options, { earlier, baseline }), folder, options);
+      const run = await search(environment, agents, folder, options, { earlier, baseline });
+      printVerdicts(run);
+      await writeFinalResults(folder, run, false);
+      console.log(`Report: ${join(folder.dir, REPORT_FILES.html)}`);
+      if (options.summary !== undefined) await appendSummary(options.summary, [run]);
+      return exitCodeOf(run);
     } finally {
       await folder.close();
     }
@@ -77,7 +85,12 @@ function checksumOf({ identity }: PreparedAgent): string {
 /** Those that a resumed search writes again. */
 function filesOf({ cases }: Resumable): string[] {
   const findings = findingsOf(new Triage(cases).confirmed);
-  return [PROGRESS_FILE, FINDINGS_FILE, REPORT_FILES.html, ...findings.flatMap(({ spec, bugReport }) => [spec, bugReport])];
+  return [
+    PROGRESS_FILE,
+    FINDINGS_FILE,
+    ...Object.values(REPORT_FILES),
+    ...findings.flatMap(({ spec, bugReport }) => [spec, bugReport]),
+  ];
 }
 
 async function search(
@@ -86,7 +99,7 @@ async function search(
   folder: OutputFolder,
   options: ExploreOptions,
   { earlier, baseline }: { earlier?: Resumable; baseline?: Baseline },
-): Promise<Exploration> {
+): Promise<Run> {
   const { seed = randomInt(MAX_SEED), shard } = earlier ?? options;
   const { budget, jobs = defaultJobsOn(provider) } = options;
   const began = Date.now();
@@ -95,12 +108,15 @@ async function search(
     {
       ...{ agent, reference, folder, jobs, signal, seed, shard },
       onFinding: (found) =>
-        progress.line(`Found (${standingOf(found)}) ${found.invariant}: ${found.how}, in "${scenarioName(found.scenario)}"`),
+        progress.line(
+          `Found ${found.knownSpec ? `the bug of ${found.knownSpec}, which broke ` : ''}${found.invariant}: ${found.how}, in "${scenarioName(found.scenario)}"`,
+        ),
     },
     earlier,
   );
   const { tally, triage, planner, admission } = running;
-  const save = async (interrupted: boolean): Promise<Exploration> => {
+  const commandFor = ({ spec }: Finding): string => commandLine(['run', join(options.out, spec)], provider.name, options);
+  const save = async (isOver: boolean): Promise<Run> => {
     const startedAt = earlier?.startedAt ?? new Date(began).toISOString();
     const head = {
       schemaVersion: 1,
@@ -114,48 +130,29 @@ async function search(
       provider: provider.name,
       agent: running.agent,
       reference: reference?.identity === agent.identity ? running.agent : (reference?.agent ?? null),
-      interrupted,
+      interrupted: !isOver || signal.aborted,
       baseline: baseline?.file,
       tally,
       orders: planner.ordersSeen,
-      findings: findingsOf(triage.confirmed, baseline),
+      findings: findingsOf(triage.confirmed),
       unconfirmed: triage.unconfirmed,
     };
-    await writeProgress(folder, exploration, { ...head, agent: checksumOf(agent), ...running.save() });
-    return exploration;
+    const run = runOfSearch(exploration, commandFor, baseline);
+    await writeProgress(folder, exploration, run, { ...head, agent: checksumOf(agent), ...running.save() });
+    if (isOver) await writeFindings(folder, exploration, commandFor);
+    return run;
   };
   let savedAt = 0;
   await running.run(budget, async () => {
     progress.update(
       'search',
       `${duration(Date.now() - began)} of ${duration(budget)}: ${tally.played} scenarios, ${tally.cells.length} pairs of step and fault, ` +
-        `${planner.ordersSeen} orders; ${admission.running} nodes up, ${triage.trials} suspects on trial`,
+        `${planner.ordersSeen} orders; ${admission.running} nodes up, ${triage.trials} suspects being played again`,
     );
     if (Date.now() - savedAt < SAVE_EVERY_MS) return;
     savedAt = Date.now();
-    await save(true);
+    await save(false);
   });
   progress.close();
-  return save(signal.aborted);
-}
-
-async function conclude(exploration: Exploration, folder: OutputFolder, options: ExploreOptions): Promise<number> {
-  const { findings, unconfirmed, provider } = exploration;
-  const commandFor = ({ spec }: Finding): string => commandLine(['run', join(options.out, spec)], provider, options);
-  const lines = [
-    ...findings.map(
-      (each) =>
-        `${standingOf(each)}  ${each.invariant}: ${each.how}\n    ${scenarioName(each.scenario)}\n    ${commandFor(each)}`,
-    ),
-    ...unconfirmed.map((each) => `unconfirmed  ${unconfirmedLine(each)}`),
-    tallyOf(exploration),
-    doubtOf(exploration) ?? [],
-  ].flat();
-  console.log(printable(`\n${lines.join('\n')}`));
-  console.log(`\n${headlineOf(exploration)}.`);
-  await writeReports(folder, exploration, commandFor);
-  console.log(`Report: ${join(folder.dir, REPORT_FILES.html)}`);
-  if (options.summary !== undefined)
-    await appendMarkdown(options.summary, `## podproof explore: ${headlineOf(exploration)}\n\n${fenced(lines.join('\n'))}`);
-  return exitCodeOf(exploration);
+  return save(true);
 }

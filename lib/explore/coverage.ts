@@ -1,12 +1,12 @@
 // What counts as new. Both kinds of key come from small alphabets, so their number has a bound.
 import { pairs } from 'd3-array';
-import type { PodHistory } from '../history/pod-history.ts';
+import type { PodTrace } from '../history/pod-history.ts';
 import type { Scenario } from '../scenarios/scenario.ts';
 import { stepKind } from '../scenarios/steps.ts';
 
 /** Each three events that followed one another in a pod's life: its calls that change something, and its phases. */
-export function ordersOf(pod: PodHistory): string[] {
-  const calls = pod.calls
+export function ordersOf(pod: PodTrace): string[] {
+  const calls = pod.criCalls
     .filter(({ method }) => !/Status|List|Stats|ExecSync|Capabilities/.test(method))
     .map(({ began, method, container, outcome }) => ({
       t: began,

@@ -1,18 +1,16 @@
 // findings.json.
 import { z } from 'zod';
 import { INVARIANT_IDS } from '../invariants/invariants.ts';
-import { runSchema } from '../results/schema.ts';
+import { cellSchema, runSchema } from '../results/schema.ts';
 import { scenarioSchema } from '../scenarios/scenario.ts';
 
-export const FINDINGS_FILE = 'findings.json';
-export const FINDINGS_FOLDER = 'findings';
 /** How many times in a row a shrunk scenario must fail. */
 export const CONFIRMATIONS = 3;
 
-const breach = z.object({ invariant: z.enum(INVARIANT_IDS), how: z.string(), scenario: scenarioSchema });
+const suspect = z.object({ invariant: z.enum(INVARIANT_IDS), how: z.string(), scenario: scenarioSchema });
 
 /** A shrunk scenario that failed each time, alone on a clean node, or one in which a safety rule was seen broken. */
-export const confirmedSchema = breach.extend({
+export const confirmedSchema = suspect.extend({
   seen: z.string(),
   /** It was not shrunk, and the recording is of the node on which it was first seen. `pod` is its pod there. */
   once: z.object({ pod: z.string().optional() }).optional(),
@@ -35,12 +33,12 @@ const finding = confirmedSchema.extend({
   id: z.string(),
   accepted: z.boolean(),
   /** The other confirmed scenarios of the same cause. */
-  others: z.array(breach),
+  others: z.array(suspect),
   spec: z.string(),
   bugReport: z.string(),
 });
 
-export const unconfirmedSchema = breach.extend({
+export const unconfirmedSchema = suspect.extend({
   /** Of the playings alone on a clean node. */
   failures: z.number(),
   /** Set if it could not be played again or judged, so that nothing is known of it. */
@@ -60,7 +58,7 @@ export const tallySchema = z.object({
   lostNodes: z.number(),
   lastTrouble: z.string().optional(),
   /** The map of steps against faults. */
-  cells: z.array(z.object({ step: z.string(), fault: z.string(), played: z.number(), suspects: z.number() })),
+  cells: z.array(cellSchema),
 });
 
 export const explorationSchema = z.looseObject({

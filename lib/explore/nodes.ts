@@ -1,74 +1,76 @@
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { loadCatalogue } from '../catalogue/catalogue.ts';
 import type { PreparedAgent } from '../node/provider.ts';
+import { FINDINGS_FOLDER } from '../report/store/files.ts';
 import type { RunFolder } from '../report/store/run-folder.ts';
-import { OwnCluster } from '../runner/round-cluster.ts';
-import { runRound } from '../runner/round.ts';
+import type { Verdict } from '../results/schema.ts';
+import type { Pool } from '../runner/pool.ts';
 import type { Scenario } from '../scenarios/scenario.ts';
 import { meets } from '../spec/needs.ts';
-import type { Spec } from '../spec/spec.ts';
-import type { Verdict } from '../results/schema.ts';
 import { judgeSpec } from '../verdict/spec.ts';
-import type { Admission } from './admission.ts';
-import { type BatchResult, type Outcome, playBatch, type Saving } from './batch.ts';
+import { Batch, type BatchResult, type Outcome, type Saving } from './batch.ts';
 import { canJoin } from './sharing.ts';
 
 /** Time for the replays of other suspects to join a node. */
 const GATHER_MS = 2000;
 
-interface Waiting {
-  scenario: Scenario;
-  resolve: (outcome: Outcome) => void;
+export interface NodesTerms {
+  agent: PreparedAgent;
+  pool: Pick<Pool, 'play' | 'playInTurn'>;
+  folder: RunFolder;
+  /** Picks what the agent's nodes are saved for, where nothing else is asked. */
+  isWanted: Saving['isWanted'];
+  onPlayed: (result: BatchResult) => void;
 }
 
-/** Plays scenarios, each batch on a clean node. */
+/** Gives a search's scenarios to the pool, each batch as a round on a clean node. */
 export class Nodes {
   /** Each takes in more scenarios until its turn comes. */
-  private readonly forming = new Set<Waiting[]>();
+  private readonly forming = new Map<Batch, Promise<BatchResult>>();
 
-  constructor(
-    private readonly agent: PreparedAgent,
-    private readonly admission: Admission,
-    private readonly signal: AbortSignal,
-    private readonly onPlayed: (result: BatchResult, on: PreparedAgent) => Promise<void>,
-    /** For the agent's nodes whose recordings nothing else asks for. */
-    private readonly usualSaving: () => Saving,
-  ) {}
+  constructor(private readonly terms: NodesTerms) {}
 
-  play(scenarios: Scenario[], { on = this.agent, saving }: { on?: PreparedAgent; saving?: Saving } = {}): Promise<BatchResult> {
-    return this.admission.inTurn(() => this.playNow(scenarios, on, saving));
+  play(scenarios: Scenario[], choices: { on?: PreparedAgent; isWanted?: Saving['isWanted'] } = {}): Promise<BatchResult> {
+    return this.playBatch(new Batch(scenarios), choices);
   }
 
   /** Beside whatever else is asked for at about this time. */
-  playShared(scenario: Scenario): Promise<Outcome> {
-    const scenariosOf = (batch: Waiting[]): Scenario[] => batch.map((each) => each.scenario);
-    const batch = [...this.forming].find((each) => canJoin(scenariosOf(each), scenario)) ?? [];
-    const outcome = new Promise<Outcome>((resolve) => batch.push({ scenario, resolve }));
-    if (this.forming.has(batch)) return outcome;
-    this.forming.add(batch);
-    const playAll = async (): Promise<void> => {
-      this.forming.delete(batch);
-      const { outcomes } = await this.playNow(scenariosOf(batch), this.agent);
-      batch.forEach(({ resolve }, index) => resolve(outcomes[index]!));
-    };
-    void sleep(GATHER_MS).then(() => this.admission.inTurn(playAll));
-    return outcome;
+  async playShared(scenario: Scenario): Promise<Outcome> {
+    const batch = [...this.forming.keys()].find(({ scenarios }) => canJoin(scenarios, scenario)) ?? new Batch([]);
+    const place = batch.scenarios.push(scenario) - 1;
+    if (place === 0)
+      this.forming.set(
+        batch,
+        sleep(GATHER_MS).then(() => this.playBatch(batch)),
+      );
+    return (await this.forming.get(batch)!).outcomes[place]!;
   }
 
-  /** The agent's verdict on a spec of the catalogue's. `path` is for the round's recording and logs. */
-  async verdictOn(spec: Spec, folder: RunFolder, path: string): Promise<Verdict> {
-    const { agent, signal } = this;
+  /** The agent's verdict on a spec of the catalogue's. */
+  async verdictOn(id: string): Promise<Verdict> {
+    const { agent, pool } = this.terms;
+    const spec = (await loadCatalogue()).find((each) => each.id === id)!;
     if (!spec.needs.every((need) => meets(agent, need, spec.setup))) return 'skipped';
-    const options = { signal, switchedOff: [], keep: false, thorough: false, onStage: () => {} };
-    const request = { spec, prepared: agent, side: 'agent', folder, path } as const;
-    const outcome = await this.admission.inTurn(() => runRound(new OwnCluster(agent, spec, signal), request, options));
+    const outcome = await pool.play({ spec, prepared: agent, side: 'agent', ...this.placeFor(id) });
     const { verdict, checks } = judgeSpec(spec, '', { use: { kind: 'none' }, agent: [outcome], reference: [] });
     // Another spec's bug can make it known, and that does not show that the agent has this one.
-    return verdict === 'known' && !checks.some(({ causes }) => causes?.includes(spec.id)) ? 'pass' : verdict;
+    return verdict === 'known' && !checks.some(({ causes }) => causes?.includes(id)) ? 'pass' : verdict;
   }
 
-  private async playNow(scenarios: Scenario[], on: PreparedAgent, saving?: Saving): Promise<BatchResult> {
-    const result = await playBatch(on, scenarios, this.signal, saving ?? (on === this.agent ? this.usualSaving() : undefined));
-    await this.onPlayed(result, on);
+  private async playBatch(batch: Batch, choices: Parameters<Nodes['play']>[1] = {}): Promise<BatchResult> {
+    const { agent, pool, onPlayed } = this.terms;
+    const { on = agent, isWanted } = choices;
+    const saving: Saving = {
+      ...this.placeFor('node'),
+      isWanted: (each) => on === agent && (isWanted?.(each) === true || this.terms.isWanted(each)),
+    };
+    const result = batch.resultOf(await pool.playInTurn(() => (this.forming.delete(batch), batch.request(on, saving))));
+    onPlayed(result);
     return result;
+  }
+
+  private placeFor(name: string): Omit<Saving, 'isWanted'> {
+    return { folder: this.terms.folder, path: `${FINDINGS_FOLDER}/${name}-${randomUUID().slice(0, 8)}` };
   }
 }

@@ -4,17 +4,18 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { UsageError } from '../errors.ts';
 import { readRecording } from '../recording/file.ts';
-import { REPORT_FILES } from '../report/store/files.ts';
+import { FINDINGS_FILE, jsonOf } from '../report/store/files.ts';
+import { writeResults } from '../report/write-reports.ts';
 import type { RunFolder } from '../report/store/run-folder.ts';
 import { cannotRead, type JsonFile, readJson } from '../report/store/saved-files.ts';
+import { FINDINGS } from '../report/store/saved-run.ts';
+import type { Run } from '../results/schema.ts';
 import { bugReportOf } from './bug-report.ts';
-import { type Exploration, explorationSchema, type Finding, FINDINGS_FILE } from './findings.ts';
-import { explorationPage } from './page.ts';
+import { type Exploration, explorationSchema, type Finding } from './findings.ts';
 import { progressSchema } from './search.ts';
 import { specFileOf } from './spec-file.ts';
 
 export const PROGRESS_FILE = 'search.json';
-const MAX_VALUES = 2_000_000;
 
 /** `agent` is a checksum of the programs and their configuration. */
 const resumableSchema = explorationSchema
@@ -25,7 +26,7 @@ export type Resumable = z.infer<typeof resumableSchema>;
 
 async function read<Data>(dir: string, file: Omit<JsonFile<Data>, 'maxValues'>): Promise<Data> {
   try {
-    return (await readJson<Data>({ dir, root: await realpath(dir) }, { ...file, maxValues: MAX_VALUES })).data;
+    return (await readJson<Data>({ dir, root: await realpath(dir) }, { ...file, maxValues: FINDINGS.maxValues })).data;
   } catch (error) {
     throw new UsageError(cannotRead(join(dir, file.name), error));
   }
@@ -36,23 +37,26 @@ export function readProgress(dir: string): Promise<Resumable> {
 }
 
 export function readExploration(dir: string): Promise<Exploration> {
-  return read(dir, { name: FINDINGS_FILE, what: 'the findings of a search', schema: explorationSchema });
+  return read(dir, FINDINGS);
 }
 
-export async function writeProgress(folder: RunFolder, exploration: Exploration, progress: Resumable): Promise<void> {
+export async function writeProgress(folder: RunFolder, search: Exploration, run: Run, progress: Resumable): Promise<void> {
+  const isAccepted = (id: string): boolean =>
+    run.results.some(({ spec, baseline }) => spec === id && baseline?.standing === 'accepted');
+  const findings = search.findings.map((finding) => ({ ...finding, accepted: isAccepted(finding.id) }));
   await folder.write(PROGRESS_FILE, JSON.stringify(progress));
-  await folder.write(FINDINGS_FILE, `${JSON.stringify(exploration, null, 2)}\n`);
+  await folder.write(FINDINGS_FILE, jsonOf({ ...search, findings }));
+  await writeResults(folder, run, false);
 }
 
-export async function writeReports(
+export async function writeFindings(
   folder: RunFolder,
-  exploration: Exploration,
+  search: Exploration,
   commandFor: (finding: Finding) => string,
 ): Promise<void> {
-  for (const finding of exploration.findings) {
+  for (const finding of search.findings) {
     const entries = await readRecording(join(folder.dir, finding.recording));
-    await folder.write(finding.spec, specFileOf(finding, exploration.agent));
-    await folder.write(finding.bugReport, bugReportOf(finding, exploration, entries, commandFor(finding)));
+    await folder.write(finding.spec, specFileOf(finding, search.agent));
+    await folder.write(finding.bugReport, bugReportOf(finding, search, entries, commandFor(finding)));
   }
-  await folder.write(REPORT_FILES.html, await explorationPage(exploration, folder.dir, commandFor));
 }

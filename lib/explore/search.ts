@@ -1,20 +1,19 @@
-import { randomUUID } from 'node:crypto';
 import { availableParallelism } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import type { PreparedAgent } from '../node/provider.ts';
 import type { RunFolder } from '../report/store/run-folder.ts';
 import type { AgentReport } from '../results/schema.ts';
+import { Pool } from '../runner/pool.ts';
 import { meets } from '../spec/needs.ts';
 import { Admission } from './admission.ts';
 import type { BatchResult, Outcome } from './batch.ts';
 import { cellsOf } from './coverage.ts';
-import { type Confirmed, FINDINGS_FOLDER, type Tally, tallySchema } from './findings.ts';
-import { firstSightingsIn } from './first-sightings.ts';
+import { type Confirmed, type Tally, tallySchema } from './findings.ts';
 import { Nodes } from './nodes.ts';
 import { Planner, planSchema, type PlanTerms } from './planner.ts';
 import { casesSchema, Triage } from './triage.ts';
-import { type Bench, Trial } from './trial.ts';
+import { Trial } from './trial.ts';
 
 const TICK_MS = 500;
 /** The pods that are started each second for each core, while the machine keeps up. */
@@ -46,7 +45,6 @@ export class Search {
   agent: AgentReport;
   private readonly underWay = new Set<Promise<unknown>>();
   private readonly nodes: Nodes;
-  private readonly bench: Bench;
   private lostInARow = 0;
   private failure?: Error;
 
@@ -54,28 +52,19 @@ export class Search {
     private readonly terms: SearchTerms,
     saved?: SavedProgress,
   ) {
-    const { agent, reference, folder, jobs, signal } = terms;
+    const { agent, folder, jobs, signal } = terms;
     this.agent = agent.agent;
     this.planner = new Planner({ ...terms, has: (need) => meets(agent, need) }, saved?.plan);
     this.triage = new Triage(saved?.cases);
     this.tally = saved?.tally ?? { played: 0, missed: 0, unsettled: 0, replayed: 0, nodes: 0, lostNodes: 0, cells: [] };
     this.admission = new Admission(jobs, signal);
-    this.nodes = new Nodes(
-      agent,
-      this.admission,
-      signal,
-      async (result, on) => {
-        this.countNode(result);
-        if (on === agent)
-          for (const [violation, first] of await firstSightingsIn(result, folder)) this.triage.addFirst(violation, first);
-      },
-      () => ({
-        folder,
-        path: `${FINDINGS_FOLDER}/node-${randomUUID().slice(0, 8)}`,
-        onlyFor: (each) => this.triage.lacksRecording(each),
-      }),
-    );
-    this.bench = { nodes: this.nodes, folder, reference: reference?.identity === agent.identity ? 'identical' : reference };
+    const quiet = { share: false, keep: false, thorough: false, switchedOff: [], onStage: () => {} };
+    const pool = new Pool({ ...quiet, jobs, signal, limit: (play) => this.admission.inTurn(play) });
+    const onPlayed = (result: BatchResult): void => {
+      this.countNode(result);
+      this.triage.addFirsts(result);
+    };
+    this.nodes = new Nodes({ agent, pool, folder, onPlayed, isWanted: (each) => this.triage.lacksRecording(each) });
   }
 
   save(): SavedProgress {
@@ -110,8 +99,8 @@ export class Search {
   private playNextBatch(): number {
     const scenarios = this.planner.nextBatch();
     const play = async (): Promise<void> => {
-      const { outcomes, ofNode, agent = this.agent } = await this.nodes.play(scenarios);
-      this.agent = agent;
+      const { outcomes, ofNode, agent, trouble } = await this.nodes.play(scenarios);
+      if (trouble === undefined) this.agent = agent;
       this.tally.replayed -= outcomes.length;
       for (const outcome of outcomes) if (!outcome.isLost) this.learn(outcome);
       for (const violation of ofNode) this.triage.add(violation, { scenarios, ofNode: true });
@@ -141,7 +130,9 @@ export class Search {
     const next = this.triage.next(onlyNew);
     if (!next) return false;
     const rule = async (): Promise<void> => {
-      const ruling = await new Trial(this.bench, next.symptom, next.suspect).rule(next);
+      const { agent, reference } = this.terms;
+      const other = reference?.identity === agent.identity ? 'identical' : reference;
+      const ruling = await new Trial(this.nodes, next.symptom, next.suspect, other).rule(next);
       const counts = 'confirmed' in ruling || !this.terms.signal.aborted;
       next.conclude(counts ? ruling : undefined);
       if ('confirmed' in ruling) this.terms.onFinding(ruling.confirmed);

@@ -2,9 +2,11 @@ import { least, sort } from 'd3-array';
 import { z } from 'zod';
 import { scenarioSchema } from '../scenarios/scenario.ts';
 import { type Confirmed, confirmedSchema, type Unconfirmed, unconfirmedSchema } from './findings.ts';
-import type { Offence } from './known-bugs.ts';
+import type { Violation } from '../invariants/invariants.ts';
+import { otherBugBehind } from '../verdict/causes.ts';
+import type { BatchResult, Symptom } from './batch.ts';
 import { contains, sizeOf } from './shrinking.ts';
-import type { Ruling, Suspect, Symptom } from './trial.ts';
+import type { Ruling, Suspect } from './trial.ts';
 
 /** For one symptom: the suspects that wait, and the trials that it may have. The simplest are kept. */
 const MAX_WAITING = 4;
@@ -51,12 +53,20 @@ export class Triage {
   }
 
   /** Whether a violation is a finding by itself, and has no recording yet. */
-  lacksRecording(violation: Offence): boolean {
+  lacksRecording(violation: Violation & Symptom): boolean {
     return !violation.late && !this.caseOf(violation).first;
   }
 
-  addFirst(violation: Offence, first: Confirmed): void {
-    this.caseOf(violation).first ??= first;
+  /** Takes a finding for each safety rule that a saved recording breaks. That proves it, so none waits to be played again. */
+  addFirsts({ outcomes, ofNode, round: { recording, logs }, causes = [] }: BatchResult): void {
+    for (const { scenario, violations } of [...outcomes, { ...outcomes[0]!, violations: ofNode }])
+      for (const violation of violations) {
+        if (!recording || !this.lacksRecording(violation)) continue;
+        const { invariant, how, seen, pod } = violation;
+        const cause = otherBugBehind(causes, violation);
+        const bug = cause && { knownSpec: cause.spec, upstream: cause.upstream, ...(!cause.known && { counts: true }) };
+        this.caseOf(violation).first = { invariant, how, seen, scenario, once: { pod }, ...bug, recording, logs };
+      }
   }
 
   private caseOf({ invariant, how, resembles }: Symptom): Case {

@@ -1,30 +1,18 @@
-import { randomUUID } from 'node:crypto';
-import { relative } from 'node:path';
 import { range } from 'd3-array';
+import type { Violation } from '../invariants/invariants.ts';
 import type { PreparedAgent } from '../node/provider.ts';
-import type { RunFolder } from '../report/store/run-folder.ts';
 import { needsOf, type Scenario } from '../scenarios/scenario.ts';
 import { meets } from '../spec/needs.ts';
-import type { Spec } from '../spec/spec.ts';
-import type { BatchResult, Outcome } from './batch.ts';
-import { CONFIRMATIONS, type Confirmed, FINDINGS_FOLDER, type Unconfirmed } from './findings.ts';
-import { type Offence, suspectedBugsIn } from './known-bugs.ts';
+import type { Cause } from '../verdict/inputs.ts';
+import type { BatchResult, Outcome, Symptom } from './batch.ts';
+import { CONFIRMATIONS, type Confirmed, type Unconfirmed } from './findings.ts';
 import type { Nodes } from './nodes.ts';
 import { controlOf, simplerThan, without } from './shrinking.ts';
-
-export type Symptom = Pick<Offence, 'invariant' | 'how' | 'resembles'>;
 
 /** The scenarios among which one showed a symptom. There are several if it was the node's, and no pod's. */
 export interface Suspect {
   scenarios: Scenario[];
   ofNode: boolean;
-}
-
-export interface Bench {
-  nodes: Pick<Nodes, 'play' | 'playShared' | 'verdictOn'>;
-  folder: RunFolder;
-  /** `identical` if the agent is the reference. */
-  reference?: PreparedAgent | 'identical';
 }
 
 const OVERLOADED = 'The machine was too busy for a deadline to be judged.';
@@ -37,9 +25,11 @@ export class Trial {
   private trouble?: string;
 
   constructor(
-    private readonly bench: Bench,
+    private readonly nodes: Pick<Nodes, 'play' | 'playShared' | 'verdictOn'>,
     private readonly symptom: Symptom,
     private readonly suspect: Suspect,
+    /** `identical` if the agent is the reference. */
+    private readonly reference?: PreparedAgent | 'identical',
   ) {}
 
   /** With `mustRecur` it is first played again as it is. That takes longer, and saves most of the work if it was a race. */
@@ -51,7 +41,7 @@ export class Trial {
     return this.shrink(culprit);
   }
 
-  private shownIn({ violations }: Pick<Outcome, 'violations'>): Offence | undefined {
+  private shownIn({ violations }: Pick<Outcome, 'violations'>): (Violation & Symptom) | undefined {
     return violations.find(({ invariant, how }) => invariant === this.symptom.invariant && how === this.symptom.how);
   }
 
@@ -64,15 +54,13 @@ export class Trial {
   }
 
   private async play(...args: Parameters<Nodes['play']>): Promise<BatchResult> {
-    const result = await this.bench.nodes.play(...args);
+    const result = await this.nodes.play(...args);
     if (!args[1]?.on) this.trouble = result.trouble ?? this.trouble;
     return result;
   }
 
   private async replay(scenario: Scenario): Promise<Outcome> {
-    const outcome = this.suspect.ofNode
-      ? (await this.play([scenario])).outcomes[0]!
-      : await this.bench.nodes.playShared(scenario);
+    const outcome = this.suspect.ofNode ? (await this.play([scenario])).outcomes[0]! : await this.nodes.playShared(scenario);
     if (outcome.isLost) this.trouble = outcome.missed;
     return outcome;
   }
@@ -115,17 +103,12 @@ export class Trial {
   }
 
   private async confirm(scenario: Scenario): Promise<Ruling> {
-    const { folder } = this.bench;
     const control = controlOf(scenario);
     const { invariant, how } = this.symptom;
-    const path = `${FINDINGS_FOLDER}/${invariant}-${randomUUID().slice(0, 8)}`;
+    const isWanted = (violation: Violation): boolean => this.shownIn({ violations: [violation] }) !== undefined;
     const [ofControl, results] = await Promise.all([
       control && this.replay(control),
-      Promise.all(
-        range(CONFIRMATIONS).map((index) =>
-          this.play([scenario], index === 0 ? { saving: { folder, path, invariant, how } } : {}),
-        ),
-      ),
+      Promise.all(range(CONFIRMATIONS).map((index) => this.play([scenario], index === 0 ? { isWanted } : {}))),
     ]);
     if (ofControl && this.shownIn(ofControl)) return this.shrink(control!);
     const alone = results.map(({ outcomes }) => outcomes[0]!);
@@ -137,38 +120,30 @@ export class Trial {
     this.trouble = ofControl && this.isUndecided(ofControl) ? OVERLOADED : ofControl?.missed;
     if (this.trouble !== undefined) return this.dismissal(scenario, shown.length);
 
-    const { traces, logFiles } = results[0]!.saved!;
-    const suspected = await suspectedBugsIn(traces, shown[0]!);
-    const [known, reference] = await Promise.all([this.firstNotPassed(suspected, path), this.onReference(scenario)]);
+    const { round, causes = [] } = results[0]!;
+    const { seen, pod } = shown[0]!;
+    if (!round.recording) throw new Error(`The recording of a finding could not be saved: ${invariant}: ${how}.`);
+    // The node had one scenario, so a line of its logs is about that one.
+    const suspected = causes.filter(
+      ({ breaks, sightings }) => breaks?.includes(invariant) && sightings.some((each) => !pod || (each.pod ?? pod) === pod),
+    );
+    const [bug, reference] = await Promise.all([this.firstNotPassed(suspected), this.onReference(scenario)]);
     return {
-      confirmed: {
-        invariant,
-        how,
-        seen: shown[0]!.seen,
-        scenario,
-        control,
-        knownSpec: known?.spec.id,
-        upstream: known?.spec.upstream,
-        ...(known && !known.isExcused && { counts: true }),
-        reference,
-        recording: `${path}/recording.jsonl`,
-        logs: logFiles.map((file) => relative(folder.dir, file)),
-      },
+      confirmed: { invariant, how, seen, scenario, control, ...bug, reference, recording: round.recording, logs: round.logs },
     };
   }
 
   /** An agent that passes a spec does not have its bug, however alike the signs are. */
-  private async firstNotPassed(specs: Spec[], path: string): Promise<{ spec: Spec; isExcused: boolean } | undefined> {
-    const { nodes, folder } = this.bench;
-    for (const spec of specs) {
-      const verdict = await nodes.verdictOn(spec, folder, `${path}/${spec.id}`);
-      if (verdict !== 'pass') return { spec, isExcused: verdict === 'known' };
+  private async firstNotPassed(causes: Cause[]): Promise<Pick<Confirmed, 'knownSpec' | 'upstream' | 'counts'>> {
+    for (const { spec, upstream } of causes) {
+      const verdict = await this.nodes.verdictOn(spec);
+      if (verdict !== 'pass') return { knownSpec: spec, upstream, ...(verdict !== 'known' && { counts: true }) };
     }
-    return undefined;
+    return {};
   }
 
   private async onReference(scenario: Scenario): Promise<Confirmed['reference']> {
-    const { reference } = this.bench;
+    const { reference } = this;
     if (reference === undefined) return undefined;
     if (reference === 'identical') return 'has it';
     if (!needsOf(scenario).every((need) => meets(reference, need))) return 'undetermined';

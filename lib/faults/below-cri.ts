@@ -38,6 +38,7 @@ function signalledShim(kind: FaultKind, pod: NamedPod, signal: 'KILL' | 'STOP', 
   return {
     kind,
     target: `pod ${pod.name}`,
+    pod: pod.name,
     async apply(scene) {
       const id = await readySandbox(scene, pod);
       pid = (await recordInventory(scene)).shims?.find(({ sandboxId }) => sandboxId === id)?.pid;

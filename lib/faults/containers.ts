@@ -7,6 +7,7 @@ export function prunedContainer(pod: NamedPod, name: string): Fault {
   return {
     kind: 'prune-container',
     target: `container ${name} of pod ${pod.name}`,
+    pod: pod.name,
     async apply(scene) {
       ids = (await recordInventory(scene)).containers
         .filter((each) => each.pod.name === pod.name && each.name === name && each.state === 'exited')

@@ -38,6 +38,8 @@ export interface Fault {
   kind: FaultKind;
   /** What it is aimed at, such as a pod's or an image's name. */
   target: string;
+  /** The one pod that it touches. Without this it excuses every pod of the node while it lasts. */
+  pod?: string;
   apply(scene: Scene): Promise<void>;
   /**
    * Waits for proof that it landed, and describes it, or gives undefined. The proof comes from the node or the recording,

@@ -14,6 +14,7 @@ export function removedManifest({ name, path, text }: ManifestOnNode): Fault {
   return {
     kind: 'remove-manifest',
     target: `pod ${name}`,
+    pod: name,
     apply: ({ node }) => node.removeFile(path),
     async evidence(scene, since) {
       const stopped = inventoryShows(`the containers of pod ${name} exited`, since, ({ containers }) =>

@@ -21,6 +21,7 @@ export function stoppedSandbox(pod: NamedPod): Fault {
   return {
     kind: 'stop-sandbox',
     target: `pod ${pod.name}`,
+    pod: pod.name,
     async apply(scene) {
       id = await readySandbox(scene, pod);
       await scene.node.runtime.stopSandbox(id);
@@ -38,6 +39,7 @@ export function removedSandbox(pod: NamedPod): Fault {
   return {
     kind: 'remove-sandbox',
     target: `pod ${pod.name}`,
+    pod: pod.name,
     async apply(scene) {
       const id = await readySandbox(scene, pod);
       scene.recording.add({ kind: 'sandbox-forgotten', id });

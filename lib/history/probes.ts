@@ -1,13 +1,13 @@
 // The runs of a container's exec probes and hooks. The kubelet makes the other kinds itself, so no recording has them.
 import type { V1Container } from '@kubernetes/client-node';
 import { type Call, named, succeeded } from './calls.ts';
-import type { Run } from './runs.ts';
+import type { Instance } from './runs.ts';
 
 export type ProbeName = 'startupProbe' | 'readinessProbe' | 'livenessProbe';
 
 /** Undefined unless the container has this probe or hook, and it is a command. */
 export function execsOf(
-  run: Run,
+  instance: Instance,
   container: V1Container | undefined,
   what: ProbeName | 'postStart' | 'preStop',
 ): Call[] | undefined {
@@ -15,7 +15,7 @@ export function execsOf(
   const command = handler?.exec?.command?.join('\0');
   // The kubelet fills in a probe's variables, so its call could not be told from another's.
   if (command === undefined || (what.endsWith('Probe') && /\$[($]/.test(command))) return undefined;
-  return named(run.calls, 'ExecSync').filter((call) => call.command?.join('\0') === command);
+  return named(instance.calls, 'ExecSync').filter((call) => call.command?.join('\0') === command);
 }
 
 export function passed(call: Call): boolean {

@@ -5,7 +5,7 @@ import { type Call, succeeded } from './calls.ts';
 const INVENTORY_MS = 1000;
 
 /** One container of the runtime's. Each time is a bound that the recording proves, and `Infinity` where it proves none. */
-export interface Run {
+export interface Instance {
   id: string;
   /** The container's name in its pod. */
   name: string;
@@ -30,60 +30,61 @@ export function askedAt({ t, tookMs = INVENTORY_MS }: EntryOf<'inventory'>): num
 }
 
 /** Whether it runs at this time, for all that the recording shows. */
-export function isUp({ startedAt, endedAt }: Run, at: number): boolean {
+export function isUp({ startedAt, endedAt }: Instance, at: number): boolean {
   return startedAt <= at && at < endedAt;
 }
 
 /** The containers of one pod, in the order in which they were first seen. `calls` are that pod's. */
-export function runsOf(pod: string, calls: Call[], inventories: EntryOf<'inventory'>[]): Run[] {
-  const runs = new Map<string, Run>();
-  const runOf = (id: string, name: string, podUid: string, sandboxId?: string): Run => {
+export function instancesOf(pod: string, calls: Call[], inventories: EntryOf<'inventory'>[]): Instance[] {
+  const instances = new Map<string, Instance>();
+  const instanceOf = (id: string, name: string, podUid: string, sandboxId?: string): Instance => {
     const never = { askedAt: Infinity, startedAt: Infinity, runningAt: -Infinity, endedAt: Infinity, reportedAt: Infinity };
-    const run = runs.get(id) ?? { id, name, podUid, ...never, calls: [] };
-    run.sandboxId ??= sandboxId;
-    runs.set(id, run);
-    return run;
+    const instance = instances.get(id) ?? { id, name, podUid, ...never, calls: [] };
+    instance.sandboxId ??= sandboxId;
+    instances.set(id, instance);
+    return instance;
   };
   for (const call of calls) {
     if (call.containerId && call.container)
-      noteCall(runOf(call.containerId, call.container, call.pod!.uid, call.sandboxId), call);
+      noteCall(instanceOf(call.containerId, call.container, call.pod!.uid, call.sandboxId), call);
   }
   for (const entry of inventories) {
     const listed = entry.inventory.containers.filter((container) => container.pod.name === pod);
     for (const { id, name, pod: owner, sandboxId, state } of listed) {
-      const run = runOf(id, name, owner.uid, sandboxId);
-      if (state === 'running') noteRunning(run, askedAt(entry), entry.t);
-      if (state === 'exited') noteEnded(run, entry.t);
+      const instance = instanceOf(id, name, owner.uid, sandboxId);
+      if (state === 'running') noteRunning(instance, askedAt(entry), entry.t);
+      if (state === 'exited') noteEnded(instance, entry.t);
     }
-    for (const run of runs.values())
-      if (run.startedAt < askedAt(entry) && listed.every(({ id }) => id !== run.id)) noteEnded(run, entry.t);
+    for (const instance of instances.values())
+      if (instance.startedAt < askedAt(entry) && listed.every(({ id }) => id !== instance.id)) noteEnded(instance, entry.t);
   }
   for (const call of calls.filter((each) => each.method === 'StopPodSandbox' && succeeded(each)))
-    for (const run of runs.values()) if (run.sandboxId === call.sandboxId && run.askedAt < call.began) noteEnded(run, call.ended);
-  return [...runs.values()];
+    for (const instance of instances.values())
+      if (instance.sandboxId === call.sandboxId && instance.askedAt < call.began) noteEnded(instance, call.ended);
+  return [...instances.values()];
 }
 
-function noteCall(run: Run, call: Call): void {
+function noteCall(instance: Instance, call: Call): void {
   const { method, began, ended, outcome } = call;
-  run.calls.push(call);
-  if (method === 'StartContainer') run.askedAt = Math.min(run.askedAt, began);
+  instance.calls.push(call);
+  if (method === 'StartContainer') instance.askedAt = Math.min(instance.askedAt, began);
   if (!succeeded(call)) return;
-  if (method === 'StartContainer') run.startedAt = Math.min(run.startedAt, ended);
-  if (method === 'StopContainer' || method === 'RemoveContainer') noteEnded(run, ended);
-  if (outcome!.state === 'CONTAINER_RUNNING') noteRunning(run, began, ended);
+  if (method === 'StartContainer') instance.startedAt = Math.min(instance.startedAt, ended);
+  if (method === 'StopContainer' || method === 'RemoveContainer') noteEnded(instance, ended);
+  if (outcome!.state === 'CONTAINER_RUNNING') noteRunning(instance, began, ended);
   if (outcome!.state !== 'CONTAINER_EXITED') return;
-  noteEnded(run, ended);
-  run.reportedAt = Math.min(run.reportedAt, ended);
-  run.exitCode ??= outcome!.exitCode;
+  noteEnded(instance, ended);
+  instance.reportedAt = Math.min(instance.reportedAt, ended);
+  instance.exitCode ??= outcome!.exitCode;
   // A container whose start failed has another code.
-  if (run.exitCode === 0) run.startedAt = Math.min(run.startedAt, ended);
+  if (instance.exitCode === 0) instance.startedAt = Math.min(instance.startedAt, ended);
 }
 
-function noteRunning(run: Run, from: number, to: number): void {
-  run.startedAt = Math.min(run.startedAt, to);
-  run.runningAt = Math.max(run.runningAt, from);
+function noteRunning(instance: Instance, from: number, to: number): void {
+  instance.startedAt = Math.min(instance.startedAt, to);
+  instance.runningAt = Math.max(instance.runningAt, from);
 }
 
-function noteEnded(run: Run, at: number): void {
-  run.endedAt = Math.min(run.endedAt, at);
+function noteEnded(instance: Instance, at: number): void {
+  instance.endedAt = Math.min(instance.endedAt, at);
 }

@@ -19,10 +19,9 @@ const OVER_AT_ONCE = ['stop-sandbox', 'remove-sandbox', 'prune-container', 'kill
 export function faultSpans(entries: readonly Entry[]): FaultSpan[] {
   const open = new Map<string, FaultSpan[]>();
   const spans: FaultSpan[] = [];
-  for (const { t, name, stage } of entriesOf(entries, 'fault')) {
-    const [kind = ''] = name.split(':');
+  for (const { t, name, fault: kind, pod, stage } of entriesOf(entries, 'fault')) {
     if (stage === 'applied') {
-      const span = { kind, pod: /\bpod (\S+)$/.exec(name.replace(/pod network$/, ''))?.[1], from: t, to: Infinity };
+      const span = { kind, pod, from: t, to: Infinity };
       spans.push(span);
       open.set(name, [...(open.get(name) ?? []), span]);
     } else if (stage === (OVER_AT_ONCE.includes(kind) ? 'landed' : 'undone')) {

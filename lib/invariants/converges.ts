@@ -2,7 +2,7 @@ import type { V1Pod } from '@kubernetes/client-node';
 import { max } from 'd3-array';
 import { UNTIL_REMOVED, UNTIL_RETRIED } from '../checks/usual-deadlines.ts';
 import { named, succeeded } from '../history/calls.ts';
-import type { PodHistory } from '../history/pod-history.ts';
+import type { PodTrace } from '../history/pod-history.ts';
 import { execsOf, passed } from '../history/probes.ts';
 import { isUp } from '../history/runs.ts';
 import { seconds, troublesOf } from '../moments/explain.ts';
@@ -39,57 +39,60 @@ export const converges: Invariant = {
 };
 
 /** One failed sync, housekeeping, a status sync and 10 s of work, after any back-off, grace period or reading of manifests. */
-export function patienceFor(pod: PodHistory, at: number): number {
+export function patienceFor(pod: PodTrace, at: number): number {
   const usual = 1.5 * SYNC_BACKOFF + UNTIL_REMOVED.ms + (pod.isStatic ? FILE_CHECK : 0);
   if (!pod.isWanted(at)) return usual + sleepOf(pod);
-  const ended = pod.containers.map(({ name }) => pod.runsOf(name).filter(({ endedAt }) => endedAt <= at).length - 1);
-  const failedPulls = named(pod.calls, 'PullImage').filter((call) => call.ended <= at && !succeeded(call)).length;
+  const ended = pod.containers.map(({ name }) => pod.instancesOf(name).filter(({ endedAt }) => endedAt <= at).length - 1);
+  const failedPulls = named(pod.criCalls, 'PullImage').filter((call) => call.ended <= at && !succeeded(call)).length;
   const failures = max([...ended, failedPulls])!;
   return usual + endingMs(pod, at) + (failures > 0 ? Math.min(FIRST_BACKOFF * 2 ** (failures - 1), LONGEST_BACKOFF) : 0);
 }
 
-function sleepOf(pod: PodHistory): number {
+function sleepOf(pod: PodTrace): number {
   return 1000 * max(pod.containers, ({ lifecycle }) => lifecycle?.preStop?.sleep?.seconds ?? 0)!;
 }
 
 /** `stuck` is absent if the pod has `arrived`, and also while it waits for something that is not the node's to bring. */
-export function progressOf(pod: PodHistory, at: number): { arrived: boolean; stuck?: string } {
-  const shown = pod.shownAt(at);
+export function progressOf(pod: PodTrace, at: number): { arrived: boolean; stuck?: string } {
+  const shown = pod.stateAt(at);
   const stuck = pod.isWanted(at) ? unstarted(pod, shown, at) : undeleted(pod, shown, at);
   return { arrived: stuck === undefined, ...(stuck && { stuck }) };
 }
 
 /** In these two an empty text stands for a wait that is excused. */
-function undeleted(pod: PodHistory, shown: V1Pod | undefined, at: number): string | undefined {
+function undeleted(pod: PodTrace, shown: V1Pod | undefined, at: number): string | undefined {
   // How long a container may go on is for grace-is-kept to say.
-  const isShownRunning = pod.calls.length === 0 && pod.containers.some(({ name }) => statusOf(shown, name)?.state?.running);
-  if (isShownRunning || pod.runs.some((run) => isUp(run, at))) return '';
+  const isShownRunning = pod.criCalls.length === 0 && pod.containers.some(({ name }) => statusOf(shown, name)?.state?.running);
+  if (isShownRunning || pod.instances.some((instance) => isUp(instance, at))) return '';
   if (!shown) return undefined;
   if (pod.isStatic) return 'its manifest was gone and its mirror pod stayed';
   if (!shown.metadata?.finalizers?.length) return 'it was deleted, nothing of it ran, and it stayed in the API';
   return isTerminal(shown) ? undefined : 'it was deleted, nothing of it ran, and its phase was not terminal';
 }
 
-function unstarted(pod: PodHistory, shown: V1Pod | undefined, at: number): string | undefined {
+function unstarted(pod: PodTrace, shown: V1Pod | undefined, at: number): string | undefined {
   if (pod.suffered(EVICTS, at) && pod.isStatic) return '';
   if (!shown) return pod.isStatic ? 'its manifest was there and it had no mirror pod' : '';
   if (isTerminal(shown) && !pod.isStatic) {
     const asksForDevice = pod.containers.some(({ resources }) => Object.keys(resources?.limits ?? {}).some(isExtended));
     const lacksDevice = asksForDevice && shown.status!.reason === 'UnexpectedAdmissionError' && pod.suffered(['power-off'], at);
-    const mayEnd = canFinish(pod) || lacksDevice || wasEvicted(pod, at) || pod.runs.length === 0;
+    const mayEnd = canFinish(pod) || lacksDevice || wasEvicted(pod, at) || pod.instances.length === 0;
     return mayEnd ? undefined : `it had ${shown.status!.phase} though its restartPolicy was Always`;
   }
   if (isTerminal(shown) && canFinish(pod)) return undefined;
   if (pod.events.some(({ t, reason }) => t <= at && reason === 'DeadlineExceeded') && !pod.isStatic)
     return 'its activeDeadlineSeconds had run out and its phase was not terminal';
 
-  const runsOf = (name: string): PodHistory['runs'] => pod.runsOf(name).filter(({ podUid }) => podUid === uidOnNode(shown));
+  const instancesOf = (name: string): PodTrace['instances'] =>
+    pod.instancesOf(name).filter(({ podUid }) => podUid === uidOnNode(shown));
   const runs = (name: string): boolean =>
-    pod.calls.length > 0 ? runsOf(name).some((run) => isUp(run, at)) : Boolean(statusOf(shown, name)?.state?.running);
-  const lastRun = (name: string): PodHistory['runs'][number] | undefined =>
-    runsOf(name).findLast(({ calls }) => calls[0] && calls[0].began <= at);
+    pod.criCalls.length > 0
+      ? instancesOf(name).some((instance) => isUp(instance, at))
+      : Boolean(statusOf(shown, name)?.state?.running);
+  const lastInstance = (name: string): PodTrace['instances'][number] | undefined =>
+    instancesOf(name).findLast(({ calls }) => calls[0] && calls[0].began <= at);
   const hasFinished = (name: string): boolean => {
-    const exitCode = statusOf(shown, name)?.state?.terminated?.exitCode ?? lastRun(name)?.exitCode;
+    const exitCode = statusOf(shown, name)?.state?.terminated?.exitCode ?? lastInstance(name)?.exitCode;
     return !runs(name) && exitCode !== undefined && pod.endsFor(name, exitCode);
   };
   const apps = pod.spec.containers.map(({ name }) => name);
@@ -106,24 +109,26 @@ function unstarted(pod: PodHistory, shown: V1Pod | undefined, at: number): strin
   if (waitsForItself(pod, shown, at) || pod.containers.some(({ name }) => pod.roleOf(name) === 'init container' && runs(name)))
     return '';
   const isUndone = ({ name }: { name: string }): boolean =>
-    pod.roleOf(name) === 'init container' && lastRun(name)?.exitCode !== 0;
+    pod.roleOf(name) === 'init container' && lastInstance(name)?.exitCode !== 0;
   const { name } = pod.containers.find((each) => lacking.includes(each) || (isUndone(each) && !apps.some(runs)))!;
-  const last = lastRun(name);
+  const last = lastInstance(name);
   const state = !last ? 'had not been made' : last.endedAt <= at ? 'was not started again' : 'was made and not started';
   return `it was ${shown.status?.phase} and ${roleIn(pod, name)} ${state}`;
 }
 
 /** By the end of all its apps, or by an init container that fails for good. */
-function canFinish(pod: PodHistory): boolean {
+function canFinish(pod: PodTrace): boolean {
   const policyOf = ({ name }: { name: string }): string => pod.restartPolicyOf(name);
   return !pod.spec.containers.map(policyOf).includes('Always') || (pod.spec.initContainers ?? []).map(policyOf).includes('Never');
 }
 
-function waitsForItself(pod: PodHistory, shown: V1Pod, at: number): boolean {
-  const isStartingUp = pod.runs.some((run) => {
-    const container = pod.containerOf(run);
-    if (pod.roleOf(run.name) !== 'sidecar' || !container?.startupProbe || !isUp(run, at)) return false;
-    return execsOf(run, container, 'startupProbe')?.every((call) => !passed(call) || call.ended > at - UNTIL_RETRIED.ms) ?? true;
+function waitsForItself(pod: PodTrace, shown: V1Pod, at: number): boolean {
+  const isStartingUp = pod.instances.some((instance) => {
+    const container = pod.containerOf(instance);
+    if (pod.roleOf(instance.name) !== 'sidecar' || !container?.startupProbe || !isUp(instance, at)) return false;
+    return (
+      execsOf(instance, container, 'startupProbe')?.every((call) => !passed(call) || call.ended > at - UNTIL_RETRIED.ms) ?? true
+    );
   });
   return (
     isStartingUp ||
@@ -136,7 +141,7 @@ function waitsForItself(pod: PodHistory, shown: V1Pod, at: number): boolean {
   );
 }
 
-function isPulling({ calls, events }: PodHistory, at: number): boolean {
+function isPulling({ criCalls: calls, events }: PodTrace, at: number): boolean {
   if (calls.length > 0) return named(calls, 'PullImage').some(({ began, ended }) => began <= at && at < ended);
   return events.findLast(({ t, reason }) => t <= at && /^(Pulling|Pulled|Failed)$/.test(reason))?.reason === 'Pulling';
 }

@@ -14,7 +14,7 @@ export const goneMeansStopped: Invariant = {
     if (!gone || !wasGraceful || pod.suffered(['remove-sandbox'], gone.t) || pod.isWanted(gone.t)) return [];
     if (deletions.filter(({ t }) => t < gone.t).length > 1 || pod.wasOrphaned(gone.t)) return [];
     const what = pod.isStatic ? 'mirror pod' : 'pod';
-    return pod.runs
+    return pod.instances
       .filter(({ podUid, askedAt, runningAt }) => podUid === uidOnNode(gone.pod) && askedAt < gone.t && runningAt > gone.t + SKEW)
       .map(({ name }) => ({
         how: `a ${what} left the API while a container ran`,

@@ -7,14 +7,16 @@ export const hooksAreDelivered: Invariant = {
   source: `${DOCS}/concepts/containers/container-lifecycle-hooks/#hook-delivery-guarantees`,
   excuses: 'Hooks other than commands. A hook that was sent, and then cut off',
   find: inEachPod((pod, { end }) =>
-    pod.runs.flatMap((run) => {
-      if (run.askedAt === Infinity || execsOf(run, pod.containerOf(run), 'postStart')?.length !== 0) return [];
+    pod.instances.flatMap((instance) => {
+      if (instance.askedAt === Infinity || execsOf(instance, pod.containerOf(instance), 'postStart')?.length !== 0) return [];
       const ready = pod.states.find(({ t, pod: shown }) => {
-        const status = statusOf(shown, run.name);
-        return t < end - SKEW && status?.ready && status.state?.running && pod.runWithId(status.containerID) === run;
+        const status = statusOf(shown, instance.name);
+        return t < end - SKEW && status?.ready && status.state?.running && pod.instanceWithId(status.containerID) === instance;
       });
       const words = 'was shown as ready, and its postStart hook was never sent';
-      return ready ? { how: `a container ${words}`, at: ready.t, seen: `${capitalised(inWords(pod, run.name))} ${words}` } : [];
+      return ready
+        ? { how: `a container ${words}`, at: ready.t, seen: `${capitalised(inWords(pod, instance.name))} ${words}` }
+        : [];
     }),
   ),
 };

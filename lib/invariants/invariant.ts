@@ -2,7 +2,7 @@ import type { Deadline } from '../checks/deadline.ts';
 import { overloadBetween } from '../checks/overload.ts';
 import { withSlack } from '../checks/slack.ts';
 import type { History } from '../history/history.ts';
-import type { PodHistory } from '../history/pod-history.ts';
+import type { PodTrace } from '../history/pod-history.ts';
 import type { Span } from '../history/spans.ts';
 
 /** One place where a recording breaks an invariant. */
@@ -40,7 +40,7 @@ export const ENDS_CONTAINERS = ['stop-sandbox', 'remove-sandbox', 'kill-shim', '
 /** Faults for which the kubelet ends pods itself. */
 export const EVICTS = ['disk-pressure', 'shutdown'];
 
-export function inEachPod(find: (pod: PodHistory, history: History) => Omit<Breach, 'pod'>[]): Invariant['find'] {
+export function inEachPod(find: (pod: PodTrace, history: History) => Omit<Breach, 'pod'>[]): Invariant['find'] {
   return (history) => history.pods.flatMap((pod) => find(pod, history).map((breach) => ({ ...breach, pod: pod.name })));
 }
 
@@ -55,18 +55,18 @@ export function capitalised(text: string): string {
 }
 
 /** Such as `sidecar proxy of pod web`. */
-export function inWords(pod: PodHistory, container: string): string {
+export function inWords(pod: PodTrace, container: string): string {
   return `${pod.roleOf(container) ?? 'container'} ${container} of pod ${pod.name}`;
 }
 
 /** Such as `an init container`. */
-export function roleIn(pod: PodHistory, container: string): string {
+export function roleIn(pod: PodTrace, container: string): string {
   const role = pod.roleOf(container) ?? 'ephemeral container';
   return `${role === 'sidecar' ? 'a' : 'an'} ${role}`;
 }
 
 /** Whether the kubelet had a reason of its own to end the pod. Events may come late, so any counts. */
-export function wasEvicted(pod: PodHistory, by: number): boolean {
+export function wasEvicted(pod: PodTrace, by: number): boolean {
   const isEviction = (reason = ''): boolean => /^(Evicted|Preempting|DeadlineExceeded)$/.test(reason);
   return (
     pod.suffered(EVICTS, by) ||
@@ -76,9 +76,9 @@ export function wasEvicted(pod: PodHistory, by: number): boolean {
 }
 
 /** The grace period of a pod that the kubelet may be ending without a deletion, and otherwise 0. It reports nothing meanwhile. */
-export function endingMs(pod: PodHistory, at: number): number {
+export function endingMs(pod: PodTrace, at: number): number {
   const hasEnded = ({ name }: { name: string }): boolean =>
-    pod.runsOf(name).some(({ endedAt, exitCode }) => endedAt <= at && pod.endsFor(name, exitCode));
+    pod.instancesOf(name).some(({ endedAt, exitCode }) => endedAt <= at && pod.endsFor(name, exitCode));
   const stopsSidecars = pod.containers.some(({ name }) => pod.roleOf(name) === 'sidecar') && pod.spec.containers.every(hasEnded);
   return stopsSidecars || wasEvicted(pod, at) ? 1000 * pod.graceSeconds : 0;
 }

@@ -12,6 +12,11 @@ export interface DepartedPod {
   ids: Set<string>;
 }
 
+export interface Leftover {
+  kind: string;
+  text: string;
+}
+
 export function departedPods(entries: readonly Entry[]): DepartedPod[] {
   const lastEvents = new Map(entriesOf(entries, 'pod').map((entry) => [uidOnNode(entry.pod), entry]));
   const departed = new Map<string, DepartedPod>();
@@ -30,22 +35,28 @@ export function departedPods(entries: readonly Entry[]): DepartedPod[] {
  * Exited containers and stopped sandboxes are left out: the kubelet's garbage collection owns those, a minute at a time.
  * So is what belonged to a sandbox in `forgotten`, which a fault took from the runtime before it could be torn down.
  */
-export function leftoversIn(inventory: Inventory, pods: DepartedPod[], forgotten: string[]): string[] {
-  return pods.flatMap(({ name, uid, ids }) => {
+export function leftoversIn(inventory: Inventory, pods: DepartedPod[], forgotten: string[]): Leftover[] {
+  return pods.flatMap(({ name: pod, uid, ids }) => {
     const ownIds = [...ids].filter((id) => !forgotten.includes(id));
     const marks = [uid, uid.replaceAll('-', '_'), ...ownIds];
     const owns = (path: string): boolean => marks.some((mark) => path.includes(mark));
-    return [
-      ...inventory.containers
-        .filter(({ pod, state }) => pod.uid === uid && state === 'running')
-        .map((container) => `container ${container.name}`),
-      ...inventory.sandboxes.filter(({ pod, ready }) => pod.uid === uid && ready).map(({ id }) => `sandbox ${id.slice(0, 12)}`),
-      ...inventory.addresses.filter(({ sandboxId }) => ownIds.includes(sandboxId)).map(({ ip }) => `address ${ip}`),
-      ...(inventory.shims ?? []).filter(({ sandboxId }) => ownIds.includes(sandboxId)).map(({ pid }) => `shim ${pid}`),
-      ...inventory.mounts.filter(owns).map((path) => `mount ${path}`),
-      ...inventory.cgroups.filter(owns).map((path) => `cgroup ${path}`),
-    ].map((leftover) => `${leftover} of pod ${name}`);
+    const ofSandbox = ({ sandboxId }: { sandboxId: string }): boolean => ownIds.includes(sandboxId);
+    const held = {
+      container: inventory.containers.filter((each) => each.pod.uid === uid && each.state === 'running').map(({ name }) => name),
+      sandbox: inventory.sandboxes.filter((each) => each.pod.uid === uid && each.ready).map(({ id }) => id.slice(0, 12)),
+      address: inventory.addresses.filter(ofSandbox).map(({ ip }) => ip),
+      shim: (inventory.shims ?? []).filter(ofSandbox).map(({ pid }) => String(pid)),
+      mount: inventory.mounts.filter(owns),
+      cgroup: inventory.cgroups.filter(owns),
+    };
+    return Object.entries(held).flatMap(([kind, names]) =>
+      names.map((name) => ({ kind, text: `${kind} ${name} of pod ${pod}` })),
+    );
   });
+}
+
+export function forgottenIn(entries: readonly Entry[]): string[] {
+  return entriesOf(entries, 'sandbox-forgotten').map(({ id }) => id);
 }
 
 const MAX_NAMED = 5;
@@ -61,7 +72,7 @@ export function nothingLeftOf(pods: DepartedPod[], forgotten: string[], since: n
     explain(entries) {
       const last = entriesOf(entries, 'inventory').findLast(({ t }) => t >= since);
       if (!last) return 'No inventory of the node was taken in that time';
-      const left = leftoversIn(last.inventory, pods, forgotten);
+      const left = leftoversIn(last.inventory, pods, forgotten).map(({ text }) => text);
       const more = left.length > MAX_NAMED ? `, and ${left.length - MAX_NAMED} more` : '';
       return `It still held ${left.slice(0, MAX_NAMED).join(', ')}${more}`;
     },

@@ -1,15 +1,13 @@
-import { uidOnNode } from '../moments/pod-moments.ts';
 import { UNTIL_RETRIED } from '../checks/usual-deadlines.ts';
 import { named } from '../history/calls.ts';
 import type { History } from '../history/history.ts';
-import type { PodHistory } from '../history/pod-history.ts';
+import type { PodTrace } from '../history/pod-history.ts';
 import { askedAt } from '../history/runs.ts';
 import { faultSpans, gapsBetween, instant, outages, type Span } from '../history/spans.ts';
 import { CONTAINER_GC, HOUSEKEEPING, RELIST } from '../moments/periods.ts';
 import type { EntryOf, Inventory } from '../recording/entry.ts';
-import { entriesOf } from '../recording/recording.ts';
 import { type Breach, dueIn, inEachPod, type Invariant, LIFECYCLE } from './invariant.ts';
-import { leftoversIn } from './leftovers.ts';
+import { departedPods, forgottenIn, type Leftover, leftoversIn } from './leftovers.ts';
 
 export const UNTIL_CLEAN = { ms: RELIST + 2 * HOUSEKEEPING + UNTIL_RETRIED.ms };
 
@@ -23,7 +21,7 @@ export const nothingLeftBehind: Invariant = {
 };
 
 /** A kubelet that never knew a pod stops what runs of it, and leaves a teardown that was cut short to garbage collection. */
-export function untilCleanOf(pod: PodHistory): number {
+export function untilCleanOf(pod: PodTrace): number {
   return UNTIL_CLEAN.ms + (pod.wentUnread ? CONTAINER_GC : 0);
 }
 
@@ -32,16 +30,10 @@ function lastInventoryIn(span: Span, history: History, ms = UNTIL_CLEAN.ms): Ent
   return history.inventories.findLast((entry) => askedAt(entry) >= due && entry.t <= span.to);
 }
 
-function forgottenIn({ entries }: History): string[] {
-  return entriesOf(entries, 'sandbox-forgotten').map(({ id }) => id);
-}
-
-/** What the node holds of a pod that has left the API for good. */
-export function remainsOf(pod: PodHistory, inventory: Inventory, history: History): string[] {
-  const ids = new Set([...pod.calls.flatMap(({ sandboxId }) => sandboxId ?? []), ...pod.runs.map(({ id }) => id)]);
-  const uids = new Set(pod.states.map((state) => uidOnNode(state.pod)));
-  const departed = [...uids].map((uid) => ({ name: pod.name, uid, ids }));
-  return [...new Set(leftoversIn(inventory, departed, forgottenIn(history)))];
+/** What the node holds of a pod that has left the API. The check at the end of a spec waits for the same to go. */
+export function remainsOf(pod: PodTrace, inventory: Inventory, { entries }: History): Leftover[] {
+  const own = departedPods(entries).filter(({ name }) => name === pod.name);
+  return leftoversIn(inventory, own, forgottenIn(entries));
 }
 
 const ofPods = inEachPod((pod, history) => {
@@ -53,15 +45,11 @@ const ofPods = inEachPod((pod, history) => {
     lastInventoryIn({ from: Math.max(goneAt, span.from), to: span.to }, history, untilCleanOf(pod));
   const left = last && !pod.isWanted(last.t) ? remainsOf(pod, last.inventory, history) : [];
   // How long a container may go on is for grace-is-kept to say.
-  if (!last || left.length === 0 || left.some((each) => each.startsWith('container'))) return [];
-  const kinds = [...new Set(left.map((each) => each.split(' ')[0]))].join(', ');
+  if (!last || left.length === 0 || left.some(({ kind }) => kind === 'container')) return [];
+  const kinds = [...new Set(left.map(({ kind }) => kind))].join(', ');
+  const named = left.slice(0, 3).map(({ text }) => text);
   return [
-    {
-      how: `a pod that was gone left its ${kinds}`,
-      at: last.t,
-      late: true,
-      seen: `The node still held ${left.slice(0, 3).join(', ')}`,
-    },
+    { how: `a pod that was gone left its ${kinds}`, at: last.t, late: true, seen: `The node still held ${named.join(', ')}` },
   ];
 });
 
@@ -70,7 +58,7 @@ export function straysIn({ sandboxes, addresses, shims = [] }: Inventory, histor
   const known = new Set([
     ...sandboxes.map(({ id }) => id),
     ...history.calls.map(({ sandboxId }) => sandboxId),
-    ...forgottenIn(history),
+    ...forgottenIn(history.entries),
   ]);
   return [
     ...addresses.map(({ sandboxId }): [string, string] => ['an address', sandboxId]),

@@ -1,6 +1,6 @@
 import { named } from '../history/calls.ts';
-import type { PodHistory } from '../history/pod-history.ts';
-import { isUp, type Run } from '../history/runs.ts';
+import type { PodTrace } from '../history/pod-history.ts';
+import { isUp, type Instance } from '../history/runs.ts';
 import { statusOf } from '../moments/pod-moments.ts';
 import { type Breach, capitalised, inEachPod, type Invariant, inWords, LIFECYCLE, roleIn, SKEW } from './invariant.ts';
 
@@ -17,16 +17,16 @@ export const oneInstance: Invariant = {
   find: inEachPod((pod) => [...overlaps(pod), ...reruns(pod), ...needlessSandboxes(pod)]),
 };
 
-function pairsOf(pod: PodHistory): [earlier: Run, later: Run][] {
-  const started = pod.runs.filter(({ startedAt }) => startedAt < Infinity);
+function pairsOf(pod: PodTrace): [earlier: Instance, later: Instance][] {
+  const started = pod.instances.filter(({ startedAt }) => startedAt < Infinity);
   return started.flatMap((earlier) =>
     started
       .filter(({ name, startedAt }) => name === earlier.name && startedAt > earlier.startedAt)
-      .map((later): [Run, Run] => [earlier, later]),
+      .map((later): [Instance, Instance] => [earlier, later]),
   );
 }
 
-function overlaps(pod: PodHistory): Found {
+function overlaps(pod: PodTrace): Found {
   return pairsOf(pod)
     .filter(([earlier, later]) => (pod.isStatic || earlier.podUid === later.podUid) && earlier.runningAt > later.startedAt)
     .filter(([earlier, later]) => !(pod.suffered(['kill-shim'], later.startedAt) && earlier.endedAt <= later.startedAt))
@@ -38,24 +38,27 @@ function overlaps(pod: PodHistory): Found {
 }
 
 /** Whether the kubelet knew by this time that the run had ended, and nothing since has asked for the pod anew. */
-function isKnownEnded(pod: PodHistory, run: Run, by: number): boolean {
+function isKnownEnded(pod: PodTrace, instance: Instance, by: number): boolean {
   const wasShown = pod.states.some(({ t, pod: shown }) => {
-    const status = statusOf(shown, run.name);
-    return t < by && status?.state?.terminated && pod.runWithId(status.containerID) === run;
+    const status = statusOf(shown, instance.name);
+    return t < by && status?.state?.terminated && pod.instanceWithId(status.containerID) === instance;
   });
-  const isRenewed = pod.requests.some(({ t, verb }) => verb !== 'delete' && t > run.askedAt && t < by);
-  return run.startedAt < by && run.reportedAt < by && !isRenewed && (wasShown || !pod.suffered(['prune-container'], by));
-}
-
-/** The documentation has a pod initialised again if the record of that is lost while no app container runs. */
-function beginsAnew(pod: PodHistory, at: number): boolean {
+  const isRenewed = pod.requests.some(({ t, verb }) => verb !== 'delete' && t > instance.askedAt && t < by);
   return (
-    pod.suffered(['prune-container'], at) && !pod.runs.some((run) => pod.roleOf(run.name) === 'app container' && isUp(run, at))
+    instance.startedAt < by && instance.reportedAt < by && !isRenewed && (wasShown || !pod.suffered(['prune-container'], by))
   );
 }
 
-function reruns(pod: PodHistory): Found {
-  const staysEnded = (earlier: Run, later: Run): boolean => {
+/** The documentation has a pod initialised again if the record of that is lost while no app container runs. */
+function beginsAnew(pod: PodTrace, at: number): boolean {
+  return (
+    pod.suffered(['prune-container'], at) &&
+    !pod.instances.some((instance) => pod.roleOf(instance.name) === 'app container' && isUp(instance, at))
+  );
+}
+
+function reruns(pod: PodTrace): Found {
+  const staysEnded = (earlier: Instance, later: Instance): boolean => {
     const role = pod.roleOf(earlier.name);
     if (pod.startedOver(earlier.askedAt, later.askedAt)) return false;
     if (role === 'init container')
@@ -77,10 +80,12 @@ function reruns(pod: PodHistory): Found {
     }));
 }
 
-function needlessSandboxes(pod: PodHistory): Found {
+function needlessSandboxes(pod: PodTrace): Found {
   const hasFinished = (name: string, uid: string, by: number): boolean =>
-    pod.runsOf(name).some((run) => run.podUid === uid && pod.endsFor(name, run.exitCode) && isKnownEnded(pod, run, by));
-  return named(pod.calls, 'RunPodSandbox')
+    pod
+      .instancesOf(name)
+      .some((instance) => instance.podUid === uid && pod.endsFor(name, instance.exitCode) && isKnownEnded(pod, instance, by));
+  return named(pod.criCalls, 'RunPodSandbox')
     .filter(({ began, pod: owner }) => pod.spec.containers.every(({ name }) => hasFinished(name, owner!.uid, began - SKEW)))
     .map(({ began }) => ({
       how: 'a pod that had finished got a new sandbox',

@@ -1,5 +1,5 @@
 import { pairs } from 'd3-array';
-import type { PodHistory } from '../history/pod-history.ts';
+import type { PodTrace } from '../history/pod-history.ts';
 import { seconds } from '../moments/explain.ts';
 import { isTerminal } from '../moments/pod-moments.ts';
 import { type Breach, inEachPod, type Invariant, LIFECYCLE, SKEW } from './invariant.ts';
@@ -11,7 +11,7 @@ export const phaseMovesForward: Invariant = {
   find: inEachPod((pod) => (pod.isStatic ? [] : [...changes(pod), ...tooEarly(pod)])),
 };
 
-function changes(pod: PodHistory): Omit<Breach, 'pod'>[] {
+function changes(pod: PodTrace): Omit<Breach, 'pod'>[] {
   return pairs(pod.states).flatMap(([{ pod: before }, { t, pod: after }]) => {
     const [from, to] = [before.status?.phase, after.status?.phase];
     if (!isTerminal(before) || from === to || before.metadata?.uid !== after.metadata?.uid) return [];
@@ -20,10 +20,10 @@ function changes(pod: PodHistory): Omit<Breach, 'pod'>[] {
   });
 }
 
-function tooEarly(pod: PodHistory): Omit<Breach, 'pod'>[] {
+function tooEarly(pod: PodTrace): Omit<Breach, 'pod'>[] {
   const ended = pod.states.find((state) => isTerminal(state.pod));
   if (!ended || pod.suffered(['remove-sandbox'], ended.t)) return [];
-  return pod.runs
+  return pod.instances
     .filter(({ podUid, runningAt }) => podUid === ended.pod.metadata?.uid && runningAt > ended.t + SKEW)
     .map(({ name, askedAt }) => ({
       how: `a container ${askedAt > ended.t ? 'started after' : 'still ran when'} its pod was shown as ended`,

@@ -1,9 +1,9 @@
 import { AT_ONCE, UNTIL_RETRIED, UNTIL_SHOWN } from '../checks/usual-deadlines.ts';
 import { type Call, named } from '../history/calls.ts';
 import type { History } from '../history/history.ts';
-import type { PodHistory } from '../history/pod-history.ts';
+import type { PodTrace } from '../history/pod-history.ts';
 import { execsOf, failed, passed, type ProbeName } from '../history/probes.ts';
-import type { Run } from '../history/runs.ts';
+import type { Instance } from '../history/runs.ts';
 import type { Span } from '../history/spans.ts';
 import { statusOf } from '../moments/pod-moments.ts';
 import { capitalised, dueIn, inEachPod, type Invariant, inWords, LIFECYCLE, wasEvicted } from './invariant.ts';
@@ -15,13 +15,13 @@ export const probesAreHeeded: Invariant = {
   source: `${LIFECYCLE}#probe-outcome`,
   excuses: 'Probes other than commands. Liveness and startup probes of a pod that is being stopped',
   find: inEachPod((pod, history) =>
-    pod.runs.flatMap((run) =>
+    pod.instances.flatMap((instance) =>
       PROBES.flatMap((name) =>
         pod.quiet.flatMap((span) => {
-          const found = run.askedAt < span.to && neglect(pod, run, name, span, history);
+          const found = instance.askedAt < span.to && neglect(pod, instance, name, span, history);
           if (!found) return [];
           const [words, at] = found;
-          return { how: `a container ${words}`, at, late: true, seen: `${capitalised(inWords(pod, run.name))} ${words}` };
+          return { how: `a container ${words}`, at, late: true, seen: `${capitalised(inWords(pod, instance.name))} ${words}` };
         }),
       ),
     ),
@@ -29,20 +29,20 @@ export const probesAreHeeded: Invariant = {
 };
 
 function neglect(
-  pod: PodHistory,
-  run: Run,
+  pod: PodTrace,
+  instance: Instance,
   name: ProbeName,
   span: Span,
   history: History,
 ): [words: string, at: number] | undefined {
-  const container = pod.containerOf(run);
-  const all = execsOf(run, container, name);
+  const container = pod.containerOf(instance);
+  const all = execsOf(instance, container, name);
   if (!all) return undefined;
   const { failureThreshold = 3, periodSeconds = 10, timeoutSeconds = 1 } = container![name]!;
   const calls = all.filter(({ began }) => began >= span.from && began < span.to);
   /** When this long after `from` had passed with the container still running. */
   const dueAfter = (from: number, ms: number, to = span.to): number | undefined => {
-    const due = dueIn({ from, to: Math.min(to, span.to, run.runningAt) }, { ms }, history);
+    const due = dueIn({ from, to: Math.min(to, span.to, instance.runningAt) }, { ms }, history);
     return due < Infinity ? due : undefined;
   };
 
@@ -54,14 +54,15 @@ function neglect(
   const mendedAt = calls.find((call) => call.ended > failingSince && passed(call))?.ended;
   if (name !== 'readinessProbe') {
     const due = dueAfter(failingSince, UNTIL_RETRIED.ms, mendedAt);
-    const isLeft = due && pod.deletedAt > due && !wasEvicted(pod, due) && !isBeingStopped(pod, run, due);
+    const isLeft = due && pod.unwantedAt > due && !wasEvicted(pod, due) && !isBeingStopped(pod, instance, due);
     return isLeft ? [`was not restarted though its ${name} kept failing`, due] : undefined;
   }
   const due = dueAfter(failingSince, UNTIL_SHOWN.ms, mendedAt);
-  if (due && statusOf(pod.shownAt(due), run.name)?.ready) return ['stayed ready though its readinessProbe kept failing', due];
+  if (due && statusOf(pod.stateAt(due), instance.name)?.ready)
+    return ['stayed ready though its readinessProbe kept failing', due];
   const lastAt = Math.max(span.from, all.findLast(({ began }) => began < span.to)?.ended ?? Infinity);
   const overdue = dueAfter(lastAt, periodSeconds * 1000 + UNTIL_SHOWN.ms);
-  return overdue && statusOf(pod.shownAt(overdue), run.name)?.ready
+  return overdue && statusOf(pod.stateAt(overdue), instance.name)?.ready
     ? ['stayed ready and was no longer probed', overdue]
     : undefined;
 }
@@ -71,8 +72,8 @@ function thresholdReachedAt(calls: Call[], threshold: number): number {
   return calls.find((call) => (inARow = failed(call) ? inARow + 1 : 0) >= threshold)?.ended ?? Infinity;
 }
 
-function isBeingStopped(pod: PodHistory, run: Run, by: number): boolean {
-  const hook = pod.containerOf(run)?.lifecycle?.preStop;
-  const signs = [...named(run.calls, 'StopContainer'), ...(execsOf(run, pod.containerOf(run), 'preStop') ?? [])];
+function isBeingStopped(pod: PodTrace, instance: Instance, by: number): boolean {
+  const hook = pod.containerOf(instance)?.lifecycle?.preStop;
+  const signs = [...named(instance.calls, 'StopContainer'), ...(execsOf(instance, pod.containerOf(instance), 'preStop') ?? [])];
   return (hook !== undefined && !hook.exec) || signs.some(({ began }) => began < by);
 }

@@ -2,7 +2,7 @@ import type { V1ContainerStatus } from '@kubernetes/client-node';
 import { pairs } from 'd3-array';
 import { named } from '../history/calls.ts';
 import type { History } from '../history/history.ts';
-import type { PodHistory } from '../history/pod-history.ts';
+import type { PodTrace } from '../history/pod-history.ts';
 import { execsOf, passed, type ProbeName } from '../history/probes.ts';
 import { RELIST, STATUS_SYNC } from '../moments/periods.ts';
 import { conditionOf, isTerminal, statusOf } from '../moments/pod-moments.ts';
@@ -36,35 +36,36 @@ const CLAIMS: [keyof V1ContainerStatus, ProbeName][] = [
   ['ready', 'readinessProbe'],
 ];
 
-function unearned(pod: PodHistory): Found {
+function unearned(pod: PodTrace): Found {
   return pod.states.flatMap(({ t, pod: shown }) =>
     pod.containers.flatMap((container) => {
       const status = statusOf(shown, container.name);
-      const run = status?.state?.running && pod.runWithId(status.containerID);
-      if (!run || run.askedAt === Infinity) return [];
+      const instance = status?.state?.running && pod.instanceWithId(status.containerID);
+      if (!instance || instance.askedAt === Infinity) return [];
       const lacks = (probe: ProbeName): boolean | undefined =>
-        execsOf(run, pod.containerOf(run), probe)?.every((call) => !passed(call) || call.ended > t + SKEW);
+        execsOf(instance, pod.containerOf(instance), probe)?.every((call) => !passed(call) || call.ended > t + SKEW);
       const [field, probe] = CLAIMS.find(([field, probe]) => status[field] === true && lacks(probe)) ?? [];
       const words = `was shown as ${field} before its ${probe} had passed`;
-      return field ? { how: `a container ${words}`, at: t, seen: `${capitalised(inWords(pod, run.name))} ${words}` } : [];
+      return field ? { how: `a container ${words}`, at: t, seen: `${capitalised(inWords(pod, instance.name))} ${words}` } : [];
     }),
   );
 }
 
-function withdrawn(pod: PodHistory, { entries }: History): Found {
+function withdrawn(pod: PodTrace, { entries }: History): Found {
   return pairs(pod.states).flatMap(([before, { t, pod: shown }]) =>
     pod.containers.flatMap((container) => {
       const [was, is] = [statusOf(before.pod, container.name), statusOf(shown, container.name)];
       if (!was?.ready || !was.state?.running || is?.ready !== false || !is.state?.running || was.containerID !== is.containerID)
         return [];
-      const run = pod.runWithId(is.containerID);
+      const instance = pod.instanceWithId(is.containerID);
       const soon = t + 2 * RELIST;
-      if (!run || run.askedAt === Infinity || run.endedAt < soon || pod.deletedAt < soon || isTerminal(shown)) return [];
-      const probes = execsOf(run, container, 'readinessProbe');
+      if (!instance || instance.askedAt === Infinity || instance.endedAt < soon || pod.mayBeUnwanted(soon) || isTerminal(shown))
+        return [];
+      const probes = execsOf(instance, container, 'readinessProbe');
       const hasCause =
         (container.readinessProbe &&
           (probes?.some((call) => !passed(call) && call.began < t && call.ended > before.t - STATUS_SYNC) ?? true)) ||
-        named(run.calls, 'StopContainer').some(({ began }) => began < soon) ||
+        named(instance.calls, 'StopContainer').some(({ began }) => began < soon) ||
         pod.suffered(ENDS_CONTAINERS, t) ||
         wasEvicted(pod, t);
       if (hasCause) return [];
@@ -74,12 +75,12 @@ function withdrawn(pod: PodHistory, { entries }: History): Found {
       // A new kubelet takes over a container's readiness only if its pod was Ready.
       if (restarted && conditionOf(before.pod, 'Ready') !== 'True') return [];
       const words = `was made unready ${restarted ? 'by a restart of the kubelet' : 'with no cause'}`;
-      return { how: `a container ${words}`, at: t, seen: `${capitalised(inWords(pod, run.name))} ${words}` };
+      return { how: `a container ${words}`, at: t, seen: `${capitalised(inWords(pod, instance.name))} ${words}` };
     }),
   );
 }
 
-function readyWhenEnded(pod: PodHistory): Found {
+function readyWhenEnded(pod: PodTrace): Found {
   return pod.states
     .filter(({ pod: shown }) => isTerminal(shown) && conditionOf(shown, 'Ready') === 'True')
     .map(({ t, pod: shown }) => ({

@@ -1,7 +1,7 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { andReported, UNTIL_RETRIED } from '../checks/usual-deadlines.ts';
 import type { Call } from '../history/calls.ts';
-import type { PodHistory } from '../history/pod-history.ts';
+import type { PodTrace } from '../history/pod-history.ts';
 import { execsOf, passed, type ProbeName } from '../history/probes.ts';
 import { askedAt, isUp } from '../history/runs.ts';
 import { seconds } from '../moments/explain.ts';
@@ -34,19 +34,19 @@ export const statusIsTrue: Invariant = {
 };
 
 /** How the pod's status differs from what the runtime holds, if it does. */
-export function untruth(pod: PodHistory, { t, inventory }: EntryOf<'inventory'>): string | undefined {
-  const shown = pod.shownAt(t);
+export function untruth(pod: PodTrace, { t, inventory }: EntryOf<'inventory'>): string | undefined {
+  const shown = pod.stateAt(t);
   if (!shown || !pod.isWanted(t) || awaitsHook(pod, t)) return undefined;
   const uid = uidOnNode(shown);
   const running = inventory.containers.filter((each) => each.pod.uid === uid && each.state === 'running');
   for (const { name } of pod.containers) {
     const { state, containerID } = statusOf(shown, name) ?? {};
-    const [own, run] = [running.filter((each) => each.name === name), pod.runWithId(containerID)];
-    const isShown = state?.running && own.some(({ id }) => id === run?.id);
+    const [own, instance] = [running.filter((each) => each.name === name), pod.instanceWithId(containerID)];
+    const isShown = state?.running && own.some(({ id }) => id === instance?.id);
     if (own.length > 0 && !isShown) return `${roleIn(pod, name)} ran and the API did not show that`;
     if (own.length === 0 && state?.running) return `the API showed ${roleIn(pod, name)} running that did not run`;
     const { exitCode, reason } = state?.terminated ?? {};
-    if (exitCode !== undefined && exitCode !== (run?.exitCode ?? exitCode) && reason !== 'ContainerStatusUnknown')
+    if (exitCode !== undefined && exitCode !== (instance?.exitCode ?? exitCode) && reason !== 'ContainerStatusUnknown')
       return `the API showed another exit code for ${roleIn(pod, name)} than the runtime gave`;
   }
   const apps = running.filter(({ name }) => pod.roleOf(name) === 'app container');
@@ -60,13 +60,13 @@ export function untruth(pod: PodHistory, { t, inventory }: EntryOf<'inventory'>)
   return isOther ? "the API did not show its sandbox's address" : undefined;
 }
 
-function hasEarnedReady(pod: PodHistory, at: number): boolean {
+function hasEarnedReady(pod: PodTrace, at: number): boolean {
   const lasting = pod.containers.filter(({ name }) => pod.roleOf(name) !== 'init container');
   const isFit = ({ name }: { name: string }): boolean => {
-    const run = pod.runsOf(name).find((each) => isUp(each, at));
-    const container = run && pod.containerOf(run);
+    const instance = pod.instancesOf(name).find((each) => isUp(each, at));
+    const container = instance && pod.containerOf(instance);
     if (!container) return false;
-    const endedOf = (probe: ProbeName): Call[] => execsOf(run, container, probe)?.filter(({ ended }) => ended <= at) ?? [];
+    const endedOf = (probe: ProbeName): Call[] => execsOf(instance, container, probe)?.filter(({ ended }) => ended <= at) ?? [];
     const recent = endedOf('readinessProbe').filter(({ ended }) => ended > at - UNTIL_TRUE.ms);
     return (
       (!container.startupProbe || endedOf('startupProbe').some((call) => passed(call) && call.ended < at - UNTIL_TRUE.ms)) &&
@@ -78,17 +78,17 @@ function hasEarnedReady(pod: PodHistory, at: number): boolean {
 }
 
 /** The kubelet reports nothing of a pod until the hook has ended. */
-export function awaitsHook(pod: PodHistory, at: number): boolean {
-  return pod.runs.some((run) => {
-    const container = pod.containerOf(run);
+export function awaitsHook(pod: PodTrace, at: number): boolean {
+  return pod.instances.some((instance) => {
+    const container = pod.containerOf(instance);
     const { sleep, httpGet } = container?.lifecycle?.postStart ?? {};
-    if (sleep ?? httpGet) return run.startedAt <= at && at < run.startedAt + (sleep?.seconds ?? Infinity) * 1000;
-    return execsOf(run, container, 'postStart')?.some(({ began, ended }) => began <= at && at < ended);
+    if (sleep ?? httpGet) return instance.startedAt <= at && at < instance.startedAt + (sleep?.seconds ?? Infinity) * 1000;
+    return execsOf(instance, container, 'postStart')?.some(({ began, ended }) => began <= at && at < ended);
   });
 }
 
 /** What is wrong with a status at any time, as its own fields show. */
-function contradiction(pod: PodHistory, shown: V1Pod, at: number): string | undefined {
+function contradiction(pod: PodTrace, shown: V1Pod, at: number): string | undefined {
   const { phase } = shown.status ?? {};
   const isInitialising = pod.containers.some(
     ({ name }) => pod.roleOf(name) === 'init container' && statusOf(shown, name)?.state?.running,
@@ -96,7 +96,7 @@ function contradiction(pod: PodHistory, shown: V1Pod, at: number): string | unde
   const appRuns = pod.spec.containers.some(({ name }) => statusOf(shown, name)?.state?.running);
   if (phase === 'Running' && isInitialising && !appRuns) return 'the phase was Running while an init container ran';
   const neverStarted = ({ name }: { name: string }): boolean =>
-    pod.calls.length > 0 && pod.runsOf(name).every((run) => run.askedAt > at);
+    pod.criCalls.length > 0 && pod.instancesOf(name).every((instance) => instance.askedAt > at);
   return phase === 'Succeeded' && pod.spec.containers.some(neverStarted)
     ? 'the phase was Succeeded though an app container had never started'
     : undefined;

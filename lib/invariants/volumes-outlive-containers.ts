@@ -1,5 +1,5 @@
 import type { History } from '../history/history.ts';
-import type { PodHistory } from '../history/pod-history.ts';
+import type { PodTrace } from '../history/pod-history.ts';
 import { askedAt } from '../history/runs.ts';
 import { entriesOf } from '../recording/recording.ts';
 import { type Breach, DOCS, inEachPod, type Invariant, SKEW } from './invariant.ts';
@@ -14,15 +14,15 @@ export const volumesOutliveContainers: Invariant = {
 };
 
 /** The breach, if the path is in a volume of the pod, and one of its containers ran from before this time until after it. */
-function missed(pod: PodHistory, path: string, from: number, at: number, words: string): Omit<Breach, 'pod'>[] {
+function missed(pod: PodTrace, path: string, from: number, at: number, words: string): Omit<Breach, 'pod'>[] {
   const [, uid, plugin, volume] = VOLUME.exec(path) ?? [];
-  const run = pod.runs.find(({ podUid, startedAt, runningAt }) => podUid === uid && startedAt < from && runningAt > at);
-  const seen = `Volume ${volume} of pod ${pod.name} ${words} while container ${run?.name} ran`;
-  return run ? [{ how: `a ${plugin} volume ${words} while a container ran`, at, seen }] : [];
+  const instance = pod.instances.find(({ podUid, startedAt, runningAt }) => podUid === uid && startedAt < from && runningAt > at);
+  const seen = `Volume ${volume} of pod ${pod.name} ${words} while container ${instance?.name} ran`;
+  return instance ? [{ how: `a ${plugin} volume ${words} while a container ran`, at, seen }] : [];
 }
 
-function unmounted(pod: PodHistory, { inventories }: History): Omit<Breach, 'pod'>[] {
-  const uids = [...new Set(pod.runs.map(({ podUid }) => podUid))];
+function unmounted(pod: PodTrace, { inventories }: History): Omit<Breach, 'pod'>[] {
+  const uids = [...new Set(pod.instances.map(({ podUid }) => podUid))];
   const known = new Set<string>();
   return inventories.flatMap((entry) => {
     const mounts = entry.inventory.mounts.filter((path) => uids.some((uid) => path.includes(`/${uid}/volumes/`)));
@@ -33,7 +33,7 @@ function unmounted(pod: PodHistory, { inventories }: History): Omit<Breach, 'pod
   });
 }
 
-function emptied(pod: PodHistory, { entries }: History): Omit<Breach, 'pod'>[] {
+function emptied(pod: PodTrace, { entries }: History): Omit<Breach, 'pod'>[] {
   const updates = [...entriesOf(entries, 'object'), ...pod.requests].filter(({ verb }) => verb === 'update');
   const known = new Set<string>();
   return entriesOf(entries, 'file').flatMap(({ t, path, found }) => {

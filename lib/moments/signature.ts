@@ -1,7 +1,7 @@
 import type { Entry, Service } from '../recording/entry.ts';
-import { entriesOf } from '../recording/recording.ts';
+import { historyOf } from '../history/history.ts';
 import { shortened } from './explain.ts';
-import { PodTrace } from './pod-trace.ts';
+import type { PodTrace } from '../history/pod-history.ts';
 
 /** All that a round left behind. A provider may have none of the logs. */
 export interface Traces {
@@ -25,8 +25,7 @@ export interface Signature {
 }
 
 export function podsIn({ entries }: Traces): PodTrace[] {
-  const names = new Set(entriesOf(entries, 'pod').flatMap(({ pod }) => pod.metadata?.name ?? []));
-  return [...names].map((name) => new PodTrace(name, entries));
+  return historyOf(entries).pods;
 }
 
 export function logLines({ logs }: Traces, service: Service, pattern: RegExp): string[] {

@@ -60,7 +60,8 @@ export type Happening =
   | { kind: 'cri-begin'; call: CriCall }
   /** The end of any CRI call. */
   | { kind: 'cri'; call: CriCall; outcome: CriOutcome; durationMs: number }
-  | { kind: 'fault'; name: string; stage: 'applied' | 'landed' | 'undone'; evidence?: string }
+  /** `name` is for people. `fault` is its kind, and `pod` is absent if it was aimed at the whole node. */
+  | { kind: 'fault'; name: string; fault: string; pod?: string; stage: 'applied' | 'landed' | 'undone'; evidence?: string }
   /** A fault took this sandbox from the runtime, or ended it with the power. At best, garbage collection tears down its network. */
   | { kind: 'sandbox-forgotten'; id: string }
   | { kind: 'start'; service: Service }

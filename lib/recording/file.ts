@@ -9,20 +9,16 @@ const HEADER = { format: 'podproof-recording', version: 1 };
 /** A spec's is under 1 MiB, and that of a node full of pods about 5. */
 const MAX_BYTES = 128 * 2 ** 20;
 
-/** Writes a header line, then each entry as a line of JSON as it happens. Gives the function that finishes the file. */
+/** Writes a header line, then each entry as a line of JSON: those so far, and later ones as they happen. Gives the function that finishes the file. */
 export function streamRecording(recording: Recording, path: string): () => Promise<void> {
   const file = createWriteStream(path).on('error', (error) => recording.end(error));
   const writeLine = (value: object): void => void file.write(`${JSON.stringify(value)}\n`);
-  writeLine(HEADER);
+  for (const line of [HEADER, ...recording.entries]) writeLine(line);
   const unsubscribe = recording.subscribe(writeLine);
   return async () => {
     unsubscribe();
     await finished(file.end());
   };
-}
-
-export function recordingText(entries: readonly Entry[]): string {
-  return [HEADER, ...entries].map((value) => `${JSON.stringify(value)}\n`).join('');
 }
 
 /** A killed run may have left half a last line, which is dropped. `name` stands for the file in errors. */
@@ -33,9 +29,16 @@ export async function readRecording(path: string, name = path): Promise<Entry[]>
   if (header?.trim() !== JSON.stringify(HEADER)) throw new UsageError(`${name} is not a recording of version ${HEADER.version}.`);
   return lines.map((line, index) => {
     const entry = parsed(line);
-    if (typeof entry?.t === 'number' && typeof entry.kind === 'string') return entry as Entry;
+    if (typeof entry?.t === 'number' && typeof entry.kind === 'string') return migrated(entry as Entry);
     throw new UsageError(`The recording ${name} is damaged: line ${index + 2} is not an entry.`);
   });
+}
+
+/** Older recordings have a fault's kind and pod only in its name, as in `stop-sandbox: pod web`. */
+export function migrated(entry: Entry): Entry {
+  if (entry.kind !== 'fault' || entry.fault !== undefined) return entry;
+  const pod = /\bpod (\S+)$/.exec(entry.name.replace(/pod network$/, ''))?.[1];
+  return { ...entry, fault: entry.name.split(':')[0]!, ...(pod && { pod }) };
 }
 
 function parsed(line: string): Partial<Entry> | undefined {

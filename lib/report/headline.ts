@@ -1,10 +1,12 @@
 import { bySpec } from '../results/by-spec.ts';
 import type { Run, SpecResult } from '../results/schema.ts';
-import { exitCodeOf, missedSpecs, ran, VERDICTS_WORST_FIRST } from '../verdict/policy.ts';
+import { exitCodeOf, missedSpecs, outcomeOf, ran, VERDICTS_WORST_FIRST } from '../verdict/policy.ts';
 import { PROOF_STATES, proofStateOf } from '../verdict/proof.ts';
+import { counted } from './wording.ts';
 
 export function headlineOf(run: Run): string {
-  const headline = run.command === 'prove' ? proofHeadline(run.results) : runHeadline(run.results);
+  const headline =
+    run.command === 'prove' ? proofHeadline(run.results) : run.search ? searchHeadline(run) : runHeadline(run.results);
   const count = (holds: (result: SpecResult) => unknown): number => run.results.filter(holds).length;
   const [news, flaky] = [count((result) => result.news), count(({ repeats }) => repeats?.flakeRate)];
   const uncompared = count(({ verdict, comparison }) => verdict === 'pass' && comparison === 'undetermined');
@@ -29,7 +31,7 @@ export function headlineOf(run: Run): string {
 export function headlineOfAll(runs: Run[], unreadable: number): string {
   const words = { 1: 'failed', 3: 'inconclusive or incomplete', 0: 'with no failure' };
   const states = [...runs.map((run) => words[exitCodeOf(run)]), ...Array<string>(unreadable).fill('unreadable')];
-  return `${states.length} ${states.length === 1 ? 'run' : 'runs'}${tally(states, ['unreadable', words[1], words[3], words[0]])}.`;
+  return `${counted(states.length, 'run')}${tally(states, ['unreadable', words[1], words[3], words[0]])}.`;
 }
 
 /** An inconclusive result that took no time stands in for a spec that a missing shard or an interruption left unplayed. */
@@ -39,13 +41,19 @@ function wasPlayed(result: SpecResult): boolean {
 
 function runHeadline(results: SpecResult[]): string {
   const verdicts = results.map(({ verdict }) => verdict);
-  return `${results.filter(wasPlayed).length} of ${specs(results.length)} ran${tally(verdicts, VERDICTS_WORST_FIRST)}.`;
+  return `${results.filter(wasPlayed).length} of ${counted(results.length, 'spec')} ran${tally(verdicts, VERDICTS_WORST_FIRST)}.`;
+}
+
+function searchHeadline(run: Run): string {
+  const count = (outcome: string): number => run.results.filter((result) => outcomeOf(result) === outcome).length;
+  const found = exitCodeOf(run) === 3 ? 'No judgement' : counted(count('fail'), 'new finding');
+  return `${found}, and ${count('known')} known or accepted, in ${counted(run.search!.played, 'scenario')}.`;
 }
 
 function proofHeadline(results: SpecResult[]): string {
   const states = [...bySpec(results).values()].map(proofStateOf);
   const proven = states.filter((state) => state === 'proven').length;
-  const headline = `${proven} of ${specs(states.length)} proven${tally(states, PROOF_STATES)}.`;
+  const headline = `${proven} of ${counted(states.length, 'spec')} proven${tally(states, PROOF_STATES)}.`;
 
   const skipped = results.filter((result) => !ran(result)).map(({ spec, proof }) => (proof ? `${spec} (${proof.role})` : spec));
   return skipped.length > 0 ? `${headline} Sides skipped: ${skipped.join(', ')}.` : headline;
@@ -56,8 +64,4 @@ function tally(words: string[], order: readonly string[]): string {
     .filter((word) => words.includes(word))
     .map((word) => `${words.filter((each) => each === word).length} ${word}`);
   return counts.length > 0 ? `: ${counts.join(', ')}` : '';
-}
-
-function specs(count: number): string {
-  return `${count} ${count === 1 ? 'spec' : 'specs'}`;
 }

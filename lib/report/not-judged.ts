@@ -4,7 +4,7 @@ import type { Override, Run } from '../results/schema.ts';
 const MOST_NAMED = 12;
 
 /** A line for each way in which what ran differs from the user's node, or was not put to the test. */
-export function notJudged({ agent, results }: Run): string[] {
+export function notJudged({ agent, results, search }: Run): string[] {
   const { overridden = [], notInEffect = [] } = agent?.configuration ?? {};
   const missing = [...new Set(overridden.flatMap((override) => override.missing ?? []))];
   const changed = overridden.filter(({ routine, missing }) => !routine && !missing);
@@ -13,6 +13,7 @@ export function notJudged({ agent, results }: Run): string[] {
   const settings = (overrides: Override[]): string[] => [...new Set(overrides.map(({ setting }) => shortName(setting)))];
   return [
     ...(agent?.notes ?? []),
+    ...results.flatMap(({ rounds, notes }) => (search && rounds.length === 0 ? notes : [])),
     ...line("Files that are not in the profile's root, so podproof's own or none were used", missing),
     ...line('Settings that the kubelet or containerd does not run with', notInEffect.map(shortName)),
     ...groups(changed, ({ reason }) => reason).flatMap(([reason, alike]) => line(reason, settings(alike))),

@@ -15,6 +15,10 @@ export function duration(milliseconds: number): string {
   return prettyMilliseconds(Math.round(milliseconds / unit) * unit);
 }
 
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
 /** Tells the runs of a matrix apart. */
 export function titleOf({ agent, provider }: Run): string {
   return `${agent?.label ?? 'proofs'} (${provider})`;
@@ -118,7 +122,7 @@ export function explanationOf(result: SpecResult): [label: string, text: string]
     if (result.upstream) facts.push(['upstream', upstreamUrl(result.upstream) ?? result.upstream]);
     if (result.remedy) facts.push(['remedy', result.remedy]);
   }
-  if (result.verdict !== 'skipped') facts.push(['reproduce', result.reproduce]);
+  if (result.verdict !== 'skipped' && result.reproduce) facts.push(['reproduce', result.reproduce]);
   return facts;
 }
 

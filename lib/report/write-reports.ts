@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Run } from '../results/schema.ts';
 import { allureReport } from './formats/allure-report.ts';
-import { REPORT_FILES } from './store/files.ts';
+import { jsonOf, REPORT_FILES } from './store/files.ts';
 import { type Drawings, drawingsOf, htmlReport } from './html/page.ts';
 import { junitXml } from './formats/junit.ts';
 import type { RunFolder } from './store/run-folder.ts';
@@ -26,10 +26,7 @@ export async function writeFinalResults(folder: RunFolder, run: Run, hasAllure: 
 }
 
 async function writeData(folder: RunFolder, run: Run): Promise<void> {
-  await Promise.all([
-    folder.write(REPORT_FILES.results, `${JSON.stringify(run, null, 2)}\n`),
-    folder.write(REPORT_FILES.junit, junitXml(run)),
-  ]);
+  await Promise.all([folder.write(REPORT_FILES.results, jsonOf(run)), folder.write(REPORT_FILES.junit, junitXml(run))]);
 }
 
 function writePage(folder: RunFolder, run: Run, hasAllure: boolean, drawings?: Drawings): Promise<void> {

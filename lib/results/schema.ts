@@ -61,6 +61,8 @@ const check = z.looseObject({
   seen: z.string(),
   /** The line of the spec that made the check, as `suites/init/init-stuck-created.spec.ts:41`. */
   location: z.string().optional(),
+  /** Of a missed deadline or a broken invariant: the pods concerned. */
+  pods: z.array(z.string()).optional(),
   /** Of a failure: the specs whose bugs' causes were seen. For any other cause, the way in which an invariant broke, or `other`. */
   causes: z.array(z.string()).optional(),
 });
@@ -145,6 +147,8 @@ const result = z.looseObject({
   notes: z.array(z.string()),
   faults: z.array(z.looseObject({ name: z.string(), landed: z.boolean(), evidence: z.string().optional() })),
   rounds: z.array(round),
+  /** Of a search's finding: its spec and the draft of its bug report, within the run's folder. */
+  files: z.array(z.string()).optional(),
   /** The command that runs this spec again on this agent. */
   reproduce: z.string(),
   /** Under `prove`, where a spec has a result for each side of its proof, each with its own agent. */
@@ -160,9 +164,11 @@ const result = z.looseObject({
     .optional(),
 });
 
+export const cellSchema = z.object({ step: z.string(), fault: z.string(), played: z.number(), suspects: z.number() });
+
 export const runSchema = z.looseObject({
   schemaVersion: z.literal(SCHEMA_VERSION),
-  command: z.enum(['run', 'prove', 'latency']),
+  command: z.enum(['run', 'prove', 'latency', 'explore']),
   provider: z.string(),
   /** Null under `prove`. */
   agent: agent.nullable(),
@@ -185,6 +191,8 @@ export const runSchema = z.looseObject({
     .optional(),
   /** The specs whose skip makes the exit code 3: those asked for by id or through `core`, and none under `--allow-skips`. */
   required: z.array(z.string()).optional(),
+  /** Under `explore`: the scenarios that were played, in all and by step and fault. */
+  search: z.looseObject({ seed: z.number(), played: z.number(), cells: z.array(cellSchema) }).optional(),
   results: z.array(result),
 });
 

@@ -26,10 +26,10 @@ export async function causesIn(traces: Traces, spec: Spec, agent: AgentReport): 
   // Where a bug's trigger is a setting, the same calls are right on a node that lacks the setting.
   const others = (await loadCatalogue()).filter(({ id, proof }) => id !== spec.id && !proof.controlSetup);
   return [spec, ...others].flatMap((each) => {
-    const { id, signature, breaks } = each;
+    const { id, upstream, signature, breaks } = each;
     const sightings = signature?.find(traces) ?? [];
     return signature && sightings.length > 0
-      ? [{ spec: id, shows: signature.shows, sightings, breaks, known: isKnownOn(each, agent) }]
+      ? [{ spec: id, upstream, shows: signature.shows, sightings, breaks, known: isKnownOn(each, agent) }]
       : [];
   });
 }

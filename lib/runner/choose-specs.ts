@@ -59,8 +59,8 @@ export function codeWithoutRerun({ earlier, specs, strict }: Choice, { rerunFail
 
 async function earlierRun(command: Run['command'], dir: string): Promise<Run> {
   const { run } = await readSavedRun(dir);
-  if (run.command === 'latency')
-    throw new UsageError(`${dir} holds the results of podproof latency, which has no specs to pick from.`);
+  if (run.command === 'latency' || run.command === 'explore')
+    throw new UsageError(`${dir} holds the results of podproof ${run.command}, which has no specs to pick from.`);
   if (run.command !== command)
     throw new UsageError(`${dir} holds the results of podproof ${run.command}. Give --rerun-failed to that command.`);
   return run;

@@ -1,4 +1,4 @@
-import pLimit, { type LimitFunction } from 'p-limit';
+import pLimit from 'p-limit';
 import type { RoundOutcome } from '../verdict/inputs.ts';
 import { afterSharing, lostKubelet, standsAsShared } from '../verdict/sharing.ts';
 import { type RoundOptions, type RoundRequest, runRound } from './round.ts';
@@ -11,9 +11,13 @@ const SPECS_AT_ONCE = 4;
 /** Divided by the pool's size, the specs that it takes in all: one cluster on a small machine, and several on a large one. */
 const BATCH_BUDGET = 120;
 
+type Limit = <T>(play: () => Promise<T>) => Promise<T>;
+
 export interface PoolOptions extends Omit<RoundOptions, 'onStage'> {
   jobs: number;
   share: boolean;
+  /** Gives a cluster its turn. The default lets `jobs` of them run, whatever the load. */
+  limit?: Limit;
   /** `stage` is undefined when the round is over. */
   onStage: (request: RoundRequest, stage: string | undefined) => void;
 }
@@ -27,18 +31,23 @@ interface QueuedRound {
 export class Pool {
   /** The names of the clusters that were left up. */
   readonly kept: string[] = [];
-  private readonly limit: LimitFunction;
+  private readonly limit: Limit;
   /** Each will share a cluster, and takes in more rounds until its turn comes. */
   private readonly waiting = new Set<QueuedRound[]>();
   private readonly hosting: Promise<void>[] = [];
 
   constructor(private readonly options: PoolOptions) {
-    this.limit = pLimit(options.jobs);
+    this.limit = options.limit ?? pLimit(options.jobs);
   }
 
   play(request: RoundRequest): Promise<RoundOutcome> {
     if (!this.options.share || !canShare(request)) return this.limit(() => this.playAlone(request));
     return new Promise((resolve) => this.batchFor(request).push({ request, resolve }));
+  }
+
+  /** For a round that is settled only when its turn has come. */
+  playInTurn(request: () => RoundRequest): Promise<RoundOutcome> {
+    return this.limit(() => this.playAlone(request()));
   }
 
   /** A shared cluster is removed after its last round has ended. */

@@ -4,6 +4,7 @@ import { concealer } from '../agent/secrets.ts';
 import { Inconclusive, messageOf, Stalled } from '../errors.ts';
 import type { Defect } from '../faults/defects.ts';
 import type { FaultKind } from '../faults/fault.ts';
+import type { Violation } from '../invariants/invariants.ts';
 import type { PreparedAgent } from '../node/provider.ts';
 import { streamRecording } from '../recording/file.ts';
 import { entriesOf, type Recording } from '../recording/recording.ts';
@@ -29,6 +30,8 @@ export interface RoundRequest {
   path: string;
   defect?: Defect;
   control?: boolean;
+  /** With this, the recording and the logs are saved only for the violation that it picks, which is marked in them. */
+  savedFor?: (broken: Violation[], causes: Cause[]) => Violation | undefined;
 }
 
 export interface RoundOptions {
@@ -85,12 +88,27 @@ class LiveRound {
   }
 
   private async record(recording: Recording): Promise<void> {
-    const { folder, path } = this.request;
     this.options.onStage('starting a cluster');
     this.recording = recording;
     this.beganAt = recording.now();
-    this.finishRecording = streamRecording(recording, await folder.claim(`${path}/recording.jsonl`));
+    if (!this.request.savedFor) await this.saveRecording();
     recording.add({ kind: 'clock', epochMs: Date.now() });
+  }
+
+  private async saveRecording(): Promise<void> {
+    const { folder, path } = this.request;
+    this.finishRecording = streamRecording(this.recording!, await folder.claim(`${path}/recording.jsonl`));
+  }
+
+  /** Whether the round's files are wanted. */
+  private async saveIfWanted({ broken = [], undecided = [] }: Observations): Promise<boolean> {
+    const { savedFor } = this.request;
+    if (!savedFor || broken.length + undecided.length === 0) return !savedFor;
+    const marked = savedFor(broken, await this.causes());
+    if (!marked) return false;
+    this.recording!.entries.push({ kind: 'check', id: marked.invariant, verdict: 'fail', t: marked.at });
+    await this.saveRecording();
+    return true;
   }
 
   async conclude(thrown: unknown): Promise<RoundOutcome> {
@@ -108,8 +126,9 @@ class LiveRound {
     const attempt = <T>(what: string, step: () => Promise<T> | undefined): Promise<T | undefined> =>
       Promise.resolve(step()).catch((error: unknown) => void notes.push(`Could not ${what}: ${messageOf(error)}`));
 
+    const isSaved = await attempt('save the recording', () => this.saveIfWanted(observations));
     await attempt('save the recording', () => this.finishRecording?.());
-    await attempt('save the logs', () => this.cluster.saveLogs((name) => this.placeLog(name)));
+    if (isSaved) await attempt('save the logs', () => this.cluster.saveLogs((name) => this.placeLog(name)));
     const keep = this.options.keep && !passed && request.side === 'agent' && !this.options.signal.aborted;
     const kept = keep ? await attempt('keep the cluster', () => this.cluster.keep()) : undefined;
     if (kept === undefined) await attempt('remove the cluster (podproof clean will)', () => this.cluster.leave());
@@ -124,7 +143,7 @@ class LiveRound {
     }
     // A round that was timed, or that stalled, may yet fail by comparison with the reference.
     const needsCause = !passed || failedIds(observations.checks).length > 0 || Object.keys(observations.samples).length > 0;
-    const causes = needsCause ? await attempt("look for the failure's cause", () => this.causes()) : undefined;
+    const causes = isSaved && needsCause ? await attempt("look for the failure's cause", () => this.causes()) : undefined;
     const firstPod = entriesOf(recording?.entries ?? [], 'pod').find(({ pod }) => pod.status?.phase === 'Running');
     const told = reason && end ? `${reason} ${end}` : reason;
     const didNotStart = trouble instanceof ServiceTrouble && !this.execution && ['kubelet', 'runtime'].includes(trouble.service);

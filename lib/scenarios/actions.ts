@@ -1,4 +1,4 @@
-import type { PodHistory } from '../history/pod-history.ts';
+import type { PodTrace } from '../history/pod-history.ts';
 import { isUp } from '../history/runs.ts';
 import { WORK } from '../moments/periods.ts';
 import { conditionOf, isTerminal } from '../moments/pod-moments.ts';
@@ -26,7 +26,7 @@ export interface Action {
   harms?: true;
   perform: (subject: Subject) => Promise<unknown>;
   /** Whether it has had its first effect. Until then a pod that looks settled is not. */
-  hasShown?: (pod: PodHistory, since: number, now: number) => boolean;
+  hasShown?: (pod: PodTrace, since: number, now: number) => boolean;
 }
 
 const anyOf =
@@ -38,13 +38,13 @@ const isProbed = anyOf('readiness-probe', 'liveness-probe');
 
 const hasEnded =
   (container: string) =>
-  (pod: PodHistory, since: number, now: number): boolean =>
-    pod.runsOf(container).every((run) => !isUp(run, since) || !isUp(run, now));
+  (pod: PodTrace, since: number, now: number): boolean =>
+    pod.instancesOf(container).every((instance) => !isUp(instance, since) || !isUp(instance, now));
 
-const isUnready = (pod: PodHistory, since: number, now: number): boolean =>
-  pod.container('app')?.livenessProbe ? hasEnded('app')(pod, since, now) : conditionOf(pod.shownAt(now), 'Ready') !== 'True';
+const isUnready = (pod: PodTrace, since: number, now: number): boolean =>
+  pod.container('app')?.livenessProbe ? hasEnded('app')(pod, since, now) : conditionOf(pod.stateAt(now), 'Ready') !== 'True';
 
-const isShownEnded = (pod: PodHistory, _since: number, now: number): boolean => isTerminal(pod.shownAt(now) ?? {});
+const isShownEnded = (pod: PodTrace, _since: number, now: number): boolean => isTerminal(pod.stateAt(now) ?? {});
 
 function ordering(container: string, order: Order): Pick<Action, 'perform' | 'hasShown'> {
   return { perform: (subject) => subject.order(container, order), hasShown: hasEnded(container) };

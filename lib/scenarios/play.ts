@@ -12,17 +12,24 @@ import { Subject } from './subject.ts';
 /** Between the creation of one pod and the next. */
 const STAGGER_MS = 400;
 
+export function subjectsFor(tools: Tools, scenarios: Scenario[]): Subject[] {
+  return scenarios.map((scenario, index) => {
+    const limits = Object.fromEntries(actionsOf(scenario).flatMap((action) => Object.entries(action.limits ?? {})));
+    return new Subject(tools, scenarios.length === 1 ? 'subject' : `p${index + 1}`, scenario.shape, limits);
+  });
+}
+
 /** Plays scenarios side by side on one node. They all have the same fault of the node, or none. */
-export async function playScenarios(tools: Tools, scenarios: Scenario[]): Promise<Played[]> {
+export async function playScenarios(
+  tools: Tools,
+  scenarios: Scenario[],
+  subjects = subjectsFor(tools, scenarios),
+): Promise<Played[]> {
   const uses = (feature: 'csi-volume' | 'device'): boolean => scenarios.some(({ shape }) => shape.includes(feature));
   const [driver] = await Promise.all([
     uses('csi-volume') ? tools.plugins.startCsiDriver() : undefined,
     uses('device') && tools.plugins.startDevicePlugin(),
   ]);
-  const subjects = scenarios.map((scenario, index) => {
-    const limits = Object.fromEntries(actionsOf(scenario).flatMap((action) => Object.entries(action.limits ?? {})));
-    return new Subject(tools, scenarios.length === 1 ? 'subject' : `p${index + 1}`, scenario.shape, limits);
-  });
   const name = nodeFaultOf(scenarios[0]!);
   const nodeFault = name && new NodeFaultRun(tools, NODE_FAULTS[name], subjects);
   const observer = new Observer(tools);

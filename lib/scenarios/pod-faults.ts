@@ -1,5 +1,6 @@
 import type { CriAction } from '../cri/types.ts';
 import { frozenShim, killedShim } from '../faults/below-cri.ts';
+import { CALL_ACTIONS } from '../faults/caught-calls.ts';
 import { prunedContainer } from '../faults/containers.ts';
 import type { Fault } from '../faults/fault.ts';
 import { fullVolume } from '../faults/files.ts';
@@ -41,8 +42,6 @@ const hasSandbox = (step: Step, shape: Shape): boolean =>
 const followsInit = (step: Step, shape: Shape): boolean =>
   shape.includes('init') && step.container !== 'init' && hasSandbox(step, shape);
 
-const ERROR: CriAction = { type: 'fail', code: 'Unknown', message: 'podproof failed this call on purpose' };
-
 const injecting =
   (fault: (subject: Subject) => Fault, lastsMs = 0) =>
   async (subject: Subject): Promise<void> => {
@@ -70,17 +69,17 @@ async function crash(subject: Subject): Promise<void> {
 }
 
 export const POD_FAULTS = {
-  error: { says: 'the call fails', fits: isCall, call: ERROR },
-  errors: { says: 'such calls fail for 4 s', fits: isCall, call: ERROR, lasts: true },
+  error: { says: 'the call fails', fits: isCall, call: CALL_ACTIONS.fail },
+  errors: { says: 'such calls fail for 4 s', fits: isCall, call: CALL_ACTIONS.fail, lasts: true },
   timeout: {
     says: 'the call times out before it is carried out',
     fits: isChange,
-    call: { type: 'hang', message: 'podproof timed this call out on purpose' },
+    call: CALL_ACTIONS.hang,
   },
   'lost-reply': {
     says: 'the call is carried out, and times out',
     fits: (step) => isChange(step) && !isProbe(step),
-    call: { type: 'lose', message: 'podproof lost this reply on purpose' },
+    call: CALL_ACTIONS.lose,
   },
   slow: { says: 'the call waits 4 s', fits: (step) => isChange(step) && !isProbe(step), lasts: true },
   'stop-sandbox': {

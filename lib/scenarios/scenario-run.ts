@@ -1,9 +1,9 @@
-import { randomUUID } from 'node:crypto';
 import { withSlack } from '../checks/slack.ts';
 import { messageOf } from '../errors.ts';
-import type { PodHistory } from '../history/pod-history.ts';
+import { CALL_ACTIONS, caughtCalls } from '../faults/caught-calls.ts';
+import type { PodTrace } from '../history/pod-history.ts';
 import { isTerminal } from '../moments/pod-moments.ts';
-import { firstEntry } from '../recording/moment.ts';
+import type { AppliedFault } from '../spec/injector.ts';
 import type { CsiDriver } from '../spec/plugins.ts';
 import type { Action } from './actions.ts';
 import type { NodeFaultRun } from './node-fault-run.ts';
@@ -18,7 +18,6 @@ import type { Subject } from './subject.ts';
 const LONGEST_RUN_MS = 240_000;
 
 export interface Played {
-  scenario: Scenario;
   pod: string;
   /** Why it does not count: a step never came, or a fault could not be made. */
   missed?: string;
@@ -33,7 +32,7 @@ export class ScenarioRun {
   private readonly settledAt: number[] = [];
   /** By name, the steps whose faults have yet to be made. */
   private readonly ahead: Map<string, Step>;
-  private readonly rules: string[] = [];
+  private readonly armed: AppliedFault[] = [];
   private stepsUnderWay = 0;
   private mustBeReady = true;
   private stuck = false;
@@ -50,7 +49,7 @@ export class ScenarioRun {
   }
 
   async play(driver?: CsiDriver): Promise<Played> {
-    const { scenario, subject, settledAt } = this;
+    const { subject, settledAt } = this;
     this.endsAt = subject.tools.now() + withSlack(LONGEST_RUN_MS);
     try {
       await subject.createObjects(driver);
@@ -63,9 +62,9 @@ export class ScenarioRun {
     const [unreached] = this.ahead.keys();
     this.ahead.clear();
     this.nodeFault?.withdraw(subject);
-    await Promise.allSettled(this.rules.map((id) => subject.tools.node.proxy.removeRule(id)));
+    await Promise.allSettled(this.armed.map((fault) => fault.undo()));
     const missed = this.missed ?? (unreached && `The pod never reached ${unreached}.`);
-    return { scenario, pod: subject.name, settledAt, stuck: this.stuck, ...(missed && { missed }) };
+    return { pod: subject.name, settledAt, stuck: this.stuck, ...(missed && { missed }) };
   }
 
   /** It stops where the pod is stuck, so that the recording ends in that state. */
@@ -100,7 +99,7 @@ export class ScenarioRun {
   }
 
   /** Whether the pod settled before it was overdue. */
-  private async settle(hasShown: (pod: PodHistory, sight: Sight) => boolean = () => true): Promise<boolean> {
+  private async settle(hasShown: (pod: PodTrace, sight: Sight) => boolean = () => true): Promise<boolean> {
     const { subject } = this;
     const since = subject.tools.now();
     let settled = false;
@@ -118,20 +117,20 @@ export class ScenarioRun {
   }
 
   private async watchFor(step: Step): Promise<void> {
-    const { node, given, now } = this.subject.tools;
-    const { call = { type: 'hold' }, lasts } = podFaultsAt(this.scenario, step).find((each) => each.call) ?? {};
-    const id = randomUUID();
-    const arrival = firstEntry(stepName(step), now(), (entry) => entry.kind === 'cri-begin' && entry.call.rule === id);
-    this.rules.push(id);
-    await node.proxy.addRule({ id, ...selectorOf(step, this.subject), action: call, times: lasts ? undefined : 1 });
-    void given(arrival, LONGEST_RUN_MS).then(
-      () => this.reach(step, () => node.proxy.removeRule(id)),
+    const { subject } = this;
+    const { call = CALL_ACTIONS.hold, lasts } = podFaultsAt(this.scenario, step).find((each) => each.call) ?? {};
+    const rule = { ...selectorOf(step, subject), action: call, times: lasts ? undefined : 1 };
+    const target = `${stepName({ ...step, after: undefined })} of pod ${subject.name}`;
+    const fault = await subject.tools.faults.arm(caughtCalls(target, subject, rule, LONGEST_RUN_MS));
+    this.armed.push(fault);
+    void fault.landed().then(
+      () => this.reach(step, () => fault.undo()),
       () => {},
     );
   }
 
   /** Makes the step's faults. It never rejects. */
-  private async reach(step: Step, release: () => Promise<void>): Promise<void> {
+  private async reach(step: Step, release: () => Promise<unknown>): Promise<void> {
     const { scenario, subject } = this;
     if (!this.ahead.delete(stepName(step))) return;
     const miss = (error: unknown): void => void (this.missed ??= messageOf(error));

@@ -1,5 +1,5 @@
 import { withSlack } from '../checks/slack.ts';
-import type { PodHistory } from '../history/pod-history.ts';
+import type { PodTrace } from '../history/pod-history.ts';
 import { patienceFor, progressOf } from '../invariants/converges.ts';
 import { remainsOf, untilCleanOf } from '../invariants/nothing-left-behind.ts';
 import { untruth, UNTIL_TRUE } from '../invariants/status-is-true.ts';
@@ -10,14 +10,14 @@ import type { Sight } from './observer.ts';
 export const PAST_DEADLINE_MS = 3000;
 
 /** Whether the node has done all that was asked of the pod, and the API says so. */
-export function isSettled(pod: PodHistory, { history, inventory }: Sight, mustBeReady: boolean): boolean {
+export function isSettled(pod: PodTrace, { history, inventory }: Sight, mustBeReady: boolean): boolean {
   if (!inventory) return false;
   const { t } = inventory;
-  const shown = pod.shownAt(t);
+  const shown = pod.stateAt(t);
   if (!pod.isWanted(t)) return progressOf(pod, t).arrived && remainsOf(pod, inventory.inventory, history).length === 0;
   if (
     pod.events.some(({ reason, message }) => reason === 'FailedMount' && /configmap "[^"]+" not found/.test(message)) &&
-    pod.runs.length === 0
+    pod.instances.length === 0
   )
     return true;
   const isReady = !mustBeReady || isTerminal(shown ?? {}) || conditionOf(shown, 'Ready') === 'True';
@@ -25,7 +25,7 @@ export function isSettled(pod: PodHistory, { history, inventory }: Sight, mustBe
 }
 
 /** Whether the pod has been quiet for so long that every invariant's deadline has passed. */
-export function isOverdue(pod: PodHistory, { history }: Sight): boolean {
+export function isOverdue(pod: PodTrace, { history }: Sight): boolean {
   const { from, to } = pod.quiet.at(-1) ?? { from: 0, to: 0 };
   const longest = Math.max(patienceFor(pod, from), UNTIL_TRUE.ms, untilCleanOf(pod));
   return to === history.end && to - from > withSlack(longest) + PAST_DEADLINE_MS;

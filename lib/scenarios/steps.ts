@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { CriRule } from '../cri/types.ts';
 import { type Call, named, succeeded } from '../history/calls.ts';
-import type { PodHistory } from '../history/pod-history.ts';
+import type { PodTrace } from '../history/pod-history.ts';
 import type { Subject } from './subject.ts';
 import { type Command, COMMANDS } from './workload.ts';
 
@@ -54,26 +54,28 @@ function eventOf({ method, command }: Call): Step['event'] | undefined {
 }
 
 /** The kubelet tidies up after a pod that has stopped in its own time, so such a call may not come again in the next playing. */
-function isHousework(pod: PodHistory, { method, began, sandboxId }: Call): boolean {
-  const stoppedAt = named(pod.calls, 'StopPodSandbox').find((call) => call.sandboxId === sandboxId && succeeded(call))?.ended;
+function isHousework(pod: PodTrace, { method, began, sandboxId }: Call): boolean {
+  const stoppedAt = named(pod.criCalls, 'StopPodSandbox').find((call) => call.sandboxId === sandboxId && succeeded(call))?.ended;
   return (method === 'RemoveContainer' || method === 'StopPodSandbox') && began > (stoppedAt ?? Infinity);
 }
 
 /** The steps that a pod went through, in order, with their times. `settledAt` has the times at which it was settled and wanted. */
-export function stepsOf(pod: PodHistory, settledAt: number[]): { step: Step; at: number }[] {
+export function stepsOf(pod: PodTrace, settledAt: number[]): { step: Step; at: number }[] {
   const counts = new Map<string, number>();
   const numbered = (step: Step, at: number, most = MAX_NTH): { step: Step; at: number }[] => {
     const nth = (counts.get(stepName(step)) ?? 0) + 1;
     counts.set(stepName(step), nth);
     return nth > most ? [] : [{ step: nth > 1 ? { ...step, nth } : step, at }];
   };
-  const calls = pod.calls
+  const calls = pod.criCalls
     .filter((call) => !isHousework(pod, call))
     .flatMap((call) => {
       const [event, after] = [eventOf(call), FOLLOWED.find((name) => name === call.method)];
       if (!event) return [];
       const step = { event, ...(call.container && { container: call.container }) };
-      const reads = STATUS_CALLS.filter((method) => pod.calls.some((each) => each.method === method && each.began > call.began));
+      const reads = STATUS_CALLS.filter((method) =>
+        pod.criCalls.some((each) => each.method === method && each.began > call.began),
+      );
       return [
         ...numbered(step, call.began, event.endsWith('Probe') ? 1 : MAX_NTH),
         ...(after ? reads.flatMap((read) => numbered({ event: read, after }, call.began, 1)) : []),

@@ -31,7 +31,7 @@ export interface SpecContext<Check extends string = string> {
   namespace: string;
   objects: Pick<Objects, 'create'>;
   plugins: Pick<Plugins, 'startCsiDriver' | 'launchCsiDriver' | 'startDevicePlugin'>;
-  faults: Pick<Injector, 'apply' | 'inject'>;
+  faults: Pick<Injector, 'apply' | 'inject' | 'arm'>;
   /** The recording so far. */
   entries: readonly Entry[];
   now: () => number;

@@ -1,7 +1,7 @@
 import type { Deadline } from '../checks/deadline.ts';
 import { checkResult } from '../checks/finding.ts';
 import { stretched } from '../checks/slack.ts';
-import { departedPods, nothingLeftOf } from '../invariants/leftovers.ts';
+import { departedPods, forgottenIn, nothingLeftOf } from '../invariants/leftovers.ts';
 import { END_CHECKS, FINAL_POD } from '../moments/end-checks.ts';
 import { CONTAINER_GC, HOUSEKEEPING, RELIST, STATUS_SYNC, SYNC_BACKOFF, WORK } from '../moments/periods.ts';
 import { podGone } from '../moments/pod-moments.ts';
@@ -83,7 +83,7 @@ export class EndOfRound {
     if (!(await this.judge('node-still-removes-pods', going, deletionDeadline(grace))) || !seesNode) return;
 
     const departed = departedPods(recording.entries).filter(({ name }) => !excused.includes(name));
-    const forgotten = entriesOf(recording.entries, 'sandbox-forgotten').map(({ id }) => id);
+    const forgotten = forgottenIn(recording.entries);
     await this.judge('nothing-left-behind', [nothingLeftOf(departed, forgotten, recording.now())], CLEAN_UP);
   }
 

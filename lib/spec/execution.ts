@@ -55,6 +55,7 @@ export class SpecExecution {
       () => this.spec.body(this.context()),
       (error) => this.scene.recording.end(error),
     );
+    if (this.spec.ofSearch) return;
     await this.checker.settled();
     await this.made.faults.allLanded();
     this.unreached = this.checker.unrun;

@@ -14,7 +14,7 @@ export interface AppliedFault {
 /** Applies a round's faults, and sees to it that each has landed and is undone. */
 export class Injector {
   readonly reports: SpecResult['faults'] = [];
-  private readonly applied: AppliedFault[] = [];
+  private readonly applied: (AppliedFault & { kind: FaultKind })[] = [];
 
   constructor(
     private readonly scene: Scene,
@@ -22,37 +22,51 @@ export class Injector {
   ) {}
 
   /** For a fault that lands only once the spec has done something more. */
-  async apply(fault: Fault): Promise<AppliedFault> {
+  apply(fault: Fault): Promise<AppliedFault> {
+    return this.place(fault, false);
+  }
+
+  /** For a fault that waits for a step which may never come. It counts, and excuses its pod, only from when it lands. */
+  arm(fault: Fault): Promise<AppliedFault> {
+    return this.place(fault, true);
+  }
+
+  private async place(fault: Fault, waits: boolean): Promise<AppliedFault> {
     const { scene } = this;
     const { recording } = scene;
-    const name = `${fault.kind}: ${fault.target}`;
+    const { kind, pod } = fault;
+    const name = `${kind}: ${fault.target}`;
+    const entry = { kind: 'fault', name, fault: kind, ...(pod && { pod }) } as const;
     const report: SpecResult['faults'][number] = { name, landed: false };
-    const off = this.switchedOff.includes(fault.kind);
+    const off = this.switchedOff.includes(kind);
     const since = recording.now();
-    this.reports.push(report);
-    if (!off) {
-      recording.add({ kind: 'fault', name, stage: 'applied' }, since);
-      await fault.apply(scene);
-    }
+    const begin = (at: number): void => {
+      this.reports.push(report);
+      if (!off) recording.add({ ...entry, stage: 'applied' }, at);
+    };
+    if (!waits) begin(since);
+    if (!off) await fault.apply(scene);
 
     const confirm = async (): Promise<void> => {
       const evidence = await fault.evidence(scene, since);
       if (evidence === undefined && off) throw new Inconclusive(`The fault did not land, as it was switched off: ${name}.`);
       if (evidence === undefined) throw waitedInVain(scene, since, 'narrow', `The fault did not land: ${name}.`);
+      if (waits && undoing) return;
+      if (waits) begin(recording.now());
       Object.assign(report, { landed: true, evidence });
-      recording.add({ kind: 'fault', name, stage: 'landed', evidence });
+      recording.add({ ...entry, stage: 'landed', evidence });
     };
     const revert = async (): Promise<number> => {
       const at = recording.now();
       if (off) return at;
-      recording.add({ kind: 'fault', name, stage: 'undone' }, at);
+      if (this.reports.includes(report)) recording.add({ ...entry, stage: 'undone' }, at);
       await fault.undo(scene);
       return at;
     };
     let landing: Promise<void> | undefined;
     let undoing: Promise<number> | undefined;
     const handle = { landed: () => (landing ??= confirm()), undo: () => (undoing ??= revert()) };
-    this.applied.push(handle);
+    this.applied.push({ ...handle, kind, ...(waits && { landed: () => Promise.resolve() }) });
     return handle;
   }
 
@@ -64,7 +78,7 @@ export class Injector {
   }
 
   hasApplied(kind: FaultKind): boolean {
-    return this.reports.some(({ name }) => name.startsWith(`${kind}: `));
+    return this.applied.some((fault) => fault.kind === kind);
   }
 
   async allLanded(): Promise<void> {

@@ -82,6 +82,8 @@ export interface Spec extends Omit<SpecDefinition, Defaulted>, Required<Pick<Spe
   file?: string;
   /** It loads the node to measure how long things take, so the invariants' deadlines do not apply. */
   timesLoad?: true;
+  /** It plays a search's scenarios, each of which answers for its own faults and its own end. */
+  ofSearch?: true;
 }
 
 /** Each spec's file exports one of these as its default. */

@@ -5,6 +5,12 @@ import { roundOf, roundVerdict } from './round.ts';
 
 type Account = Omit<SpecResult, 'verdict' | 'reason' | 'checks'>;
 
+/** The fields that a result must have, with nothing in them. */
+export const BLANK_RESULT: Omit<SpecResult, 'spec' | 'verdict'> = {
+  ...{ title: '', story: '', upstream: '', remedy: '', reproduce: '' },
+  ...{ durationMs: 0, checks: [], samples: {}, settings: {}, notes: [], faults: [], rounds: [] },
+};
+
 /** A result with no round behind it. */
 export function emptyResult(spec: SpecTerms, reproduce: string, verdict: 'skipped' | 'inconclusive', reason: string): SpecResult {
   return { ...accountOf(spec, reproduce, { use: { kind: 'none' }, agent: [], reference: [] }), verdict, reason, checks: [] };

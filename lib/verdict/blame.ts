@@ -46,9 +46,9 @@ function onlyExplainsKnown({ checks, known = [] }: SpecTerms, failed: CheckResul
   return own.length > 0 && own.length < failed.length && own.every(({ id }) => known.includes(id));
 }
 
-/** An old release has many bugs at once. One that struck a pod which no failed check names is beside the point. */
+/** An old release has many bugs at once. One that struck a pod is beside the point if each failed check is about others. */
 function bearsOn({ pod }: Sighting, failed: CheckResult[]): boolean {
-  return pod === undefined || failed.some(({ seen }) => seen.split(/[^\w-]+/).includes(pod));
+  return pod === undefined || failed.some(({ pods }) => pods?.includes(pod) ?? true);
 }
 
 function placesOf(sightings: Sighting[]): string {

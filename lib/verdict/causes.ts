@@ -29,16 +29,21 @@ export function causesOf({ spec, blame }: SpecResult, { causes }: CheckResult): 
   return causes ?? [blame?.cause === 'other' && blame.seen === undefined ? OTHER_CAUSE : spec];
 }
 
-/** Another spec's bug must show in the very pod, since a log may be about any pod of the node. */
-export function bugBehind(spec: Bug, evidence: Evidence, { invariant, pod, late }: Violation): string | undefined {
+export function bugBehind(spec: Bug, evidence: Evidence, violation: Violation): string | undefined {
+  const { invariant, pod, late } = violation;
   const { causes = [], excused = [], blind } = evidence;
   if (late && excused.includes(pod!) && showsOwnBug(spec, evidence)) return spec.id;
   const own = causes.find((cause) => cause.spec === spec.id);
   const namesPod = own?.sightings.some((sighting) => !pod || (sighting.pod ?? pod) === pod) ?? (!spec.signature || blind);
   if (namesPod && spec.breaks?.includes(invariant)) return spec.id;
+  return otherBugBehind(causes, violation)?.spec;
+}
+
+/** Another spec's bug must show in the very pod, since a log may be about any pod of the node. */
+export function otherBugBehind(causes: Cause[], { invariant, pod }: Violation): Cause | undefined {
   const fits = ({ breaks, sightings }: Cause): boolean =>
     Boolean(breaks?.includes(invariant)) && sightings.some((sighting) => sighting.pod === pod);
-  return (causes.find((cause) => cause.known && fits(cause)) ?? causes.find(fits))?.spec;
+  return causes.find((cause) => cause.known && fits(cause)) ?? causes.find(fits);
 }
 
 /** Whether a failed check tells of it already: a standing one, or one of the spec's own, whose bug it is. */
@@ -53,7 +58,8 @@ export function invariantChecks(spec: Bug, evidence: Evidence): CheckResult[] {
   const checksOf = (violations: Violation[], verdict: 'fail' | 'inconclusive', end = ''): CheckResult[] =>
     groups(violations, ({ invariant }) => invariant).map(([invariant, all]) => {
       const causes = [...new Set(all.map((each) => bugBehind(spec, evidence, each) ?? each.how))];
-      const check = checkResult(invariant, INVARIANTS[invariant].holds, { verdict, seen: `${wordsFor(all)}${end}` });
+      const pods = all.flatMap(({ pod }) => pod ?? []);
+      const check = checkResult(invariant, INVARIANTS[invariant].holds, { verdict, pods, seen: `${wordsFor(all)}${end}` });
       return verdict === 'fail' ? { ...check, causes } : check;
     });
   const untold = (violation: Violation): boolean => !isTold(spec, evidence, violation);

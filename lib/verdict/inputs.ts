@@ -42,6 +42,7 @@ export interface Observations {
 /** The signature of a spec's bug, and where it showed. */
 export interface Cause {
   spec: string;
+  upstream?: string;
   shows: string;
   sightings: Sighting[];
   /** The invariants that the bug breaks. */

@@ -89,7 +89,7 @@ function signature(): Signature {
   return inPod(
     'A kubelet that had started without the API server passed over the removal of a manifest, and acted on a later one',
     (pod, traces) => {
-      const outage = entriesOf(traces.entries, 'fault').filter(({ name }) => name.startsWith('cut-api'));
+      const outage = entriesOf(traces.entries, 'fault').filter(({ fault }) => fault === 'cut-api');
       const [cutAt, backAt] = ['applied', 'undone'].map((stage) => outage.find((each) => each.stage === stage)?.t ?? Infinity);
       const unheard = cutAt! < pod.kubeletRestartedAt && pod.kubeletRestartedAt < pod.deletedAt && pod.deletedAt < backAt!;
       const laterGoneAt = podsIn(traces).find(

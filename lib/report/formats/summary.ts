@@ -20,11 +20,8 @@ export interface Unread {
 }
 
 /** Adds a Markdown summary of the runs to the end of a file, such as $GITHUB_STEP_SUMMARY. */
-export function appendSummary(file: string, runs: Run[], unread?: Unread): Promise<void> {
-  return appendMarkdown(file, markdownSummary(runs, unread));
-}
-
-export async function appendMarkdown(file: string, summary: string): Promise<void> {
+export async function appendSummary(file: string, runs: Run[], unread?: Unread): Promise<void> {
+  const summary = markdownSummary(runs, unread);
   try {
     await mkdir(dirname(file), { recursive: true });
     await appendFile(file, `\n${summary}\n`);

@@ -40,7 +40,7 @@ export function verdictTable(run: Run, { colour }: { colour: boolean }): string 
     (result) => result.verdict === 'known' && !result.baseline?.standing && outcomeOf(result, run) === 'known',
   );
   // Whoever runs one such spec wants to see it.
-  const quiet = known.length > 1 ? known : [];
+  const quiet = known.length > 1 && !run.search ? known : [];
   const accepted = explained.filter(({ baseline }) => baseline?.standing === 'accepted');
   return [
     ...(run.results.length > 0 ? [table(run, colours)] : []),

@@ -5,13 +5,14 @@ import type { Run, SpecResult } from '../../results/schema.ts';
 import { type Evidence, gatherEvidence, type Locate } from '../evidence/gather.ts';
 import { REPORT_FILES } from '../store/files.ts';
 import { comparisonLabel, duration, summaryOf } from '../wording.ts';
-import { htmlDocument } from './document.ts';
+import { htmlDocument, styleSheet } from './document.ts';
 import { filterForm, searchText } from './filter-form.ts';
 import { type Content, html, type Markup } from './markup.ts';
 import { changesOf } from '../changes.ts';
 import { notJudged } from '../not-judged.ts';
 import { agentCard, fileLink, outcomeBadge, table } from './parts.ts';
 import { pageScript } from './script.ts';
+import { searchMap } from './search-map.ts';
 import { sidesOf } from './sides.ts';
 import { specSection } from './spec-section.ts';
 import { upstreamBugs, upstreamBugsLink } from './upstream-bugs.ts';
@@ -43,8 +44,8 @@ export function htmlReport(run: Run, has: (path: string) => boolean = () => true
   return htmlDocument(
     headlineOf(run),
     header(run, has),
-    [drawings && filterForm(run), overview(run, entries, drawings?.evidence), upstreamBugs(run), sections],
-    { script: drawings?.script },
+    [drawings && filterForm(run), overview(run, entries, drawings?.evidence), upstreamBugs(run), searchMap(run), sections],
+    { script: drawings?.script, style: run.search && styleSheet('grid.css') },
   );
 }
 

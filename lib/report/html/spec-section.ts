@@ -35,6 +35,8 @@ const PARTS: Record<string, (result: SpecResult, around: Surroundings) => Conten
   'Settings changed': settings,
   Notes: ({ notes }) => list(notes),
   Reproduce: ({ reproduce }) => reproduce && html`<pre class="command">${reproduce}</pre>`,
+  'Spec and bug report': ({ files }, { has }) =>
+    files && html`<p class="files">${files.filter(has).map((path) => fileLink(path))}</p>`,
   'Recordings and logs': rounds,
 };
 

@@ -5,9 +5,11 @@ import { table } from './parts.ts';
 
 const HEADING = 'What upstream still gets wrong';
 
-/** A proof expects its failures, and tells of no node. A spec that met another's bug leaves it to that one's row. */
+/** A proof expects its failures, and a search's findings have no remedy. A spec that met another's bug leaves it to that one's row. */
 function knownIn({ command, results }: Run): SpecResult[] {
-  return command === 'prove' ? [] : results.filter(({ verdict, blame }) => verdict === 'known' && blame?.cause !== 'other');
+  return command === 'prove' || command === 'explore'
+    ? []
+    : results.filter(({ verdict, blame }) => verdict === 'known' && blame?.cause !== 'other');
 }
 
 export function upstreamBugsLink(run: Run): Content {

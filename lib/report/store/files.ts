@@ -25,3 +25,16 @@ export const ALLURE_FOLDER = 'allure';
 
 /** The list of the files that podproof wrote in a folder. */
 export const MANIFEST_FILE = '.podproof-manifest';
+
+/** A search's findings, and the folder of their recordings, logs, specs and bug reports. */
+export const FINDINGS_FILE = 'findings.json';
+export const FINDINGS_FOLDER = 'findings';
+
+export function isOfRound(path: string): boolean {
+  return [SPECS_FOLDER, FINDINGS_FOLDER].some((folder) => path.startsWith(`${folder}/`));
+}
+
+/** As every JSON file of a report is written. */
+export function jsonOf(data: unknown): Buffer {
+  return Buffer.from(`${JSON.stringify(data, null, 2)}\n`);
+}

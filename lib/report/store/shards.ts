@@ -1,5 +1,5 @@
 import { mergeShards } from '../../verdict/shards.ts';
-import { ALLURE_FOLDER, REPORT_FILES, SPECS_FOLDER } from './files.ts';
+import { ALLURE_FOLDER, isOfRound, jsonOf, REPORT_FILES } from './files.ts';
 import { identityOf } from './grid.ts';
 import type { SavedRun } from './saved-run.ts';
 
@@ -7,8 +7,8 @@ import type { SavedRun } from './saved-run.ts';
 export function joinShards<Saved extends SavedRun>(inputs: Saved[]): { saved: Saved[]; remarks: string[] } {
   const groups = new Map<unknown, Saved[]>();
   for (const input of inputs) {
-    // Shards of one run were also dealt from the same specs.
-    const key = input.run.shard ? JSON.stringify([identityOf(input.run), input.run.shard.plan]) : input;
+    // Shards of one run were also dealt from the same specs, or the same seed.
+    const key = input.run.shard ? JSON.stringify([identityOf(input.run), input.run.shard.plan, input.run.search?.seed]) : input;
     groups.set(key, [...(groups.get(key) ?? []), input]);
   }
   const remarks: string[] = [];
@@ -36,11 +36,15 @@ function joined<Saved extends SavedRun>(group: Saved[], remarks: string[]): Save
   const files = shards.flatMap((saved, place) =>
     [...(saved?.files ?? [])].map(([path, source]): [string, string] => [joinedPath(path, place + 1), source]),
   );
-  return { ...first, run, json: Buffer.from(`${JSON.stringify(run, null, 2)}\n`), files: new Map(files) };
+  const ofFindings = shards.flatMap((saved) => {
+    const own = run.results.filter((result) => saved?.run.results.includes(result)).flatMap((result) => result.files ?? []);
+    return [...(saved?.files ?? [])].filter(([path]) => own.includes(path));
+  });
+  return { ...first, run, json: jsonOf(run), files: new Map([...files, ...ofFindings]) };
 }
 
-/** Only under `specs/` do shards never have files of one name. */
+/** The rounds of two shards never have files of one name. */
 function joinedPath(path: string, number: number): string {
   if (path === REPORT_FILES.allure) return `${ALLURE_FOLDER}/shard-${number}.html`;
-  return path.startsWith(`${SPECS_FOLDER}/`) ? path : `shard-${number}/${path}`;
+  return isOfRound(path) ? path : `shard-${number}/${path}`;
 }

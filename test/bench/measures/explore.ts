@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { readExploration } from '../../../lib/explore/saved.ts';
-import { tallyOf } from '../../../lib/explore/wording.ts';
+import { runOfSearch } from '../../../lib/explore/results.ts';
 import { onAgents } from '../clusters.ts';
 import { atMost, type Bench, type Measurement, mebibytes } from '../measure.ts';
 import { peakRssIn, REPORT_PEAK_RSS } from '../peak-rss.ts';
@@ -34,7 +34,9 @@ export async function explore(bench: Bench): Promise<Measurement> {
       },
       atMost('Peak memory with four times the budget', long.peakBytes / short.peakBytes, MOST_GROWTH),
     ],
-    details: [short, long].map(({ exploration, peakBytes }) => `${mebibytes(peakBytes)}. ${tallyOf(exploration)}`),
+    details: [short, long].map(
+      ({ exploration, peakBytes }) => `${mebibytes(peakBytes)}. ${runOfSearch(exploration).results.at(-1).checks[0].seen}`,
+    ),
     samples: { tally: { ...tally, cells: undefined }, durationMs, peakBytes: [short.peakBytes, long.peakBytes] },
   };
 }

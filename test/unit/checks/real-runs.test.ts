@@ -66,7 +66,7 @@ describe('checks on recordings of real runs', () => {
 
   it('recognises every kind of leftover in what a real node held while the pod ran', async () => {
     const entries = await recorded('orphaned-sandbox-restart.fixed');
-    const held = leftoversIn(entriesOf(entries, 'inventory')[0].inventory, departedPods(entries), []);
+    const held = leftoversIn(entriesOf(entries, 'inventory')[0].inventory, departedPods(entries), []).map(({ text }) => text);
     expect(new Set(held.map((text) => text.split(' ')[0]))).to.have.all.keys(
       'container',
       'sandbox',
@@ -78,7 +78,8 @@ describe('checks on recordings of real runs', () => {
 
   it('finds nothing left at the end but the address of the sandbox that the fault took', async () => {
     const entries = await recorded('orphaned-sandbox-restart.fixed');
-    const left = (forgotten) => leftoversIn(entriesOf(entries, 'inventory').at(-1).inventory, departedPods(entries), forgotten);
+    const left = (forgotten) =>
+      leftoversIn(entriesOf(entries, 'inventory').at(-1).inventory, departedPods(entries), forgotten).map(({ text }) => text);
     expect(left([])).to.deep.equal(['address 10.201.0.2 of pod orphan']);
     expect(left(entriesOf(entries, 'sandbox-forgotten').map(({ id }) => id))).to.deep.equal([]);
   });

@@ -1,7 +1,14 @@
 import { expect } from 'chai';
 import { explorationSchema } from '../../../lib/explore/findings.ts';
-import { firstSightingsIn } from '../../../lib/explore/first-sightings.ts';
-import { exitCodeOf, findingsOf } from '../../../lib/explore/grouping.ts';
+import { findingsOf } from '../../../lib/explore/grouping.ts';
+import { Nodes } from '../../../lib/explore/nodes.ts';
+import { runOfSearch } from '../../../lib/explore/results.ts';
+import { loadCatalogue } from '../../../lib/catalogue/catalogue.ts';
+import { junitXml } from '../../../lib/report/formats/junit.ts';
+import { headlineOf } from '../../../lib/report/headline.ts';
+import { joinShards } from '../../../lib/report/store/shards.ts';
+import { causesIn } from '../../../lib/runner/causes.ts';
+import { exitCodeOf } from '../../../lib/verdict/policy.ts';
 import { Trial } from '../../../lib/explore/trial.ts';
 import { Triage } from '../../../lib/explore/triage.ts';
 import { scenarioName } from '../../../lib/scenarios/scenario.ts';
@@ -27,10 +34,7 @@ const BUSY = {};
  * `shows` stands for the cluster. It gives true for the symptom, BUSY if the load excuses it, the spec that it resembles, or the reason
  * for which a node was lost.
  */
-function rule(
-  shows,
-  { scenarios = [SUSPECT], reference = undefined, traces = { entries: [], logs: {} }, passed = [], mustRecur = false } = {},
-) {
+function rule(shows, { scenarios = [SUSPECT], reference = undefined, causes = [], passed = [], mustRecur = false } = {}) {
   const outcomeOf = (scenario, where) => {
     const shown = shows(scenario, where);
     const lost = typeof shown === 'string' && { missed: shown, isLost: true };
@@ -39,16 +43,14 @@ function rule(
     return { scenario, violations: shown && !lost ? [offence] : [], undecided: [], ...lost };
   };
   const nodes = {
-    verdictOn: async ({ id }) => (passed.includes(id) ? 'pass' : 'fail'),
+    verdictOn: async (id) => (passed.includes(id) ? 'pass' : 'fail'),
     playShared: async (scenario) => outcomeOf(scenario, 'shared'),
     async play(batch, { on } = {}) {
       const outcomes = batch.map((scenario) => outcomeOf(scenario, on ? 'reference' : 'alone'));
-      return { outcomes, ofNode: [], trouble: outcomes[0].missed, saved: { traces, logFiles: [] } };
+      return { outcomes, ofNode: [], trouble: outcomes[0].missed, causes, round: { recording: 'a', logs: [] } };
     },
   };
-  return new Trial({ nodes, folder: { dir: '/out' }, reference }, SYMPTOM, { scenarios, ofNode: scenarios.length > 1 }).rule({
-    mustRecur,
-  });
+  return new Trial(nodes, SYMPTOM, { scenarios, ofNode: scenarios.length > 1 }, reference).rule({ mustRecur });
 }
 
 describe('the trial of a suspect', function () {
@@ -73,9 +75,9 @@ describe('the trial of a suspect', function () {
 
   it("takes it for a bug of the catalogue's only if the agent does not pass that spec", async () => {
     const id = 'missing-volume-blocks-deletion';
-    const traces = tracesOf(id, 'affected');
-    expect((await rule(hasError, { traces })).confirmed).to.include({ knownSpec: id, counts: true });
-    expect((await rule(hasError, { traces, passed: [id] })).confirmed.knownSpec).to.equal(undefined);
+    const causes = await causesIn(tracesOf(id, 'affected'), { id: 'search' }, agent());
+    expect((await rule(hasError, { causes })).confirmed).to.include({ knownSpec: id, counts: true });
+    expect((await rule(hasError, { causes, passed: [id] })).confirmed.knownSpec).to.equal(undefined);
   });
 
   it('dismisses one that does not fail again', async () => {
@@ -176,30 +178,37 @@ describe('triage', () => {
   });
 });
 
+const program = { name: 'kubelet', asked: '1.34.3' };
+const TALLY = {
+  ...{ played: 100, missed: 0, unsettled: 0, replayed: 0, nodes: 10, lostNodes: 0 },
+  cells: [{ step: 'settled', fault: 'reboot', played: 1, suspects: 0 }],
+};
+
+function runOf({ tally = {}, accepting = undefined, ...more }) {
+  const search = explorationSchema.parse({
+    ...{ schemaVersion: 1, provider: 'native', agent: { label: '', kubelet: program, runtime: program }, reference: null },
+    ...{
+      seed: 1,
+      startedAt: '2026-01-01T00:00:00Z',
+      durationMs: 1,
+      interrupted: false,
+      orders: 1,
+      findings: [],
+      unconfirmed: [],
+    },
+    tally: { ...TALLY, ...tally },
+    ...more,
+  });
+  return runOfSearch(search, undefined, accepting);
+}
+
 describe('the outcome of a search', () => {
-  const program = { name: 'kubelet', asked: '1.34.3' };
-  const cells = [{ step: 'settled', fault: 'reboot', played: 1, suspects: 0 }];
-  const TALLY = { played: 100, missed: 0, unsettled: 0, replayed: 0, nodes: 10, lostNodes: 0, cells };
-  const exitCode = ({ tally = {}, ...more }) =>
-    exitCodeOf(
-      explorationSchema.parse({
-        ...{ schemaVersion: 1, provider: 'native', agent: { label: '', kubelet: program, runtime: program }, reference: null },
-        ...{
-          seed: 1,
-          startedAt: '2026-01-01T00:00:00Z',
-          durationMs: 1,
-          interrupted: false,
-          orders: 1,
-          findings: [],
-          unconfirmed: [],
-        },
-        tally: { ...TALLY, ...tally },
-        ...more,
-      }),
-    );
+  const exitCode = (search) => exitCodeOf(runOf(search));
   const [{ id }] = findingsOf([confirmedOf(SUSPECT)]);
-  const under = (entry) =>
-    findingsOf([confirmedOf(PLAIN)], { today: '2026-06-01', accepted: [{ spec: id, check: 'converges', ...entry }] });
+  const under = (entry) => ({
+    findings: findingsOf([confirmedOf(PLAIN)]),
+    accepting: { today: '2026-06-01', accepted: [{ spec: id, check: 'converges', ...entry }] },
+  });
   const flaky = { ...SYMPTOM, scenario: PLAIN, failures: 1 };
 
   for (const [what, exploration, code] of [
@@ -211,8 +220,9 @@ describe('the outcome of a search', () => {
       1,
     ],
     ["a known bug of the catalogue's", { findings: findingsOf([confirmedOf(PLAIN, { knownSpec: 'slow-deletion' })]) }, 0],
-    ['a finding that the baseline has in another form', { findings: under({}) }, 0],
-    ['a finding whose entry has expired', { findings: under({ expires: '2026-05-31' }) }, 1],
+    ['a finding that the baseline has in another form', under({}), 0],
+    ['a finding that the baseline has for another invariant', under({ check: 'one-instance' }), 1],
+    ['a finding whose entry has expired', under({ expires: '2026-05-31' }), 1],
     ['a suspect that did not fail each time', { unconfirmed: [flaky] }, 0],
     ['a suspect that could not be played again', { unconfirmed: [{ ...flaky, untried: 'Lost.' }] }, 3],
     ['an interruption', { interrupted: true }, 3],
@@ -230,6 +240,34 @@ describe('the outcome of a search', () => {
       ['found-slow-deletion', PLAIN, 0],
     ]);
   });
+
+  it('is JUnit, with a case for each finding and one for the search', () => {
+    const xml = junitXml(runOf({ findings: findingsOf([confirmedOf(PLAIN)]), tally: { cells: [] } }));
+    expect(xml).to.include('tests="2" failures="1" errors="1"').and.include(`name="${id}"`);
+  });
+
+  describe('in shards', () => {
+    const shardOf = (index, more = {}) => ({
+      run: runOf({ shard: { index, count: 2 }, ...more }),
+      files: new Map([['findings/found-slow-deletion.spec.ts', `of shard ${index}`]]),
+    });
+    const withBug = (more) => ({ findings: findingsOf([confirmedOf(PLAIN, { knownSpec: 'slow-deletion', ...more })]) });
+
+    it('adds them up, and keeps the worse of one finding with its own files', () => {
+      const [{ run, files }] = joinShards([shardOf(1, withBug({ counts: true })), shardOf(2, withBug({}))]).saved;
+      expect(headlineOf(run)).to.equal('1 new finding, and 0 known or accepted, in 200 scenarios.');
+      expect([run.search.cells[0].played, files.get('findings/found-slow-deletion.spec.ts')]).to.eql([2, 'of shard 1']);
+    });
+
+    it('is green only with every shard, of one seed', () => {
+      const codes = (...shards) => joinShards(shards).saved.map(({ run }) => exitCodeOf(run));
+      expect([codes(shardOf(1), shardOf(2)), codes(shardOf(1)), codes(shardOf(1), shardOf(2, { seed: 2 }))]).to.eql([
+        [0],
+        [3],
+        [3, 3],
+      ]);
+    });
+  });
 });
 
 describe('a safety rule that was seen broken once', () => {
@@ -238,8 +276,7 @@ describe('a safety rule that was seen broken once', () => {
   async function afterDismissal(violation) {
     const triage = new Triage();
     const outcomes = [PLAIN, SUSPECT].map((scenario, index) => ({ scenario, violations: index ? [violation] : [] }));
-    const node = { outcomes, ofNode: [], agent: agent(), saved: { path: 'findings/node-1', logFiles: [] } };
-    for (const [each, first] of await firstSightingsIn(node, { dir: '/out' })) triage.addFirst(each, first);
+    triage.addFirsts({ outcomes, ofNode: [], round: { recording: 'findings/node-1/recording.jsonl', logs: [] } });
     triage.add(violation, { scenarios: [SUSPECT], ofNode: false });
     triage.next(false).conclude({ unconfirmed: { ...violation, scenario: SUSPECT, failures: 0 } });
     return { findings: findingsOf(triage.confirmed), unconfirmed: triage.unconfirmed };
@@ -248,11 +285,36 @@ describe('a safety rule that was seen broken once', () => {
   it('is a finding with its recording, though it does not happen again', async () => {
     const { findings, unconfirmed } = await afterDismissal(twice);
     expect(findings[0]).to.deep.include({ scenario: SUSPECT, once: { pod: 'p2' }, recording: 'findings/node-1/recording.jsonl' });
-    expect([exitCodeOf({ findings }), unconfirmed]).to.eql([1, []]);
+    expect([exitCodeOf(runOf({ findings })), unconfirmed]).to.eql([1, []]);
   });
 
   it('is unlike a missed deadline, which stays unconfirmed', async () => {
     const { findings, unconfirmed } = await afterDismissal({ ...twice, ...SYMPTOM, late: true });
     expect([findings.length, unconfirmed.length]).to.eql([0, 1]);
+  });
+});
+
+describe("a search's look at a spec of the catalogue's", () => {
+  it("does not take another spec's known bug for that spec's own", async () => {
+    const { id, checks } = (await loadCatalogue()).find((spec) => spec.id === 'slow-deletion');
+    const outcome = {
+      ...{
+        standing: [],
+        samples: {},
+        partialSamples: [],
+        notes: [],
+        faults: [],
+        agent: agent(),
+        round: { durationMs: 1, logs: [] },
+      },
+      checks: Object.keys(checks).map((check) => ({ id: check, verdict: 'pass' })),
+      broken: [{ ...SYMPTOM, pod: 'web', seen: 'Seen' }],
+    };
+    const other = { spec: 'other', known: true, breaks: ['converges'], sightings: [{ pod: 'web' }] };
+    const verdictWith = (causes) => {
+      const terms = { agent: { agent: agent(), abilities: { has: () => true } }, pool: { play: () => ({ ...outcome, causes }) } };
+      return new Nodes(terms).verdictOn(id);
+    };
+    expect([await verdictWith([other]), await verdictWith([])]).to.eql(['pass', 'fail']);
   });
 });

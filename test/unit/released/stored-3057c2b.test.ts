@@ -4,7 +4,6 @@ import { expect } from 'chai';
 import { loadProfile } from '../../../lib/agent/profile.ts';
 import { readBaseline } from '../../../lib/baseline/file.ts';
 import { loadOwnSpec } from '../../../lib/catalogue/own-specs.ts';
-import { exitCodeOf as exitCodeOfSearch } from '../../../lib/explore/grouping.ts';
 import { readExploration, readProgress } from '../../../lib/explore/saved.ts';
 import { requireWholeNode } from '../../../lib/providers/config/missing-parts.ts';
 import { readSavedRun } from '../../../lib/report/store/saved-run.ts';
@@ -35,7 +34,9 @@ describe('what a user of 3057c2b stored', () => {
   it('the findings of a search are read whole, with its exit code', async () => {
     const search = await readExploration(at('search'));
     expect(lost(readJson(at('search/findings.json')), search)).to.eql([]);
-    expect(exitCodeOfSearch(search)).to.equal(3);
+    const { run } = await readSavedRun(at('search'));
+    expect(exitCodeOf(run)).to.equal(3);
+    expect(run.results.map(({ spec }) => spec)).to.eql([...search.findings.map(({ id }) => id), 'search']);
   });
 
   it('the progress of a search is read whole', async () => {

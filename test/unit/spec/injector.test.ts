@@ -29,6 +29,18 @@ describe('Injector', () => {
     expect(faults.reports).to.deep.equal([{ name: 'prune-image: a', landed: true, evidence: 'a is gone' }]);
   });
 
+  it('records an armed fault, with its kind and its pod, only from when it lands', async () => {
+    const faults = injector();
+    const [reached, unreached] = [await faults.arm(fault('a', { pod: 'web' })), await faults.arm(fault('b'))];
+    await faults.allLanded();
+    expect([stages(), faults.reports]).to.eql([[], []]);
+    await reached.landed();
+    await Promise.all([reached.undo(), unreached.undo()]);
+    expect(stages()).to.eql(['applied', 'landed', 'undone']);
+    expect(recording.entries[0]).to.include({ fault: 'prune-image', pod: 'web' });
+    expect(done).to.include('undo b');
+  });
+
   it('is inconclusive without evidence, even for a fault that the spec never waited for', async () => {
     const faults = injector();
     await faults.apply(fault('a', { evidence: async () => undefined }));

@@ -15,7 +15,7 @@ import { agent } from './examples.ts';
 const signed = exampleSpec({ remedy: 'Restart it.', signature: { shows: 'The call hung', find: () => [] } });
 const own: Cause = { spec: 'example', shows: 'The call hung', sightings: [{ where: 'pod web', pod: 'web' }] };
 const other = (pod?: string): Cause => ({ spec: 'other-bug', shows: 'It waited', sightings: [{ where: `pod ${pod}`, pod }] });
-const stuck: CheckResult = { ...check('deleted', 'fail'), seen: 'Pod web-1 was still Terminating.' };
+const stuck: CheckResult = { ...check('deleted', 'fail'), seen: 'Pod web-1 was still Terminating.', pods: ['web-1'] };
 const died = check('kubelet-stays-up', 'fail');
 
 function judged(causes: Cause[], checks = [stuck], spec: Spec = signed): SpecResult {
