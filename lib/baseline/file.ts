@@ -53,7 +53,7 @@ export function readBaseline(file: string, now = new Date()): Baseline {
   return { file, accepted, ...(known && { known }), ran, today: now.toISOString().slice(0, 10) };
 }
 
-export interface Findings {
+export interface BaselineUpdate {
   failing: Acceptance[];
   /** Whether an entry's failure is shown to be gone. */
   isGone: (entry: Acceptance) => boolean;
@@ -65,7 +65,7 @@ export interface Findings {
 /** The file's text with the findings in it. An entry that they say nothing about stays as it is. */
 export function updatedBaseline(
   file: string,
-  { failing, isGone, known, ran }: Findings,
+  { failing, isGone, known, ran }: BaselineUpdate,
 ): { text: string; added: Acceptance[]; removed: Acceptance[] } {
   const old = existsSync(file) ? open(file) : { document: new Document({}, { schema: 'failsafe' }), accepted: [], ran: [] };
   const { document } = old;

@@ -1,10 +1,9 @@
 import type { Entry } from '../recording/entry.ts';
 import { type Moment, timeOf } from '../recording/moment.ts';
-import { seconds } from '../moments/explain.ts';
-import { sentences } from '../moments/sentences.ts';
+import { seconds, sentences } from '../moments/explain.ts';
 import { cameAfter, missingAfter } from '../moments/wording.ts';
-import type { Finding } from './finding.ts';
-import { type Miss, overloadBetween } from './overload.ts';
+import type { CheckOutcome } from './finding.ts';
+import { type Miss, overloadBetween } from './load.ts';
 
 /** A moment that came within this many times its deadline missed it narrowly. */
 const NARROW_MISS = 1.5;
@@ -20,7 +19,7 @@ export interface Deadline {
 }
 
 /** Judges moments that have been watched for until they came, or until the deadline's watch ran out. */
-export function judgeDeadline(entries: readonly Entry[], moments: Moment[], { ms, why, watchMs = ms }: Deadline): Finding {
+export function judgeDeadline(entries: readonly Entry[], moments: Moment[], { ms, why, watchMs = ms }: Deadline): CheckOutcome {
   const limit = `within ${seconds(ms)} (${why})`;
   if (moments.length === 0) return { verdict: 'inconclusive', limit, seen: 'There was nothing to wait for' };
   const timed = moments.map((moment) => ({ moment, tookMs: (timeOf(moment, entries) ?? Infinity) - moment.since }));

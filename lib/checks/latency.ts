@@ -2,8 +2,8 @@ import type { Entry } from '../recording/entry.ts';
 import type { CheckResult } from '../results/schema.ts';
 import { WIDE_MISS } from './deadline.ts';
 import { seconds } from '../moments/explain.ts';
-import { checkResult, type Finding } from './finding.ts';
-import { overloadBetween } from './overload.ts';
+import { checkResult, type CheckOutcome } from './finding.ts';
+import { overloadBetween } from './load.ts';
 
 export const MEASURES = ['start', 'deletion'] as const;
 export const PERCENTILES = ['p50', 'p90', 'p99', 'max'] as const;
@@ -62,10 +62,10 @@ export function overloadDuring(timings: Timing[]): string | undefined {
 export function judgeBudget(budget: Budget, timings: Timing[]): CheckResult {
   const { measure, percentile, ms } = budget;
   const expected = `The ${percentile} of the ${measure} times is at most ${ms % 100 === 0 ? seconds(ms) : `${ms} ms`}`;
-  return checkResult(`${measure}-${percentile}-in-budget`, expected, budgetFinding(budget, timings));
+  return checkResult(`${measure}-${percentile}-in-budget`, expected, budgetOutcome(budget, timings));
 }
 
-function budgetFinding({ percentile, ms }: Budget, timings: Timing[]): Finding {
+function budgetOutcome({ percentile, ms }: Budget, timings: Timing[]): CheckOutcome {
   const distribution = distributionOf(timings);
   if (!distribution) return { verdict: 'inconclusive', seen: 'no pod was timed' };
   const { [percentile]: time, n, unfinished } = distribution;

@@ -9,12 +9,11 @@ export async function fetchPrograms(names: string[], options: AgentOptions): Pro
   const sides = names.length === 0 ? [] : (await loadSelection(names)).specs.flatMap(proofSides);
   const agents = agentsFrom(options);
 
-  await withEnvironment(options, { agents, startsNothing: true }, async ({ provider, progress, choice }) => {
+  await withEnvironment(options, { agents, startsNothing: true }, async ({ provider, progress }) => {
     const [pair, outcomes] = await Promise.all([
       planPair(provider, agents),
       Promise.all(sides.map(({ agent }) => orRefusal(provider.plan(agent)))),
     ]);
-    progress.line(choice);
     for (const refusal of new Set(outcomes.filter((plan) => typeof plan === 'string')))
       progress.line(`Left out of a proof: ${refusal}`);
     const plans = [...pair, ...outcomes.filter((plan) => typeof plan !== 'string')];

@@ -1,10 +1,5 @@
 import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
-import type { CaptureOptions } from '../capture/command.ts';
-import type { JudgeOptions } from '../commands/judge.ts';
-import type { ExploreOptions } from '../explore/command.ts';
-import type { LatencyOptions } from '../latency/command.ts';
-import type { BuildImageOptions } from './build-image.ts';
 import {
   commaList,
   DISPOSABLE,
@@ -23,8 +18,6 @@ import {
   withSession,
   withSpecs,
 } from './flags.ts';
-import type { AgentOptions, BisectOptions, MatrixOptions, ProveOptions, RunOptions, UpgradeOptions } from '../runner/options.ts';
-import type { MachineOptions } from '../runner/machine-options.ts';
 
 const BASELINE = ['--baseline <file>', 'accept the failures that this file lists; podproof baseline writes it'] as const;
 
@@ -32,7 +25,14 @@ function failOn(): Option {
   return new Option('--fail-on <what>', 'regression: only a check that holds on the reference').choices(['any', 'regression']);
 }
 
-/** Each command's code is loaded only when it runs, so that help and usage errors come at once. */
+/** A command's code is loaded only when it runs, so that help and usage errors come at once. It gives the exit code. */
+function calling<Name extends string>(
+  name: Name,
+  load: () => Promise<Record<NoInfer<Name>, (...args: never[]) => Promise<number | void>>>,
+): (...args: unknown[]) => Promise<void> {
+  return async (...args) => void (process.exitCode = (await (await load())[name](...(args as never[]))) ?? 0);
+}
+
 export function buildProgram(): Command {
   const { version, description } = createRequire(import.meta.url)('../../package.json') as {
     version: string;
@@ -53,18 +53,12 @@ export function buildProgram(): Command {
     .addOption(failOn())
     .option(...BASELINE)
     .option('--git-bisect', 'exit as git bisect run expects; implies --strict and --reference none')
-    .action(
-      async (names: string[], options: RunOptions) =>
-        void (process.exitCode = await (await import('../commands/run.ts')).run(names, options)),
-    );
+    .action(calling('run', () => import('../commands/run.ts')));
 
   withRunning(
     withProvider(program.command('prove').description('show that each spec fails with its bug, and passes with the fix')),
     'reports/prove',
-  ).action(
-    async (names: string[], options: ProveOptions) =>
-      void (process.exitCode = await (await import('../commands/prove.ts')).prove(names, options)),
-  );
+  ).action(calling('prove', () => import('../commands/prove.ts')));
 
   withJudging(
     withSession(
@@ -75,10 +69,7 @@ export function buildProgram(): Command {
     .requiredOption('--kubelet <version|path,...>', 'or all, for every available release', commaList)
     .option('--runtime <runtime,...>', 'each kubelet runs on each of these', commaList)
     .option(...PROFILE)
-    .action(
-      async (names: string[], options: MatrixOptions) =>
-        void (process.exitCode = await (await import('../commands/matrix.ts')).matrix(names, options)),
-    );
+    .action(calling('matrix', () => import('../commands/matrix.ts')));
 
   withSession(
     withProvider(program.command('bisect').description('find the first release that breaks a spec, or fixes it')),
@@ -91,10 +82,7 @@ export function buildProgram(): Command {
     .option('--runtime <runtime>', 'the runtime under each kubelet')
     .option('--kubelet <version|path>', 'the kubelet on each containerd')
     .option(...PROFILE)
-    .action(
-      async (name: string, options: BisectOptions) =>
-        void (process.exitCode = await (await import('../commands/bisect.ts')).bisect(name, options)),
-    );
+    .action(calling('bisect', () => import('../commands/bisect.ts')));
 
   withSession(
     withSpecs(
@@ -107,20 +95,14 @@ export function buildProgram(): Command {
     .option(...DISPOSABLE)
     .option('--agent <name|file>', 'a profile that gives both sides their configuration')
     .option('--no-share', 'give every spec a cluster of its own')
-    .action(
-      async (names: string[], options: UpgradeOptions) =>
-        void (process.exitCode = await (await import('../commands/upgrade.ts')).upgrade(names, options)),
-    );
+    .action(calling('upgrade', () => import('../commands/upgrade.ts')));
 
   program
     .command('baseline')
     .description("write a run's failed checks, or a search's findings, into a file that --baseline accepts, or update one")
     .argument('<dir...>', "a run's folder, or those of its shards")
     .requiredOption('--out <file>', 'the baseline')
-    .action(
-      async (dirs: string[], options: { out: string }) =>
-        void (process.exitCode = await (await import('../commands/baseline.ts')).baseline(dirs, options)),
-    );
+    .action(calling('baseline', () => import('../commands/baseline.ts')));
 
   program
     .command('judge')
@@ -132,26 +114,19 @@ export function buildProgram(): Command {
     .addOption(failOn())
     .option('--out <dir>', 'where the reports go', 'reports/judged')
     .option('--summary <file>', 'append a summary in Markdown')
-    .action(
-      async (dirs: string[], options: JudgeOptions) =>
-        void (process.exitCode = await (await import('../commands/judge.ts')).judge(dirs, options)),
-    );
+    .action(calling('judge', () => import('../commands/judge.ts')));
 
   withLatency(
     withAgentOrMachine(
       program.command('latency').description('time the start and deletion of pods, against the reference and budgets'),
     ),
-  ).action(
-    async (options: LatencyOptions) => void (process.exitCode = await (await import('../latency/command.ts')).latency(options)),
-  );
+  ).action(calling('latency', () => import('../commands/latency.ts')));
 
   withSearch(
     withAgentOrMachine(program.command('explore').description('search for bugs, by placing faults at each step of many pods')),
   )
     .option(...BASELINE)
-    .action(
-      async (options: ExploreOptions) => void (process.exitCode = await (await import('../explore/command.ts')).explore(options)),
-    );
+    .action(calling('explore', () => import('../commands/explore.ts')));
 
   program
     .command('capture')
@@ -162,17 +137,17 @@ export function buildProgram(): Command {
     .option('--out <dir>', 'where the profile goes', 'captured')
     .option('--no-binaries', 'name the versions of the programs, and leave their files behind')
     .option('--take <setting|file>', 'take as it is what a capture withheld, once you have read it; may be repeated', repeated)
-    .action(async (options: CaptureOptions) => (await import('../capture/command.ts')).capture(options));
+    .action(calling('capture', () => import('../capture/command.ts')));
 
   program
     .command('list')
     .description('list the specs and their proofs')
     .option('--json', 'as JSON')
-    .action(async (options: { json?: boolean }) => (await import('./list.ts')).list(options));
+    .action(calling('list', () => import('./list.ts')));
 
   withAgent(program.command('fetch').description('fill the cache, so that later runs need no network'))
     .argument('[spec|tag...]', 'also fetch the releases that prove these')
-    .action(async (names: string[], options: AgentOptions) => (await import('./fetch.ts')).fetchPrograms(names, options));
+    .action(calling('fetchPrograms', () => import('./fetch.ts')));
 
   program
     .command('report')
@@ -180,9 +155,7 @@ export function buildProgram(): Command {
     .argument('<dir...>', 'folders that runs wrote')
     .option('--out <dir>', 'where the report goes (default: reports/merged)')
     .option('--summary <file>', 'append a summary in Markdown')
-    .action(async (dirs: string[], options: { out?: string; summary?: string }) => {
-      process.exitCode = await (await import('./report.ts')).report(dirs, options);
-    });
+    .action(calling('report', () => import('./report.ts')));
 
   program
     .command('build-image')
@@ -193,7 +166,7 @@ export function buildProgram(): Command {
     .option('--tag <name>', 'default: podproof/node:vVERSION, which run finds by itself; with a runtime, its version is added')
     .option('--save <file>', 'also write it as an archive, for docker load or podman load')
     .option('--private-engine', PRIVATE_ENGINE)
-    .action(async (options: BuildImageOptions) => (await import('./build-image.ts')).buildImage(options));
+    .action(calling('buildImage', () => import('./build-image.ts')));
 
   program
     .command('shell')
@@ -210,11 +183,11 @@ export function buildProgram(): Command {
   program
     .command('doctor')
     .description('say what each provider lacks on this machine, and how to get it')
-    .action(async () => void (process.exitCode = await (await import('./doctor.ts')).doctor()));
+    .action(calling('doctor', () => import('./doctor.ts')));
 
   withMachine(program.command('clean'))
     .description('remove kept clusters and what killed runs left, and nothing else')
-    .action(async (options: MachineOptions) => (await import('./clean.ts')).clean(options));
+    .action(calling('clean', () => import('./clean.ts')));
 
   return program;
 }

@@ -12,8 +12,6 @@ import { bisectionSentence, titleOf } from '../report/wording.ts';
 import { exitCodeOfAll } from '../verdict/policy.ts';
 import { headlineOf, headlineOfAll } from '../report/headline.ts';
 
-export { appendSummary };
-
 export const DEFAULT_OUT = 'reports/merged';
 const UNREADABLE = 2;
 

@@ -1,18 +1,17 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { type Findings, isSameFailure, readBaseline, updatedBaseline } from '../baseline/file.ts';
+import { type BaselineUpdate, isSameFailure, readBaseline, updatedBaseline } from '../baseline/file.ts';
 import { messageOf, UsageError } from '../errors.ts';
 import { baselineSentence } from '../report/changes.ts';
 import { headlineOf } from '../report/headline.ts';
 import { printableLine } from '../report/printable.ts';
-import { failedChecks, failedIds } from '../results/failed-checks.ts';
+import { failedChecks, failedIds } from '../results/queries.ts';
 import type { SpecResult } from '../results/schema.ts';
 import { type Acceptance, heldIds, isJudgedWhole } from '../verdict/baseline.ts';
 import { causesOf, OTHER_CAUSE } from '../verdict/causes.ts';
 import { exitCodeOf, missedSpecs, ran } from '../verdict/policy.ts';
 import { judgeAgain } from '../verdict/saved.ts';
-import { readOneRun, readSearches } from './saved.ts';
-import { underInvariants } from './saved-invariants.ts';
+import { readOneRun, readSearches, underInvariants } from './saved.ts';
 
 /**
  * Writes a run's failed checks into a baseline. Gives 3 if some spec was not judged whole, since nothing of it is accepted, and
@@ -62,8 +61,8 @@ export async function baseline(dirs: string[], { out }: { out: string }): Promis
 }
 
 /** Gives a line for each change. */
-async function update(out: string, findings: Findings): Promise<string[]> {
-  const { text, added, removed } = updatedBaseline(out, findings);
+async function update(out: string, changes: BaselineUpdate): Promise<string[]> {
+  const { text, added, removed } = updatedBaseline(out, changes);
   try {
     await mkdir(dirname(out), { recursive: true });
     await writeFile(out, text);

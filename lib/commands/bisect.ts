@@ -2,8 +2,8 @@ import semver from 'semver';
 import { versionIn } from '../agent/agent.ts';
 import { openPrograms } from '../programs/index.ts';
 import { UsageError } from '../errors.ts';
-import { STANDING_CHECKS } from '../invariants/standing.ts';
-import { failsCheck } from '../verdict/bisect.ts';
+import { STANDING_CHECKS } from '../invariants/invariants.ts';
+import { failsCheck } from '../verdict/policy.ts';
 import { type Boundary, findBoundary, gapBetween } from './bisection.ts';
 import { loadSelection } from '../catalogue/catalogue.ts';
 import type { Spec } from '../spec/spec.ts';
@@ -14,8 +14,8 @@ import { writeMatrix } from '../report/write-matrix.ts';
 import { orRefusal } from '../runner/choose-provider.ts';
 import { type Column, playColumn, prepareColumn } from './columns.ts';
 import { agentFrom, type BisectOptions } from '../runner/options.ts';
-import { inSession, type Session } from '../runner/session.ts';
-import { withEnvironment, type Environment } from '../runner/environment.ts';
+import { type Environment, inSession, type Session } from '../runner/session.ts';
+import { withEnvironment } from '../runner/environment.ts';
 
 const RUNTIME = 'containerd@';
 
@@ -25,7 +25,7 @@ interface Line {
   columnOf(release: string): Column;
 }
 
-interface Finding {
+interface Conclusion {
   exitCode: 0 | 2 | 3;
   text: string;
   found?: Boundary & { change: 'breaks' | 'fixes'; missing?: string };
@@ -41,15 +41,16 @@ export async function bisect(name: string, options: BisectOptions): Promise<numb
 
   return withEnvironment(options, { agents }, async (environment) => {
     await Promise.all(agents.map((agent) => environment.provider.plan(agent)));
-    environment.progress.line(environment.choice);
     return inSession(environment, options, async (session) => {
-      const search = new Search(environment, session, spec, check, line);
-      const finding = await search.run();
-      await session.conclude(Promise.resolve(finding), ({ text, found }) => {
+      const bisection = new Bisection(environment, session, spec, check, line);
+      const conclusion = await bisection.run();
+      await session.conclude(Promise.resolve(conclusion), ({ text, found }) => {
         console.log(`\n${printable(text)}`);
-        return writeMatrix(session.folder, text.split('\n')[0]!, search.runs(), { bisect: found ? { ...found, check } : null });
+        return writeMatrix(session.folder, text.split('\n')[0]!, bisection.runs(), {
+          bisect: found ? { ...found, check } : null,
+        });
       });
-      return finding.exitCode;
+      return conclusion.exitCode;
     });
   });
 }
@@ -89,7 +90,7 @@ async function lineOf(options: BisectOptions): Promise<Line> {
   };
 }
 
-class Search {
+class Bisection {
   private readonly tried = new Map<string, NamedRun>();
   private readonly accounts = new Map<string, string>();
   private count = 0;
@@ -107,25 +108,26 @@ class Search {
     return this.line.releases.flatMap((release) => this.tried.get(release) ?? []);
   }
 
-  async run(): Promise<Finding> {
+  async run(): Promise<Conclusion> {
     const { releases } = this.line;
     const { id } = this.spec;
     const [oldest, newest] = [releases[0]!, releases.at(-1)!];
     const [first, last] = [await this.probe(oldest), await this.probe(newest)];
     if (first === undefined || last === undefined)
-      return this.finding(
+      return this.conclusion(
         3,
         `${id} gave no judgement on ${first === undefined ? oldest : newest}, so there is no end to start from.`,
       );
     if (first === last)
-      return this.finding(
+      return this.conclusion(
         2,
         `${id} ${first ? 'fails' : 'passes'} on both ${oldest} and ${newest}. Give --from and --to ends that differ.`,
       );
 
     const boundary = await findBoundary(releases, first, (release) => this.probe(release));
     const { before, after, unjudged } = boundary;
-    if (this.environment.signal.aborted) return this.finding(3, `Interrupted. ${id} changes after ${before}, and by ${after}.`);
+    if (this.environment.signal.aborted)
+      return this.conclusion(3, `Interrupted. ${id} changes after ${before}, and by ${after}.`);
     const stops = [before, ...unjudged, after];
     const missing =
       stops
@@ -138,23 +140,23 @@ class Search {
       unjudged.length > 0 && `The change may be in ${unjudged.join(' or ')}, which gave no judgement.`,
       missing && `The change may be in a release that is not available here: ${missing}.`,
     ];
-    return { ...this.finding(0, sentences.filter(Boolean).join('\n')), found: { ...boundary, change, missing } };
+    return { ...this.conclusion(0, sentences.filter(Boolean).join('\n')), found: { ...boundary, change, missing } };
   }
 
-  private finding(exitCode: Finding['exitCode'], conclusion: string): Finding {
+  private conclusion(exitCode: Conclusion['exitCode'], summary: string): Conclusion {
     const steps = this.line.releases.flatMap((release) =>
       this.accounts.has(release) ? [`  ${release}  ${this.accounts.get(release)}`] : [],
     );
-    return { exitCode, text: [conclusion, `The check that was followed: ${this.check}.`, '', ...steps].join('\n') };
+    return { exitCode, text: [summary, `The check that was followed: ${this.check}.`, '', ...steps].join('\n') };
   }
 
   private async probe(release: string): Promise<boolean | undefined> {
     const { environment, session, spec } = this;
     if (environment.signal.aborted) return undefined;
     const column = this.line.columnOf(release);
-    const prepared = await orRefusal(prepareColumn(environment, column));
-    if (typeof prepared === 'string') return void this.accounts.set(release, `cannot run: ${prepared.split('\n')[0]}`);
-    const named = await playColumn(environment, session, [spec], { ...column, prepared, number: ++this.count });
+    const pair = await orRefusal(prepareColumn(environment, column));
+    if (typeof pair === 'string') return void this.accounts.set(release, `cannot run: ${pair.split('\n')[0]}`);
+    const named = await playColumn(session, [spec], { ...column, pair, number: ++this.count });
     const result = named.run.results[0]!;
     this.tried.set(release, named);
     const fails = failsCheck(spec, this.check, result);

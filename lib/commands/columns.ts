@@ -1,15 +1,18 @@
 import type { Spec } from '../spec/spec.ts';
-import type { PreparedAgent } from '../node/provider.ts';
 import { RUNS_FOLDER, runFolderName } from '../report/store/files.ts';
-import type { NamedRun } from '../report/store/grid.ts';
-import { planRun } from '../runner/run-plan.ts';
-import { type AgentOptions, agentFrom, type SessionOptions } from '../runner/options.ts';
+import { MAX_RUNS, type NamedRun } from '../report/store/grid.ts';
+import { type AgentPair, planRun } from '../runner/run-plan.ts';
+import { agentFrom, type AgentOptions, type RunOptions } from '../runner/options.ts';
+import { type Environment, inSession, type Session, type SessionOptions } from '../runner/session.ts';
 import { matrixTable } from '../report/formats/matrix-table.ts';
 import { writeMatrix } from '../report/write-matrix.ts';
 import { exitCodeOfAll } from '../verdict/policy.ts';
 import { headlineOfAll } from '../report/headline.ts';
-import { inSession, type Session } from '../runner/session.ts';
-import { prepareAll, type Environment } from '../runner/environment.ts';
+import { preparePair } from '../runner/environment.ts';
+import { UsageError } from '../errors.ts';
+import type { LiveNode } from '../providers/existing/cluster.ts';
+import { LiveApi } from '../providers/existing/live-api.ts';
+import { distinctNodes } from '../providers/existing/nodes.ts';
 
 /** One agent among several that a command runs. */
 export interface Column {
@@ -22,29 +25,25 @@ export interface Column {
 }
 
 export interface ReadyColumn extends Column {
-  prepared: PreparedAgent;
+  pair: AgentPair;
   /** From 1. */
   number: number;
 }
 
 /** Fetches the column's programs. A UsageError says why its agent cannot run here. */
-export async function prepareColumn({ provider }: Environment, { options }: Column): Promise<PreparedAgent> {
-  const [prepared] = await prepareAll([
-    await provider.plan({ ...agentFrom(options), ...(options.node && { node: options.node }) }),
-  ]);
-  return prepared!;
+export async function prepareColumn({ provider }: Environment, { options }: Column): Promise<AgentPair> {
+  const plan = await provider.plan({ ...agentFrom(options), ...(options.node && { node: options.node }) });
+  return preparePair(provider, [plan], { ...options, reference: 'none' });
 }
 
 /** Runs the specs by their absolute checks, in a folder of the column's own. */
 export async function playColumn(
-  { provider }: Environment,
   session: Session,
   specs: Spec[],
-  { title, options, prepared, number, required = [] }: ReadyColumn,
+  { title, pair, number, required = [] }: ReadyColumn,
 ): Promise<NamedRun> {
   const name = runFolderName(number, title);
-  const pair = planRun(specs, { agent: prepared, provider: provider.name, options: { ...options, reference: 'none' } });
-  return { name, run: await session.play({ ...pair, required, within: `${RUNS_FOLDER}/${name}` }) };
+  return { name, run: await session.play({ ...planRun(specs, pair), required, within: `${RUNS_FOLDER}/${name}` }) };
 }
 
 /** Runs the specs on every column, writes their grid, and gives the exit code. */
@@ -55,7 +54,7 @@ export function playGrid(
   columns: ReadyColumn[],
 ): Promise<number> {
   return inSession(environment, options, async (session) => {
-    const playing = Promise.all(columns.map((column) => playColumn(environment, session, specs, column)));
+    const playing = Promise.all(columns.map((column) => playColumn(session, specs, column)));
     const done = await session.conclude(playing, (named) => {
       const headline = headlineOfAll(
         named.map(({ run }) => run),
@@ -66,4 +65,24 @@ export function playGrid(
     });
     return exitCodeOfAll(done.map(({ run }) => run));
   });
+}
+
+/** `run --node SELECTOR`: a grid with one node of each kind. */
+export async function runOnNodes(
+  environment: Environment,
+  options: RunOptions,
+  selection: LiveNode,
+  { specs, required }: { specs: Spec[]; required: string[] },
+): Promise<number> {
+  const nodes = await distinctNodes(new LiveApi(selection), selection.node);
+  if (nodes.length > MAX_RUNS)
+    throw new UsageError(`--node matches ${nodes.length} kinds of node. Narrow it to ${MAX_RUNS} or fewer.`);
+  const columns: ReadyColumn[] = [];
+  for (const { name, alike } of nodes) {
+    const column = { title: name, options: { ...options, node: name }, required };
+    const pair = await prepareColumn(environment, column);
+    environment.progress.line(`Agent: ${pair.agent.agent.label}${alike > 0 ? `, for itself and ${alike} more like it` : ''}`);
+    columns.push({ ...column, pair, number: columns.length + 1 });
+  }
+  return playGrid(environment, options, specs, columns);
 }

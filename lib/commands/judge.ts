@@ -9,8 +9,7 @@ import { ALLURE_FOLDER, jsonOf, REPORT_FILES } from '../report/store/files.ts';
 import { realPlace } from '../report/store/saved-files.ts';
 import { exitCodeOf, type Policy } from '../verdict/policy.ts';
 import { isSameRun, judgeAgain } from '../verdict/saved.ts';
-import { readOneRun } from './saved.ts';
-import { underInvariants } from './saved-invariants.ts';
+import { readOneRun, underInvariants } from './saved.ts';
 
 export interface JudgeOptions extends Policy {
   baseline?: string;

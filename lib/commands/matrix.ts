@@ -18,12 +18,11 @@ export async function matrix(names: string[], options: MatrixOptions): Promise<n
     const { progress, provider } = environment;
     // A misspelt release is refused before the others are fetched.
     if (!everyRelease) await Promise.all(agents.map((agent) => provider.plan(agent)));
-    progress.line(environment.choice);
     const ready: ReadyColumn[] = [];
     for (const column of columns) {
-      const prepared = await (everyRelease ? orRefusal(prepareColumn(environment, column)) : prepareColumn(environment, column));
-      if (typeof prepared === 'string') progress.line(`Left out ${column.title}: ${prepared}`);
-      else ready.push({ ...column, prepared, number: ready.length + 1 });
+      const pair = await (everyRelease ? orRefusal(prepareColumn(environment, column)) : prepareColumn(environment, column));
+      if (typeof pair === 'string') progress.line(`Left out ${column.title}: ${pair}`);
+      else ready.push({ ...column, pair, number: ready.length + 1 });
     }
     if (ready.length === 0) throw new UsageError('No release can run here.');
     return playGrid(environment, options, specs, ready);

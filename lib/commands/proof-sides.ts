@@ -1,8 +1,17 @@
-import { type Agent, parseKubelet, parseRuntime } from '../agent/agent.ts';
+import { type Agent, kubeletText, parseKubelet, parseRuntime, runtimeText } from '../agent/agent.ts';
 import { UsageError } from '../errors.ts';
 import type { Defect } from '../faults/defects.ts';
 import type { ProofAgent, Spec } from '../spec/spec.ts';
-import type { Role } from '../verdict/proof.ts';
+import type { PreparedAgent } from '../node/provider.ts';
+import type { AgentReport } from '../results/schema.ts';
+import { type Job, settledJob, UNFINISHED } from '../runner/session.ts';
+import { expectedSeconds } from '../runner/shards.ts';
+import { skipReason } from '../spec/needs.ts';
+import { emptyResult } from '../verdict/account.ts';
+import { judgeSide, type Role, withProof } from '../verdict/proof.ts';
+
+/** About how long a side with the bug waits for a deadline to pass. */
+const DEADLINE_SECONDS = 25;
 
 export interface ProofSide {
   spec: Spec;
@@ -52,4 +61,37 @@ function workedAround(spec: Spec): Spec {
     await spec.body(context);
   };
   return { ...spec, setup, body };
+}
+
+export function proofJob(side: ProofSide, reproduce: string, prepared: PreparedAgent, provider: string): Job {
+  const { spec, role, defect, control } = side;
+  const skip = skipReason(defect ? { ...spec, needs: [...spec.needs, 'cri-faults'] } : spec, prepared, provider);
+  if (skip !== undefined) return skippedJob(side, reproduce, skip, prepared.agent);
+  return {
+    placeholder: withProof(emptyResult(spec, reproduce, 'inconclusive', UNFINISHED), side, prepared.agent),
+    seconds: expectedSeconds(spec.id) + (role === 'affected' || role === 'injected' ? DEADLINE_SECONDS : 0),
+    async run(play) {
+      const outcome = await play({ spec, prepared, defect, control, side: 'agent', path: role });
+      return judgeSide(side, reproduce, outcome);
+    },
+  };
+}
+
+export function skippedJob(side: ProofSide, reproduce: string, reason: string, agent = agentAsAsked(side)): Job {
+  return settledJob(withProof(emptyResult(side.spec, reproduce, 'skipped', reason), side, agent));
+}
+
+function agentAsAsked({ agent: { kubelet, runtime } }: ProofSide): AgentReport {
+  if (!kubelet || !runtime) {
+    return {
+      label: 'the reference agent',
+      kubelet: { name: 'kubelet', asked: 'reference' },
+      runtime: { name: 'containerd', asked: 'reference' },
+    };
+  }
+  return {
+    label: `kubelet ${kubeletText(kubelet)} on ${runtimeText(runtime).replace('@', ' ')}`,
+    kubelet: { name: 'kubelet', asked: kubeletText(kubelet) },
+    runtime: { name: runtime.name, asked: runtimeText(runtime) },
+  };
 }

@@ -3,16 +3,15 @@ import { UsageError } from '../errors.ts';
 import type { Plan, PreparedAgent } from '../node/provider.ts';
 import { isSelector } from '../providers/existing/nodes.ts';
 import { printVerdicts } from '../report/formats/terminal.ts';
-import { exitCodeOfAll } from '../verdict/policy.ts';
-import { restsOnReference } from '../verdict/rerun.ts';
+import { exitCodeOf, restsOnReference } from '../verdict/policy.ts';
 import type { Run } from '../results/schema.ts';
 import { chooseSpecs, codeWithoutRerun } from '../runner/choose-specs.ts';
 import { planRun } from '../runner/run-plan.ts';
-import { liveNodeFrom } from '../runner/existing-options.ts';
-import { agentsFrom, reproduceCommand, type RunOptions } from '../runner/options.ts';
+import { liveNodeFrom } from '../runner/machine-options.ts';
+import { agentsFrom, commandLine, type RunOptions } from '../runner/options.ts';
 import { inSession } from '../runner/session.ts';
-import { withEnvironment, planAgents, prepareAll } from '../runner/environment.ts';
-import { runOnNodes } from './run-on-nodes.ts';
+import { withEnvironment, planAgents, prepareAll, preparePair } from '../runner/environment.ts';
+import { runOnNodes } from './columns.ts';
 
 export async function run(names: string[], given: RunOptions): Promise<number> {
   const liveNode = liveNodeFrom(given);
@@ -45,10 +44,9 @@ export async function run(names: string[], given: RunOptions): Promise<number> {
       if (earlier && Object.keys(asked[0]!).length === 0) requireSameAgent(earlier, (await prepareAll(plans))[0]!);
       if (earlier && restsOnReference(earlier)) requireReference(earlier, plans[1], given.reference);
       return inSession(environment, options, async (session) => {
-        await session.reportUnbegun('run', specs, (spec) => reproduceCommand('run', spec, provider.name, options));
-        const [agent, reference] = (await prepareAll(plans)) as [PreparedAgent, PreparedAgent?];
-        const pair = planRun(specs, { agent, reference, provider: provider.name, options });
-        return exitCodeOfAll([await session.conclude(session.play({ ...pair, required, owed, shard }), printVerdicts)]);
+        await session.reportUnbegun('run', specs, (words) => commandLine(words, provider.name, options));
+        const plan = planRun(specs, await preparePair(provider, plans, options));
+        return exitCodeOf(await session.conclude(session.play({ ...plan, required, owed, shard }), printVerdicts));
       });
     },
   );

@@ -2,11 +2,10 @@ import { existsSync } from 'node:fs';
 import { versionIn } from '../agent/agent.ts';
 import { shippedProfiles } from '../agent/profile.ts';
 import { UsageError } from '../errors.ts';
-import type { PreparedAgent } from '../node/provider.ts';
 import { upgradeScreen } from '../report/formats/upgrade.ts';
 import { chooseSpecs } from '../runner/choose-specs.ts';
-import { prepareAll, withEnvironment } from '../runner/environment.ts';
-import { agentFrom, type AgentOptions, reproduceCommand, type UpgradeOptions } from '../runner/options.ts';
+import { preparePair, withEnvironment } from '../runner/environment.ts';
+import { agentFrom, type AgentOptions, commandLine, type UpgradeOptions } from '../runner/options.ts';
 import { planRun } from '../runner/run-plan.ts';
 import { inSession } from '../runner/session.ts';
 import { skipReason } from '../spec/needs.ts';
@@ -27,16 +26,17 @@ export async function upgrade(names: string[], given: UpgradeOptions): Promise<n
   const agents = [to!, from!].map(agentFrom);
 
   return withEnvironment(options, { agents, rounds: specs.length }, async (environment) => {
-    const { provider, progress, choice } = environment;
+    const { provider, progress } = environment;
     const plans = await Promise.all(agents.map((agent) => provider.plan(agent)));
-    progress.line(`${choice}\nFrom: ${plans[1]!.label}\nTo: ${plans[0]!.label}`);
+    progress.line(`From: ${plans[1]!.label}\nTo: ${plans[0]!.label}`);
     return inSession(environment, options, async (session) => {
-      await session.reportUnbegun('run', specs, (spec) => reproduceCommand('run', spec, provider.name, options));
-      const [agent, reference] = (await prepareAll(plans)) as [PreparedAgent, PreparedAgent];
+      await session.reportUnbegun('run', specs, (words) => commandLine(words, provider.name, options));
+      const pair = await preparePair(provider, plans, options);
+      const [agent, reference] = [pair.agent, pair.reference!];
       if (agent.identity === reference.identity) throw new UsageError(`--from and --to are both ${agent.agent.label}.`);
       // A spec that the old side can run may not drop out unseen.
       const required = specs.filter((spec) => skipReason(spec, reference, provider.name) === undefined).map(({ id }) => id);
-      const playing = session.play({ ...planRun(specs, { agent, reference, provider: provider.name, options }), required });
+      const playing = session.play({ ...planRun(specs, pair), required });
       return exitCodeOfAll([await session.conclude(playing, (run) => console.log(`\n${upgradeScreen(run)}`))]);
     });
   });

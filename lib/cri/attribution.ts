@@ -3,10 +3,10 @@ import { POD_UID_LABEL, podOfLabels, type Codec, type Labels } from './codec.ts'
 import type { CriCall, CriOutcome, CriPod } from './types.ts';
 
 /** What a call is about. */
-export type Subject = Omit<CriCall, 'id' | 'method' | 'rule'>;
+export type CallTarget = Omit<CriCall, 'id' | 'method' | 'rule'>;
 /** What a reply adds to its call and to its outcome. */
-export interface Findings {
-  subject?: Subject;
+export interface Learnt {
+  target?: CallTarget;
   outcome?: Pick<CriOutcome, 'state' | 'exitCode'>;
 }
 
@@ -21,7 +21,7 @@ export class Attribution {
   readonly #codec: Codec;
   readonly #pods: QuickLRU<string, CriPod>;
   readonly #sandboxes: QuickLRU<string, CriPod>;
-  readonly #containers: QuickLRU<string, Pick<Subject, 'pod' | 'sandboxId' | 'container'>>;
+  readonly #containers: QuickLRU<string, Pick<CallTarget, 'pod' | 'sandboxId' | 'container'>>;
 
   constructor(codec: Codec, maxSize = REMEMBERED_IDS) {
     this.#codec = codec;
@@ -30,35 +30,35 @@ export class Attribution {
     this.#containers = new QuickLRU({ maxSize });
   }
 
-  readRequest(method: string, bytes: Uint8Array): Subject {
-    return known(this.#subjectOf(method, bytes));
+  readRequest(method: string, bytes: Uint8Array): CallTarget {
+    return known(this.#targetOf(method, bytes));
   }
 
-  readReply(call: CriCall, bytes: Uint8Array): Findings {
+  readReply(call: CriCall, bytes: Uint8Array): Learnt {
     const codec = this.#codec;
     switch (call.method) {
       case 'RunPodSandbox': {
         const { sandboxId } = codec.decode('SandboxRef', bytes);
         this.#learnSandbox(sandboxId, call.pod);
-        return { subject: { sandboxId } };
+        return { target: { sandboxId } };
       }
       case 'CreateContainer': {
         const { containerId } = codec.decode('ContainerRef', bytes);
         this.#containers.set(containerId, { pod: call.pod, sandboxId: call.sandboxId, container: call.container });
-        return { subject: { containerId } };
+        return { target: { containerId } };
       }
       case 'PodSandboxStatus': {
         const { status } = codec.decode('PodSandboxStatusResponse', bytes);
         if (!status) return {};
         this.#learnSandbox(status.id, status.metadata);
-        return { subject: known(this.#sandbox(status.id)), outcome: { state: status.state } };
+        return { target: known(this.#sandbox(status.id)), outcome: { state: status.state } };
       }
       case 'ContainerStatus': {
         const { status } = codec.decode('ContainerStatusResponse', bytes);
         if (!status) return {};
         const { id, metadata, labels, state, exitCode } = status;
         if (!this.#containers.has(id)) this.#learnContainer(id, metadata?.name, labels);
-        return { subject: known(this.#container(id)), outcome: state === 'CONTAINER_EXITED' ? { state, exitCode } : { state } };
+        return { target: known(this.#container(id)), outcome: state === 'CONTAINER_EXITED' ? { state, exitCode } : { state } };
       }
       case 'ExecSync':
         return { outcome: codec.decode('ExecSyncResponse', bytes) };
@@ -83,7 +83,7 @@ export class Attribution {
     }
   }
 
-  #subjectOf(method: string, bytes: Uint8Array): Subject {
+  #targetOf(method: string, bytes: Uint8Array): CallTarget {
     const codec = this.#codec;
     switch (method) {
       case 'RunPodSandbox':
@@ -136,15 +136,15 @@ export class Attribution {
     }
   }
 
-  #sandbox(sandboxId: string): Subject {
+  #sandbox(sandboxId: string): CallTarget {
     return { sandboxId, pod: this.#sandboxes.get(sandboxId) };
   }
 
-  #container(containerId: string): Subject {
+  #container(containerId: string): CallTarget {
     return { containerId, ...this.#containers.get(containerId) };
   }
 
-  #filtered(filter: { containerId?: string; sandboxId: string; labels: Labels } | null): Subject {
+  #filtered(filter: { containerId?: string; sandboxId: string; labels: Labels } | null): CallTarget {
     if (filter?.containerId) return this.#container(filter.containerId);
     if (filter?.sandboxId) return this.#sandbox(filter.sandboxId);
     return { pod: this.#pods.get(filter?.labels[POD_UID_LABEL] ?? '') };
@@ -167,7 +167,7 @@ export class Attribution {
   }
 }
 
-/** Leaves out what is not known, so that spreading one subject over another erases nothing. */
-function known(subject: Subject): Subject {
-  return Object.fromEntries(Object.entries(subject).filter(([, value]) => value !== undefined && value !== ''));
+/** Leaves out what is not known, so that spreading one target over another erases nothing. */
+function known(target: CallTarget): CallTarget {
+  return Object.fromEntries(Object.entries(target).filter(([, value]) => value !== undefined && value !== ''));
 }

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders, ServerHttp2Stream } from 'node:http2';
 import { messageOf } from '../errors.ts';
-import type { CallReader, Findings } from './attribution.ts';
+import type { CallReader, Learnt } from './attribution.ts';
 import type { Channel, Exchange } from './channel.ts';
 import { formatTimeout, GRPC_REPLY, MessageReader, outcomeOf, payloadOf, timeoutMsOf, trailersOf } from './grpc.ts';
 import type { ActiveRule, Rules } from './rules.ts';
@@ -32,7 +32,7 @@ export class ProxiedCall {
   readonly #headers: IncomingHttpHeaders;
   readonly #startedAt = performance.now();
   #call: CriCall;
-  #reported: Findings['outcome'];
+  #reported: Learnt['outcome'];
   #exchange: Exchange | undefined;
   #stopWaiting: (() => void) | undefined;
   #ended = false;
@@ -105,10 +105,10 @@ export class ProxiedCall {
     });
   }
 
-  #learnFrom(reply: Buffer): Findings['outcome'] {
-    const findings = ifReadable(() => this.#parts.attribution.readReply(this.#call, payloadOf(reply)));
-    this.#call = { ...this.#call, ...findings?.subject };
-    return findings?.outcome;
+  #learnFrom(reply: Buffer): Learnt['outcome'] {
+    const learnt = ifReadable(() => this.#parts.attribution.readReply(this.#call, payloadOf(reply)));
+    this.#call = { ...this.#call, ...learnt?.target };
+    return learnt?.outcome;
   }
 
   #wait({ rule: { action }, waiting }: ActiveRule, request: Buffer): void {

@@ -14,10 +14,10 @@ export interface Machine {
 }
 
 /** Lets as many nodes run at once as the machine bears, and `jobs` at most. */
-export class Admission {
+export class NodeLimit {
   private readonly limit: LimitFunction;
   private readonly door = pLimit(1);
-  private admitted = 0;
+  private started = 0;
 
   constructor(
     jobs: number,
@@ -28,18 +28,18 @@ export class Admission {
   }
 
   get running(): number {
-    return this.admitted;
+    return this.started;
   }
 
   /** Whether another node would start at once. */
   get hasRoom(): boolean {
     const asked = this.limit.activeCount + this.limit.pendingCount;
-    return asked === this.admitted && asked < this.limit.concurrency && this.isBearable;
+    return asked === this.started && asked < this.limit.concurrency && this.isBearable;
   }
 
   /** A node for each core is started whatever the load, which may be another program's. */
   private get isBearable(): boolean {
-    return this.admitted < this.machine.cores || this.machine.slowdown() < BEARABLE_SLOWDOWN || this.signal.aborted;
+    return this.started < this.machine.cores || this.machine.slowdown() < BEARABLE_SLOWDOWN || this.signal.aborted;
   }
 
   inTurn<T>(play: () => Promise<T>): Promise<T> {
@@ -47,9 +47,9 @@ export class Admission {
       await this.door(async () => {
         do await sleep(this.signal.aborted ? 0 : this.machine.spacingMs);
         while (!this.isBearable);
-        this.admitted++;
+        this.started++;
       });
-      return play().finally(() => this.admitted--);
+      return play().finally(() => this.started--);
     });
   }
 }

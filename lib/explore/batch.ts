@@ -3,15 +3,17 @@ import type { Violation } from '../invariants/invariants.ts';
 import type { PreparedAgent } from '../node/provider.ts';
 import type { Entry } from '../recording/entry.ts';
 import type { RoundRequest } from '../runner/round.ts';
-import { playScenarios, subjectsFor } from '../scenarios/play.ts';
+import { playScenarios, podsFor } from '../scenarios/play.ts';
 import type { Played } from '../scenarios/scenario-run.ts';
-import { type Scenario, setupOf } from '../scenarios/scenario.ts';
+import { nodeFaultOf, type Scenario, setupOf } from '../scenarios/scenario.ts';
 import { type Step, stepsOf } from '../scenarios/steps.ts';
 import { featureMinorOf } from '../spec/needs.ts';
 import { type Spec, spec } from '../spec/spec.ts';
 import { otherBugBehind } from '../verdict/causes.ts';
 import type { Cause, RoundOutcome } from '../verdict/inputs.ts';
 import { ordersOf } from './coverage.ts';
+import { DEVICE_COUNT } from '../node/names.ts';
+import { NODE_FAULTS, type NodeFault } from '../scenarios/node-faults.ts';
 
 /** Before this minor a kubelet makes five API requests a second, and a node full of scenarios would wait for those. */
 const FIRST_QUICK_MINOR = 27;
@@ -92,10 +94,10 @@ export class Batch {
     if (scenarios.length > 1 && (featureMinorOf(prepared) ?? Infinity) < FIRST_QUICK_MINOR)
       setup.kubelet = { ...setup.kubelet, ...QUICK_API };
     const body: Spec['body'] = async (context) => {
-      const subjects = subjectsFor(context, scenarios);
-      this.pods = subjects.map(({ name }) => name);
+      const scenarioPods = podsFor(context, scenarios);
+      this.pods = scenarioPods.map(({ name }) => name);
       this.entries = context.entries;
-      this.played = await playScenarios(context, scenarios, subjects);
+      this.played = await playScenarios(context, scenarios, scenarioPods);
     };
     return { ...spec({ id: 'search', title: "A search's scenarios", setup, judgesRuntimeExit: true }, body), ofSearch: true };
   }
@@ -103,4 +105,26 @@ export class Batch {
   private symptomsOf(violations: Violation[]): Outcome['violations'] {
     return violations.map((violation) => ({ ...violation, resembles: otherBugBehind(this.causes, violation)?.spec }));
   }
+}
+
+/** More would start pods faster than two cores can. */
+export const PODS_PER_NODE = 20;
+/** Each asks for CPU, of which a node may have one core. */
+const RESIZED_PER_NODE = 8;
+
+/** Whether one node can play this scenario beside those. */
+export function canJoin(batch: Scenario[], scenario: Scenario): boolean {
+  const name = nodeFaultOf(scenario);
+  const fault: NodeFault | undefined = name && NODE_FAULTS[name];
+  const all = [...batch, scenario];
+  const count = (part: string): number =>
+    all.filter(({ shape, script }) => [...shape, ...script].some((each) => each === part)).length;
+  return (
+    batch.every((each) => nodeFaultOf(each) === name) &&
+    all.length <= (fault?.pods ?? PODS_PER_NODE) &&
+    count('device') <= DEVICE_COUNT &&
+    count('resize') <= RESIZED_PER_NODE &&
+    // The kubelet pulls one image at a time, so a held pull would hold up the others.
+    count('pulled-image') <= 1
+  );
 }

@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import { stringify } from 'yaml';
 import type { PodTrace } from '../history/pod-history.ts';
 import { historyOf } from '../history/history.ts';
@@ -11,6 +12,8 @@ import { type Scenario, scenarioInWords } from '../scenarios/scenario.ts';
 import { manifestOf } from '../scenarios/shapes.ts';
 import { CONFIRMATIONS, type Exploration, type Finding } from './findings.ts';
 import { SEEN_ONCE } from './results.ts';
+import { versionIn } from '../agent/agent.ts';
+import type { AgentReport } from '../results/schema.ts';
 
 const MAX_LINES = 80;
 
@@ -84,4 +87,18 @@ function linesOf({ criCalls: calls, states, requests }: PodTrace): Line[] {
     ]),
     ...shown.filter(([, text], index) => text !== shown[index - 1]?.[1]),
   ];
+}
+
+/** The text of a spec that `podproof run` takes. */
+export function specFileOf({ id, invariant, how, scenario, control }: Finding, { kubelet, runtime }: AgentReport): string {
+  // A build of the user's is named by its path, since the release of its version is another program.
+  const affected = { kubelet: kubelet.asked, runtime: `${versionIn(runtime.asked) ? `${runtime.name}@` : ''}${runtime.asked}` };
+  const terms = { id, invariant, how, scenario, ...(control && { control }), affected };
+  return [
+    ...scenarioInWords(scenario).map((sentence) => `// ${sentence}.`),
+    "import { scenarioSpec } from 'podproof';",
+    '',
+    `export default scenarioSpec(${inspect(terms, { depth: null, breakLength: 100 })});`,
+    '',
+  ].join('\n');
 }

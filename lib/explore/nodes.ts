@@ -3,14 +3,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { loadCatalogue } from '../catalogue/catalogue.ts';
 import type { PreparedAgent } from '../node/provider.ts';
 import { FINDINGS_FOLDER } from '../report/store/files.ts';
-import type { RunFolder } from '../report/store/run-folder.ts';
+import type { RunFolder } from '../report/store/output-folder.ts';
 import type { Verdict } from '../results/schema.ts';
 import type { Pool } from '../runner/pool.ts';
 import type { Scenario } from '../scenarios/scenario.ts';
 import { meets } from '../spec/needs.ts';
 import { judgeSpec } from '../verdict/spec.ts';
-import { Batch, type BatchResult, type Outcome, type Saving } from './batch.ts';
-import { canJoin } from './sharing.ts';
+import { Batch, type BatchResult, canJoin, type Outcome, type Saving } from './batch.ts';
 
 /** Time for the replays of other suspects to join a node. */
 const GATHER_MS = 2000;

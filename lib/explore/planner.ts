@@ -20,9 +20,8 @@ import {
 import { type Feature, type FeatureName, FEATURES } from '../scenarios/shapes.ts';
 import { stepName, stepSchema } from '../scenarios/steps.ts';
 import type { Need } from '../spec/needs.ts';
-import type { Outcome } from './batch.ts';
+import { canJoin, type Outcome, PODS_PER_NODE } from './batch.ts';
 import { combinationsOf } from './coverage.ts';
-import { canJoin, PODS_PER_NODE } from './sharing.ts';
 
 /** Of each number of faults. The oldest makes way. */
 const MAX_PARENTS = 300;

@@ -6,14 +6,13 @@ import { UsageError } from '../errors.ts';
 import { readRecording } from '../recording/file.ts';
 import { FINDINGS_FILE, jsonOf } from '../report/store/files.ts';
 import { writeResults } from '../report/write-reports.ts';
-import type { RunFolder } from '../report/store/run-folder.ts';
+import type { RunFolder } from '../report/store/output-folder.ts';
 import { cannotRead, type JsonFile, readJson } from '../report/store/saved-files.ts';
 import { FINDINGS } from '../report/store/saved-run.ts';
 import type { Run } from '../results/schema.ts';
-import { bugReportOf } from './bug-report.ts';
+import { bugReportOf, specFileOf } from './bug-report.ts';
 import { type Exploration, explorationSchema, type Finding } from './findings.ts';
 import { progressSchema } from './search.ts';
-import { specFileOf } from './spec-file.ts';
 
 export const PROGRESS_FILE = 'search.json';
 

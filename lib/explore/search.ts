@@ -2,23 +2,23 @@ import { availableParallelism } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import type { PreparedAgent } from '../node/provider.ts';
-import type { RunFolder } from '../report/store/run-folder.ts';
+import type { RunFolder } from '../report/store/output-folder.ts';
 import type { AgentReport } from '../results/schema.ts';
 import { Pool } from '../runner/pool.ts';
 import { meets } from '../spec/needs.ts';
-import { Admission } from './admission.ts';
+import { NodeLimit } from './admission.ts';
 import type { BatchResult, Outcome } from './batch.ts';
 import { cellsOf } from './coverage.ts';
 import { type Confirmed, type Tally, tallySchema } from './findings.ts';
 import { Nodes } from './nodes.ts';
 import { Planner, planSchema, type PlanTerms } from './planner.ts';
 import { casesSchema, Triage } from './triage.ts';
-import { Trial } from './trial.ts';
+import { Reproduction } from './trial.ts';
 
 const TICK_MS = 500;
 /** The pods that are started each second for each core, while the machine keeps up. */
 const PODS_PER_CORE = 0.6;
-/** The end of the budget is kept for the trials of the last suspects. */
+/** The end of the budget is kept for playing the last suspects again. */
 const RESERVE = { share: 0.35, mostMs: 240_000 };
 /** So many nodes in a row that cannot play their scenarios end the search. */
 const MAX_LOST_IN_A_ROW = 5;
@@ -40,7 +40,7 @@ export class Search {
   readonly planner: Planner;
   readonly triage: Triage;
   readonly tally: Tally;
-  readonly admission: Admission;
+  readonly nodeLimit: NodeLimit;
   /** As its running programs describe themselves. */
   agent: AgentReport;
   private readonly underWay = new Set<Promise<unknown>>();
@@ -57,9 +57,9 @@ export class Search {
     this.planner = new Planner({ ...terms, has: (need) => meets(agent, need) }, saved?.plan);
     this.triage = new Triage(saved?.cases);
     this.tally = saved?.tally ?? { played: 0, missed: 0, unsettled: 0, replayed: 0, nodes: 0, lostNodes: 0, cells: [] };
-    this.admission = new Admission(jobs, signal);
+    this.nodeLimit = new NodeLimit(jobs, signal);
     const quiet = { share: false, keep: false, thorough: false, switchedOff: [], onStage: () => {} };
-    const pool = new Pool({ ...quiet, jobs, signal, limit: (play) => this.admission.inTurn(play) });
+    const pool = new Pool({ ...quiet, jobs, signal, limit: (play) => this.nodeLimit.inTurn(play) });
     const onPlayed = (result: BatchResult): void => {
       this.countNode(result);
       this.triage.addFirsts(result);
@@ -80,8 +80,8 @@ export class Search {
       const now = performance.now();
       const goesOn = !signal.aborted && !this.failure && this.lostInARow < MAX_LOST_IN_A_ROW;
       const explores = goesOn && now < lastStart;
-      while (goesOn && this.triage.trials < jobs && this.tryNextSuspect(!explores));
-      if (explores && now >= nextBatchAt && this.admission.hasRoom)
+      while (goesOn && this.triage.reproducing < jobs && this.tryNextSuspect(!explores));
+      if (explores && now >= nextBatchAt && this.nodeLimit.hasRoom)
         nextBatchAt = now + (1000 * this.playNextBatch()) / (PODS_PER_CORE * availableParallelism());
       if (!explores && this.underWay.size === 0) break;
       await onTick();
@@ -129,15 +129,15 @@ export class Search {
   private tryNextSuspect(onlyNew: boolean): boolean {
     const next = this.triage.next(onlyNew);
     if (!next) return false;
-    const rule = async (): Promise<void> => {
+    const reproduce = async (): Promise<void> => {
       const { agent, reference } = this.terms;
       const other = reference?.identity === agent.identity ? 'identical' : reference;
-      const ruling = await new Trial(this.nodes, next.symptom, next.suspect, other).rule(next);
-      const counts = 'confirmed' in ruling || !this.terms.signal.aborted;
-      next.conclude(counts ? ruling : undefined);
-      if ('confirmed' in ruling) this.terms.onFinding(ruling.confirmed);
+      const result = await new Reproduction(this.nodes, next.symptom, next.suspect, other).reproduce(next);
+      const counts = 'confirmed' in result || !this.terms.signal.aborted;
+      next.conclude(counts ? result : undefined);
+      if ('confirmed' in result) this.terms.onFinding(result.confirmed);
     };
-    this.start(rule());
+    this.start(reproduce());
     return true;
   }
 

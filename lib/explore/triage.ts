@@ -1,16 +1,18 @@
-import { least, sort } from 'd3-array';
+import { createHash } from 'node:crypto';
+import { groups, least, sort } from 'd3-array';
 import { z } from 'zod';
 import { scenarioSchema } from '../scenarios/scenario.ts';
-import { type Confirmed, confirmedSchema, type Unconfirmed, unconfirmedSchema } from './findings.ts';
+import { type Confirmed, confirmedSchema, type Finding, type Unconfirmed, unconfirmedSchema } from './findings.ts';
 import type { Violation } from '../invariants/invariants.ts';
 import { otherBugBehind } from '../verdict/causes.ts';
 import type { BatchResult, Symptom } from './batch.ts';
 import { contains, sizeOf } from './shrinking.ts';
-import type { Ruling, Suspect } from './trial.ts';
+import type { Reproduced, Suspect } from './trial.ts';
+import { FINDINGS_FOLDER } from '../report/store/files.ts';
 
-/** For one symptom: the suspects that wait, and the trials that it may have. The simplest are kept. */
+/** For one symptom: the suspects that wait, and how many may be played again. The simplest are kept. */
 const MAX_WAITING = 4;
-const MAX_TRIALS = 8;
+const MAX_ATTEMPTS = 8;
 
 export const casesSchema = z.array(
   z.object({
@@ -30,12 +32,12 @@ interface Turn {
   suspect: Suspect;
   /** Another suspect with this symptom has been dismissed. */
   mustRecur: boolean;
-  conclude: (ruling?: Ruling) => void;
+  conclude: (result?: Reproduced) => void;
 }
 
 /** Sorts suspects by their symptom, and says which to try next. Its memory follows the number of symptoms, which has a bound. */
 export class Triage {
-  private readonly onTrial = new Map<Case, Suspect>();
+  private readonly underWay = new Map<Case, Suspect>();
 
   constructor(readonly cases: Case[] = []) {}
 
@@ -48,8 +50,8 @@ export class Triage {
     return this.cases.flatMap(({ confirmed, first, unconfirmed }) => (confirmed.length > 0 || first ? [] : unconfirmed));
   }
 
-  get trials(): number {
-    return this.onTrial.size;
+  get reproducing(): number {
+    return this.underWay.size;
   }
 
   /** Whether a violation is a finding by itself, and has no recording yet. */
@@ -81,8 +83,8 @@ export class Triage {
     const found = this.caseOf(symptom);
     const weight = ({ scenarios }: Suspect): number => (scenarios.length > 1 ? 100 + scenarios.length : sizeOf(scenarios[0]!));
     const open = [...found.waiting, suspect].filter((each) => !isExplained(found, each));
-    // The one on trial stays, so that a search which is cut off tries it again.
-    found.waiting = sort(open, (each) => (each === this.onTrial.get(found) ? -1 : weight(each))).slice(0, MAX_WAITING);
+    // The one under way stays, so that a search which is cut off tries it again.
+    found.waiting = sort(open, (each) => (each === this.underWay.get(found) ? -1 : weight(each))).slice(0, MAX_WAITING);
   }
 
   /** A symptom with no finding comes first. With `onlyNew`, one that has a finding is not tried in another form. */
@@ -91,23 +93,23 @@ export class Triage {
     // One finding is enough for a bug of the catalogue's.
     const known = [
       ...this.cases.flatMap(({ confirmed }) => confirmed).map(({ knownSpec }) => knownSpec),
-      ...[...this.onTrial.keys()].map(({ symptom }) => symptom.resembles),
+      ...[...this.underWay.keys()].map(({ symptom }) => symptom.resembles),
     ];
     const isDue = (each: Case): boolean =>
       each.waiting.length > 0 &&
       !(each.symptom.resembles && known.includes(each.symptom.resembles)) &&
-      !this.onTrial.has(each) &&
-      tries(each) < MAX_TRIALS &&
+      !this.underWay.has(each) &&
+      tries(each) < MAX_ATTEMPTS &&
       !(onlyNew && (each.confirmed.length > 0 || tries(each) > 1));
     const found = least(this.cases.filter(isDue), (each) => 2 * each.confirmed.length + tries(each));
     if (!found) return undefined;
     const suspect = found.waiting[0]!;
-    this.onTrial.set(found, suspect);
-    const conclude = (ruling?: Ruling): void => {
-      this.onTrial.delete(found);
-      if (!ruling) return;
-      if ('confirmed' in ruling) found.confirmed.push(ruling.confirmed);
-      else found.unconfirmed.push(ruling.unconfirmed);
+    this.underWay.set(found, suspect);
+    const conclude = (result?: Reproduced): void => {
+      this.underWay.delete(found);
+      if (!result) return;
+      if ('confirmed' in result) found.confirmed.push(result.confirmed);
+      else found.unconfirmed.push(result.unconfirmed);
       found.waiting = found.waiting.filter((each) => each !== suspect && !isExplained(found, each));
     };
     return { symptom: found.symptom, suspect, mustRecur: found.unconfirmed.length > 0, conclude };
@@ -116,4 +118,29 @@ export class Triage {
 
 function isExplained({ confirmed }: Case, { scenarios }: Suspect): boolean {
   return confirmed.some((form) => scenarios.some((scenario) => contains(scenario, form.scenario)));
+}
+
+function idOf({ knownSpec, invariant, how }: Confirmed): string {
+  return `found-${knownSpec ?? `${invariant}-${createHash('sha256').update(how).digest('hex').slice(0, 6)}`}`;
+}
+
+/** One finding for each bug of the catalogue's, and for each other way in which an invariant was broken. */
+export function findingsOf(confirmed: Confirmed[]): Finding[] {
+  const findings = groups(confirmed, idOf).map(([id, alike]): Finding => {
+    const [simplest, ...others] = sort(
+      alike,
+      ({ once }) => Boolean(once),
+      ({ scenario }) => sizeOf(scenario),
+    ) as [Confirmed, ...Confirmed[]];
+    return {
+      id,
+      ...simplest,
+      ...(alike.some(({ counts }) => counts) && { counts: true }),
+      accepted: false,
+      others: others.map(({ invariant, how, scenario }) => ({ invariant, how, scenario })),
+      spec: `${FINDINGS_FOLDER}/${id}.spec.ts`,
+      bugReport: `${FINDINGS_FOLDER}/${id}.md`,
+    };
+  });
+  return sort(findings, ({ id }) => id);
 }

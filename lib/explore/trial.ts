@@ -17,11 +17,11 @@ export interface Suspect {
 
 const OVERLOADED = 'The machine was too busy for a deadline to be judged.';
 
-export type Ruling = { confirmed: Confirmed } | { unconfirmed: Unconfirmed };
+export type Reproduced = { confirmed: Confirmed } | { unconfirmed: Unconfirmed };
 
 /** Decides whether a suspect is a finding: plays it again, shrinks it, and has it fail three times of three while its control passes. */
-export class Trial {
-  /** The last reason for which a scenario of this trial could not be played or judged. */
+export class Reproduction {
+  /** The last reason for which a scenario of this suspect's could not be played or judged. */
   private trouble?: string;
 
   constructor(
@@ -33,11 +33,11 @@ export class Trial {
   ) {}
 
   /** With `mustRecur` it is first played again as it is. That takes longer, and saves most of the work if it was a race. */
-  async rule({ mustRecur = false } = {}): Promise<Ruling> {
+  async reproduce({ mustRecur = false } = {}): Promise<Reproduced> {
     const { scenarios } = this.suspect;
     const culprit = await this.culpritAmong(scenarios);
     if (!culprit || (mustRecur && !this.staysOpen(await this.replay(culprit))))
-      return this.dismissal(culprit ?? scenarios[0]!, 0);
+      return this.unconfirmed(culprit ?? scenarios[0]!, 0);
     return this.shrink(culprit);
   }
 
@@ -78,31 +78,31 @@ export class Trial {
     return guilty && this.culpritAmong(guilty);
   }
 
-  private async shrink(scenario: Scenario): Promise<Ruling> {
+  private async shrink(scenario: Scenario): Promise<Reproduced> {
     const simpler = simplerThan(scenario);
     const [again, ...outcomes] = await Promise.all(
       [scenario, ...simpler.map((each) => each.scenario)].map((each) => this.replay(each)),
     );
-    // A simpler scenario that shows the symptom for another cause would lead the trial away from this one.
+    // A simpler scenario that shows the symptom for another cause would lead away from this one.
     const failing = simpler.filter((_, index) => {
       const shown = this.shownIn(outcomes[index]!);
       return shown && shown.resembles === this.symptom.resembles;
     });
     const [first] = failing;
     const isOpen = this.staysOpen(again!);
-    if (!first) return isOpen ? this.confirm(scenario) : this.dismissal(scenario, 0);
+    if (!first) return isOpen ? this.confirm(scenario) : this.unconfirmed(scenario, 0);
     // Most often each of these parts is needless whatever becomes of the others.
     const simplest = without(
       scenario,
       failing.map(({ part }) => part),
     );
-    const ruling = simplest && (await this.confirm(simplest));
-    if (ruling && ('confirmed' in ruling || ruling.unconfirmed.failures > 0)) return ruling;
+    const result = simplest && (await this.confirm(simplest));
+    if (result && ('confirmed' in result || result.unconfirmed.failures > 0)) return result;
     if (failing.length > 1) return this.shrink(first.scenario);
-    return isOpen ? this.confirm(scenario) : ruling!;
+    return isOpen ? this.confirm(scenario) : result!;
   }
 
-  private async confirm(scenario: Scenario): Promise<Ruling> {
+  private async confirm(scenario: Scenario): Promise<Reproduced> {
     const control = controlOf(scenario);
     const { invariant, how } = this.symptom;
     const isWanted = (violation: Violation): boolean => this.shownIn({ violations: [violation] }) !== undefined;
@@ -115,10 +115,10 @@ export class Trial {
     const shown = alone.flatMap((outcome) => this.shownIn(outcome) ?? []);
     if (shown.length < CONFIRMATIONS) {
       if (alone.every((outcome) => this.staysOpen(outcome))) this.trouble = OVERLOADED;
-      return this.dismissal(scenario, shown.length);
+      return this.unconfirmed(scenario, shown.length);
     }
     this.trouble = ofControl && this.isUndecided(ofControl) ? OVERLOADED : ofControl?.missed;
-    if (this.trouble !== undefined) return this.dismissal(scenario, shown.length);
+    if (this.trouble !== undefined) return this.unconfirmed(scenario, shown.length);
 
     const { round, causes = [] } = results[0]!;
     const { seen, pod } = shown[0]!;
@@ -154,7 +154,7 @@ export class Trial {
     return outcomes.every(isClean) ? 'does not have it' : 'undetermined';
   }
 
-  private dismissal(scenario: Scenario, failures: number): Ruling {
+  private unconfirmed(scenario: Scenario, failures: number): Reproduced {
     const { invariant, how } = this.symptom;
     return { unconfirmed: { invariant, how, scenario, failures, untried: this.trouble } };
   }

@@ -20,10 +20,10 @@ function apiCut(how: ApiCut, effect: string): Fault {
     kind: 'cut-api',
     target: 'the kubelet',
     apply: ({ node }) => node.apiLink.cut(how),
-    evidence(scene, since) {
+    evidence(testbed, since) {
       const hit = firstEntry(effect, since, (entry) => entry.kind === 'api-cut' && entry.how === how);
       // An idle kubelet renews its lease as often as it syncs statuses.
-      return evidenceOf(scene, hit, STATUS_SYNC + WORK);
+      return evidenceOf(testbed, hit, STATUS_SYNC + WORK);
     },
     undo: ({ node }) => node.apiLink.restore(),
   };
@@ -45,10 +45,10 @@ function requestFault(rule: ApiRule, effect: string): Fault {
     kind: 'fail-api',
     target,
     apply: ({ node }) => node.apiLink.addRule(rule),
-    evidence(scene, since) {
+    evidence(testbed, since) {
       const what = `a request of the kubelet to ${target} was ${effect}`;
       const caught = firstEntry(what, since, (entry) => entry.kind === 'api-request' && entry.rule === rule.id);
-      return evidenceOf(scene, caught, SYNC_BACKOFF + WORK);
+      return evidenceOf(testbed, caught, SYNC_BACKOFF + WORK);
     },
     undo: ({ node }) => node.apiLink.removeRule(rule.id),
   };

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SYNC_BACKOFF, WORK } from '../moments/periods.ts';
 import type { Node, Stall } from '../node/node.ts';
-import { recordInventory, type Scene } from '../node/scene.ts';
+import { recordInventory, type Testbed } from '../node/scene.ts';
 import { firstEntry } from '../recording/moment.ts';
 import { evidenceOf, type Fault, type FaultKind, type NamedPod } from './fault.ts';
 import { chained, networkInUse } from './network.ts';
@@ -31,7 +31,7 @@ export function frozenShim(pod: NamedPod): Fault {
 /** `state` matches the letter that /proc then gives the process, or no letter if it is gone. */
 function signalledShim(kind: FaultKind, pod: NamedPod, signal: 'KILL' | 'STOP', state: RegExp): Fault {
   let pid: number | undefined;
-  const send = async ({ node }: Scene, name: string): Promise<void> =>
+  const send = async ({ node }: Testbed, name: string): Promise<void> =>
     void (await node.run(['sh', '-c', `kill -${name} ${pid}`]));
   const stateNow = async (node: Node): Promise<string> =>
     /^State:\s+(\w)/m.exec((await node.readFile(`/proc/${pid}/status`)) ?? '')?.[1] ?? '';
@@ -39,11 +39,11 @@ function signalledShim(kind: FaultKind, pod: NamedPod, signal: 'KILL' | 'STOP', 
     kind,
     target: `pod ${pod.name}`,
     pod: pod.name,
-    async apply(scene) {
-      const id = await readySandbox(scene, pod);
-      pid = (await recordInventory(scene)).shims?.find(({ sandboxId }) => sandboxId === id)?.pid;
+    async apply(testbed) {
+      const id = await readySandbox(testbed, pod);
+      pid = (await recordInventory(testbed)).shims?.find(({ sandboxId }) => sandboxId === id)?.pid;
       if (pid === undefined) throw new Error(`Pod ${pod.name} has no shim.`);
-      await send(scene, signal);
+      await send(testbed, signal);
     },
     async evidence({ node }) {
       for (let waited = 0; pid !== undefined && waited < SIGNAL_MS; waited += LOOK_EVERY_MS) {
@@ -52,8 +52,8 @@ function signalledShim(kind: FaultKind, pod: NamedPod, signal: 'KILL' | 'STOP', 
       }
       return undefined;
     },
-    async undo(scene) {
-      if (signal === 'STOP' && (await stateNow(scene.node)) === 'T') await send(scene, 'CONT');
+    async undo(testbed) {
+      if (signal === 'STOP' && (await stateNow(testbed.node)) === 'T') await send(testbed, 'CONT');
     },
   };
 }
@@ -75,8 +75,8 @@ export function stalledNetworkPlugin(): Fault {
   });
   return {
     ...stall,
-    apply: (scene) => stall.apply(scene).then(() => chain.apply(scene)),
-    undo: (scene) => chain.undo(scene).then(() => stall.undo(scene)),
+    apply: (testbed) => stall.apply(testbed).then(() => chain.apply(testbed)),
+    undo: (testbed) => chain.undo(testbed).then(() => stall.undo(testbed)),
   };
 }
 
@@ -86,9 +86,9 @@ function stalled(kind: FaultKind, target: string, stallOn: (node: Node) => Promi
     kind,
     target,
     apply: async ({ node }) => node.stalls.begin(id, await stallOn(node)),
-    evidence(scene, since) {
+    evidence(testbed, since) {
       const hit = firstEntry(`${target} began to wait`, since, (entry) => entry.kind === 'stall' && entry.id === id);
-      return evidenceOf(scene, hit, SYNC_BACKOFF + WORK);
+      return evidenceOf(testbed, hit, SYNC_BACKOFF + WORK);
     },
     undo: ({ node }) => node.stalls.end(id),
   };

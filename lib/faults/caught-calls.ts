@@ -27,10 +27,10 @@ export function caughtCalls(target: string, pod: NamedPod | undefined, rule: Omi
     target,
     pod: pod?.name,
     apply: ({ node }) => node.proxy.addRule({ id, ...rule }),
-    evidence(scene, since) {
+    evidence(testbed, since) {
       const what = `a ${target} was ${effect}${rule.after ? `, after ${rule.after}` : ''}`;
       const caught = firstEntry(what, since, (entry) => entry.kind === 'cri-begin' && entry.call.rule === id);
-      return evidenceOf(scene, caught, patienceMs ?? 2 * SYNC_BACKOFF + WORK);
+      return evidenceOf(testbed, caught, patienceMs ?? 2 * SYNC_BACKOFF + WORK);
     },
     undo: ({ node }) => node.proxy.removeRule(id),
   };

@@ -44,12 +44,12 @@ export function vanishedContainer(pod: NamedPod, after: string): Fault {
   const errors = failingCalls({ method: 'ContainerStatus', pod, after }, 'NotFound');
   return {
     ...errors,
-    async undo(scene) {
-      const exited = (await recordInventory(scene)).containers.filter(
+    async undo(testbed) {
+      const exited = (await recordInventory(testbed)).containers.filter(
         (each) => each.pod.name === pod.name && each.state === 'exited',
       );
-      for (const { id } of exited) await scene.node.runtime.removeContainer(id);
-      await errors.undo(scene);
+      for (const { id } of exited) await testbed.node.runtime.removeContainer(id);
+      await errors.undo(testbed);
     },
   };
 }

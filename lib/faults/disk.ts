@@ -1,7 +1,7 @@
 import { nodeCondition } from '../moments/node-moments.ts';
 import { EVICTION_CHECK, STATUS_SYNC, WORK } from '../moments/periods.ts';
-import { withSlack } from '../checks/slack.ts';
-import { imageName } from '../node/images.ts';
+import { withSlack } from '../checks/load.ts';
+import { imageName } from '../node/names.ts';
 import type { Node } from '../node/node.ts';
 import type { Setup } from '../node/provider.ts';
 import { awaitMoment } from '../node/scene.ts';
@@ -35,9 +35,9 @@ export function softEvictionWithin(maxGraceSeconds: number): Setup {
 export function diskPressure(decoy?: string): Fault {
   return {
     ...filled(SHARE_LEFT_FREE),
-    async evidence(scene, since) {
+    async evidence(testbed, since) {
       const signs = [nodeCondition('DiskPressure', 'True', since), ...(decoy ? [imageGone(imageName(decoy), since)] : [])];
-      for (const sign of signs) if ((await awaitMoment(scene, sign, withSlack(PATIENCE_MS))) === undefined) return undefined;
+      for (const sign of signs) if ((await awaitMoment(testbed, sign, withSlack(PATIENCE_MS))) === undefined) return undefined;
       return `the node reported DiskPressure${decoy ? ', and the kubelet collected the unused decoy image' : ''}`;
     },
   };

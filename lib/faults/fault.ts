@@ -1,6 +1,6 @@
-import { withSlack } from '../checks/slack.ts';
+import { withSlack } from '../checks/load.ts';
 import type { Moment } from '../recording/moment.ts';
-import type { Scene } from '../node/scene.ts';
+import type { Testbed } from '../node/scene.ts';
 
 export const FAULT_KINDS = [
   'prune-image',
@@ -40,17 +40,17 @@ export interface Fault {
   target: string;
   /** The one pod that it touches. Without this it excuses every pod of the node while it lasts. */
   pod?: string;
-  apply(scene: Scene): Promise<void>;
+  apply(testbed: Testbed): Promise<void>;
   /**
    * Waits for proof that it landed, and describes it, or gives undefined. The proof comes from the node or the recording,
    * never from `apply`, so it is missing when the fault is switched off.
    */
-  evidence(scene: Scene, since: number): Promise<string | undefined>;
-  undo(scene: Scene): Promise<void>;
+  evidence(testbed: Testbed, since: number): Promise<string | undefined>;
+  undo(testbed: Testbed): Promise<void>;
 }
 
 /** What a moment of the recording states, if it has come or comes within this long from now. */
-export async function evidenceOf({ recording }: Scene, moment: Moment, patienceMs: number): Promise<string | undefined> {
+export async function evidenceOf({ recording }: Testbed, moment: Moment, patienceMs: number): Promise<string | undefined> {
   const at = await recording.until(moment, recording.now() - moment.since + withSlack(patienceMs));
   return at === undefined ? undefined : moment.what;
 }

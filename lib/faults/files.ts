@@ -1,7 +1,9 @@
-import { fileGone } from '../moments/file-moments.ts';
+import { fileGone, inventoryShows } from '../moments/node-moments.ts';
 import { awaitMoment } from '../node/scene.ts';
 import { usageOf } from './disk.ts';
-import type { Fault } from './fault.ts';
+import type { Fault, NamedPod } from './fault.ts';
+import { FILE_CHECK, WORK } from '../moments/periods.ts';
+import { withSlack } from '../checks/load.ts';
 
 /** Takes a file or a link from the node, as if a crash had come before it was written. Making it again is the agent's work. */
 export function lostFile(path: string): Fault {
@@ -12,8 +14,10 @@ export function lostFile(path: string): Fault {
       if (!(await node.look(path))) throw new Error(`The node has no ${path} to lose.`);
       await node.removeFile(path);
     },
-    async evidence(scene) {
-      return (await awaitMoment(scene, fileGone(path, scene.recording.now()), 0)) === undefined ? undefined : 'the file is gone';
+    async evidence(testbed) {
+      return (await awaitMoment(testbed, fileGone(path, testbed.recording.now()), 0)) === undefined
+        ? undefined
+        : 'the file is gone';
     },
     undo: () => Promise.resolve(),
   };
@@ -46,5 +50,27 @@ export function fullVolume(path: string): Fault {
       // A kubelet may have unmounted it meanwhile.
       if ((await node.runtime.inventory()).mounts.includes(path)) await node.run(resize(sizeBefore));
     },
+  };
+}
+
+export interface ManifestOnNode extends NamedPod {
+  readonly path: string;
+  readonly text: string;
+}
+
+/** Removes a static pod's manifest. Undoing it puts the same bytes back, so the pod returns with the same UID. */
+export function removedManifest({ name, path, text }: ManifestOnNode): Fault {
+  return {
+    kind: 'remove-manifest',
+    target: `pod ${name}`,
+    pod: name,
+    apply: ({ node }) => node.removeFile(path),
+    async evidence(testbed, since) {
+      const stopped = inventoryShows(`the containers of pod ${name} exited`, since, ({ containers }) =>
+        containers.every(({ pod, state }) => pod.name !== name || state !== 'running'),
+      );
+      return (await awaitMoment(testbed, stopped, withSlack(FILE_CHECK + WORK))) === undefined ? undefined : stopped.what;
+    },
+    undo: ({ node }) => node.writeFile(path, text),
   };
 }

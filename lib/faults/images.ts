@@ -1,8 +1,8 @@
 import { inventoryShows } from '../moments/node-moments.ts';
 import { SYNC_BACKOFF, WORK } from '../moments/periods.ts';
-import { withSlack } from '../checks/slack.ts';
+import { withSlack } from '../checks/load.ts';
 import { messageOf } from '../errors.ts';
-import { imageName } from '../node/images.ts';
+import { imageName } from '../node/names.ts';
 import type { Node, RegistryTrouble } from '../node/node.ts';
 import type { Inventory } from '../recording/entry.ts';
 import { firstEntry, type Moment } from '../recording/moment.ts';
@@ -28,14 +28,14 @@ export function prunedImage(role: string): Fault {
   return {
     kind: 'prune-image',
     target: name,
-    async apply(scene) {
-      const image = imageIn(await recordInventory(scene), name);
+    async apply(testbed) {
+      const image = imageIn(await recordInventory(testbed), name);
       if (!image) throw new Error(`The runtime has no image ${name} to prune.`);
-      await scene.node.runtime.removeImage(image.id);
+      await testbed.node.runtime.removeImage(image.id);
     },
-    async evidence(scene, since) {
+    async evidence(testbed, since) {
       const gone = imageGone(name, since);
-      return (await awaitMoment(scene, gone, withSlack(WORK))) === undefined ? undefined : gone.what;
+      return (await awaitMoment(testbed, gone, withSlack(WORK))) === undefined ? undefined : gone.what;
     },
     undo: ({ node }) => node.runtime.loadImage(role),
   };
@@ -68,13 +68,13 @@ export function troubledRegistry(name: string, how: Exclude<RegistryTrouble, 're
     kind: 'slow-registry',
     target: name,
     apply: ({ node }) => node.registry.refuse(name, how),
-    evidence(scene, since) {
+    evidence(testbed, since) {
       const hit = firstEntry(
         `the registry ${TROUBLES[how]}`,
         since,
         (entry) => entry.kind === 'registry' && entry.stalled === true,
       );
-      return evidenceOf(scene, hit, SYNC_BACKOFF + WORK);
+      return evidenceOf(testbed, hit, SYNC_BACKOFF + WORK);
     },
     undo: ({ node }) => node.registry.allow(name),
   };

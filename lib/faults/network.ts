@@ -29,13 +29,13 @@ export function failingNetworkPlugin(): Fault {
     kind: 'fail-cni',
     target: 'the last plugin of the pod network',
     ...chained(FAILING_PLUGIN),
-    evidence(scene, since) {
+    evidence(testbed, since) {
       const failed = firstEntry(
         "a RunPodSandbox failed with the plugin's error",
         since,
         (entry) => entry.kind === 'cri' && entry.call.method === 'RunPodSandbox' && !!entry.outcome.error?.includes(ITS_ERROR),
       );
-      return evidenceOf(scene, failed, SYNC_BACKOFF + WORK);
+      return evidenceOf(testbed, failed, SYNC_BACKOFF + WORK);
     },
   };
 }

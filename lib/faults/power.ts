@@ -1,7 +1,7 @@
 import { nodeCondition } from '../moments/node-moments.ts';
 import { STATUS_SYNC, WORK } from '../moments/periods.ts';
 import type { Setup } from '../node/provider.ts';
-import { recordInventory, type Scene } from '../node/scene.ts';
+import { recordInventory, type Testbed } from '../node/scene.ts';
 import { firstEntry } from '../recording/moment.ts';
 import { entriesOf } from '../recording/recording.ts';
 import { evidenceOf, type Fault } from './fault.ts';
@@ -11,13 +11,13 @@ export function powerOff(): Fault {
   return {
     kind: 'power-off',
     target: 'the node',
-    async apply(scene) {
-      for (const { id } of (await recordInventory(scene)).sandboxes) scene.recording.add({ kind: 'sandbox-forgotten', id });
-      await scene.node.power.off();
+    async apply(testbed) {
+      for (const { id } of (await recordInventory(testbed)).sandboxes) testbed.recording.add({ kind: 'sandbox-forgotten', id });
+      await testbed.node.power.off();
     },
-    evidence(scene, since) {
+    evidence(testbed, since) {
       const off = firstEntry('no process or mount of a pod was left', since, (entry) => entry.kind === 'power-off');
-      return evidenceOf(scene, off, WORK);
+      return evidenceOf(testbed, off, WORK);
     },
     async undo({ node }) {
       await node.start('runtime');
@@ -39,28 +39,28 @@ export const GRACEFUL_SHUTDOWN: Setup = {
 
 /** logind announces a shutdown. The node does not then go down, and undoing the fault calls the shutdown off. */
 export function announcedShutdown(): Fault {
-  const reached = (scene: Scene, stage: string, since: number): Promise<string | undefined> => {
+  const reached = (testbed: Testbed, stage: string, since: number): Promise<string | undefined> => {
     const told = firstEntry(
       'logind told the kubelet of a shutdown',
       since,
       (entry) => entry.kind === 'logind' && entry.stage === stage,
     );
-    return evidenceOf(scene, told, WORK);
+    return evidenceOf(testbed, told, WORK);
   };
   return {
     kind: 'shutdown',
     target: 'the node',
-    async apply(scene) {
-      const lastStart = entriesOf(scene.recording.entries, 'start').findLast(({ service }) => service === 'kubelet');
-      await reached(scene, 'listening', lastStart?.t ?? 0);
-      await scene.node.power.announce(true);
+    async apply(testbed) {
+      const lastStart = entriesOf(testbed.recording.entries, 'start').findLast(({ service }) => service === 'kubelet');
+      await reached(testbed, 'listening', lastStart?.t ?? 0);
+      await testbed.node.power.announce(true);
     },
-    evidence: (scene, since) => reached(scene, 'announced', since),
-    async undo(scene) {
+    evidence: (testbed, since) => reached(testbed, 'announced', since),
+    async undo(testbed) {
       // The kubelet hears that it is off only when it has stopped every pod, and rejects new ones until then.
-      await evidenceOf(scene, nodeCondition('Ready', 'False', scene.recording.now()), STATUS_SYNC);
-      await scene.node.power.announce(false);
-      await evidenceOf(scene, nodeCondition('Ready', 'True', scene.recording.now()), SHUTDOWN_MS + STATUS_SYNC);
+      await evidenceOf(testbed, nodeCondition('Ready', 'False', testbed.recording.now()), STATUS_SYNC);
+      await testbed.node.power.announce(false);
+      await evidenceOf(testbed, nodeCondition('Ready', 'True', testbed.recording.now()), SHUTDOWN_MS + STATUS_SYNC);
     },
   };
 }

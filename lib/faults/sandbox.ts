@@ -1,5 +1,5 @@
 import type { Inventory } from '../recording/entry.ts';
-import { recordInventory, type Scene } from '../node/scene.ts';
+import { recordInventory, type Testbed } from '../node/scene.ts';
 import type { Fault, NamedPod } from './fault.ts';
 
 /** The pod's containers whose sandbox the runtime does not know. */
@@ -9,8 +9,8 @@ export function orphansOf(pod: NamedPod, { containers, sandboxes }: Inventory): 
   );
 }
 
-export async function readySandbox(scene: Scene, pod: NamedPod): Promise<string> {
-  const sandbox = (await recordInventory(scene)).sandboxes.find((each) => each.pod.name === pod.name && each.ready);
+export async function readySandbox(testbed: Testbed, pod: NamedPod): Promise<string> {
+  const sandbox = (await recordInventory(testbed)).sandboxes.find((each) => each.pod.name === pod.name && each.ready);
   if (!sandbox) throw new Error(`Pod ${pod.name} has no ready sandbox.`);
   return sandbox.id;
 }
@@ -22,12 +22,12 @@ export function stoppedSandbox(pod: NamedPod): Fault {
     kind: 'stop-sandbox',
     target: `pod ${pod.name}`,
     pod: pod.name,
-    async apply(scene) {
-      id = await readySandbox(scene, pod);
-      await scene.node.runtime.stopSandbox(id);
+    async apply(testbed) {
+      id = await readySandbox(testbed, pod);
+      await testbed.node.runtime.stopSandbox(id);
     },
-    async evidence(scene) {
-      const runs = (await recordInventory(scene)).sandboxes.some((sandbox) => sandbox.id === id && sandbox.ready);
+    async evidence(testbed) {
+      const runs = (await recordInventory(testbed)).sandboxes.some((sandbox) => sandbox.id === id && sandbox.ready);
       return id === undefined || runs ? undefined : `sandbox ${id.slice(0, 12)} is no longer ready`;
     },
     undo: () => Promise.resolve(),
@@ -40,17 +40,38 @@ export function removedSandbox(pod: NamedPod): Fault {
     kind: 'remove-sandbox',
     target: `pod ${pod.name}`,
     pod: pod.name,
-    async apply(scene) {
-      const id = await readySandbox(scene, pod);
-      scene.recording.add({ kind: 'sandbox-forgotten', id });
-      await scene.node.runtime.removeSandboxAlone(id);
+    async apply(testbed) {
+      const id = await readySandbox(testbed, pod);
+      testbed.recording.add({ kind: 'sandbox-forgotten', id });
+      await testbed.node.runtime.removeSandboxAlone(id);
     },
-    async evidence(scene) {
-      const orphan = orphansOf(pod, await recordInventory(scene)).find(({ state }) => state === 'running');
+    async evidence(testbed) {
+      const orphan = orphansOf(pod, await recordInventory(testbed)).find(({ state }) => state === 'running');
       return orphan && `container ${orphan.name} runs, and the runtime no longer has its sandbox`;
     },
-    async undo(scene) {
-      for (const { id } of orphansOf(pod, await recordInventory(scene))) await scene.node.runtime.removeContainer(id);
+    async undo(testbed) {
+      for (const { id } of orphansOf(pod, await recordInventory(testbed))) await testbed.node.runtime.removeContainer(id);
     },
+  };
+}
+
+/** Removes each exited instance of a pod's container, as a prune job does. Nothing can bring them back. */
+export function prunedContainer(pod: NamedPod, name: string): Fault {
+  let ids: string[] = [];
+  return {
+    kind: 'prune-container',
+    target: `container ${name} of pod ${pod.name}`,
+    pod: pod.name,
+    async apply(testbed) {
+      ids = (await recordInventory(testbed)).containers
+        .filter((each) => each.pod.name === pod.name && each.name === name && each.state === 'exited')
+        .map(({ id }) => id);
+      for (const id of ids) await testbed.node.runtime.removeContainer(id);
+    },
+    async evidence(testbed) {
+      const stays = (await recordInventory(testbed)).containers.some(({ id }) => ids.includes(id));
+      return ids.length === 0 || stays ? undefined : 'the runtime no longer has the exited container';
+    },
+    undo: () => Promise.resolve(),
   };
 }

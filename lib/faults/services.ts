@@ -1,6 +1,6 @@
 import { WORK } from '../moments/periods.ts';
 import type { AgentService, KubeletChange } from '../node/node.ts';
-import type { Scene } from '../node/scene.ts';
+import type { Testbed } from '../node/scene.ts';
 import type { Plugin } from '../recording/entry.ts';
 import { firstEntry } from '../recording/moment.ts';
 import { evidenceOf, type Fault, type FaultKind } from './fault.ts';
@@ -18,7 +18,7 @@ export function killed(service: AgentService): Fault {
 /** Kills it and starts it again at once, as systemd does after a crash. */
 export function restarted(service: AgentService): Fault {
   const fault = killed(service);
-  return { ...fault, apply: (scene) => fault.apply(scene).then(() => fault.undo(scene)) };
+  return { ...fault, apply: (testbed) => fault.apply(testbed).then(() => fault.undo(testbed)) };
 }
 
 function serviceDown(kind: FaultKind, service: AgentService, signal: 'SIGTERM' | 'SIGKILL'): Fault {
@@ -26,13 +26,13 @@ function serviceDown(kind: FaultKind, service: AgentService, signal: 'SIGTERM' |
     kind,
     target: `the ${service}`,
     apply: ({ node }) => node.stop(service, signal),
-    evidence(scene, since) {
+    evidence(testbed, since) {
       const exit = firstEntry(
         `the ${service} exited`,
         since,
         (entry) => entry.kind === 'exit' && entry.service === service && entry.asked,
       );
-      return evidenceOf(scene, exit, WORK);
+      return evidenceOf(testbed, exit, WORK);
     },
     undo: ({ node }) => node.start(service),
   };
@@ -44,13 +44,13 @@ export function stoppedPlugin(plugin: Plugin): Fault {
     kind: 'stop-plugin',
     target: `the ${plugin}`,
     apply: ({ node }) => node.plugins.stop(plugin),
-    evidence(scene, since) {
+    evidence(testbed, since) {
       const end = firstEntry(
         `the ${plugin} stopped`,
         since,
         (entry) => entry.kind === 'plugin' && entry.plugin === plugin && !entry.running,
       );
-      return evidenceOf(scene, end, WORK);
+      return evidenceOf(testbed, end, WORK);
     },
     undo: ({ node }) => node.plugins.start(plugin),
   };
@@ -67,7 +67,7 @@ export function replacedKubelet(program: string): Fault {
 }
 
 function restartedWith(change: KubeletChange, target: string): Fault {
-  const restart = async ({ node }: Scene, next: KubeletChange): Promise<void> => {
+  const restart = async ({ node }: Testbed, next: KubeletChange): Promise<void> => {
     await node.stop('kubelet', 'SIGTERM');
     await node.changeKubelet(next);
     await node.start('kubelet');
@@ -75,15 +75,15 @@ function restartedWith(change: KubeletChange, target: string): Fault {
   return {
     kind: 'change-kubelet',
     target,
-    apply: (scene) => restart(scene, change),
-    evidence(scene, since) {
+    apply: (testbed) => restart(testbed, change),
+    evidence(testbed, since) {
       const start = firstEntry(
         'the kubelet started anew',
         since,
         (entry) => entry.kind === 'start' && entry.service === 'kubelet',
       );
-      return evidenceOf(scene, start, WORK);
+      return evidenceOf(testbed, start, WORK);
     },
-    undo: (scene) => restart(scene, {}),
+    undo: (testbed) => restart(testbed, {}),
   };
 }

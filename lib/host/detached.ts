@@ -1,4 +1,5 @@
 import { fileURLToPath } from 'node:url';
+import { createRequire } from 'node:module';
 import { execa, type Options, type ResultPromise } from 'execa';
 
 const END_WITH_RUN = fileURLToPath(new URL('end-with-run.sh', import.meta.url));
@@ -11,4 +12,15 @@ type DetachedOptions = Pick<Options, 'cwd' | 'env' | 'extendEnv' | 'timeout' | '
  */
 export function runDetached(file: string, args: string[], options: DetachedOptions = {}): ResultPromise<DetachedOptions> {
   return execa('/bin/sh', [END_WITH_RUN, file, ...args], { ...options, detached: true });
+}
+
+const ESBUILD = createRequire(import.meta.url).resolve('esbuild/bin/esbuild');
+
+/**
+ * A TypeScript program and all that it imports, as one script. It runs esbuild's command line, because esbuild's API
+ * keeps a service in podproof's process group, and fails for good once Ctrl-C has killed that service.
+ */
+export async function bundle(entry: string, flags: string[]): Promise<string> {
+  // A tsconfig.json above podproof's folder belongs to the user's project.
+  return (await runDetached(ESBUILD, [entry, '--bundle', '--tsconfig-raw={}', '--log-level=error', ...flags])).stdout;
 }

@@ -3,7 +3,6 @@ import { realpathSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import { SYSTEM_PATH } from './system-path.ts';
 
 const CLUSTERS = fileURLToPath(new URL('../../clusters', import.meta.url));
 
@@ -57,3 +56,6 @@ export async function apartFromHost(path: string, args: string[]): Promise<{ com
     env: { PATH, ...privateFiles({ visible }) },
   };
 }
+
+/** Root's PATH on a Linux node. The user's own may lack the sbin folders. */
+export const SYSTEM_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';

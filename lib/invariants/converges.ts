@@ -3,12 +3,10 @@ import { max } from 'd3-array';
 import { UNTIL_REMOVED, UNTIL_RETRIED } from '../checks/usual-deadlines.ts';
 import { named, succeeded } from '../history/calls.ts';
 import type { PodTrace } from '../history/pod-history.ts';
-import { execsOf, passed } from '../history/probes.ts';
-import { isUp } from '../history/runs.ts';
-import { seconds, troublesOf } from '../moments/explain.ts';
+import { execsOf, isUp, passed } from '../history/runs.ts';
+import { seconds, sentences, troublesOf } from '../moments/explain.ts';
 import { FILE_CHECK, SYNC_BACKOFF } from '../moments/periods.ts';
 import { isTerminal, statusOf, uidOnNode } from '../moments/pod-moments.ts';
-import { sentences } from '../moments/sentences.ts';
 import { dueIn, endingMs, EVICTS, inEachPod, type Invariant, LIFECYCLE, roleIn, wasEvicted } from './invariant.ts';
 import { awaitsHook } from './status-is-true.ts';
 

@@ -2,8 +2,7 @@ import { UNTIL_RETRIED } from '../checks/usual-deadlines.ts';
 import { type Call, named, succeeded } from '../history/calls.ts';
 import type { History } from '../history/history.ts';
 import type { PodTrace } from '../history/pod-history.ts';
-import { execsOf } from '../history/probes.ts';
-import { isUp, type Instance } from '../history/runs.ts';
+import { execsOf, type Instance, isUp } from '../history/runs.ts';
 import {
   capitalised,
   dueIn,

@@ -1,7 +1,6 @@
 import { named } from '../history/calls.ts';
 import type { PodTrace } from '../history/pod-history.ts';
-import { execsOf, failed, passed } from '../history/probes.ts';
-import { isUp, type Instance } from '../history/runs.ts';
+import { execsOf, failed, type Instance, isUp, passed } from '../history/runs.ts';
 import { statusOf } from '../moments/pod-moments.ts';
 import { entriesOf } from '../recording/recording.ts';
 import { capitalised, DOCS, ENDS_CONTAINERS, inEachPod, type Invariant, inWords, wasEvicted } from './invariant.ts';

@@ -1,4 +1,4 @@
-import { execsOf } from '../history/probes.ts';
+import { execsOf } from '../history/runs.ts';
 import { statusOf } from '../moments/pod-moments.ts';
 import { capitalised, DOCS, inEachPod, type Invariant, inWords, SKEW } from './invariant.ts';
 

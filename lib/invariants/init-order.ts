@@ -1,7 +1,6 @@
 import type { V1Container } from '@kubernetes/client-node';
 import type { PodTrace } from '../history/pod-history.ts';
-import { execsOf, passed } from '../history/probes.ts';
-import type { Instance } from '../history/runs.ts';
+import { execsOf, type Instance, passed } from '../history/runs.ts';
 import { capitalised, DOCS, inEachPod, type Invariant, inWords, roleIn } from './invariant.ts';
 
 export const initOrder: Invariant = {

@@ -1,24 +1,27 @@
 import type { Deadline } from '../checks/deadline.ts';
-import { overloadBetween } from '../checks/overload.ts';
-import { withSlack } from '../checks/slack.ts';
+import { overloadBetween, withSlack } from '../checks/load.ts';
 import type { History } from '../history/history.ts';
 import type { PodTrace } from '../history/pod-history.ts';
 import type { Span } from '../history/spans.ts';
 
 /** One place where a recording breaks an invariant. */
-export interface Breach {
-  /** Which way it was broken, in words that hold no name and no time. Breaches of one cause have the same. */
+export interface Violation<Id extends string = string> {
+  invariant: Id;
+  /** Which way it was broken, in words that hold no name and no time. Baselines and findings are keyed by it, so it never changes. */
   how: string;
   /** Absent if the node as a whole broke it. */
   pod?: string;
   at: number;
   /** A sentence, without its full stop. */
   seen: string;
-  /** A deadline was missed, as can happen to a sound node. Any other breach is of a safety rule, and one recording proves it. */
+  /** A deadline was missed, as can happen to a sound node. Any other violation is of a safety rule, and one recording proves it. */
   late?: true;
   /** The standing check under whose id a run reports it. */
   check?: 'kubelet-stays-up' | 'terminal-phase-stays';
 }
+
+/** As an invariant finds it in a pod. */
+export type PodViolation = Omit<Violation, 'invariant' | 'pod'>;
 
 export interface Invariant {
   holds: string;
@@ -26,7 +29,7 @@ export interface Invariant {
   source: string;
   excuses: string;
   /** It reports only what the recording proves, so a recording that lacks CRI calls or inventories yields less. */
-  find: (history: History) => Breach[];
+  find: (history: History) => Omit<Violation, 'invariant'>[];
 }
 
 export const DOCS = 'https://kubernetes.io/docs';
@@ -40,8 +43,8 @@ export const ENDS_CONTAINERS = ['stop-sandbox', 'remove-sandbox', 'kill-shim', '
 /** Faults for which the kubelet ends pods itself. */
 export const EVICTS = ['disk-pressure', 'shutdown'];
 
-export function inEachPod(find: (pod: PodTrace, history: History) => Omit<Breach, 'pod'>[]): Invariant['find'] {
-  return (history) => history.pods.flatMap((pod) => find(pod, history).map((breach) => ({ ...breach, pod: pod.name })));
+export function inEachPod(find: (pod: PodTrace, history: History) => PodViolation[]): Invariant['find'] {
+  return (history) => history.pods.flatMap((pod) => find(pod, history).map((found) => ({ ...found, pod: pod.name })));
 }
 
 /** When a deadline that runs from the span's start ran out. `Infinity` if the span ended first, or the machine was overloaded. */

@@ -6,7 +6,7 @@ import { graceIsKept } from './grace-is-kept.ts';
 import { healthyPodsUndisturbed } from './healthy-pods-undisturbed.ts';
 import { hooksAreDelivered } from './hooks-are-delivered.ts';
 import { initOrder } from './init-order.ts';
-import type { Breach } from './invariant.ts';
+import type { Violation as AnyViolation } from './invariant.ts';
 import { nothingLeftBehind } from './nothing-left-behind.ts';
 import { oneInstance } from './one-instance.ts';
 import { phaseMovesForward } from './phase-moves-forward.ts';
@@ -14,6 +14,9 @@ import { probesAreHeeded } from './probes-are-heeded.ts';
 import { readyIsEarned } from './ready-is-earned.ts';
 import { statusIsTrue } from './status-is-true.ts';
 import { volumesOutliveContainers } from './volumes-outlive-containers.ts';
+import { checkResult } from '../checks/finding.ts';
+import { END_CHECKS } from '../moments/end-checks.ts';
+import type { CheckResult } from '../results/schema.ts';
 
 /** The rules that every recording must keep. */
 export const INVARIANTS = {
@@ -40,15 +43,11 @@ export function isInvariant(id: string): id is InvariantId {
   return Object.hasOwn(INVARIANTS, id);
 }
 
-export interface Violation extends Breach {
-  invariant: InvariantId;
-}
+export type Violation = AnyViolation<InvariantId>;
 
 /** For each pod, the first time that it broke an invariant in each way. The earliest comes first. */
 export function violationsIn(history: History): Violation[] {
-  const all = INVARIANT_IDS.flatMap((invariant) =>
-    INVARIANTS[invariant].find(history).map((breach) => ({ invariant, ...breach })),
-  );
+  const all = INVARIANT_IDS.flatMap((invariant) => INVARIANTS[invariant].find(history).map((found) => ({ invariant, ...found })));
   const first = new Map<string, Violation>();
   for (const violation of all.sort((a, b) => a.at - b.at))
     if (!first.has(keyOf(violation))) first.set(keyOf(violation), violation);
@@ -63,4 +62,18 @@ export function undecidedIn(history: History, violations = violationsIn(history)
 
 function keyOf({ invariant, how, pod }: Violation): string {
   return [invariant, how, pod].join('\n');
+}
+
+/** The checks that every spec gets, with what each expects. The first two are parts of invariants. */
+export const STANDING_CHECKS = {
+  'kubelet-stays-up': 'The kubelet never exits unasked',
+  'terminal-phase-stays': 'A pod that has Succeeded or Failed keeps that phase',
+  ...END_CHECKS,
+} as const;
+
+const HELD = { 'kubelet-stays-up': 'The kubelet never exited on its own', 'terminal-phase-stays': 'No pod left such a phase' };
+
+export function standingCheck(id: keyof typeof HELD, violations: Violation[]): CheckResult {
+  const seen = violations.find(({ check }) => check === id)?.seen;
+  return checkResult(id, STANDING_CHECKS[id], { verdict: seen ? 'fail' : 'pass', seen: seen ?? HELD[id] });
 }

@@ -6,7 +6,7 @@ import { askedAt } from '../history/runs.ts';
 import { faultSpans, gapsBetween, instant, outages, type Span } from '../history/spans.ts';
 import { CONTAINER_GC, HOUSEKEEPING, RELIST } from '../moments/periods.ts';
 import type { EntryOf, Inventory } from '../recording/entry.ts';
-import { type Breach, dueIn, inEachPod, type Invariant, LIFECYCLE } from './invariant.ts';
+import { type PodViolation, dueIn, inEachPod, type Invariant, LIFECYCLE } from './invariant.ts';
 import { departedPods, forgottenIn, type Leftover, leftoversIn } from './leftovers.ts';
 
 export const UNTIL_CLEAN = { ms: RELIST + 2 * HOUSEKEEPING + UNTIL_RETRIED.ms };
@@ -67,7 +67,7 @@ export function straysIn({ sandboxes, addresses, shims = [] }: Inventory, histor
 }
 
 /** Only a RunPodSandbox that failed can leave these. One that shares its node sees its neighbours' parts too, and has none. */
-function ofNoPod(history: History): Breach[] {
+function ofNoPod(history: History): PodViolation[] {
   const { entries, calls, inventories, end } = history;
   const failures = named(calls, 'RunPodSandbox').filter(({ sandboxId }) => sandboxId === undefined);
   if (failures.length === 0) return [];

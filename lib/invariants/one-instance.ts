@@ -2,9 +2,7 @@ import { named } from '../history/calls.ts';
 import type { PodTrace } from '../history/pod-history.ts';
 import { isUp, type Instance } from '../history/runs.ts';
 import { statusOf } from '../moments/pod-moments.ts';
-import { type Breach, capitalised, inEachPod, type Invariant, inWords, LIFECYCLE, roleIn, SKEW } from './invariant.ts';
-
-type Found = Omit<Breach, 'pod'>[];
+import { type PodViolation, capitalised, inEachPod, type Invariant, inWords, LIFECYCLE, roleIn, SKEW } from './invariant.ts';
 
 export const oneInstance: Invariant = {
   holds: 'No container runs twice at once, and none that must not restart runs again',
@@ -26,7 +24,7 @@ function pairsOf(pod: PodTrace): [earlier: Instance, later: Instance][] {
   );
 }
 
-function overlaps(pod: PodTrace): Found {
+function overlaps(pod: PodTrace): PodViolation[] {
   return pairsOf(pod)
     .filter(([earlier, later]) => (pod.isStatic || earlier.podUid === later.podUid) && earlier.runningAt > later.startedAt)
     .filter(([earlier, later]) => !(pod.suffered(['kill-shim'], later.startedAt) && earlier.endedAt <= later.startedAt))
@@ -57,7 +55,7 @@ function beginsAnew(pod: PodTrace, at: number): boolean {
   );
 }
 
-function reruns(pod: PodTrace): Found {
+function reruns(pod: PodTrace): PodViolation[] {
   const staysEnded = (earlier: Instance, later: Instance): boolean => {
     const role = pod.roleOf(earlier.name);
     if (pod.startedOver(earlier.askedAt, later.askedAt)) return false;
@@ -80,7 +78,7 @@ function reruns(pod: PodTrace): Found {
     }));
 }
 
-function needlessSandboxes(pod: PodTrace): Found {
+function needlessSandboxes(pod: PodTrace): PodViolation[] {
   const hasFinished = (name: string, uid: string, by: number): boolean =>
     pod
       .instancesOf(name)

@@ -2,7 +2,7 @@ import { pairs } from 'd3-array';
 import type { PodTrace } from '../history/pod-history.ts';
 import { seconds } from '../moments/explain.ts';
 import { isTerminal } from '../moments/pod-moments.ts';
-import { type Breach, inEachPod, type Invariant, LIFECYCLE, SKEW } from './invariant.ts';
+import { type PodViolation, inEachPod, type Invariant, LIFECYCLE, SKEW } from './invariant.ts';
 
 export const phaseMovesForward: Invariant = {
   holds: 'A terminal phase stays, and comes only when nothing of the pod runs',
@@ -11,7 +11,7 @@ export const phaseMovesForward: Invariant = {
   find: inEachPod((pod) => (pod.isStatic ? [] : [...changes(pod), ...tooEarly(pod)])),
 };
 
-function changes(pod: PodTrace): Omit<Breach, 'pod'>[] {
+function changes(pod: PodTrace): PodViolation[] {
   return pairs(pod.states).flatMap(([{ pod: before }, { t, pod: after }]) => {
     const [from, to] = [before.status?.phase, after.status?.phase];
     if (!isTerminal(before) || from === to || before.metadata?.uid !== after.metadata?.uid) return [];
@@ -20,7 +20,7 @@ function changes(pod: PodTrace): Omit<Breach, 'pod'>[] {
   });
 }
 
-function tooEarly(pod: PodTrace): Omit<Breach, 'pod'>[] {
+function tooEarly(pod: PodTrace): PodViolation[] {
   const ended = pod.states.find((state) => isTerminal(state.pod));
   if (!ended || pod.suffered(['remove-sandbox'], ended.t)) return [];
   return pod.instances

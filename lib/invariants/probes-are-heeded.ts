@@ -2,8 +2,7 @@ import { AT_ONCE, UNTIL_RETRIED, UNTIL_SHOWN } from '../checks/usual-deadlines.t
 import { type Call, named } from '../history/calls.ts';
 import type { History } from '../history/history.ts';
 import type { PodTrace } from '../history/pod-history.ts';
-import { execsOf, failed, passed, type ProbeName } from '../history/probes.ts';
-import type { Instance } from '../history/runs.ts';
+import { execsOf, failed, type Instance, passed, type ProbeName } from '../history/runs.ts';
 import type { Span } from '../history/spans.ts';
 import { statusOf } from '../moments/pod-moments.ts';
 import { capitalised, dueIn, inEachPod, type Invariant, inWords, LIFECYCLE, wasEvicted } from './invariant.ts';

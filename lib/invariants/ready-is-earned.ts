@@ -3,12 +3,12 @@ import { pairs } from 'd3-array';
 import { named } from '../history/calls.ts';
 import type { History } from '../history/history.ts';
 import type { PodTrace } from '../history/pod-history.ts';
-import { execsOf, passed, type ProbeName } from '../history/probes.ts';
+import { execsOf, passed, type ProbeName } from '../history/runs.ts';
 import { RELIST, STATUS_SYNC } from '../moments/periods.ts';
 import { conditionOf, isTerminal, statusOf } from '../moments/pod-moments.ts';
 import { entriesOf } from '../recording/recording.ts';
 import {
-  type Breach,
+  type PodViolation,
   capitalised,
   ENDS_CONTAINERS,
   inEachPod,
@@ -18,8 +18,6 @@ import {
   SKEW,
   wasEvicted,
 } from './invariant.ts';
-
-type Found = Omit<Breach, 'pod'>[];
 
 export const readyIsEarned: Invariant = {
   holds: 'A container is started or ready only after its probes have passed, and is not made unready without a cause',
@@ -36,7 +34,7 @@ const CLAIMS: [keyof V1ContainerStatus, ProbeName][] = [
   ['ready', 'readinessProbe'],
 ];
 
-function unearned(pod: PodTrace): Found {
+function unearned(pod: PodTrace): PodViolation[] {
   return pod.states.flatMap(({ t, pod: shown }) =>
     pod.containers.flatMap((container) => {
       const status = statusOf(shown, container.name);
@@ -51,7 +49,7 @@ function unearned(pod: PodTrace): Found {
   );
 }
 
-function withdrawn(pod: PodTrace, { entries }: History): Found {
+function withdrawn(pod: PodTrace, { entries }: History): PodViolation[] {
   return pairs(pod.states).flatMap(([before, { t, pod: shown }]) =>
     pod.containers.flatMap((container) => {
       const [was, is] = [statusOf(before.pod, container.name), statusOf(shown, container.name)];
@@ -80,7 +78,7 @@ function withdrawn(pod: PodTrace, { entries }: History): Found {
   );
 }
 
-function readyWhenEnded(pod: PodTrace): Found {
+function readyWhenEnded(pod: PodTrace): PodViolation[] {
   return pod.states
     .filter(({ pod: shown }) => isTerminal(shown) && conditionOf(shown, 'Ready') === 'True')
     .map(({ t, pod: shown }) => ({

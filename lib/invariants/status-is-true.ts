@@ -2,12 +2,11 @@ import type { V1Pod } from '@kubernetes/client-node';
 import { andReported, UNTIL_RETRIED } from '../checks/usual-deadlines.ts';
 import type { Call } from '../history/calls.ts';
 import type { PodTrace } from '../history/pod-history.ts';
-import { execsOf, passed, type ProbeName } from '../history/probes.ts';
-import { askedAt, isUp } from '../history/runs.ts';
+import { askedAt, execsOf, isUp, passed, type ProbeName } from '../history/runs.ts';
 import { seconds } from '../moments/explain.ts';
 import { conditionOf, statusOf, uidOnNode } from '../moments/pod-moments.ts';
 import type { EntryOf } from '../recording/entry.ts';
-import { type Breach, dueIn, endingMs, inEachPod, type Invariant, LIFECYCLE, roleIn, wasEvicted } from './invariant.ts';
+import { type PodViolation, dueIn, endingMs, inEachPod, type Invariant, LIFECYCLE, roleIn, wasEvicted } from './invariant.ts';
 
 export const UNTIL_TRUE = andReported(UNTIL_RETRIED);
 
@@ -18,7 +17,7 @@ export const statusIsTrue: Invariant = {
     'A pod whose postStart hook still runs, or that is being deleted. The grace period of a pod that the kubelet ends itself. ' +
     'The exit code of a container that was removed',
   find: inEachPod((pod, history) => [
-    ...pod.quiet.flatMap((span): Omit<Breach, 'pod'> | [] => {
+    ...pod.quiet.flatMap((span): PodViolation | [] => {
       const due = dueIn(span, { ms: UNTIL_TRUE.ms + endingMs(pod, span.from) }, history);
       const last = history.inventories.findLast((entry) => askedAt(entry) >= due && entry.t < span.to);
       const how = last && untruth(pod, last);
@@ -26,7 +25,7 @@ export const statusIsTrue: Invariant = {
         ? { how, at: last.t, late: true, seen: `For pod ${pod.name}, ${how}, after ${seconds(last.t - span.from)} of quiet` }
         : [];
     }),
-    ...pod.states.flatMap(({ t, pod: shown }): Omit<Breach, 'pod'>[] => {
+    ...pod.states.flatMap(({ t, pod: shown }): PodViolation[] => {
       const how = contradiction(pod, shown, t);
       return how ? [{ how, at: t, seen: `For pod ${pod.name}, ${how}` }] : [];
     }),

@@ -2,7 +2,7 @@ import type { History } from '../history/history.ts';
 import type { PodTrace } from '../history/pod-history.ts';
 import { askedAt } from '../history/runs.ts';
 import { entriesOf } from '../recording/recording.ts';
-import { type Breach, DOCS, inEachPod, type Invariant, SKEW } from './invariant.ts';
+import { type PodViolation, DOCS, inEachPod, type Invariant, SKEW } from './invariant.ts';
 
 const VOLUME = /\/pods\/([^/]+)\/volumes\/kubernetes\.io~([^/]+)\/([^/]+)/;
 
@@ -13,15 +13,15 @@ export const volumesOutliveContainers: Invariant = {
   find: inEachPod((pod, history) => [...unmounted(pod, history), ...emptied(pod, history)]),
 };
 
-/** The breach, if the path is in a volume of the pod, and one of its containers ran from before this time until after it. */
-function missed(pod: PodTrace, path: string, from: number, at: number, words: string): Omit<Breach, 'pod'>[] {
+/** The violation, if the path is in a volume of the pod, and one of its containers ran from before this time until after it. */
+function missed(pod: PodTrace, path: string, from: number, at: number, words: string): PodViolation[] {
   const [, uid, plugin, volume] = VOLUME.exec(path) ?? [];
   const instance = pod.instances.find(({ podUid, startedAt, runningAt }) => podUid === uid && startedAt < from && runningAt > at);
   const seen = `Volume ${volume} of pod ${pod.name} ${words} while container ${instance?.name} ran`;
   return instance ? [{ how: `a ${plugin} volume ${words} while a container ran`, at, seen }] : [];
 }
 
-function unmounted(pod: PodTrace, { inventories }: History): Omit<Breach, 'pod'>[] {
+function unmounted(pod: PodTrace, { inventories }: History): PodViolation[] {
   const uids = [...new Set(pod.instances.map(({ podUid }) => podUid))];
   const known = new Set<string>();
   return inventories.flatMap((entry) => {
@@ -33,7 +33,7 @@ function unmounted(pod: PodTrace, { inventories }: History): Omit<Breach, 'pod'>
   });
 }
 
-function emptied(pod: PodTrace, { entries }: History): Omit<Breach, 'pod'>[] {
+function emptied(pod: PodTrace, { entries }: History): PodViolation[] {
   const updates = [...entriesOf(entries, 'object'), ...pod.requests].filter(({ verb }) => verb === 'update');
   const known = new Set<string>();
   return entriesOf(entries, 'file').flatMap(({ t, path, found }) => {

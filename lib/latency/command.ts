@@ -1,25 +1,19 @@
 import type { Budget } from '../checks/latency.ts';
 import { UsageError } from '../errors.ts';
 import type { Fault } from '../faults/fault.ts';
-import { playLatency } from './play.ts';
-import { figuresOf, withFigures } from './rounds.ts';
+import { figuresOf, playLatency, withFigures } from './rounds.ts';
 import { latencyRound, type Load } from './spec.ts';
 import type { Workload } from './workloads.ts';
 import { skipReason } from '../spec/needs.ts';
 import { emptyResult } from '../verdict/account.ts';
 import type { Played } from '../verdict/inputs.ts';
 import { judgeLatency, type TimedRound } from '../verdict/latency.ts';
-import type { PreparedAgent } from '../node/provider.ts';
-import { type LatencyReport, latencyTable, writeLatency } from '../report/formats/latency.ts';
-import { printVerdicts } from '../report/formats/terminal.ts';
-import { exitCodeOfAll } from '../verdict/policy.ts';
+import type { LatencyReport } from '../report/formats/latency.ts';
 import { SCHEMA_VERSION } from '../results/schema.ts';
 import { agentsOf, type AgentPair, referenceUse, type Reported } from '../runner/run-plan.ts';
-import { type AgentOptions, agentsFrom, commandLine, type SessionOptions } from '../runner/options.ts';
-import { type RunPlan, inSession, type Job, UNFINISHED } from '../runner/session.ts';
-import { withEnvironment, planAgents, prepareAll } from '../runner/environment.ts';
+import { type Job, type RunPlan, UNFINISHED } from '../runner/session.ts';
 
-export interface LatencyOptions extends AgentOptions, Pick<SessionOptions, 'out' | 'summary'> {
+export interface LatencyTerms {
   pods: number;
   rounds: number;
   workload: Workload;
@@ -27,42 +21,13 @@ export interface LatencyOptions extends AgentOptions, Pick<SessionOptions, 'out'
   budget?: Budget[];
 }
 
-export interface LatencyPair extends AgentPair {
-  options: LatencyOptions;
-  /** Applied to the agent's deletions, to try the gate itself. */
-  fault?: Fault;
-}
-
-export async function latency(options: LatencyOptions): Promise<number> {
-  if ((options.concurrency ?? 0) > options.pods)
-    throw new UsageError(
-      `--concurrency ${options.concurrency} is more than the ${options.pods} pods. Raise --pods, or lower it.`,
-    );
-  const asked = agentsFrom(options);
-
-  return withEnvironment(options, { agents: asked }, async (environment) => {
-    const { provider } = environment;
-    const plans = await planAgents(environment, asked);
-    const [agent, reference] = (await prepareAll(plans)) as [PreparedAgent, PreparedAgent?];
-    const { runPlan, report } = planLatency({ agent, reference, provider: provider.name, options });
-
-    return inSession(environment, options, async (session) => {
-      // A file of the user's that is in the way is refused here, before any cluster starts.
-      await writeLatency(session.folder, report());
-      const run = await session.conclude(session.play(runPlan), async (ended) => {
-        const measured = report();
-        if (measured.samples.length > 0) console.log(`\n${latencyTable(measured)}`);
-        printVerdicts(ended);
-        await writeLatency(session.folder, measured);
-      });
-      return exitCodeOfAll([run]);
-    });
-  });
-}
-
-/** The rounds of one comparison, and the report of those that have been played. */
-export function planLatency(pair: LatencyPair): { runPlan: RunPlan; report: () => LatencyReport } {
-  const { provider, options, fault } = pair;
+/** The rounds of one comparison, and the report of those that have been played. `fault` tries the gate itself. */
+export function planLatency(
+  pair: AgentPair,
+  options: LatencyTerms,
+  fault?: Fault,
+): { runPlan: RunPlan; report: () => LatencyReport } {
+  const { provider } = pair;
   const { workload, pods, concurrency = pods, budget: budgets = [] } = options;
   const load: Load = { workload, pods, concurrency };
   const { spec } = latencyRound(load);
@@ -75,7 +40,7 @@ export function planLatency(pair: LatencyPair): { runPlan: RunPlan; report: () =
     ...Object.entries({ ...load, rounds: options.rounds }).flatMap(([name, value]) => [`--${name}`, String(value)]),
     ...budgets.flatMap(({ measure, percentile, ms }) => ['--budget', `${measure}.${percentile}=${ms}ms`]),
   ];
-  const reproduce = commandLine(['latency', ...flags], provider, options);
+  const reproduce = pair.commandFor(['latency', ...flags]);
   const use = referenceUse(spec, pair);
   const reported: Reported = {};
   let played: Played<TimedRound> = { use, agent: [], reference: [] };

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { printable } from '../report/printable.ts';
 import { REPORT_FILES } from '../report/store/files.ts';
 import { explanationOf } from '../report/wording.ts';
-import { failedChecks } from '../results/failed-checks.ts';
+import { failedChecks } from '../results/queries.ts';
 import type { CheckResult, Run } from '../results/schema.ts';
 import { exitCodeOfAll, outcomeOf } from '../verdict/policy.ts';
 import { type Answer, troubleAnswer } from './messages.ts';

@@ -1,8 +1,10 @@
 // Tells a spec's file that mocha was given from one that something else imports. Only mocha knows which it is, and it says so
 // once the file has loaded, in the `require` event of its root suite.
 import type { Suite, Test } from 'mocha';
-import type { Spec } from '../spec/spec.ts';
+import { type Spec, spec as plainSpec, type SpecDefinition } from '../spec/spec.ts';
 import { addSpecTest } from './spec-test.ts';
+import { type ScenarioSpec, specOfScenario } from '../scenarios/scenario-spec.ts';
+import type { SpecContext } from '../spec/context.ts';
 
 /** Kept on mocha's own class, since one process may hold this module twice: as CommonJS, and as an ES module. */
 const STATE = Symbol.for('podproof.mocha');
@@ -62,4 +64,19 @@ function specIn(exported: unknown): Partial<Spec> | undefined {
 
 function declaresTests(root: Suite, file: string): boolean {
   return [...root.suites, ...root.tests].some((each) => each.file === file);
+}
+
+/** Each spec's file exports one of these as its default. Where mocha is given that file, the spec is one of its tests. */
+export function spec<Check extends string>(
+  definition: SpecDefinition<Check>,
+  body: (context: SpecContext<Check>) => Promise<void>,
+): Spec {
+  noteSpecMade();
+  return plainSpec(definition, body);
+}
+
+/** The same for a scenario of `podproof explore`. */
+export function scenarioSpec(terms: ScenarioSpec): Spec {
+  noteSpecMade();
+  return specOfScenario(terms);
 }

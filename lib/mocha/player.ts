@@ -1,16 +1,15 @@
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { UsageError } from '../errors.ts';
-import type { PreparedAgent } from '../node/provider.ts';
 import { isSelector } from '../providers/existing/nodes.ts';
 import { summaryOf } from '../report/wording.ts';
 import { writeFinalResults } from '../report/write-reports.ts';
 import type { Run } from '../results/schema.ts';
-import { type Environment, planAgents, prepareAll, withEnvironment } from '../runner/environment.ts';
-import { liveNodeFrom } from '../runner/existing-options.ts';
+import { planAgents, preparePair, withEnvironment } from '../runner/environment.ts';
+import { type Environment, inSession } from '../runner/session.ts';
+import { liveNodeFrom } from '../runner/machine-options.ts';
 import { agentsFrom, type RunOptions } from '../runner/options.ts';
 import { type AgentPair, planRun } from '../runner/run-plan.ts';
-import { inSession } from '../runner/session.ts';
 import type { Spec } from '../spec/spec.ts';
 import { setTimeScale } from '../time-scale.ts';
 import { outcomeOf } from '../verdict/policy.ts';
@@ -35,8 +34,8 @@ export async function openPlayer({ options: given, sources }: Settings): Promise
   return new Promise((opened, refused) => {
     const closed: Promise<void> = withEnvironment(options, { agents, liveNode }, async (environment) => {
       environment.progress.line(`Settings: ${sources.join(', ') || 'none, so the agent is the reference'}`);
-      const [agent, reference] = (await prepareAll(await planAgents(environment, agents))) as [PreparedAgent, PreparedAgent?];
-      const pair = { agent, reference, provider: environment.provider.name, options };
+      const pair = await preparePair(environment.provider, await planAgents(environment, agents), options);
+      const { agent, reference } = pair;
       // mocha's jobs follow the cores, and may be more than the machine has room for.
       const clustersEach = reference && reference.identity !== agent.identity ? 2 : 1;
       const inTurn = pLimit(Math.max(1, Math.floor(environment.provider.defaultJobs / clustersEach)));

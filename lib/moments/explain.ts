@@ -1,7 +1,6 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import type { Entry } from '../recording/entry.ts';
 import { entriesOf } from '../recording/recording.ts';
-import { sentences } from './sentences.ts';
 
 export function seconds(ms: number): string {
   return `${Number((ms / 1000).toFixed(1))} s`;
@@ -44,4 +43,24 @@ export function times(count: number): string {
 /** Go wraps errors, so the cause is at the end. */
 export function shortened(text: string, length = 400): string {
   return text.length <= length ? text : `${text.slice(0, length / 2)} … ${text.slice(-length / 2)}`;
+}
+
+/** What was seen is kept without its last full stop, so that a report can end the sentence or go on with it. */
+export function unstopped(text: string): string {
+  return text.trim().replace(/(?<!\.)\.$/, '');
+}
+
+/** Joins sentences, and leaves out those that are missing. */
+export function sentences(...parts: (string | false | undefined)[]): string {
+  return parts
+    .map((part) => unstopped(part || ''))
+    .filter(Boolean)
+    .join('. ');
+}
+
+/** klog's fatal line, Go's panic, or the error that the kubelet or containerd prints as it gives up. */
+export function saysWhyItDied(line: string): boolean {
+  return /^(F\d{4} |panic: |Error: |containerd: )|Failed to start ContainerManager|"command failed"|"Failed to run kubelet"/.test(
+    line,
+  );
 }

@@ -1,7 +1,8 @@
-import type { Entry, Service } from '../recording/entry.ts';
+import type { Entry, Inventory, Service } from '../recording/entry.ts';
 import { historyOf } from '../history/history.ts';
 import { shortened } from './explain.ts';
 import type { PodTrace } from '../history/pod-history.ts';
+import { entriesOf } from '../recording/recording.ts';
 
 /** All that a round left behind. A provider may have none of the logs. */
 export interface Traces {
@@ -63,4 +64,27 @@ export function poweredOffAt(traces: Traces): number {
 
 export function shutdownAt(traces: Traces): number {
   return firstAt(traces, (entry) => entry.kind === 'logind' && entry.stage === 'announced');
+}
+
+/** Those of these pods whose last word in the API is that the kubelet lost track of a container. */
+export function leftAsStatusUnknown(entries: readonly Entry[], names: string[]): string[] {
+  const last = new Map(entriesOf(entries, 'pod').map(({ pod }) => [pod.metadata?.name, pod]));
+  return names.filter((name) =>
+    last
+      .get(name)
+      ?.status?.containerStatuses?.some(
+        ({ state, lastState }) => (state?.terminated ?? lastState?.terminated)?.reason === 'ContainerStatusUnknown',
+      ),
+  );
+}
+
+/** The images that the kubelet had the runtime remove, each as the runtime last listed it before that. */
+export function imagesCollected(entries: readonly Entry[]): Inventory['images'] {
+  const inventories = entriesOf(entries, 'inventory');
+  return entriesOf(entries, 'cri-begin')
+    .filter(({ call }) => call.method === 'RemoveImage')
+    .flatMap(({ t, call }) => {
+      const listed = inventories.flatMap((entry) => (entry.t <= t ? entry.inventory.images : []));
+      return listed.findLast(({ id }) => id === call.image) ?? [];
+    });
 }

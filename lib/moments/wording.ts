@@ -2,8 +2,7 @@
 import type { Entry } from '../recording/entry.ts';
 import type { Moment, MomentWords } from '../recording/moment.ts';
 import { entriesOf } from '../recording/recording.ts';
-import { seconds } from './explain.ts';
-import { sentences, unstopped } from './sentences.ts';
+import { seconds, sentences, unstopped } from './explain.ts';
 
 /** Gives a moment words that hold only as long as it keeps its `what`. */
 export function worded(moment: Moment, came: string, missing: MomentWords['missing']): Moment {

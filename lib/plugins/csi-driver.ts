@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import type { CallReader } from '../cri/attribution.ts';
 import type { CriPod } from '../cri/types.ts';
-import { CSI_DRIVER, CSI_VOLUMES } from '../node/plugins.ts';
+import { CSI_DRIVER, CSI_VOLUMES } from '../node/names.ts';
 import type { PluginCodec } from './messages.ts';
 import type { Handlers } from './server.ts';
 

@@ -2,7 +2,7 @@
 import { basename, dirname } from 'node:path';
 import { Channel } from '../cri/channel.ts';
 import { frame, outcomeOf, requestHeaders } from '../cri/grpc.ts';
-import { DEVICE, DEVICE_COUNT } from '../node/plugins.ts';
+import { DEVICE, DEVICE_COUNT } from '../node/names.ts';
 import type { PluginCodec } from './messages.ts';
 import type { Handlers } from './server.ts';
 

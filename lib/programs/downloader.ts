@@ -4,7 +4,6 @@ import { pipeline } from 'node:stream/promises';
 import pRetry from 'p-retry';
 import type { Dispatcher, Response } from 'undici';
 import { messageOf } from '../errors.ts';
-import { GITHUB_API, gitHubToken } from './github.ts';
 import { once, Unavailable } from './source.ts';
 import { type ToolContext, withoutCredentials } from './tool.ts';
 
@@ -130,4 +129,16 @@ export class Downloader {
     }
     return `${mirror.replace(/\/$/, '')}/${address}`;
   }
+}
+
+/** Without a token it answers 60 requests an hour for each address, and CI runners share their addresses. */
+export const GITHUB_API = 'https://api.github.com/';
+
+/** The user's token for github.com, if they have one. */
+export function gitHubToken(env: NodeJS.ProcessEnv): string | undefined {
+  // On a runner of GitHub Enterprise, the token is that server's.
+  if ((env.GITHUB_SERVER_URL || 'https://github.com') !== 'https://github.com') return undefined;
+  const token = (env.GH_TOKEN || env.GITHUB_TOKEN)?.trim();
+  // fetch would quote a value that cannot go in a header.
+  return token && /^[!-~]+$/.test(token) ? token : undefined;
 }

@@ -8,7 +8,7 @@ import { HOST_ARCHITECTURE, PACKAGE_NAMES, PINS } from './catalogue.ts';
 import { condaSource } from './conda.ts';
 import { debianSource } from './debian.ts';
 import { imageSource } from './image.ts';
-import { type Found, Inquiry } from './inquiry.ts';
+import { type Found, ReleaseLookup } from './inquiry.ts';
 import { machineSource, standsInForPin } from './machine.ts';
 import { officialSource } from './official.ts';
 import { refreshRecord } from './record.ts';
@@ -72,16 +72,16 @@ export function openPrograms(options: ProgramOptions = {}): Programs {
     if (cachedStandIn) return cachedStandIn;
 
     if (!cached) await requireWritableCache();
-    const inquiry = new Inquiry(name, sources, signal);
-    const found = await inquiry.first((source) => source.find(name, wanted));
+    const lookup = new ReleaseLookup(name, sources, signal);
+    const found = await lookup.first((source) => source.find(name, wanted));
     if (cached && !(found && semver.gt(found.offer.version, cached.version))) {
       if (found) await refreshRecord(cached.dir, { ...cached.record, newestOfLine: true });
       return cached;
     }
     if (found) return found;
-    const standIn = version === undefined && (await inquiry.first((source) => source.standIn?.(name)));
+    const standIn = version === undefined && (await lookup.first((source) => source.standIn?.(name)));
     if (standIn) return standIn;
-    throw await inquiry.notFound(wanted, await cachedVersions(name));
+    throw await lookup.notFound(wanted, await cachedVersions(name));
   }
 
   async function resolve(request: PackageRequest): Promise<Release> {
@@ -119,7 +119,7 @@ export function openPrograms(options: ProgramOptions = {}): Programs {
 
   async function versions(name: PackageName): Promise<string[]> {
     checkName(name);
-    return new Inquiry(name, sources, signal).versions(await cachedVersions(name));
+    return new ReleaseLookup(name, sources, signal).versions(await cachedVersions(name));
   }
 
   return { cacheDir, resolve, install, versions };

@@ -17,7 +17,7 @@ const TITLES: Record<Release['source'], string> = {
 };
 
 /** One round of questions about a package. It remembers which sources failed, to spare them and to name them. */
-export class Inquiry {
+export class ReleaseLookup {
   private readonly sources: Source[];
   private readonly failures = new Map<Source, unknown>();
 

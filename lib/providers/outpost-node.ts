@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import type { SandboxImageLoad } from '../agent/agent.ts';
 import { Inconclusive, messageOf } from '../errors.ts';
-import { imageName, REGISTRY_PORT } from '../node/images.ts';
+import { imageName, REGISTRY_PORT } from '../node/names.ts';
 import type { Ability, KubeletChange, Node } from '../node/node.ts';
 import type { Setup } from '../node/provider.ts';
 import { untilSetUp } from '../node/set-up.ts';
@@ -11,7 +11,6 @@ import { type ImageMaker, splitImageName } from './node-images.ts';
 import type { ApiKeys } from './outpost/api-filter.ts';
 import type { Address } from './outpost/api-relay.ts';
 import type { Outpost } from './outpost/connect.ts';
-import { removeContainer } from './remove-container.ts';
 import { shippedText } from './shipped.ts';
 import type { RuntimeTools } from '../runtimes/tools.ts';
 
@@ -187,4 +186,23 @@ async function loadSandboxImage(parts: NodeParts): Promise<void> {
   if (load === 'import') await parts.tools.importImage(parts.outpost, name);
   if (load === 'ctr-pull') await parts.tools.pullImage(parts.outpost, `127.0.0.1:${REGISTRY_PORT}/${repository}:${tag}`, name);
   if (load === 'cri-pull') await parts.outpost.pullImage(name);
+}
+
+const REMOVAL_MS = 30_000;
+
+/** What a runtime answers when the kubelet has begun to remove the same container, or has nearly done so. */
+const RACED = /already in removing state|already in progress|failed with NotFound/;
+
+/** A removal by the kubelet serves as well, so long as the container does go. */
+export async function removeContainer(
+  outpost: Pick<Outpost, 'removeContainer' | 'inventory'>,
+  id: string,
+  signal: AbortSignal,
+): Promise<void> {
+  await outpost.removeContainer(id).catch(async (error: unknown) => {
+    if (!RACED.test(messageOf(error))) throw error;
+    await untilSetUp('a container to be removed', REMOVAL_MS, signal, async () => {
+      if ((await outpost.inventory()).containers.some((container) => container.id === id)) throw error;
+    });
+  });
 }

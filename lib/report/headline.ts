@@ -1,4 +1,4 @@
-import { bySpec } from '../results/by-spec.ts';
+import { bySpec } from '../results/queries.ts';
 import type { Run, SpecResult } from '../results/schema.ts';
 import { exitCodeOf, missedSpecs, outcomeOf, ran, VERDICTS_WORST_FIRST } from '../verdict/policy.ts';
 import { PROOF_STATES, proofStateOf } from '../verdict/proof.ts';

@@ -1,9 +1,7 @@
 import prettyMilliseconds from 'pretty-ms';
-import { measuredComparison } from '../results/compared.ts';
-import { failedChecks, failedIds } from '../results/failed-checks.ts';
+import { failedChecks, failedIds, measuredComparison } from '../results/queries.ts';
 import { outcomeOf } from '../verdict/policy.ts';
 import type { CheckResult, ConfigurationReport, Round, Run, SpecResult, Verdict } from '../results/schema.ts';
-import { blameFacts } from './blame-wording.ts';
 import { baselineSentence } from './changes.ts';
 
 /** So that colour never carries a verdict alone. */
@@ -130,4 +128,21 @@ export function explanationText(result: SpecResult): string {
   return explanationOf(result)
     .map(([label, text]) => `${label}: ${text}`)
     .join('\n');
+}
+
+/** What a failure is blamed on, as labels and texts. Empty for a result that has no signature behind it. */
+export function blameFacts({ blame }: SpecResult): [label: string, text: string][] {
+  if (!blame) return [];
+  const { cause, signature, seen, fits = [] } = blame;
+  if (cause === 'bug') return [['cause', `${signature}. Seen in ${seen}`]];
+  const why = seen
+    ? "This spec's bug showed, but it explains only the known checks."
+    : `This was not seen, as it would be with this spec's bug: ${signature}.`;
+  return [
+    ['cause', `It fails, for another cause. ${why}`],
+    ...fits.map((fit): [string, string] => [
+      'see also',
+      `${fit.spec}, whose cause did show: ${fit.signature}. Seen in ${fit.seen}`,
+    ]),
+  ];
 }

@@ -1,11 +1,11 @@
-import { failedIds } from '../results/failed-checks.ts';
+import { failedIds } from '../results/queries.ts';
 import { outcomeOf, VERDICTS_WORST_FIRST } from '../verdict/policy.ts';
 import { SCHEMA_VERSION, type SpecResult, type Verdict } from '../results/schema.ts';
 import { MATRIX_FILE, REPORT_FILES, RUNS_FOLDER } from './store/files.ts';
 import { gridOf, type NamedRun } from './store/grid.ts';
 import { mergedHtmlReport } from './html/merged-page.ts';
 import { mergedJunitXml } from './formats/junit.ts';
-import type { RunFolder } from './store/run-folder.ts';
+import type { RunFolder } from './store/output-folder.ts';
 
 interface Cell {
   verdict: Verdict;

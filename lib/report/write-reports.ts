@@ -4,7 +4,7 @@ import { allureReport } from './formats/allure-report.ts';
 import { jsonOf, REPORT_FILES } from './store/files.ts';
 import { type Drawings, drawingsOf, htmlReport } from './html/page.ts';
 import { junitXml } from './formats/junit.ts';
-import type { RunFolder } from './store/run-folder.ts';
+import type { RunFolder } from './store/output-folder.ts';
 
 /**
  * Quick enough to call after every spec, since it draws nothing. Calls may overlap: each queues its files at once, so the last

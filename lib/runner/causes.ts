@@ -6,7 +6,7 @@ import type { AgentReport } from '../results/schema.ts';
 import type { Spec } from '../spec/spec.ts';
 import type { Cause } from '../verdict/inputs.ts';
 import { isKnownOn } from '../verdict/known.ts';
-import { logTail } from './log-excerpt.ts';
+import { logTail } from './logs.ts';
 
 const LOGGED: Service[] = ['kubelet', 'runtime', 'apiserver'];
 const LOG_BYTES = 16 * 2 ** 20;

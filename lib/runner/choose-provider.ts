@@ -14,7 +14,8 @@ import { startPrivateEngine } from '../providers/kind/private-engine.ts';
 import { type EngineOwner, kindProvider } from '../providers/kind/provider.ts';
 import { machineProvider } from '../providers/machine/provider.ts';
 import { nativeProvider } from '../providers/native/provider.ts';
-import type { ProviderOptions, SessionOptions } from './options.ts';
+import type { ProviderOptions } from './options.ts';
+import type { SessionOptions } from './session.ts';
 import type { Progress } from './progress.ts';
 
 export interface Terminal {

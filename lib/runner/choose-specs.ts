@@ -4,8 +4,7 @@ import { planShards } from './shards.ts';
 import { readSavedRun } from '../report/store/saved-run.ts';
 import { headlineOf } from '../report/headline.ts';
 import { printableLine } from '../report/printable.ts';
-import { exitCodeOf } from '../verdict/policy.ts';
-import { unsettledIn } from '../verdict/rerun.ts';
+import { exitCodeOf, unsettledIn } from '../verdict/policy.ts';
 import type { Run } from '../results/schema.ts';
 import type { SelectionOptions } from './options.ts';
 

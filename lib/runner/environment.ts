@@ -3,15 +3,10 @@ import { checkRoom, openPrograms } from '../programs/index.ts';
 import type { Plan, Provider, PreparedAgent } from '../node/provider.ts';
 import { chooseProvider, type ProviderNeeds, type Terminal } from './choose-provider.ts';
 import { interruptionSignal } from './interruption.ts';
-import type { ProviderOptions } from './options.ts';
+import { commandLine, type ProviderOptions, type RunOptions } from './options.ts';
+import type { AgentPair } from './run-plan.ts';
+import type { Environment } from './session.ts';
 import { openProgress } from './progress.ts';
-
-/** What every command that fetches or starts something works with. */
-export interface Environment extends Terminal {
-  provider: Provider;
-  /** The line that tells the user which provider was taken, and why. */
-  choice: string;
-}
 
 export async function withTerminal<T>(work: (terminal: Terminal) => Promise<T>): Promise<T> {
   const progress = openProgress(process.stderr);
@@ -38,8 +33,9 @@ export function withEnvironment<T>(
     const { provider, because } = await chooseProvider(terminal, options, needs);
     // The first sentence is the reason, and the rest is advice for one who asked for kind.
     const reason = because === undefined ? '' : ` (not kind: ${because.split(/\.\s|\.$/)[0]})`;
+    terminal.progress.line(`Provider: ${provider.name}${reason}`);
     try {
-      return await work({ ...terminal, provider, choice: `Provider: ${provider.name}${reason}` });
+      return await work({ ...terminal, provider });
     } finally {
       await provider.close();
     }
@@ -63,8 +59,15 @@ export function planPair(provider: Provider, [agent = {}, reference]: Agent[]): 
 }
 
 /** Plans the agent and any reference, and says what they are. */
-export async function planAgents({ provider, progress, choice }: Environment, agents: Agent[]): Promise<Plan[]> {
+export async function planAgents({ provider, progress }: Environment, agents: Agent[]): Promise<Plan[]> {
   const plans = await planPair(provider, agents);
-  progress.line(`${choice}\nAgent: ${plans[0]!.label}\nReference: ${plans[1]?.label ?? 'none'}`);
+  progress.line(`Agent: ${plans[0]!.label}\nReference: ${plans[1]?.label ?? 'none'}`);
   return plans;
+}
+
+/** Fetches the agent and any reference. `options` are the flags that chose them. */
+export async function preparePair({ name }: Provider, plans: Plan[], options: Partial<RunOptions>): Promise<AgentPair> {
+  const [agent, reference] = (await prepareAll(plans)) as [PreparedAgent, PreparedAgent?];
+  const trusted = options.reference === undefined || options.reference === 'reference';
+  return { agent, reference, trusted, provider: name, commandFor: (words) => commandLine(words, name, options) };
 }

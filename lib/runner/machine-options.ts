@@ -1,7 +1,9 @@
 import type { Agent } from '../agent/agent.ts';
 import { UsageError } from '../errors.ts';
 import { shellCommand } from '../providers/inspect/shell-command.ts';
-import { flagsGiven } from './flags-given.ts';
+import type { LiveNode } from '../providers/existing/cluster.ts';
+import { isSelector } from '../providers/existing/nodes.ts';
+import type { RunOptions } from './options.ts';
 
 export interface MachineOptions {
   ssh?: string;
@@ -39,4 +41,34 @@ export function machineNamed(text: string): MachineOptions {
   const [, way, value] = /^(ssh|exec):(.*)$/s.exec(text) ?? [];
   if (!way) throw new UsageError('With --provider machine, name each machine as ssh:DESTINATION, exec:COMMAND or local.');
   return { [way]: value };
+}
+
+/** The node that `--provider existing` is to run on, or undefined under another provider. */
+export function liveNodeFrom(options: Partial<RunOptions>): LiveNode | undefined {
+  const given = (...names: (keyof RunOptions)[]): string => flagsGiven(options, ...names);
+  const { provider, kubeconfig, context, node, image, reference = 'none' } = options;
+  if (provider !== 'existing') {
+    const stray = given('kubeconfig', 'context', 'node', 'image');
+    if (stray) throw new UsageError(`${stray}: that is for a cluster of your own. Add --provider existing.`);
+    return undefined;
+  }
+  const stray = given('kubelet', 'runtime', 'agent', 'nodeImage', 'keep', 'privateEngine', 'buildImages');
+  if (stray || reference !== 'none')
+    throw new UsageError(`--provider existing judges the node as it is, with no reference. Leave out ${stray || '--reference'}.`);
+  if (!kubeconfig || !node || !image)
+    throw new UsageError(
+      '--provider existing needs --kubeconfig FILE, --node NAME, and --image with a busybox that the node can pull.',
+    );
+  const oneRunOnly = given('shard', 'rerunFailed');
+  if (isSelector(node) && oneRunOnly)
+    throw new UsageError(`${oneRunOnly} takes one node. Give --node a name, and not a selector.`);
+  return { kubeconfig, context, node, image };
+}
+
+/** Those of these options that have a value, as flags with commas between them. */
+export function flagsGiven(options: object, ...names: string[]): string {
+  return names
+    .filter((name) => (options as Record<string, unknown>)[name] !== undefined)
+    .map((name) => `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`)
+    .join(', ');
 }

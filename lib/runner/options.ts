@@ -1,11 +1,9 @@
 import { join as shellJoin } from 'shlex';
 import { type Agent, parseKubelet, parseRuntime, versionIn } from '../agent/agent.ts';
 import { loadProfile } from '../agent/profile.ts';
-import type { FaultKind } from '../faults/fault.ts';
-import type { Spec } from '../spec/spec.ts';
 import { requireWholeNode } from '../providers/config/missing-parts.ts';
 import type { LiveNode } from '../providers/existing/cluster.ts';
-import type { Baseline } from '../verdict/baseline.ts';
+import type { SessionOptions } from './session.ts';
 import type { Policy } from '../verdict/policy.ts';
 import { timeScale } from '../time-scale.ts';
 import { machineAgent, machineNamed, type MachineOptions } from './machine-options.ts';
@@ -30,20 +28,6 @@ export interface SelectionOptions extends Policy {
   rerunFailed?: string;
   /** `index` counts from 1. */
   shard?: { index: number; count: number };
-}
-
-export interface SessionOptions extends Policy {
-  out: string;
-  /** Check the node at the end of a spec that has failed, too. */
-  thorough?: boolean;
-  accepting?: Baseline;
-  allowSkips?: boolean;
-  jobs?: number;
-  share?: boolean;
-  repeat?: number;
-  keep?: boolean;
-  summary?: string;
-  withoutFault?: FaultKind | 'all';
 }
 
 export type ProveOptions = ProviderOptions & SelectionOptions & SessionOptions;
@@ -75,16 +59,6 @@ export function referenceFrom({ reference, provider }: AgentOptions): Agent | un
 /** The agent, and then the reference if there is one. */
 export function agentsFrom(options: AgentOptions): Agent[] {
   return [agentFrom(options), referenceFrom(options)].filter((agent) => agent !== undefined);
-}
-
-/** The command that runs one spec again as this run did. */
-export function reproduceCommand(
-  command: 'run' | 'prove',
-  spec: Pick<Spec, 'id' | 'file'>,
-  provider: string,
-  options: Partial<RunOptions>,
-): string {
-  return commandLine([command, spec.file ?? spec.id], provider, options);
 }
 
 /** These words, and the flags that choose the provider and the agents. */

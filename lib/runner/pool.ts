@@ -2,8 +2,7 @@ import pLimit from 'p-limit';
 import type { RoundOutcome } from '../verdict/inputs.ts';
 import { afterSharing, lostKubelet, standsAsShared } from '../verdict/sharing.ts';
 import { type RoundOptions, type RoundRequest, runRound } from './round.ts';
-import { SharedNamespace } from './shared-namespace.ts';
-import { canShare } from './sharing.ts';
+import { canShare, SharedNamespace } from './shared-namespace.ts';
 import { OwnCluster, type RoundCluster } from './round-cluster.ts';
 
 /** The specs that a shared cluster runs at once. More would start pods faster than two cores can. */

@@ -4,7 +4,7 @@ import type { Cluster, ClusterAccess, PreparedAgent } from '../node/provider.ts'
 import { Recording } from '../recording/recording.ts';
 import type { AgentReport } from '../results/schema.ts';
 import { type ClusterTerms, inBootTurn, reportedAgent, startCluster, untilNodeReady } from './bring-up.ts';
-import { concealIn } from './conceal-log.ts';
+import { concealIn } from './logs.ts';
 
 export interface Opened {
   access: ClusterAccess;

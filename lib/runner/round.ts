@@ -8,13 +8,12 @@ import type { Violation } from '../invariants/invariants.ts';
 import type { PreparedAgent } from '../node/provider.ts';
 import { streamRecording } from '../recording/file.ts';
 import { entriesOf, type Recording } from '../recording/recording.ts';
-import type { RunFolder } from '../report/store/run-folder.ts';
-import { failedIds } from '../results/failed-checks.ts';
+import type { RunFolder } from '../report/store/output-folder.ts';
+import { failedIds } from '../results/queries.ts';
 import type { AgentReport, Round } from '../results/schema.ts';
 import { ServiceTrouble } from './bring-up.ts';
 import { causesIn, readTraces } from './causes.ts';
-import { accountOfExit } from './exit-cause.ts';
-import { lastWords } from './log-excerpt.ts';
+import { accountOfExit, lastWords } from './logs.ts';
 import { SpecExecution } from '../spec/execution.ts';
 import type { Spec } from '../spec/spec.ts';
 import type { RoundCluster } from './round-cluster.ts';
@@ -79,9 +78,9 @@ class LiveRound {
     this.agent = agent;
 
     this.options.onStage('running');
-    const scene = { node: defect?.afflict(access.node) ?? access.node, recording };
+    const testbed = { node: defect?.afflict(access.node) ?? access.node, recording };
     const { switchedOff, thorough } = this.options;
-    this.execution = new SpecExecution(spec, scene, access, { prepared, control, switchedOff, thorough });
+    this.execution = new SpecExecution(spec, testbed, access, { prepared, control, switchedOff, thorough });
     // A call to a cluster that has died may never return.
     await Promise.race([this.execution.play(), once(recording.signal, 'abort')]);
     recording.signal.throwIfAborted();

@@ -1,21 +1,24 @@
-import { playSpec } from './play-spec.ts';
 import { skipReason } from '../spec/needs.ts';
 import { emptyResult } from '../verdict/account.ts';
-import type { ReferenceUse } from '../verdict/inputs.ts';
-import { judgeSpec } from '../verdict/spec.ts';
+import type { Played, ReferenceUse, RoundOutcome, SpecTerms } from '../verdict/inputs.ts';
+import { isSurprise, judgeSpec } from '../verdict/spec.ts';
 import { expectedSeconds } from './shards.ts';
 import type { Spec } from '../spec/spec.ts';
 import type { PreparedAgent } from '../node/provider.ts';
 import type { AgentReport, Round } from '../results/schema.ts';
-import { type AgentOptions, reproduceCommand } from './options.ts';
 import { type RunPlan, type Job, settledJob, UNFINISHED } from './session.ts';
+import { MAX_ROUNDS } from '../checks/comparison.ts';
+import { roundVerdict } from '../verdict/round.ts';
+import { compareTimes } from '../verdict/times.ts';
 
 export interface AgentPair {
   agent: PreparedAgent;
   reference?: PreparedAgent;
   provider: string;
-  /** The flags that chose the two. */
-  options: AgentOptions;
+  /** The reference is podproof's default, which is known to pass. */
+  trusted?: boolean;
+  /** The command line that begins with these words, and chooses the same two. */
+  commandFor: (words: string[]) => string;
 }
 
 /** Each side as its running programs described themselves. */
@@ -40,8 +43,8 @@ export function agentsOf({ agent, reference }: AgentPair, reported: Reported): R
 }
 
 function jobFor(spec: Spec, pair: AgentPair, reported: Reported): Job {
-  const { agent, provider, options } = pair;
-  const reproduce = reproduceCommand('run', spec, provider, options);
+  const { agent, provider, commandFor } = pair;
+  const reproduce = commandFor(['run', spec.file ?? spec.id]);
   const skip = skipReason(spec, agent, provider);
   if (skip !== undefined) return settledJob(emptyResult(spec, reproduce, 'skipped', skip));
   return {
@@ -58,11 +61,32 @@ function jobFor(spec: Spec, pair: AgentPair, reported: Reported): Job {
   };
 }
 
-export function referenceUse(spec: Spec, { agent, reference, provider, options }: AgentPair): ReferenceUse {
+export function referenceUse(spec: Spec, { agent, reference, provider, trusted = false }: AgentPair): ReferenceUse {
   if (!reference) return { kind: 'none' };
   const skip = skipReason(spec, reference, provider);
   if (skip !== undefined) return { kind: 'none', note: `The reference did not run this spec. ${skip}` };
   const kind = reference.identity === agent.identity ? 'identical' : 'other';
   if (reference.matchesAgent) return { kind, trusted: false, stock: true };
-  return { kind, trusted: options.reference === undefined || options.reference === 'reference' };
+  return { kind, trusted };
+}
+
+export type PlayRound = (side: Round['side'], number: number) => Promise<RoundOutcome>;
+
+/** Plays a spec on the agent, and on the reference for as many rounds as the comparison of their times needs. */
+export async function playSpec(spec: SpecTerms, use: ReferenceUse, play: PlayRound): Promise<Played> {
+  if (use.kind !== 'other') return { use, agent: [await play('agent', 1)], reference: [] };
+
+  const agent: RoundOutcome[] = [];
+  const reference: RoundOutcome[] = [];
+  const spoilt = (): boolean =>
+    [...agent, ...reference].some((outcome) => roundVerdict(spec, outcome) === 'inconclusive') ||
+    (use.trusted && reference.some((outcome) => isSurprise(spec, outcome)));
+  do {
+    // Side by side, so that both meet the same load.
+    const number = agent.length + 1;
+    const [ours, theirs] = await Promise.all([play('agent', number), play('reference', number)]);
+    agent.push(ours);
+    reference.push(theirs);
+  } while (agent.length < MAX_ROUNDS && !spoilt() && !compareTimes(agent, reference).settled);
+  return { use, agent, reference };
 }

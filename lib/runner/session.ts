@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { messageOf, UsageError } from '../errors.ts';
-import { FAULT_KINDS } from '../faults/fault.ts';
+import { FAULT_KINDS, type FaultKind } from '../faults/fault.ts';
 import { type PendingTest, runAsMochaTests } from '../report/formats/allure-tests.ts';
 import { Pool } from './pool.ts';
 import { emptyResult } from '../verdict/account.ts';
@@ -9,17 +9,39 @@ import type { RoundRequest } from './round.ts';
 import type { Spec } from '../spec/spec.ts';
 import { StateFolder } from '../providers/state.ts';
 import { REPORT_FILES, SPECS_FOLDER } from '../report/store/files.ts';
-import { OutputFolder } from '../report/store/output-folder.ts';
-import { folderWithin, type RunFolder } from '../report/store/run-folder.ts';
+import { folderWithin, OutputFolder, type RunFolder } from '../report/store/output-folder.ts';
 import { appendSummary } from '../report/formats/summary.ts';
 import { duration, nameOf, outcomeLabel } from '../report/wording.ts';
 import { writeAllure, writeFinalResults, writeResults } from '../report/write-reports.ts';
-import { underBaseline } from '../verdict/baseline.ts';
-import { combineRepeats } from '../verdict/repeats.ts';
+import { type Baseline, underBaseline } from '../verdict/baseline.ts';
+import { combineRepeats } from '../verdict/combine.ts';
 import { type Run, SCHEMA_VERSION, type SpecResult } from '../results/schema.ts';
 import { timeScale } from '../time-scale.ts';
-import type { SessionOptions } from './options.ts';
-import type { Environment } from './environment.ts';
+import type { Provider } from '../node/provider.ts';
+import type { Policy } from '../verdict/policy.ts';
+import type { Progress } from './progress.ts';
+
+/** What a command that starts clusters works with. */
+export interface Environment {
+  provider: Provider;
+  progress: Progress;
+  /** Aborted when the user interrupts it. */
+  signal: AbortSignal;
+}
+
+export interface SessionOptions extends Policy {
+  out: string;
+  /** Check the node at the end of a spec that has failed, too. */
+  thorough?: boolean;
+  accepting?: Baseline;
+  allowSkips?: boolean;
+  jobs?: number;
+  share?: boolean;
+  repeat?: number;
+  keep?: boolean;
+  summary?: string;
+  withoutFault?: FaultKind | 'all';
+}
 
 /** `path` is the round's folder within the spec's. */
 export type Play = (request: Omit<RoundRequest, 'folder'>) => Promise<RoundOutcome>;
@@ -94,8 +116,10 @@ export class Session {
   }
 
   /** Stands in the reports while programs are fetched, so that a run which ends there does not look like no run at all. */
-  reportUnbegun(command: Run['command'], specs: Spec[], reproduce: (spec: Spec) => string): Promise<void> {
-    const results = specs.map((spec) => emptyResult(spec, reproduce(spec), 'inconclusive', UNFINISHED));
+  reportUnbegun(command: Run['command'], specs: Spec[], commandFor: (words: string[]) => string): Promise<void> {
+    const results = specs.map((spec) =>
+      emptyResult(spec, commandFor([command, spec.file ?? spec.id]), 'inconclusive', UNFINISHED),
+    );
     const runPlan = { command, jobs: [], agents: () => ({ agent: null, reference: null }) };
     return writeResults(this.folder, this.runOf(runPlan, results, new Date(), true)).catch(() => {});
   }

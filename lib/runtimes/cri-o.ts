@@ -1,5 +1,5 @@
 import { stringify } from 'smol-toml';
-import { REGISTRY_PORT } from '../node/images.ts';
+import { REGISTRY_PORT } from '../node/names.ts';
 import { BEHIND_PROXY, type RuntimeTools, THROUGH_CRI } from './tools.ts';
 
 /** The provider gives each round its own. */

@@ -2,10 +2,10 @@ import type { PodTrace } from '../history/pod-history.ts';
 import { isUp } from '../history/runs.ts';
 import { WORK } from '../moments/periods.ts';
 import { conditionOf, isTerminal } from '../moments/pod-moments.ts';
-import { imageName } from '../node/images.ts';
+import { imageName } from '../node/names.ts';
 import type { Need } from '../spec/needs.ts';
 import { CONTENT, type FeatureName, type Shape } from './shapes.ts';
-import type { Subject } from './subject.ts';
+import type { ScenarioPod } from './subject.ts';
 import type { Order } from './workload.ts';
 
 export const OTHER_IMAGE = 'other';
@@ -24,7 +24,7 @@ export interface Action {
   ends?: true;
   /** The pod need not be Ready afterwards. */
   harms?: true;
-  perform: (subject: Subject) => Promise<unknown>;
+  perform: (scenarioPod: ScenarioPod) => Promise<unknown>;
   /** Whether it has had its first effect. Until then a pod that looks settled is not. */
   hasShown?: (pod: PodTrace, since: number, now: number) => boolean;
 }
@@ -47,7 +47,7 @@ const isUnready = (pod: PodTrace, since: number, now: number): boolean =>
 const isShownEnded = (pod: PodTrace, _since: number, now: number): boolean => isTerminal(pod.stateAt(now) ?? {});
 
 function ordering(container: string, order: Order): Pick<Action, 'perform' | 'hasShown'> {
-  return { perform: (subject) => subject.order(container, order), hasShown: hasEnded(container) };
+  return { perform: (scenarioPod) => scenarioPod.order(container, order), hasShown: hasEnded(container) };
 }
 
 export const ACTIONS = {
@@ -112,22 +112,32 @@ export const ACTIONS = {
     limits: { cpu: '40m' },
     perform: ({ apiPod }) => apiPod!.resize('app', { requests: { cpu: '50m' }, limits: { cpu: '50m' } }),
   },
-  delete: { says: 'it is deleted', deletes: true, perform: (subject) => subject.delete() },
-  'force-delete': { says: 'it is deleted by force', fits: isApiPod, deletes: true, perform: (subject) => subject.delete(0) },
+  delete: { says: 'it is deleted', deletes: true, perform: (scenarioPod) => scenarioPod.delete() },
+  'force-delete': {
+    says: 'it is deleted by force',
+    fits: isApiPod,
+    deletes: true,
+    perform: (scenarioPod) => scenarioPod.delete(0),
+  },
   'delete-twice': {
     says: 'it is deleted with 120 s of grace, and then with 2 s',
     // Any other app is gone before the second deletion.
     fits: (shape) => isApiPod(shape) && shape.includes('ignores-sigterm'),
     deletes: true,
-    async perform(subject) {
-      const since = subject.tools.now();
-      await subject.delete(120);
+    async perform(scenarioPod) {
+      const since = scenarioPod.tools.now();
+      await scenarioPod.delete(120);
       // No such call comes for a pod whose app does not run.
-      await subject.tools.given(subject.view.called('StopContainer', { since }), WORK).catch(() => {});
-      if (subject.view.latest()) await subject.delete(2);
+      await scenarioPod.tools.given(scenarioPod.view.called('StopContainer', { since }), WORK).catch(() => {});
+      if (scenarioPod.view.latest()) await scenarioPod.delete(2);
     },
   },
-  'put-back': { says: 'its manifest is put back', fits: anyOf('static'), revives: true, perform: (subject) => subject.create() },
+  'put-back': {
+    says: 'its manifest is put back',
+    fits: anyOf('static'),
+    revives: true,
+    perform: (scenarioPod) => scenarioPod.create(),
+  },
 } as const satisfies Record<string, Action>;
 
 export type ActionName = keyof typeof ACTIONS;

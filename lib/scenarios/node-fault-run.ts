@@ -1,10 +1,10 @@
-import { withSlack } from '../checks/slack.ts';
+import { withSlack } from '../checks/load.ts';
 import { HOUSEKEEPING } from '../moments/periods.ts';
 import type { Tools } from '../spec/tools.ts';
 import { politePod } from '../spec/workloads.ts';
 import type { NodeFault } from './node-faults.ts';
 import { FAULT_MS } from './pod-faults.ts';
-import type { Subject } from './subject.ts';
+import type { ScenarioPod } from './subject.ts';
 
 /** Less than the two minutes after which the kubelet gives a held call up. */
 const LONGEST_HOLD_MS = 75_000;
@@ -13,17 +13,17 @@ export const WITNESS = 'witness';
 
 /** A pod that waits at its step. */
 export interface Arrival {
-  subject: Subject;
+  scenarioPod: ScenarioPod;
   /** Makes the faults of its own that belong to the same step, and lets its call go on. It never rejects. */
   proceed: () => Promise<void>;
 }
 
 /** Makes one fault of the node for many pods, when each has reached its step or never will. */
-export class NodeFaultRun {
+export class SharedNodeFault {
   /** Resolves when the node is at work again, and rejects if the fault could not be made. */
   readonly done: Promise<void>;
   private readonly arrivals: Arrival[] = [];
-  private readonly awaited: Set<Subject>;
+  private readonly awaited: Set<ScenarioPod>;
   private begin = (): void => {};
   private hasBegun = false;
   private impatience?: NodeJS.Timeout;
@@ -31,9 +31,9 @@ export class NodeFaultRun {
   constructor(
     private readonly tools: Tools,
     private readonly fault: NodeFault,
-    subjects: Subject[],
+    scenarioPods: ScenarioPod[],
   ) {
-    this.awaited = new Set(subjects);
+    this.awaited = new Set(scenarioPods);
     this.done = new Promise<void>((resolve) => (this.begin = resolve)).then(() => this.make());
     this.done.catch(() => {});
   }
@@ -42,12 +42,12 @@ export class NodeFaultRun {
     if (this.hasBegun) throw new Error('The pod reached its step after the fault of the node had begun.');
     this.arrivals.push(arrival);
     this.impatience ??= setTimeout(this.begin, LONGEST_HOLD_MS).unref();
-    this.withdraw(arrival.subject);
+    this.withdraw(arrival.scenarioPod);
     await this.done;
   }
 
-  withdraw(subject: Subject): void {
-    this.awaited.delete(subject);
+  withdraw(scenarioPod: ScenarioPod): void {
+    this.awaited.delete(scenarioPod);
     if (this.awaited.size === 0) this.begin();
   }
 
@@ -58,7 +58,8 @@ export class NodeFaultRun {
     if (arrivals.length === 0) return;
     const applied = [];
     try {
-      for (const each of fault.before(arrivals.map(({ subject }) => subject))) applied.push(await tools.faults.apply(each));
+      for (const each of fault.before(arrivals.map(({ scenarioPod }) => scenarioPod)))
+        applied.push(await tools.faults.apply(each));
       await Promise.all(arrivals.map(({ proceed }) => proceed()));
       await Promise.all(applied.map((each) => each.landed()));
       await tools.letPass(fault.during ? HOUSEKEEPING : FAULT_MS);

@@ -11,12 +11,12 @@ import type { Setup } from '../node/provider.ts';
 import { canBeHeld, type FaultTerms } from './pod-faults.ts';
 import type { Shape } from './shapes.ts';
 import { isAmong, START_CALLS, type Step, STOP_CALLS } from './steps.ts';
-import type { Subject } from './subject.ts';
+import type { ScenarioPod } from './subject.ts';
 
 /** A fault of the whole node. It is made once, when each pod of the node is held at its own step. */
 export interface NodeFault extends FaultTerms {
   /** Applied in this order while the calls are held, and undone in the other. */
-  before: (subjects: Subject[]) => Fault[];
+  before: (scenarioPods: ScenarioPod[]) => Fault[];
   /** Applied once the calls have gone on and met those. It is undone last. */
   during?: () => Fault;
   /** The runtime is down while the calls are held. */
@@ -121,9 +121,9 @@ export const NODE_FAULTS = {
     says: 'the runtime loses its sandbox while the kubelet is down',
     needs: ['services', 'sandbox-removal'],
     fits: (step, shape) => step.event === 'settled' && !shape.includes('missing-volume'),
-    before: (subjects) => [
+    before: (scenarioPods) => [
       stopped('kubelet'),
-      ...subjects.map((subject) => ({ ...removedSandbox(subject), undo: async () => {} })),
+      ...scenarioPods.map((scenarioPod) => ({ ...removedSandbox(scenarioPod), undo: async () => {} })),
     ],
     pods: 2,
   },

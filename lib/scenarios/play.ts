@@ -1,21 +1,20 @@
-import { withSlack } from '../checks/slack.ts';
+import { withSlack } from '../checks/load.ts';
 import { straysIn, UNTIL_CLEAN } from '../invariants/nothing-left-behind.ts';
 import type { Tools } from '../spec/tools.ts';
-import { NodeFaultRun } from './node-fault-run.ts';
+import { SharedNodeFault } from './node-fault-run.ts';
 import { NODE_FAULTS } from './node-faults.ts';
-import { Observer } from './observer.ts';
+import { Observer, PAST_DEADLINE_MS } from './observer.ts';
 import { actionsOf, nodeFaultOf, type Scenario } from './scenario.ts';
-import { type Played, ScenarioRun } from './scenario-run.ts';
-import { PAST_DEADLINE_MS } from './settling.ts';
-import { Subject } from './subject.ts';
+import { type Played, ScenarioPlayer } from './scenario-run.ts';
+import { ScenarioPod } from './subject.ts';
 
 /** Between the creation of one pod and the next. */
 const STAGGER_MS = 400;
 
-export function subjectsFor(tools: Tools, scenarios: Scenario[]): Subject[] {
+export function podsFor(tools: Tools, scenarios: Scenario[]): ScenarioPod[] {
   return scenarios.map((scenario, index) => {
     const limits = Object.fromEntries(actionsOf(scenario).flatMap((action) => Object.entries(action.limits ?? {})));
-    return new Subject(tools, scenarios.length === 1 ? 'subject' : `p${index + 1}`, scenario.shape, limits);
+    return new ScenarioPod(tools, scenarios.length === 1 ? 'subject' : `p${index + 1}`, scenario.shape, limits);
   });
 }
 
@@ -23,7 +22,7 @@ export function subjectsFor(tools: Tools, scenarios: Scenario[]): Subject[] {
 export async function playScenarios(
   tools: Tools,
   scenarios: Scenario[],
-  subjects = subjectsFor(tools, scenarios),
+  scenarioPods = podsFor(tools, scenarios),
 ): Promise<Played[]> {
   const uses = (feature: 'csi-volume' | 'device'): boolean => scenarios.some(({ shape }) => shape.includes(feature));
   const [driver] = await Promise.all([
@@ -31,12 +30,12 @@ export async function playScenarios(
     uses('device') && tools.plugins.startDevicePlugin(),
   ]);
   const name = nodeFaultOf(scenarios[0]!);
-  const nodeFault = name && new NodeFaultRun(tools, NODE_FAULTS[name], subjects);
+  const nodeFault = name && new SharedNodeFault(tools, NODE_FAULTS[name], scenarioPods);
   const observer = new Observer(tools);
   const played = await Promise.all(
     scenarios.map(async (scenario, index) => {
       await tools.letPass(index * STAGGER_MS);
-      return new ScenarioRun(scenario, subjects[index]!, observer, nodeFault).play(driver);
+      return new ScenarioPlayer(scenario, scenarioPods[index]!, observer, nodeFault).play(driver);
     }),
   );
   await nodeFault?.done.catch(() => {});

@@ -1,14 +1,13 @@
 import type { CriAction } from '../cri/types.ts';
 import { frozenShim, killedShim } from '../faults/below-cri.ts';
 import { CALL_ACTIONS } from '../faults/caught-calls.ts';
-import { prunedContainer } from '../faults/containers.ts';
+import { prunedContainer, stoppedSandbox } from '../faults/sandbox.ts';
 import type { Fault } from '../faults/fault.ts';
 import { fullVolume } from '../faults/files.ts';
-import { stoppedSandbox } from '../faults/sandbox.ts';
 import type { Need } from '../spec/needs.ts';
 import { type Shape, VOLUME } from './shapes.ts';
 import { isAmong, STATUS_CALLS, type Step, STOP_CALLS, VOLUME_CALLS } from './steps.ts';
-import type { Subject } from './subject.ts';
+import type { ScenarioPod } from './subject.ts';
 
 /** How long a fault lasts that has to be undone. Longer than a relist and a housekeeping pass together. */
 export const FAULT_MS = 4000;
@@ -28,7 +27,7 @@ export interface PodFault extends FaultTerms {
   /** It cannot be made while the runtime is down, and a step can have one fault of the sandbox at most. */
   reaches?: 'runtime' | 'sandbox';
   /** It throws if there is nothing to do it to. */
-  make?: (subject: Subject) => Promise<unknown>;
+  make?: (scenarioPod: ScenarioPod) => Promise<unknown>;
 }
 
 export const isCall = ({ event }: Step): boolean => event !== 'settled';
@@ -43,29 +42,29 @@ const followsInit = (step: Step, shape: Shape): boolean =>
   shape.includes('init') && step.container !== 'init' && hasSandbox(step, shape);
 
 const injecting =
-  (fault: (subject: Subject) => Fault, lastsMs = 0) =>
-  async (subject: Subject): Promise<void> => {
-    const applied = await subject.tools.faults.inject(fault(subject));
-    await subject.tools.letPass(lastsMs);
+  (fault: (scenarioPod: ScenarioPod) => Fault, lastsMs = 0) =>
+  async (scenarioPod: ScenarioPod): Promise<void> => {
+    const applied = await scenarioPod.tools.faults.inject(fault(scenarioPod));
+    await scenarioPod.tools.letPass(lastsMs);
     await applied.undo();
   };
 
-async function prune(subject: Subject): Promise<void> {
-  const { containers } = await subject.tools.inventory();
+async function prune(scenarioPod: ScenarioPod): Promise<void> {
+  const { containers } = await scenarioPod.tools.inventory();
   const names = new Set(
-    containers.filter(({ pod, state }) => pod.name === subject.name && state === 'exited').map(({ name }) => name),
+    containers.filter(({ pod, state }) => pod.name === scenarioPod.name && state === 'exited').map(({ name }) => name),
   );
   if (names.size === 0) throw new Error('No container of the pod has exited.');
-  for (const name of names) await subject.tools.faults.inject(prunedContainer(subject, name));
+  for (const name of names) await scenarioPod.tools.faults.inject(prunedContainer(scenarioPod, name));
 }
 
-async function crash(subject: Subject): Promise<void> {
-  const { containers } = await subject.tools.inventory();
-  if (!containers.some(({ pod, name, state }) => pod.name === subject.name && name === 'app' && state === 'running'))
+async function crash(scenarioPod: ScenarioPod): Promise<void> {
+  const { containers } = await scenarioPod.tools.inventory();
+  if (!containers.some(({ pod, name, state }) => pod.name === scenarioPod.name && name === 'app' && state === 'running'))
     throw new Error('The app does not run.');
-  const since = subject.tools.now();
-  await subject.order('app', 'crash');
-  await subject.tools.given(subject.view.stopped(since, 'app'), 2 * FAULT_MS);
+  const since = scenarioPod.tools.now();
+  await scenarioPod.order('app', 'crash');
+  await scenarioPod.tools.given(scenarioPod.view.stopped(since, 'app'), 2 * FAULT_MS);
 }
 
 export const POD_FAULTS = {
@@ -121,19 +120,19 @@ export const POD_FAULTS = {
     says: 'it is deleted',
     fits: (step) => isChange(step) && !isAtEnd(step),
     lasts: true,
-    make: (subject) => subject.delete(),
+    make: (scenarioPod) => scenarioPod.delete(),
   },
   'forced-deletion': {
     says: 'it is deleted by force',
     fits: (step, shape) => canBeHeld(step) && !shape.includes('static'),
     lasts: true,
-    make: (subject) => subject.delete(0),
+    make: (scenarioPod) => scenarioPod.delete(0),
   },
   'manifest-returns': {
     says: 'its manifest is put back',
     fits: (step, shape) => isAtEnd(step) && shape.includes('static'),
     lasts: true,
-    make: (subject) => (subject.isWanted ? Promise.reject(new Error('The manifest is there.')) : subject.create()),
+    make: (scenarioPod) => (scenarioPod.isWanted ? Promise.reject(new Error('The manifest is there.')) : scenarioPod.create()),
   },
   'object-deleted': {
     says: 'the object that it mounts is deleted',

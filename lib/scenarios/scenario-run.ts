@@ -1,4 +1,4 @@
-import { withSlack } from '../checks/slack.ts';
+import { withSlack } from '../checks/load.ts';
 import { messageOf } from '../errors.ts';
 import { CALL_ACTIONS, caughtCalls } from '../faults/caught-calls.ts';
 import type { PodTrace } from '../history/pod-history.ts';
@@ -6,13 +6,12 @@ import { isTerminal } from '../moments/pod-moments.ts';
 import type { AppliedFault } from '../spec/injector.ts';
 import type { CsiDriver } from '../spec/plugins.ts';
 import type { Action } from './actions.ts';
-import type { NodeFaultRun } from './node-fault-run.ts';
-import type { Observer, Sight } from './observer.ts';
+import type { SharedNodeFault } from './node-fault-run.ts';
+import { isOverdue, isSettled, type Observer, type Snapshot } from './observer.ts';
 import { FAULT_MS } from './pod-faults.ts';
 import { actionsOf, isNodeFault, podFaultsAt, type Scenario } from './scenario.ts';
-import { isOverdue, isSettled } from './settling.ts';
 import { selectorOf, type Step, stepName } from './steps.ts';
-import type { Subject } from './subject.ts';
+import type { ScenarioPod } from './subject.ts';
 
 /** For a pod that never comes to rest, as in a loop of restarts. */
 const LONGEST_RUN_MS = 240_000;
@@ -28,7 +27,7 @@ export interface Played {
 }
 
 /** Plays one scenario on a node that may play others. It judges nothing. */
-export class ScenarioRun {
+export class ScenarioPlayer {
   private readonly settledAt: number[] = [];
   /** By name, the steps whose faults have yet to be made. */
   private readonly ahead: Map<string, Step>;
@@ -41,57 +40,57 @@ export class ScenarioRun {
 
   constructor(
     private readonly scenario: Scenario,
-    private readonly subject: Subject,
+    private readonly scenarioPod: ScenarioPod,
     private readonly observer: Observer,
-    private readonly nodeFault?: NodeFaultRun,
+    private readonly nodeFault?: SharedNodeFault,
   ) {
     this.ahead = new Map(scenario.faults.map(({ at }) => [stepName(at), at]));
   }
 
   async play(driver?: CsiDriver): Promise<Played> {
-    const { subject, settledAt } = this;
-    this.endsAt = subject.tools.now() + withSlack(LONGEST_RUN_MS);
+    const { scenarioPod, settledAt } = this;
+    this.endsAt = scenarioPod.tools.now() + withSlack(LONGEST_RUN_MS);
     try {
-      await subject.createObjects(driver);
+      await scenarioPod.createObjects(driver);
       for (const step of this.ahead.values()) if (step.event !== 'settled') await this.watchFor(step);
-      await subject.create();
+      await scenarioPod.create();
       await this.followScript();
     } catch (error) {
       this.missed ??= messageOf(error);
     }
     const [unreached] = this.ahead.keys();
     this.ahead.clear();
-    this.nodeFault?.withdraw(subject);
+    this.nodeFault?.withdraw(scenarioPod);
     await Promise.allSettled(this.armed.map((fault) => fault.undo()));
     const missed = this.missed ?? (unreached && `The pod never reached ${unreached}.`);
-    return { pod: subject.name, settledAt, stuck: this.stuck, ...(missed && { missed }) };
+    return { pod: scenarioPod.name, settledAt, stuck: this.stuck, ...(missed && { missed }) };
   }
 
   /** It stops where the pod is stuck, so that the recording ends in that state. */
   private async followScript(): Promise<void> {
-    const { subject } = this;
+    const { scenarioPod } = this;
     if (!(await this.rest())) return;
     for (const action of actionsOf(this.scenario)) {
       // A fault may have deleted the pod, or put it back, and one that has ended can only be deleted.
-      const hasEnded = subject.isWanted && isTerminal(subject.view.latest() ?? {});
-      if (subject.isWanted === (action.revives ?? false) || (hasEnded && !action.deletes)) continue;
-      const since = subject.tools.now();
-      await action.perform(subject);
+      const hasEnded = scenarioPod.isWanted && isTerminal(scenarioPod.view.latest() ?? {});
+      if (scenarioPod.isWanted === (action.revives ?? false) || (hasEnded && !action.deletes)) continue;
+      const since = scenarioPod.tools.now();
+      await action.perform(scenarioPod);
       if (action.harms) this.mustBeReady = false;
       if (!(await this.rest(action, since))) return;
     }
     // A manifest that a fault puts back is removed once more.
-    while (subject.isWanted) {
-      await subject.delete();
+    while (scenarioPod.isWanted) {
+      await scenarioPod.delete();
       if (!(await this.settle())) return;
     }
   }
 
   private async rest(action?: Action, since = 0): Promise<boolean> {
-    const { subject, settledAt } = this;
+    const { scenarioPod, settledAt } = this;
     if (!(await this.settle((pod, { history }) => action?.hasShown?.(pod, since, history.end) ?? true))) return false;
-    if (!subject.isWanted) return true;
-    settledAt.push(subject.tools.now());
+    if (!scenarioPod.isWanted) return true;
+    settledAt.push(scenarioPod.tools.now());
     const step: Step = { event: 'settled', ...(settledAt.length > 1 && { nth: settledAt.length }) };
     if (!this.ahead.has(stepName(step))) return true;
     await this.reach(step, () => Promise.resolve());
@@ -99,29 +98,29 @@ export class ScenarioRun {
   }
 
   /** Whether the pod settled before it was overdue. */
-  private async settle(hasShown: (pod: PodTrace, sight: Sight) => boolean = () => true): Promise<boolean> {
-    const { subject } = this;
-    const since = subject.tools.now();
+  private async settle(hasShown: (pod: PodTrace, snapshot: Snapshot) => boolean = () => true): Promise<boolean> {
+    const { scenarioPod } = this;
+    const since = scenarioPod.tools.now();
     let settled = false;
-    await this.observer.until((sight) => {
+    await this.observer.until((snapshot) => {
       if (this.missed !== undefined) return true;
-      if (sight.history.end > this.endsAt) throw new Error('The pod never came to rest.');
-      const pod = sight.history.pods.find(({ name }) => name === subject.name);
-      if (!pod || this.stepsUnderWay > 0 || (sight.inventory?.t ?? Infinity) < since) return false;
-      settled = hasShown(pod, sight) && isSettled(pod, sight, this.mustBeReady);
-      return settled || isOverdue(pod, sight);
+      if (snapshot.history.end > this.endsAt) throw new Error('The pod never came to rest.');
+      const pod = snapshot.history.pods.find(({ name }) => name === scenarioPod.name);
+      if (!pod || this.stepsUnderWay > 0 || (snapshot.inventory?.t ?? Infinity) < since) return false;
+      settled = hasShown(pod, snapshot) && isSettled(pod, snapshot, this.mustBeReady);
+      return settled || isOverdue(pod, snapshot);
     });
     this.stuck = !settled;
-    if (subject.isWanted) await subject.lookAtVolume();
+    if (scenarioPod.isWanted) await scenarioPod.lookAtVolume();
     return settled && this.missed === undefined;
   }
 
   private async watchFor(step: Step): Promise<void> {
-    const { subject } = this;
+    const { scenarioPod } = this;
     const { call = CALL_ACTIONS.hold, lasts } = podFaultsAt(this.scenario, step).find((each) => each.call) ?? {};
-    const rule = { ...selectorOf(step, subject), action: call, times: lasts ? undefined : 1 };
-    const target = `${stepName({ ...step, after: undefined })} of pod ${subject.name}`;
-    const fault = await subject.tools.faults.arm(caughtCalls(target, subject, rule, LONGEST_RUN_MS));
+    const rule = { ...selectorOf(step, scenarioPod), action: call, times: lasts ? undefined : 1 };
+    const target = `${stepName({ ...step, after: undefined })} of pod ${scenarioPod.name}`;
+    const fault = await scenarioPod.tools.faults.arm(caughtCalls(target, scenarioPod, rule, LONGEST_RUN_MS));
     this.armed.push(fault);
     void fault.landed().then(
       () => this.reach(step, () => fault.undo()),
@@ -131,14 +130,14 @@ export class ScenarioRun {
 
   /** Makes the step's faults. It never rejects. */
   private async reach(step: Step, release: () => Promise<unknown>): Promise<void> {
-    const { scenario, subject } = this;
+    const { scenario, scenarioPod } = this;
     if (!this.ahead.delete(stepName(step))) return;
     const miss = (error: unknown): void => void (this.missed ??= messageOf(error));
     const faults = podFaultsAt(scenario, step);
     const proceed = async (): Promise<void> => {
       try {
-        for (const { make } of faults) await make?.(subject);
-        if (faults.some(({ lasts }) => lasts)) await subject.tools.letPass(FAULT_MS);
+        for (const { make } of faults) await make?.(scenarioPod);
+        if (faults.some(({ lasts }) => lasts)) await scenarioPod.tools.letPass(FAULT_MS);
       } catch (error) {
         miss(error);
       }
@@ -146,7 +145,7 @@ export class ScenarioRun {
     };
     const isShared = scenario.faults.some(({ fault, at }) => isNodeFault(fault) && stepName(at) === stepName(step));
     this.stepsUnderWay++;
-    await (isShared ? this.nodeFault!.arrive({ subject, proceed }).catch(miss) : proceed());
+    await (isShared ? this.nodeFault!.arrive({ scenarioPod, proceed }).catch(miss) : proceed());
     this.stepsUnderWay--;
   }
 }

@@ -44,7 +44,7 @@ export function specOfScenario(given: ScenarioSpec): Spec {
   const { error } = termsSchema.safeParse(given);
   if (error) throw new Error(z.prettifyError(error));
   const { invariant, how, scenario, control, affected, fixed = null, ...own } = given;
-  const breachesIn = (entries: readonly Entry[], find = violationsIn): Violation[] =>
+  const ownViolationsIn = (entries: readonly Entry[], find = violationsIn): Violation[] =>
     find(historyOf(entries)).filter((each) => each.invariant === invariant && each.pod !== WITNESS);
   const { holds } = INVARIANTS[invariant];
   const setup = setupOf([scenario]);
@@ -57,7 +57,7 @@ export function specOfScenario(given: ScenarioSpec): Spec {
     signature: {
       shows: `The invariant ${invariant} was broken: ${how}`,
       find: ({ entries }) =>
-        breachesIn(entries).flatMap(({ pod, ...each }) =>
+        ownViolationsIn(entries).flatMap(({ pod, ...each }) =>
           each.how === how ? { where: pod ? `pod ${pod}` : 'the node', pod } : [],
         ),
     },
@@ -73,13 +73,13 @@ export function specOfScenario(given: ScenarioSpec): Spec {
       if (context.control && !control) throw new Inconclusive('The spec has no control.');
       const { pod, missed, stuck } = (await playScenarios(context, [context.control ? control! : scenario]))[0]!;
       if (missed !== undefined) throw new Inconclusive(`The scenario could not be played. ${missed}`);
-      const breaches = breachesIn(context.entries).map(({ seen }) => seen);
-      const [undecided] = breaches.length === 0 ? breachesIn(context.entries, undecidedIn) : [];
+      const violations = ownViolationsIn(context.entries).map(({ seen }) => seen);
+      const [undecided] = violations.length === 0 ? ownViolationsIn(context.entries, undecidedIn) : [];
       if (undecided) throw new Inconclusive(`${undecided.seen}, but the machine was overloaded.`);
-      if (stuck && breaches.length === 0)
+      if (stuck && violations.length === 0)
         throw new Inconclusive(`Pod ${pod} did not settle, so the rest of the scenario was not played.`);
       context.excuse({ name: pod }, 'The scenario broke an invariant with it');
-      await context.check(invariant, () => expect(breaches).to.be.empty, { pass: 'The recording keeps it', fail: breaches });
+      await context.check(invariant, () => expect(violations).to.be.empty, { pass: 'The recording keeps it', fail: violations });
     },
   };
 }

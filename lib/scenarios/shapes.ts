@@ -1,8 +1,8 @@
 import type { V1Container, V1Pod, V1Probe } from '@kubernetes/client-node';
-import { DEVICE } from '../node/plugins.ts';
+import { DEVICE } from '../node/names.ts';
 import type { Need } from '../spec/needs.ts';
 import { container, exec, FINALIZER, podOf, sidecar, withVolume } from '../spec/workloads.ts';
-import { COMMANDS, initScript, type Manner, serverScript } from './workload.ts';
+import { COMMANDS, initScript, type Behaviour, serverScript } from './workload.ts';
 
 /** Long enough to tell a container that was never signalled from one that was signalled late. */
 const GRACE_SECONDS = 45;
@@ -89,8 +89,8 @@ export function manifestOf(name: string, shape: Shape, limits: Record<string, st
   const has = (feature: FeatureName): boolean => shape.includes(feature);
   const only = <T>(feature: FeatureName, part: T): T | undefined => (has(feature) ? part : undefined);
   const device = only('device', { [DEVICE]: '1' });
-  const init = (own: string, manner?: Manner): V1Container =>
-    container(own, initScript(own, manner), { resources: { limits: device } });
+  const init = (own: string, behaviour?: Behaviour): V1Container =>
+    container(own, initScript(own, behaviour), { resources: { limits: device } });
   const onTerm = only('ignores-sigterm', ':') ?? only('slow-exit', 'sleep 3; exit 0');
   const app = container('app', serverScript('app', { onTerm }), {
     ...only('pulled-image', { imagePullPolicy: 'Always' }),

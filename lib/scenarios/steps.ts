@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { CriRule } from '../cri/types.ts';
 import { type Call, named, succeeded } from '../history/calls.ts';
 import type { PodTrace } from '../history/pod-history.ts';
-import type { Subject } from './subject.ts';
+import type { ScenarioPod } from './subject.ts';
 import { type Command, COMMANDS } from './workload.ts';
 
 export const START_CALLS = ['RunPodSandbox', 'PullImage', 'CreateContainer', 'StartContainer'] as const;
@@ -42,8 +42,8 @@ export function stepKind({ container, nth, ...step }: Step): string {
 }
 
 /** The calls that make up the step, as a rule of the proxy's matches them. */
-export function selectorOf({ event, container, after, nth = 1 }: Step, subject: Subject): Omit<CriRule, 'id' | 'action'> {
-  const own = isAmong({ event }, VOLUME_CALLS) ? { volume: subject.volumeHandle } : { pod: subject.name };
+export function selectorOf({ event, container, after, nth = 1 }: Step, scenarioPod: ScenarioPod): Omit<CriRule, 'id' | 'action'> {
+  const own = isAmong({ event }, VOLUME_CALLS) ? { volume: scenarioPod.volumeHandle } : { pod: scenarioPod.name };
   const what = isAmong({ event }, EXECS) ? { methods: ['ExecSync'], script: COMMANDS[event as Command] } : { methods: [event] };
   return { ...own, ...what, container, after, skip: nth - 1 };
 }

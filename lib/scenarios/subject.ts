@@ -9,7 +9,7 @@ import { CONTENT, manifestOf, objectName, type Shape, VOLUME } from './shapes.ts
 import { type Order, orderFile, ORDERS } from './workload.ts';
 
 /** The pod of one scenario, with the object that it mounts. */
-export class Subject {
+export class ScenarioPod {
   /** As the API and the runtime know it. */
   readonly name: string;
   readonly manifest: V1Pod;

@@ -32,7 +32,7 @@ export function orderFile(container: string): string {
   return `${container}.order`;
 }
 
-export interface Manner {
+export interface Behaviour {
   /** What it runs at SIGTERM. */
   onTerm?: string;
   /** Its first run in the pod exits 1, or never passes its startup probe. */
@@ -43,12 +43,12 @@ function isFirstRun(name: string): string {
   return `mkdir /scratch/${name}.ran 2> /dev/null`;
 }
 
-export function initScript(name: string, { firstRun }: Manner = {}): string {
+export function initScript(name: string, { firstRun }: Behaviour = {}): string {
   const code = firstRun ? `${isFirstRun(name)} && exit 1; ` : '';
   return `trap 'exit 143' TERM; sleep ${WARM_UP_SECONDS} & wait; ${code}exit 0`;
 }
 
-export function serverScript(name: string, { onTerm = 'exit 0', firstRun }: Manner = {}): string {
+export function serverScript(name: string, { onTerm = 'exit 0', firstRun }: Behaviour = {}): string {
   const order = `/scratch/${orderFile(name)}`;
   return [
     `trap '${onTerm}' TERM`,

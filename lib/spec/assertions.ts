@@ -4,16 +4,17 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { Assertion, config, util } from 'chai';
 import type { Deadline } from '../checks/deadline.ts';
-import type { Finding } from '../checks/finding.ts';
+import { type CheckOutcome, worstOf } from '../checks/finding.ts';
 import { messageOf } from '../errors.ts';
 import type { Moment } from '../recording/moment.ts';
+import { sentences } from '../moments/explain.ts';
 
 declare global {
   // eslint-disable-next-line @typescript-eslint/no-namespace -- chai's own way to add an assertion
   namespace Chai {
     interface Assertion {
       /** For a moment or a list of them, inside a spec's `check`. A miss fails the check, and does not throw. */
-      happenWithin(deadline: Deadline): Promise<Finding>;
+      happenWithin(deadline: Deadline): Promise<CheckOutcome>;
     }
   }
 }
@@ -21,22 +22,22 @@ declare global {
 /** What a check's function did. */
 export interface Assertions {
   /** Of its plain assertions, the first that failed, or else the last. */
-  plain?: Finding;
-  deadlines: Finding[];
+  plain?: CheckOutcome;
+  deadlines: CheckOutcome[];
   returned?: unknown;
   /** What was thrown, other than by an assertion that failed. */
   errors: unknown[];
 }
 
 interface Hooks {
-  watch(moments: Moment[], deadline: Deadline): Promise<Finding>;
+  watch(moments: Moment[], deadline: Deadline): Promise<CheckOutcome>;
   /** An assertion was made after the check had ended. */
   tooLate(): void;
 }
 
 interface Tally extends Hooks {
   made: Assertions;
-  watches: Promise<Finding>[];
+  watches: Promise<CheckOutcome>[];
   ended: boolean;
 }
 
@@ -105,7 +106,7 @@ prototype.assert = function (...args): void {
 };
 
 // Its promise never rejects: a spec that drops it, or drops a promise made from it, would bring the process down.
-Assertion.addMethod('happenWithin', function (this: Chai.AssertionStatic, deadline: Deadline): Promise<Finding> {
+Assertion.addMethod('happenWithin', function (this: Chai.AssertionStatic, deadline: Deadline): Promise<CheckOutcome> {
   const tally = currentTally.getStore();
   if (!tally) throw new Error('happenWithin can be used only inside a check.');
   if (util.flag(this, 'negate')) throw new Error('happenWithin cannot be negated. Wait for the moment that should come instead.');
@@ -115,10 +116,34 @@ Assertion.addMethod('happenWithin', function (this: Chai.AssertionStatic, deadli
   }
   const watch = tally
     .watch([util.flag(this, 'object') as Moment | Moment[]].flat(), deadline)
-    .catch((error: unknown): Finding => {
+    .catch((error: unknown): CheckOutcome => {
       tally.made.errors.push(error);
       return { verdict: 'inconclusive', seen: messageOf(error) };
     });
   tally.watches.push(watch);
   return watch;
 });
+
+/** A sentence, or several. */
+type Text = string | readonly string[];
+type Words = Text | { pass: Text; fail: Text };
+
+/** What a check saw, in the spec's own words: one text for either outcome, or one for each. A function is called afterwards. */
+export type Seen = Words | (() => Words);
+
+/** The spec's words stand in for chai's. A deadline still gives its own account, which has the times. */
+export function outcomeOfCheck({ plain, deadlines }: Assertions, seen: Seen = ''): CheckOutcome | undefined {
+  const all = [...(plain ? [plain] : []), ...deadlines];
+  if (all.length === 0) return undefined;
+  const outcome = worstOf(all);
+  const told = outcome.verdict === 'inconclusive' ? '' : textOf(typeof seen === 'function' ? seen() : seen, outcome.verdict);
+  if (!told) return outcome;
+  const timed = deadlines.filter(({ verdict }) => outcome.verdict === 'pass' || verdict !== 'pass');
+  return { ...outcome, seen: sentences(told, ...timed.map((deadline) => deadline.seen)) };
+}
+
+function textOf(words: Words, verdict: 'pass' | 'fail'): string {
+  const text = typeof words === 'object' && verdict in words ? (words as Record<typeof verdict, Text>)[verdict] : words;
+  // Nothing checks the types of a user's file, and it may give words for one outcome only.
+  return sentences(...[text].flat().filter((part) => typeof part === 'string'));
+}

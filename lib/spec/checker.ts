@@ -1,19 +1,16 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { checkResult, type Finding } from '../checks/finding.ts';
-import { stretched } from '../checks/slack.ts';
-import type { Scene } from '../node/scene.ts';
+import { checkResult, type CheckOutcome } from '../checks/finding.ts';
+import { stretched } from '../checks/load.ts';
+import type { Testbed } from '../node/scene.ts';
 import type { CheckResult } from '../results/schema.ts';
-import { type Assertions, followAssertions } from './assertions.ts';
+import { type Assertions, followAssertions, outcomeOfCheck, type Seen } from './assertions.ts';
 import { callerLocation } from './location.ts';
-import { findingOf, type Seen } from './seen.ts';
-import { watchDeadline } from './watch-deadline.ts';
-
-export { type Seen, watchDeadline };
+import { watchDeadline } from './waiting.ts';
 
 /** Makes one or more of chai's assertions. */
-export type Assert = () => Chai.Assertion | void | Promise<Finding | Finding[] | Chai.Assertion | void>;
+export type Assert = () => Chai.Assertion | void | Promise<CheckOutcome | CheckOutcome[] | Chai.Assertion | void>;
 
-export function recordCheck({ recording }: Scene, id: string, { verdict, wait }: Finding): void {
+export function recordCheck({ recording }: Testbed, id: string, { verdict, wait }: CheckOutcome): void {
   recording.add({ kind: 'check', id, verdict, wait });
 }
 
@@ -26,7 +23,7 @@ export class Checker {
   private readonly errors: unknown[] = [];
 
   constructor(
-    private readonly scene: Scene,
+    private readonly testbed: Testbed,
     private readonly expectations: Record<string, string>,
     private readonly expectedToFail: readonly string[] = [],
   ) {}
@@ -60,30 +57,30 @@ export class Checker {
 
     const made = await followAssertions(assert, {
       watch: async (moments, deadline) =>
-        watchDeadline(this.scene, moments, stretched(deadline), this.expectedToFail.includes(id)),
+        watchDeadline(this.testbed, moments, stretched(deadline), this.expectedToFail.includes(id)),
       tooLate: () => this.errors.push(misuse('made an assertion after it had ended. Await what it starts.')),
     });
     if (made.errors.length > 0) {
       // A violation that was seen stands, whatever went wrong after it.
-      const partial = findingOf(made);
+      const partial = outcomeOfCheck(made);
       if (partial?.verdict === 'fail') this.record(id, partial, location);
       throw made.errors[0];
     }
-    const finding = findingOf(made, seen);
-    if (!finding) throw misuse(`asserts nothing. Use chai's expect in it, as in ${EXAMPLE}.`);
-    const slip = finding.verdict === 'pass' && slipIn(made);
+    const outcome = outcomeOfCheck(made, seen);
+    if (!outcome) throw misuse(`asserts nothing. Use chai's expect in it, as in ${EXAMPLE}.`);
+    const slip = outcome.verdict === 'pass' && slipIn(made);
     if (slip) throw misuse(slip);
-    this.record(id, finding, location);
-    return finding.verdict === 'pass';
+    this.record(id, outcome, location);
+    return outcome.verdict === 'pass';
   }
 
-  private record(id: string, finding: Finding, location: string | undefined): void {
+  private record(id: string, outcome: CheckOutcome, location: string | undefined): void {
     this.results.push({
-      ...checkResult(id, Object.hasOwn(this.expectations, id) ? this.expectations[id]! : id, finding),
+      ...checkResult(id, Object.hasOwn(this.expectations, id) ? this.expectations[id]! : id, outcome),
       ...(location && { location }),
     });
-    recordCheck(this.scene, id, finding);
-    if (finding.strained) this.strained.push(id);
+    recordCheck(this.testbed, id, outcome);
+    if (outcome.strained) this.strained.push(id);
   }
 }
 

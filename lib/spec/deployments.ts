@@ -1,11 +1,10 @@
 import { AppsV1Api, type V1Pod } from '@kubernetes/client-node';
-import { podGone } from '../moments/pod-moments.ts';
-import { replicasRunning } from '../moments/replicas.ts';
+import { podGone, replicasRunning } from '../moments/pod-moments.ts';
 import { AS_MERGE_PATCH } from '../node/api.ts';
 import type { ClusterAccess } from '../node/provider.ts';
 import type { Moment } from '../recording/moment.ts';
 import { entriesOf } from '../recording/recording.ts';
-import type { Scene } from '../node/scene.ts';
+import type { Testbed } from '../node/scene.ts';
 import { given } from './waiting.ts';
 
 const LABEL = 'podproof/deployment';
@@ -21,7 +20,7 @@ export class Deployments {
   private readonly created: string[] = [];
 
   constructor(
-    private readonly scene: Scene,
+    private readonly testbed: Testbed,
     private readonly access: ClusterAccess,
   ) {
     this.api = access.kubeConfig.makeApiClient(AppsV1Api);
@@ -29,7 +28,7 @@ export class Deployments {
 
   /** Creates a Deployment of this pod, and waits until every replica runs. */
   async start(pod: V1Pod, replicas: number): Promise<Deployment> {
-    const { recording, node } = this.scene;
+    const { recording, node } = this.testbed;
     const { namespace } = this.access;
     const name = pod.metadata!.name!;
     const labels = { [LABEL]: name };
@@ -43,7 +42,7 @@ export class Deployments {
     });
     this.created.push(name);
     const isReplica = ({ metadata }: V1Pod): boolean => metadata?.labels?.[LABEL] === name;
-    await given(this.scene, replicasRunning(name, replicas, isReplica, createdAt));
+    await given(this.testbed, replicasRunning(name, replicas, isReplica, createdAt));
 
     return {
       roll: async () => {

@@ -1,15 +1,16 @@
 import type { Deadline } from '../checks/deadline.ts';
 import { checkResult } from '../checks/finding.ts';
-import { stretched } from '../checks/slack.ts';
+import { stretched } from '../checks/load.ts';
 import { departedPods, forgottenIn, nothingLeftOf } from '../invariants/leftovers.ts';
 import { END_CHECKS, FINAL_POD } from '../moments/end-checks.ts';
 import { CONTAINER_GC, HOUSEKEEPING, RELIST, STATUS_SYNC, SYNC_BACKOFF, WORK } from '../moments/periods.ts';
 import { podGone } from '../moments/pod-moments.ts';
-import { recordInventory, type Scene } from '../node/scene.ts';
+import { recordInventory, type Testbed } from '../node/scene.ts';
 import type { Moment } from '../recording/moment.ts';
 import { entriesOf } from '../recording/recording.ts';
 import type { CheckResult } from '../results/schema.ts';
-import { recordCheck, watchDeadline } from './checker.ts';
+import { recordCheck } from './checker.ts';
+import { watchDeadline } from './waiting.ts';
 import type { Deployments } from './deployments.ts';
 import type { Injector } from './injector.ts';
 import { LAST_GRACE_SECONDS, type Pods } from './pods.ts';
@@ -44,7 +45,7 @@ export class EndOfRound {
   readonly strained: string[] = [];
 
   constructor(
-    private readonly scene: Scene,
+    private readonly testbed: Testbed,
     private readonly made: Made,
     /** False where only the API can be seen. */
     private readonly seesNode: boolean,
@@ -57,11 +58,11 @@ export class EndOfRound {
   }
 
   async play(excused: string[]): Promise<void> {
-    const { scene, seesNode } = this;
-    const { recording } = scene;
+    const { testbed, seesNode } = this;
+    const { recording } = testbed;
     const { pods, staticPods, deployments, faults } = this.made;
     // Notes which sandboxes and containers are whose, while they still exist.
-    if (seesNode) await recordInventory(scene);
+    if (seesNode) await recordInventory(testbed);
     await faults.undoAll();
 
     const deletedAt = recording.now();
@@ -71,7 +72,7 @@ export class EndOfRound {
     const last = await pods.create(politePod(FINAL_POD, { ...priority }));
     if (!(await this.judge('node-still-starts-pods', [last.running()], START))) return;
 
-    if (seesNode) await recordInventory(scene);
+    if (seesNode) await recordInventory(testbed);
     const staying = this.podsInApi().filter(({ name }) => name !== last.name && !excused.includes(name));
     const going = [
       (await last.delete(LAST_GRACE_SECONDS)).gone,
@@ -90,7 +91,7 @@ export class EndOfRound {
   /** A kubelet may keep to the first grace period that it saw, so the longest counts. */
   private podsInApi(): { name: string; graceSeconds: number }[] {
     const pods = new Map<string, number>();
-    for (const { event, pod } of entriesOf(this.scene.recording.entries, 'pod')) {
+    for (const { event, pod } of entriesOf(this.testbed.recording.entries, 'pod')) {
       const { name = '', deletionGracePeriodSeconds, annotations } = pod.metadata ?? {};
       const grace = annotations?.['kubernetes.io/config.mirror']
         ? pod.spec?.terminationGracePeriodSeconds
@@ -102,10 +103,10 @@ export class EndOfRound {
   }
 
   private async judge(id: keyof typeof END_CHECKS, moments: Moment[], deadline: Deadline): Promise<boolean> {
-    const finding = await watchDeadline(this.scene, moments, stretched(deadline));
-    recordCheck(this.scene, id, finding);
-    this.results.push(checkResult(id, END_CHECKS[id], finding));
-    if (finding.strained) this.strained.push(id);
-    return finding.verdict === 'pass';
+    const outcome = await watchDeadline(this.testbed, moments, stretched(deadline));
+    recordCheck(this.testbed, id, outcome);
+    this.results.push(checkResult(id, END_CHECKS[id], outcome));
+    if (outcome.strained) this.strained.push(id);
+    return outcome.verdict === 'pass';
   }
 }

@@ -1,11 +1,10 @@
 import { Inconclusive } from '../errors.ts';
 import type { FaultKind } from '../faults/fault.ts';
 import { historyOf } from '../history/history.ts';
-import { undecidedIn, type Violation, violationsIn } from '../invariants/invariants.ts';
-import { standingCheck } from '../invariants/standing.ts';
-import { unstopped } from '../moments/sentences.ts';
+import { standingCheck, undecidedIn, type Violation, violationsIn } from '../invariants/invariants.ts';
+import { unstopped } from '../moments/explain.ts';
 import type { ClusterAccess, PreparedAgent } from '../node/provider.ts';
-import type { Scene } from '../node/scene.ts';
+import type { Testbed } from '../node/scene.ts';
 import { type Moment, timeOf } from '../recording/moment.ts';
 import type { CheckResult } from '../results/schema.ts';
 import type { Observations } from '../verdict/inputs.ts';
@@ -39,27 +38,27 @@ export class SpecExecution {
 
   constructor(
     private readonly spec: Spec,
-    private readonly scene: Scene,
+    private readonly testbed: Testbed,
     private readonly access: ClusterAccess,
     private readonly conditions: Conditions,
   ) {
-    this.made = makersFor(scene, access, conditions.switchedOff);
+    this.made = makersFor(testbed, access, conditions.switchedOff);
     const { known = [] } = spec;
     this.mayFail = [...known, ...(spec.relative ?? [])];
-    this.checker = new Checker(scene, spec.checks, known);
-    this.end = new EndOfRound(scene, this.made, !conditions.prepared.inUse);
+    this.checker = new Checker(testbed, spec.checks, known);
+    this.end = new EndOfRound(testbed, this.made, !conditions.prepared.inUse);
   }
 
   async play(): Promise<void> {
     await withoutExit(
       () => this.spec.body(this.context()),
-      (error) => this.scene.recording.end(error),
+      (error) => this.testbed.recording.end(error),
     );
     if (this.spec.ofSearch) return;
     await this.checker.settled();
     await this.made.faults.allLanded();
     this.unreached = this.checker.unrun;
-    const { entries } = this.scene.recording;
+    const { entries } = this.testbed.recording;
     const hasActed = entries.some(({ kind }) => kind === 'request' || kind === 'fault' || kind === 'check');
     if (!hasActed && this.unreached.length === 0) throw new Inconclusive('The spec made no pod, fault or check.');
 
@@ -78,7 +77,7 @@ export class SpecExecution {
 
   /** All that was seen so far, which is still worth reporting when `play` threw. */
   observations(): Observations {
-    const { entries } = this.scene.recording;
+    const { entries } = this.testbed.recording;
     const history = historyOf(entries);
     const violations = violationsIn(history);
     const counts = ({ late }: Violation): boolean => !late || !this.spec.timesLoad;
@@ -109,9 +108,9 @@ export class SpecExecution {
   }
 
   private context(): SpecContext {
-    const { scene, sampled } = this;
+    const { testbed, sampled } = this;
     return {
-      ...toolsFor(scene, this.access, this.made),
+      ...toolsFor(testbed, this.access, this.made),
       control: this.conditions.control,
       setup: this.spec.setup ?? {},
       has: (need) => meets(this.conditions.prepared, need, this.spec.setup),

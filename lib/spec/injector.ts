@@ -1,6 +1,6 @@
 import { Inconclusive } from '../errors.ts';
 import type { Fault, FaultKind } from '../faults/fault.ts';
-import type { Scene } from '../node/scene.ts';
+import type { Testbed } from '../node/scene.ts';
 import type { SpecResult } from '../results/schema.ts';
 import { waitedInVain } from './waiting.ts';
 
@@ -17,7 +17,7 @@ export class Injector {
   private readonly applied: (AppliedFault & { kind: FaultKind })[] = [];
 
   constructor(
-    private readonly scene: Scene,
+    private readonly testbed: Testbed,
     private readonly switchedOff: readonly FaultKind[],
   ) {}
 
@@ -32,8 +32,8 @@ export class Injector {
   }
 
   private async place(fault: Fault, waits: boolean): Promise<AppliedFault> {
-    const { scene } = this;
-    const { recording } = scene;
+    const { testbed } = this;
+    const { recording } = testbed;
     const { kind, pod } = fault;
     const name = `${kind}: ${fault.target}`;
     const entry = { kind: 'fault', name, fault: kind, ...(pod && { pod }) } as const;
@@ -45,12 +45,12 @@ export class Injector {
       if (!off) recording.add({ ...entry, stage: 'applied' }, at);
     };
     if (!waits) begin(since);
-    if (!off) await fault.apply(scene);
+    if (!off) await fault.apply(testbed);
 
     const confirm = async (): Promise<void> => {
-      const evidence = await fault.evidence(scene, since);
+      const evidence = await fault.evidence(testbed, since);
       if (evidence === undefined && off) throw new Inconclusive(`The fault did not land, as it was switched off: ${name}.`);
-      if (evidence === undefined) throw waitedInVain(scene, since, 'narrow', `The fault did not land: ${name}.`);
+      if (evidence === undefined) throw waitedInVain(testbed, since, 'narrow', `The fault did not land: ${name}.`);
       if (waits && undoing) return;
       if (waits) begin(recording.now());
       Object.assign(report, { landed: true, evidence });
@@ -60,7 +60,7 @@ export class Injector {
       const at = recording.now();
       if (off) return at;
       if (this.reports.includes(report)) recording.add({ ...entry, stage: 'undone' }, at);
-      await fault.undo(scene);
+      await fault.undo(testbed);
       return at;
     };
     let landing: Promise<void> | undefined;

@@ -1,6 +1,6 @@
 import { type KubernetesObject, KubernetesObjectApi, PatchStrategy } from '@kubernetes/client-node';
 import type { ClusterAccess } from '../node/provider.ts';
-import type { Scene } from '../node/scene.ts';
+import type { Testbed } from '../node/scene.ts';
 
 /** Any manifest. Its `apiVersion` is `v1` unless it has one. */
 export type Manifest = KubernetesObject & { kind: string; metadata: { name: string } } & Record<string, unknown>;
@@ -19,21 +19,21 @@ export class Objects {
   private readonly api: KubernetesObjectApi;
 
   constructor(
-    private readonly scene: Scene,
+    private readonly testbed: Testbed,
     private readonly access: ClusterAccess,
   ) {
     this.api = KubernetesObjectApi.makeApiClient(access.kubeConfig);
   }
 
   async create<Shape extends KubernetesObject>(manifest: Manifest): Promise<ApiObject<Shape>> {
-    const { api, scene, access } = this;
+    const { api, testbed, access } = this;
     if (access.confine) throw new Error('On an existing cluster, a spec may make nothing but pods.');
     const { apiVersion = 'v1', kind, metadata } = manifest;
     const { name } = metadata;
     const header = { apiVersion, kind, metadata: { name, namespace: access.namespace } };
     const request = async (verb: 'create' | 'update' | 'delete', send: () => Promise<unknown>): Promise<number> => {
-      const at = scene.recording.now();
-      scene.recording.add({ kind: 'object', verb, object: `${kind} ${name}` }, at);
+      const at = testbed.recording.now();
+      testbed.recording.add({ kind: 'object', verb, object: `${kind} ${name}` }, at);
       await send();
       return at;
     };

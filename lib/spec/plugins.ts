@@ -1,8 +1,8 @@
 import { CoreV1Api, StorageV1Api, type V1Volume } from '@kubernetes/client-node';
 import { AS_MERGE_PATCH, unlessThere } from '../node/api.ts';
-import { CSI_DRIVER, CSI_VOLUMES, DEVICE, DEVICE_COUNT } from '../node/plugins.ts';
+import { CSI_DRIVER, CSI_VOLUMES, DEVICE, DEVICE_COUNT } from '../node/names.ts';
 import type { ClusterAccess } from '../node/provider.ts';
-import type { Scene } from '../node/scene.ts';
+import type { Testbed } from '../node/scene.ts';
 import type { EntryOf, Plugin } from '../recording/entry.ts';
 import { firstEntry, type Moment } from '../recording/moment.ts';
 import { entriesOf } from '../recording/recording.ts';
@@ -39,7 +39,7 @@ export interface DevicePlugin {
 /** podproof's own plugins for the kubelet. They are no pods, so they run on through a reboot unless the spec stops them. */
 export class Plugins {
   constructor(
-    private readonly scene: Scene,
+    private readonly testbed: Testbed,
     private readonly access: ClusterAccess,
     private readonly objects: Objects,
   ) {}
@@ -47,7 +47,7 @@ export class Plugins {
   /** Resolves once the kubelet has registered it. */
   async startCsiDriver(): Promise<CsiDriver> {
     const driver = await this.launchCsiDriver();
-    await given(this.scene, driver.registered(0));
+    await given(this.testbed, driver.registered(0));
     return driver;
   }
 
@@ -59,7 +59,7 @@ export class Plugins {
     const { resources } = await this.access.kubeConfig.makeApiClient(StorageV1Api).getAPIResources();
     const apiVersion = `storage.k8s.io/${resources.some(({ kind }) => kind === 'CSIDriver') ? 'v1' : 'v1beta1'}`;
     await this.objects.create({ apiVersion, kind: 'CSIDriver', metadata: { name: CSI_DRIVER }, spec }).catch(unlessThere);
-    await this.scene.node.plugins.start('csi-driver');
+    await this.testbed.node.plugins.start('csi-driver');
     return {
       claim: (name, accessMode = 'ReadWriteOnce') => this.claim(name, accessMode),
       registered: (since) => registered('CSI driver', since, 'cri', 'NodeGetInfo'),
@@ -68,7 +68,7 @@ export class Plugins {
 
   /** Resolves once the node offers its devices. A second plugin offers the same ones, as one that replaces the first does. */
   async startDevicePlugin(plugin: Exclude<Plugin, 'csi-driver'> = 'device-plugin'): Promise<DevicePlugin> {
-    const { scene } = this;
+    const { testbed } = this;
     const devices: DevicePlugin = {
       registered: (since) => registered('device plugin', since, 'cri-begin', 'ListAndWatch'),
       offers: (count, since) =>
@@ -78,16 +78,16 @@ export class Plugins {
           `The node did not offer ${count} devices`,
         ),
     };
-    const since = scene.recording.now();
-    await scene.node.plugins.start(plugin);
-    await given(scene, devices.registered(since));
-    await given(scene, devices.offers(DEVICE_COUNT, since));
+    const since = testbed.recording.now();
+    await testbed.node.plugins.start(plugin);
+    await given(testbed, devices.registered(since));
+    await given(testbed, devices.offers(DEVICE_COUNT, since));
     return devices;
   }
 
   /** Both sides are bound by hand, since the cluster may have no controllers. */
   private async claim(name: string, accessMode: string): Promise<Claim> {
-    const { objects, scene, access } = this;
+    const { objects, testbed, access } = this;
     const { namespace } = access;
     const volumeName = `${namespace}-${name}`;
     const [capacity, accessModes] = [{ storage: '1Mi' }, [accessMode]];
@@ -136,7 +136,7 @@ export class Plugins {
           `${method} had not succeeded for volume ${name}`,
         ),
       calls: (method, since = 0) =>
-        entriesOf(scene.recording.entries, 'cri-begin').filter((entry) => entry.t >= since && isFor(entry, method)),
+        entriesOf(testbed.recording.entries, 'cri-begin').filter((entry) => entry.t >= since && isFor(entry, method)),
     };
   }
 }

@@ -1,8 +1,7 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { answersOf, callArrived, type CallFilter, callsOf, callSucceeded, type NthCall } from '../moments/calls.ts';
 import { explainPod, latestPod } from '../moments/explain.ts';
-import { fileShows } from '../moments/file-moments.ts';
-import { inventoryShows } from '../moments/node-moments.ts';
+import { fileShows, inventoryShows } from '../moments/node-moments.ts';
 import {
   conditionOf,
   isSettled,
@@ -18,7 +17,7 @@ import { worded } from '../moments/wording.ts';
 import type { EntryOf } from '../recording/entry.ts';
 import type { Moment } from '../recording/moment.ts';
 import { entriesOf } from '../recording/recording.ts';
-import type { Scene } from '../node/scene.ts';
+import type { Testbed } from '../node/scene.ts';
 import { given } from './waiting.ts';
 import { SCRATCH } from './workloads.ts';
 
@@ -81,11 +80,11 @@ function containersEnded(pod: string, since: number, container?: string): Moment
   );
 }
 
-export function podView(scene: Scene, name: string, createdAt: number): PodView {
+export function podView(testbed: Testbed, name: string, createdAt: number): PodView {
   const {
     node,
     recording: { entries },
-  } = scene;
+  } = testbed;
   const history = (since = 0): EntryOf<'pod'>[] =>
     entriesOf(entries, 'pod').filter(({ t, pod }) => t >= since && pod.metadata?.name === name);
   const shows: PodView['shows'] = (what, holds, since = createdAt) =>
@@ -143,7 +142,7 @@ export function podView(scene: Scene, name: string, createdAt: number): PodView 
       textShows(`${logFolder(container)}/${run}.log`, `log of container ${container}`, pattern, since),
     scratchShows,
     async awaitScratch(file) {
-      await given(scene, scratchShows(file, /\n$/));
+      await given(testbed, scratchShows(file, /\n$/));
       return (await node.readFile(scratchPath(file)))!.trim();
     },
     readScratch: (file) => node.readFile(scratchPath(file)),

@@ -5,7 +5,7 @@ import { apiRequest, AS_MERGE_PATCH, unlessGone } from '../node/api.ts';
 import { ApiRefusal } from '../node/api-refusal.ts';
 import type { ClusterAccess } from '../node/provider.ts';
 import type { Moment } from '../recording/moment.ts';
-import type { Scene } from '../node/scene.ts';
+import type { Testbed } from '../node/scene.ts';
 import { type PodView, podView } from './pod-view.ts';
 import { given } from './waiting.ts';
 
@@ -36,14 +36,14 @@ export class Pods {
   private readonly created: Pod[] = [];
 
   constructor(
-    private readonly scene: Scene,
+    private readonly testbed: Testbed,
     private readonly access: ClusterAccess,
   ) {
     this.api = access.kubeConfig.makeApiClient(CoreV1Api);
   }
 
   async create(manifest: V1Pod): Promise<Pod> {
-    const { recording, node } = this.scene;
+    const { recording, node } = this.testbed;
     const { namespace, confine = (pod): V1Pod => pod } = this.access;
     const name = manifest.metadata!.name!;
     const request = (verb: 'create' | 'delete' | 'update'): number => {
@@ -51,7 +51,7 @@ export class Pods {
       recording.add({ kind: 'request', verb, pod: name }, at);
       return at;
     };
-    const view = podView(this.scene, name, request('create'));
+    const view = podView(this.testbed, name, request('create'));
     await this.api.createNamespacedPod({
       namespace,
       body: confine({ ...manifest, spec: { ...manifest.spec!, nodeName: node.name } }),
@@ -94,7 +94,7 @@ export class Pods {
   /** Creates a pod that the spec takes for granted, and waits until it runs. */
   async start(manifest: V1Pod): Promise<Pod> {
     const pod = await this.create(manifest);
-    await given(this.scene, pod.running());
+    await given(this.testbed, pod.running());
     return pod;
   }
 

@@ -1,8 +1,8 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { podRunning } from '../moments/pod-moments.ts';
-import type { ManifestOnNode } from '../faults/manifest.ts';
+import type { ManifestOnNode } from '../faults/files.ts';
 import type { Moment } from '../recording/moment.ts';
-import type { Scene } from '../node/scene.ts';
+import type { Testbed } from '../node/scene.ts';
 import { type PodView, podView } from './pod-view.ts';
 import { given } from './waiting.ts';
 
@@ -22,12 +22,12 @@ export class StaticPods {
   private readonly created: StaticPod[] = [];
 
   constructor(
-    private readonly scene: Scene,
+    private readonly testbed: Testbed,
     private readonly namespace: string,
   ) {}
 
   async create(manifest: V1Pod): Promise<StaticPod> {
-    const { node, recording } = this.scene;
+    const { node, recording } = this.testbed;
     const { namespace } = this;
     const name = `${manifest.metadata!.name}-${node.name}`;
     const path = `${node.paths.staticPods}/${namespace}.${manifest.metadata!.name}.json`;
@@ -38,7 +38,7 @@ export class StaticPods {
       await (content ? node.writeFile(path, textOf(content)) : node.removeFile(path));
       return at;
     };
-    const view = podView(this.scene, name, await change('create', manifest));
+    const view = podView(this.testbed, name, await change('create', manifest));
     const idsShownBefore = (time: number): string[] =>
       view
         .history()
@@ -63,7 +63,7 @@ export class StaticPods {
   /** Writes the manifest, and waits until the mirror pod runs. */
   async start(manifest: V1Pod): Promise<StaticPod> {
     const pod = await this.create(manifest);
-    await given(this.scene, pod.running());
+    await given(this.testbed, pod.running());
     return pod;
   }
 

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FaultKind } from '../faults/fault.ts';
 import type { ClusterAccess } from '../node/provider.ts';
-import { recordFile, recordInventory, type Scene } from '../node/scene.ts';
-import { untilGcIsAtLeast } from './container-gc.ts';
+import { recordFile, recordInventory, type Testbed } from '../node/scene.ts';
+import { given, untilGcIsAtLeast } from './waiting.ts';
 import type { SpecContext } from './context.ts';
 import { Deployments } from './deployments.ts';
 import type { Made } from './end-of-round.ts';
@@ -12,36 +12,35 @@ import { Objects } from './objects.ts';
 import { Plugins } from './plugins.ts';
 import { Pods } from './pods.ts';
 import { StaticPods } from './static-pods.ts';
-import { given } from './waiting.ts';
 
 /** The part of a spec's context that acts on the cluster, and judges nothing. */
 export type Tools = Omit<SpecContext, 'control' | 'setup' | 'has' | 'check' | 'sample' | 'excuse' | 'note'>;
 
-export function makersFor(scene: Scene, access: ClusterAccess, switchedOff: readonly FaultKind[] = []): Made {
+export function makersFor(testbed: Testbed, access: ClusterAccess, switchedOff: readonly FaultKind[] = []): Made {
   return {
-    pods: new Pods(scene, access),
-    staticPods: new StaticPods(scene, access.namespace),
-    deployments: new Deployments(scene, access),
-    faults: new Injector(scene, switchedOff),
+    pods: new Pods(testbed, access),
+    staticPods: new StaticPods(testbed, access.namespace),
+    deployments: new Deployments(testbed, access),
+    faults: new Injector(testbed, switchedOff),
   };
 }
 
-export function toolsFor(scene: Scene, access: ClusterAccess, made: Made): Tools {
-  const { node, recording } = scene;
-  const objects = new Objects(scene, access);
+export function toolsFor(testbed: Testbed, access: ClusterAccess, made: Made): Tools {
+  const { node, recording } = testbed;
+  const objects = new Objects(testbed, access);
   return {
     node,
     nodeObject: nodeObject(access),
     ...made,
     namespace: access.namespace,
     objects,
-    plugins: new Plugins(scene, access, objects),
+    plugins: new Plugins(testbed, access, objects),
     entries: recording.entries,
     now: () => recording.now(),
-    inventory: () => recordInventory(scene),
-    look: (path) => recordFile(scene, path),
-    given: (moment, patienceMs) => given(scene, moment, patienceMs),
+    inventory: () => recordInventory(testbed),
+    look: (path) => recordFile(testbed, path),
+    given: (moment, patienceMs) => given(testbed, moment, patienceMs),
     letPass: (ms) => sleep(ms, undefined, { signal: recording.signal }),
-    untilGcIsAtLeast: (ms) => untilGcIsAtLeast(scene, ms),
+    untilGcIsAtLeast: (ms) => untilGcIsAtLeast(testbed, ms),
   };
 }

@@ -1,5 +1,5 @@
 import type { V1Container, V1ExecAction, V1ObjectMeta, V1Pod, V1PodSpec, V1Volume, V1VolumeMount } from '@kubernetes/client-node';
-import { imageName } from '../node/images.ts';
+import { imageName } from '../node/names.ts';
 
 /** The volume that a pod's containers share, at `/scratch`. */
 export const SCRATCH = 'scratch';

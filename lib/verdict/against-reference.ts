@@ -1,6 +1,6 @@
 import { checkResult } from '../checks/finding.ts';
 import { isInvariant } from '../invariants/invariants.ts';
-import { failedIds } from '../results/failed-checks.ts';
+import { failedIds } from '../results/queries.ts';
 import type { CheckResult } from '../results/schema.ts';
 import { OTHER_CAUSE } from './causes.ts';
 import type { Played, RoundOutcome, SpecTerms } from './inputs.ts';

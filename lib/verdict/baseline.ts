@@ -1,5 +1,5 @@
 import { INVARIANT_IDS } from '../invariants/invariants.ts';
-import { failedChecks } from '../results/failed-checks.ts';
+import { failedChecks } from '../results/queries.ts';
 import type { SpecResult } from '../results/schema.ts';
 import { causesOf } from './causes.ts';
 

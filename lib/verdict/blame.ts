@@ -1,5 +1,5 @@
 import type { Sighting } from '../moments/signature.ts';
-import { failedChecks } from '../results/failed-checks.ts';
+import { failedChecks } from '../results/queries.ts';
 import type { Blame, CheckResult, SpecResult } from '../results/schema.ts';
 import type { Cause, RoundOutcome, SpecTerms } from './inputs.ts';
 import { remedyFor, wholeRemedy } from './remedy.ts';

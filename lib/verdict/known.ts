@@ -2,7 +2,7 @@
 import semver from 'semver';
 import type { AgentReport } from '../results/schema.ts';
 import { isInvariant } from '../invariants/invariants.ts';
-import { failedChecks, failedIds } from '../results/failed-checks.ts';
+import { failedChecks, failedIds } from '../results/queries.ts';
 import type { RoundOutcome, SpecTerms } from './inputs.ts';
 import { hasFix, versionOf } from './remedy.ts';
 import { assess } from './round.ts';

@@ -1,6 +1,6 @@
 import { LATENCY_EVIDENCE } from '../checks/comparison.ts';
 import { type Budget, judgeBudget, type Measure, overloadDuring, type Timing } from '../checks/latency.ts';
-import { failureMessages } from '../results/failed-checks.ts';
+import { failureMessages } from '../results/queries.ts';
 import type { SpecResult } from '../results/schema.ts';
 import type { Played, RoundOutcome, SpecTerms } from './inputs.ts';
 import { assess, doubtAmong } from './round.ts';

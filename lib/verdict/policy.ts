@@ -1,4 +1,5 @@
 import type { Run, SpecResult, Verdict } from '../results/schema.ts';
+import type { SpecTerms } from './inputs.ts';
 
 /** What most needs the reader's attention comes first. */
 export const VERDICTS_WORST_FIRST: readonly Verdict[] = ['fail', 'inconclusive', 'known', 'skipped', 'pass'];
@@ -44,4 +45,39 @@ export function exitCodeOfAll(runs: Run[]): 0 | 1 | 3 {
 
 export function ran({ verdict }: SpecResult): boolean {
   return verdict !== 'skipped';
+}
+
+// What a second run must play, and on what terms, to make good a first.
+
+export interface Unsettled {
+  /** The specs that failed or were inconclusive. */
+  owed: string[];
+  /** Those that had to run, and were skipped or left out. */
+  missed: string[];
+  /** Whether a known failure counts, as it does under `--strict` or when its entry in a baseline has expired. */
+  strict: boolean;
+}
+
+export function unsettledIn(run: Run): Unsettled {
+  const unsettled = run.results.filter((result) => ['fail', 'inconclusive'].includes(outcomeOf(result, run)));
+  const owed = [...new Set(unsettled.map(({ spec }) => spec))];
+  return {
+    owed,
+    missed: missedSpecs(run).filter((spec) => !owed.includes(spec)),
+    strict: run.strict === true || unsettled.some((result) => result.verdict === 'known' && outcomeOf(result, run) === 'fail'),
+  };
+}
+
+/** Whether a spec fails only beside the reference, as by its times. Without that reference it would pass with nothing mended. */
+export function restsOnReference({ results }: Run): boolean {
+  return results.some(({ regressions }) => regressions?.length);
+}
+
+/** Whether a release has the bug that one check looks for, or undefined if the result does not tell. */
+export function failsCheck(spec: SpecTerms, id: string, { checks, verdict, reason, repeats }: SpecResult): boolean | undefined {
+  const check = checks.find((each) => each.id === id);
+  if (check?.verdict === 'fail') return true;
+  if (check?.verdict !== 'pass' || reason !== undefined || repeats?.verdicts.includes('inconclusive')) return undefined;
+  // A standing check also holds in a spec that another failure stopped before the step that breaks it.
+  return Object.hasOwn(spec.checks, id) || verdict !== 'fail' ? false : undefined;
 }

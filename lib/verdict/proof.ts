@@ -1,5 +1,5 @@
 import type { Violation } from '../invariants/invariants.ts';
-import { failedIds } from '../results/failed-checks.ts';
+import { failedIds } from '../results/queries.ts';
 import type { AgentReport, SpecResult } from '../results/schema.ts';
 import { bugBehind } from './causes.ts';
 import type { RoundOutcome, SpecTerms } from './inputs.ts';

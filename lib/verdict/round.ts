@@ -1,5 +1,5 @@
 import { checkResult } from '../checks/finding.ts';
-import { failedIds } from '../results/failed-checks.ts';
+import { failedIds } from '../results/queries.ts';
 import type { CheckResult, Round } from '../results/schema.ts';
 import { type Bug, type Evidence, invariantChecks, withCause } from './causes.ts';
 import type { RoundOutcome, SpecTerms } from './inputs.ts';

@@ -1,7 +1,7 @@
 // Judges a saved run again. Each check keeps its result: the invariants, and what it is held against, may have changed.
 import { mean } from 'd3-array';
 import { seconds } from '../moments/explain.ts';
-import { failedChecks, failedIds } from '../results/failed-checks.ts';
+import { failedChecks, failedIds } from '../results/queries.ts';
 import type { CheckResult, Run, SpecResult } from '../results/schema.ts';
 import { type Baseline, heldIds, isJudgedWhole, underBaseline } from './baseline.ts';
 import { NODE_STARTS, sortFailures } from './against-reference.ts';

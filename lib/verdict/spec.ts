@@ -1,4 +1,4 @@
-import { failedChecks, failedIds, failureMessages } from '../results/failed-checks.ts';
+import { failedChecks, failedIds, failureMessages } from '../results/queries.ts';
 import type { SpecResult, Verdict } from '../results/schema.ts';
 import { accountOf, emptyResult } from './account.ts';
 import { fixesOf, NODE_STARTS, regressionsOf, relativeChecks, stallChecks, startsOnlyOnReference } from './against-reference.ts';

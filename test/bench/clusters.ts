@@ -5,7 +5,7 @@ import { type Pod, Pods } from '../../lib/spec/pods.ts';
 import { OwnCluster } from '../../lib/runner/round-cluster.ts';
 import { politePod } from '../../lib/spec/workloads.ts';
 import type { PreparedAgent } from '../../lib/node/provider.ts';
-import type { Scene } from '../../lib/node/scene.ts';
+import type { Testbed } from '../../lib/node/scene.ts';
 import type { Bench } from './measure.ts';
 
 /** The provider is new, and so has no cluster to reuse. Programs are fetched and images built before `work` begins. */
@@ -28,15 +28,15 @@ export async function withPods<T>(
   { signal }: Bench,
   prepared: PreparedAgent,
   count: number,
-  work: (scene: Scene, pods: Pod[]) => Promise<T>,
+  work: (testbed: Testbed, pods: Pod[]) => Promise<T>,
 ): Promise<T> {
   const cluster = new OwnCluster(prepared, {}, signal);
   try {
     const { access, recording } = await cluster.open(() => Promise.resolve());
-    const scene = { node: access.node, recording };
-    const pods = new Pods(scene, access);
+    const testbed = { node: access.node, recording };
+    const pods = new Pods(testbed, access);
     return await work(
-      scene,
+      testbed,
       await Promise.all(Array.from({ length: count }, (_, index) => pods.start(politePod(`pod-${index}`)))),
     );
   } finally {

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { CoreV1Api, KubeConfig, RbacAuthorizationV1Api } from '@kubernetes/client-node';
 import { parse } from 'yaml';
-import { imageName } from '../../lib/node/images.ts';
+import { imageName } from '../../lib/node/names.ts';
 import { openPrograms } from '../../lib/programs/index.ts';
 import { nativeProvider } from '../../lib/providers/native/provider.ts';
 import { agentFrom } from '../../lib/runner/options.ts';

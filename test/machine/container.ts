@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { openPrograms } from '../../lib/programs/index.ts';
 import { startPrivateEngine } from '../../lib/providers/kind/private-engine.ts';
-import { SYSTEM_PATH } from '../../lib/host/system-path.ts';
+import { SYSTEM_PATH } from '../../lib/host/private-files.ts';
 import { until } from '../cluster/support.ts';
 import { machineRoot } from './image.ts';
 import { writeSsh } from './ssh.ts';

@@ -1,9 +1,8 @@
 // Renders docs/catalogue.md from the specs, the verdicts in docs/grid.json and the notes in docs/findings.yaml.
 import semver from 'semver';
 import { referenceAgent } from '../../lib/agent/profile.ts';
-import type { ProofAgent, Spec } from '../../lib/spec/spec.ts';
+import { type ProofAgent, type Spec, UNREPORTED } from '../../lib/spec/spec.ts';
 import { SYMBOLS, upstreamUrl } from '../../lib/report/wording.ts';
-import { UNREPORTED } from '../../lib/spec/spec.ts';
 import { wholeRemedy } from '../../lib/verdict/remedy.ts';
 import { VERDICTS_WORST_FIRST } from '../../lib/verdict/policy.ts';
 import type { Verdict } from '../../lib/results/schema.ts';

@@ -10,11 +10,11 @@ import { LATENCY_DEFAULTS, upTo } from '../../lib/cli/flags.ts';
 import { planLatency } from '../../lib/latency/command.ts';
 import { agentFrom, referenceFrom } from '../../lib/runner/options.ts';
 import { inSession } from '../../lib/runner/session.ts';
-import { withEnvironment, prepareAll } from '../../lib/runner/environment.ts';
+import { preparePair, withEnvironment } from '../../lib/runner/environment.ts';
 import { delayedCalls } from '../../lib/faults/cri.ts';
 import { RUNS_FOLDER } from '../../lib/report/store/files.ts';
 import { writeLatency } from '../../lib/report/formats/latency.ts';
-import { folderWithin } from '../../lib/report/store/run-folder.ts';
+import { folderWithin } from '../../lib/report/store/output-folder.ts';
 import { writeMatrix } from '../../lib/report/write-matrix.ts';
 import { referenceKubelet, script } from '../cluster/support.ts';
 
@@ -33,8 +33,7 @@ async function prepareComparison(environment, session, options, name, number) {
   const { worse, agents, fault } = TRIALS[name];
   const asked = { ...options, ...agents };
   const plans = await Promise.all([agentFrom(asked), referenceFrom(asked)].map((agent) => environment.provider.plan(agent)));
-  const [agent, reference] = await prepareAll(plans);
-  const { runPlan, report } = planLatency({ agent, reference, provider: 'native', options: asked, fault: fault?.() });
+  const { runPlan, report } = planLatency(await preparePair(environment.provider, plans, asked), asked, fault?.());
   const within = `${RUNS_FOLDER}/${name}-${number}`;
   return async () => {
     const run = await session.play({ ...runPlan, within });

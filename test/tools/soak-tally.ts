@@ -1,7 +1,7 @@
 import Table from 'cli-table3';
 import { groups } from 'd3-array';
 import { PLAIN_TABLE } from '../../lib/report/formats/terminal.ts';
-import { failedIds } from '../../lib/results/failed-checks.ts';
+import { failedIds } from '../../lib/results/queries.ts';
 import type { SpecResult } from '../../lib/results/schema.ts';
 import type { Spec } from '../../lib/spec/spec.ts';
 

@@ -3,7 +3,7 @@ import { flagValue } from '../../agent/node-files.ts';
 import { folderOfPattern, USUAL_CONTAINERD_CONFIG } from '../../agent/root-config.ts';
 import { findIn } from '../../agent/root.ts';
 import { parseToml } from '../../agent/toml.ts';
-import { imageName } from '../../node/images.ts';
+import { imageName } from '../../node/names.ts';
 import type { Setup } from '../../node/provider.ts';
 import type { Override } from '../../results/schema.ts';
 import { fullImageName } from '../node-images.ts';

@@ -3,7 +3,7 @@ import semver from 'semver';
 import type { NodeConfig } from '../../agent/agent.ts';
 import { findIn, programIn } from '../../agent/root.ts';
 import { toToml, withIntegers } from '../../agent/toml.ts';
-import { imageName, REGISTRY_PORT } from '../../node/images.ts';
+import { imageName, REGISTRY_PORT } from '../../node/names.ts';
 import type { Setup } from '../../node/provider.ts';
 import type { Override } from '../../results/schema.ts';
 import { containerdTools, REGISTRY_HOSTS } from '../../runtimes/containerd.ts';

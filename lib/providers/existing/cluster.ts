@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { V1Namespace, V1PodList } from '@kubernetes/client-node';
-import { imageName } from '../../node/images.ts';
+import { imageName } from '../../node/names.ts';
 import { type Node, wholeNodeRefused } from '../../node/node.ts';
 import type { Cluster, ClusterAccess } from '../../node/provider.ts';
 import { untilSetUp } from '../../node/set-up.ts';

@@ -1,5 +1,5 @@
 import type { V1Container, V1Pod } from '@kubernetes/client-node';
-import { imageName } from '../../node/images.ts';
+import { imageName } from '../../node/names.ts';
 
 const NOBODY = 65534;
 

@@ -2,18 +2,19 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
+import { parse, stringify } from 'yaml';
 import { Inconclusive, messageOf } from '../../errors.ts';
 import { unlessAborted } from '../../node/set-up.ts';
-import { scaled } from '../../time-scale.ts';
+import { scaled, timeScale } from '../../time-scale.ts';
 import type { ApiKeys } from '../outpost/api-filter.ts';
 import { outpostBundle } from '../outpost/bundle.ts';
 import { StateFolder } from '../state.ts';
-import { clusterConfig, type ClusterShape } from './cluster-config.ts';
 import type { Engine } from './engine.ts';
 import { rootfulAdvice } from './engine-info.ts';
 import { storedName } from './image-names.ts';
 import { addressOf, KindWorker } from './kind-worker.ts';
 import { NODE_ROLES, ownLabels, removeCluster, removeNodes } from './labels.ts';
+import { shippedText } from '../shipped.ts';
 
 export const OUTPOST = '/opt/podproof/outpost.cjs';
 
@@ -146,4 +147,24 @@ export class KindCluster {
 /** kind repeats a failed command, with the bootstrap token and any password in a proxy's address. */
 export function withoutSecrets(text: string): string {
   return text.replace(/\b[a-z0-9]{6}\.[a-z0-9]{16}\b/g, '[token]').replace(/(:\/\/|_proxy=)[^/\s]{1,500}@/gi, '$1[credentials]@');
+}
+
+const KUBEADM_WAIT_SECONDS = 240;
+
+export interface ClusterShape {
+  allowsCgroupV1?: boolean;
+  featureGates?: Record<string, boolean>;
+  workers?: number;
+}
+
+/** The text of the file that kind makes a cluster from. */
+export async function clusterConfig({ allowsCgroupV1, featureGates, workers = 1 }: ClusterShape): Promise<string> {
+  const additions = [...(allowsCgroupV1 ? ['cgroup-v1'] : []), ...(timeScale() > 1 ? ['slow-machine'] : [])];
+  const texts = await Promise.all(additions.map((name) => shippedText(`kind/${name}.yaml`)));
+  const kubeadmConfigPatches = texts
+    .flatMap((text) => (parse(text) as { kubeadmConfigPatches: string[] }).kubeadmConfigPatches)
+    .map((patch) => patch.replaceAll('LIMIT', `${Math.ceil(scaled(KUBEADM_WAIT_SECONDS))}s`));
+  const nodes = [{ role: 'control-plane' }, ...Array.from({ length: workers }, () => ({ role: 'worker' }))];
+  const cluster = { ...(parse(await shippedText('kind/cluster.yaml')) as object), nodes, featureGates };
+  return stringify(kubeadmConfigPatches.length > 0 ? { ...cluster, kubeadmConfigPatches } : cluster);
 }

@@ -11,7 +11,7 @@ import { createCgroups, removeCgroups } from '../native/cgroups.ts';
 import { requireCgroups, requireNamespaces, requireRoom } from '../native/machine.ts';
 import { inNamespaces } from '../native/namespaces.ts';
 import { StateFolder } from '../state.ts';
-import { SYSTEM_PATH } from '../../host/system-path.ts';
+import { SYSTEM_PATH } from '../../host/private-files.ts';
 import { type Engine, openEngine } from './engine.ts';
 import { installAll } from './image/packages.ts';
 

@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import prettyBytes from 'pretty-bytes';
-import type { Agent } from '../../agent/agent.ts';
-import { identityOf } from '../../agent/agent.ts';
+import { type Agent, identityOf } from '../../agent/agent.ts';
 import type { Release } from '../../programs/types.ts';
 import { UsageError } from '../../errors.ts';
 import { ABILITIES, type Ability } from '../../node/node.ts';

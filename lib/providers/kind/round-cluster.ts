@@ -18,7 +18,7 @@ import { ADMIN_KUBECONFIG, setUpNode, IMAGE_STORE_SIZE, KUBELET_ENVIRONMENT, KUB
 import { launchOutpost, type Outpost, type OutpostProcess } from '../outpost/connect.ts';
 import { containerdTools } from '../../runtimes/containerd.ts';
 import { shippedText } from '../shipped.ts';
-import { SYSTEM_PATH } from '../../host/system-path.ts';
+import { SYSTEM_PATH } from '../../host/private-files.ts';
 import { unitDropIns } from '../units.ts';
 import type { Engine } from './engine.ts';
 import { type KindAgent, NODE_JS } from './kind-agent.ts';

@@ -16,7 +16,7 @@ import { configFileOf, flagsOf, whichOn } from '../inspect/programs.ts';
 import type { Source } from '../inspect/source.ts';
 import { fullImageName } from '../node-images.ts';
 import { IMAGE_STORE_SIZE } from '../outpost-node.ts';
-import { SYSTEM_PATH } from '../../host/system-path.ts';
+import { SYSTEM_PATH } from '../../host/private-files.ts';
 import type { OwnProgram, OwnRuntime, RuntimeFiles } from './own-runtime.ts';
 import { call, shadowing } from './scripts.ts';
 import type { RootShell } from './root-shell.ts';

@@ -9,7 +9,7 @@ import { overrideOf } from '../config/reasons.ts';
 import { flagsOf } from '../inspect/programs.ts';
 import { fullImageName } from '../node-images.ts';
 import { IMAGE_STORE_SIZE } from '../outpost-node.ts';
-import { SYSTEM_PATH } from '../../host/system-path.ts';
+import { SYSTEM_PATH } from '../../host/private-files.ts';
 import type { OwnProgram, OwnRuntime } from './own-runtime.ts';
 import type { RootShell } from './root-shell.ts';
 import { call, shadowing } from './scripts.ts';

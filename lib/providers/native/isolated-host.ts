@@ -10,7 +10,7 @@ import { outpostBundle } from '../outpost/bundle.ts';
 import { launchOutpost, type OutpostProcess } from '../outpost/connect.ts';
 import type { ServiceDefinition } from '../outpost/supervisor.ts';
 import { StateFolder } from '../state.ts';
-import { SYSTEM_PATH } from '../../host/system-path.ts';
+import { SYSTEM_PATH } from '../../host/private-files.ts';
 import { cgroupLayout, createCgroups, removeCgroups } from './cgroups.ts';
 import { inNamespaces } from './namespaces.ts';
 import type { NativeAgent } from './native-agent.ts';

@@ -4,8 +4,7 @@ import { tmpdir } from 'node:os';
 import { execa } from 'execa';
 import { UsageError } from '../../errors.ts';
 import { freeBytes } from '../../host/disk.ts';
-import { UNSHARE } from '../../host/private-files.ts';
-import { SYSTEM_PATH } from '../../host/system-path.ts';
+import { SYSTEM_PATH, UNSHARE } from '../../host/private-files.ts';
 import { type CgroupLayout, cgroupLayout } from './cgroups.ts';
 
 const MIB = 1024 * 1024;

@@ -1,7 +1,6 @@
 import { availableParallelism } from 'node:os';
-import type { Agent } from '../../agent/agent.ts';
+import { type Agent, identityOf } from '../../agent/agent.ts';
 import { sha256Of } from '../../programs/index.ts';
-import { identityOf } from '../../agent/agent.ts';
 import { HOST_ARCHITECTURE } from '../../programs/catalogue.ts';
 import type { Programs } from '../../programs/types.ts';
 import { CGROUP_V1_NOTE } from '../../agent/notes.ts';

@@ -14,7 +14,7 @@ import { CONTAINERD_CONFIG, hostsFor } from '../config/containerd-config.ts';
 import { placesIn, shimIn } from '../config/containerd-layout.ts';
 import { command } from '../own-control-plane.ts';
 import { shippedText } from '../shipped.ts';
-import { SYSTEM_PATH } from '../../host/system-path.ts';
+import { SYSTEM_PATH } from '../../host/private-files.ts';
 import type { NativeAgent } from './native-agent.ts';
 
 const DIR = '/run/podproof';

@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { bundle } from '../../host/bundle.ts';
+import { bundle } from '../../host/detached.ts';
 
 let outpost: Promise<string> | undefined;
 

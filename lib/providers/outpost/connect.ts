@@ -7,7 +7,6 @@ import { Inconclusive } from '../../errors.ts';
 import type { Recording } from '../../recording/recording.ts';
 import { scaled, timeScale } from '../../time-scale.ts';
 import { lineChannel } from './channel.ts';
-import { clockMatcher } from './clock.ts';
 import type { HarnessFunctions, OutpostFunctions } from './functions.ts';
 import { Tunnels } from './tunnel.ts';
 
@@ -119,5 +118,17 @@ export function connectOutpost(child: OutpostChild, recording: Recording): Outpo
       await exited;
       clearTimeout(impatience);
     },
+  };
+}
+
+/**
+ * Puts readings of the outpost's clock on the harness's. The quickest message so far sets the offset, so a time is late by that
+ * message's way, and never early: nothing is recorded before the request that caused it, or after its own arrival.
+ */
+export function clockMatcher(now: () => number): (reading: number) => number {
+  let offset = Infinity;
+  return (reading) => {
+    offset = Math.min(offset, now() - reading);
+    return Math.round((reading + offset) * 10) / 10;
   };
 }

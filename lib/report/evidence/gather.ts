@@ -14,7 +14,7 @@ import { callMarks } from './call-marks.ts';
 import type { Mark } from './figures.ts';
 import { linesAround, type LogExcerpt } from './log-lines.ts';
 import { checkMarks, faultMarks, processMarks } from './node-marks.ts';
-import { firstStep, landmarksOf, violationOf } from './violation.ts';
+import { firstStep, landmarksOf, focusOf } from './violation.ts';
 
 /** A node full of pods makes about 3,000. */
 export const MAX_MARKS = 5000;
@@ -100,7 +100,7 @@ async function draw(entries: Entry[], result: SpecResult, round: Round, locate: 
 
 async function logOf(entries: Entry[], result: SpecResult, round: Round, locate: Locate): Promise<LogExcerpt> {
   const seen = unmetChecks(result).map((check) => check.seen);
-  const { from, to, pods } = violationOf(entries, seen.join(' '));
+  const { from, to, pods } = focusOf(entries, seen.join(' '));
   const clock = entriesOf(entries, 'clock')[0];
   // A pod's name may be any word, such as `app`, but each line about it has its UID or the id of one of its parts.
   const names = new Set(pods);

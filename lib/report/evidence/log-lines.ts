@@ -1,6 +1,5 @@
 import { open } from 'node:fs/promises';
-import { shortened } from '../../moments/explain.ts';
-import { saysWhyItDied } from '../../checks/last-words.ts';
+import { saysWhyItDied, shortened } from '../../moments/explain.ts';
 import { withoutIds, withShortIds } from './fold.ts';
 
 /** Of each level. */

@@ -7,14 +7,14 @@ import { entriesOf } from '../../recording/recording.ts';
 const MARGIN_MS = 1000;
 
 /** Where and when to look for the cause of a round that did not pass. */
-export interface Violation {
+export interface Focus {
   from: number;
   to: number;
   pods: string[];
 }
 
 /** From the start of the first wait that failed, or else of the spec, to the end. `seen` is what its checks saw. */
-export function violationOf(entries: readonly Entry[], seen: string): Violation {
+export function focusOf(entries: readonly Entry[], seen: string): Focus {
   const wait = entriesOf(entries, 'check').find(({ verdict }) => verdict !== 'pass')?.wait;
   const crash = entriesOf(entries, 'exit').find(({ asked }) => !asked);
   const firstFault = entriesOf(entries, 'fault')[0];

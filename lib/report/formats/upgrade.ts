@@ -1,10 +1,9 @@
-import { measuredComparison } from '../../results/compared.ts';
-import { failedIds } from '../../results/failed-checks.ts';
+import { failedIds, measuredComparison } from '../../results/queries.ts';
 import type { Round, Run, SpecResult } from '../../results/schema.ts';
 import { NODE_STARTS } from '../../verdict/against-reference.ts';
 import { isJudgedWhole } from '../../verdict/baseline.ts';
 import { exitCodeOf, outcomeOf } from '../../verdict/policy.ts';
-import { notJudged } from '../not-judged.ts';
+import { notJudged } from '../changes.ts';
 import { printableLine } from '../printable.ts';
 import { summaryOf } from '../wording.ts';
 

@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import { type Content, html, Markup } from './markup.ts';
+import { bundle } from '../../host/detached.ts';
 
 export function styleSheet(name: string): Markup {
   return new Markup(readFileSync(new URL(name, import.meta.url), 'utf8'));
@@ -41,4 +43,14 @@ export function htmlDocument(
 </body>
 </html>
 `.source;
+}
+
+const ENTRY = fileURLToPath(new URL('../browser/main.ts', import.meta.url));
+const NOTICE = '/* Includes Observable Plot (© Observable, Inc.) and D3 (© Mike Bostock), under the ISC licence. */';
+
+let script: Promise<Markup> | undefined;
+
+/** The script that draws a page's figures, with its libraries, so that the page loads nothing. */
+export function pageScript(): Promise<Markup> {
+  return (script ??= bundle(ENTRY, ['--minify', '--target=es2022']).then((code) => new Markup(`${NOTICE}\n${code}\n`)));
 }

@@ -1,7 +1,6 @@
 import { outcomeOf, type Policy } from '../../verdict/policy.ts';
 import type { SpecResult } from '../../results/schema.ts';
-import { blameFacts } from '../blame-wording.ts';
-import { duration, isWantedFailure, repeatsOf, roundNumber, summaryOf, upstreamUrl } from '../wording.ts';
+import { blameFacts, duration, isWantedFailure, repeatsOf, roundNumber, summaryOf, upstreamUrl } from '../wording.ts';
 import { type Content, html, type Markup } from './markup.ts';
 import { agentCard, badge, fileLink, outcomeBadge, table } from './parts.ts';
 import { phasesFigure } from './phases-figure.ts';

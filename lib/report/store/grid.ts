@@ -1,5 +1,5 @@
 import { UsageError } from '../../errors.ts';
-import { bySpec } from '../../results/by-spec.ts';
+import { bySpec } from '../../results/queries.ts';
 import type { AgentReport, Run, SpecResult } from '../../results/schema.ts';
 
 export const MAX_RUNS = 100;

@@ -194,3 +194,14 @@ function refusal(dir: string, error: unknown): UsageError {
       return new UsageError(`Cannot write reports to ${dir} (${messageOf(error)}). Give --out a folder that you can write to.`);
   }
 }
+
+/** Where one run's files go: the output folder, or a folder within it. */
+export type RunFolder = Pick<OutputFolder, 'dir' | 'claim' | 'write'>;
+
+export function folderWithin(parent: RunFolder, name: string): RunFolder {
+  return {
+    dir: join(parent.dir, name),
+    claim: (path) => parent.claim(`${name}/${path}`),
+    write: (path, data) => parent.write(`${name}/${path}`, data),
+  };
+}

@@ -16,7 +16,7 @@ const STARTS = 3;
 function nativeStart(bench: Bench) {
   return onAgents(bench, 'native', [{}], async (prepared) => ({
     version: prepared.agent.controlPlane!,
-    ms: await withPods(bench, prepared, 1, (scene, [pod]) => given(scene, pod!.running())),
+    ms: await withPods(bench, prepared, 1, (testbed, [pod]) => given(testbed, pod!.running())),
   }));
 }
 

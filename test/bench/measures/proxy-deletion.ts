@@ -26,10 +26,10 @@ async function directKubelet({ scratch, signal }: Bench): Promise<string> {
 }
 
 function meanDeletionMs(bench: Bench, prepared: PreparedAgent, side: Side): Promise<number> {
-  return withPods(bench, prepared, PODS, async (scene, pods) => {
+  return withPods(bench, prepared, PODS, async (testbed, pods) => {
     const deletions = await Promise.all(pods.map((pod) => pod.delete()));
-    const times = await Promise.all(deletions.map(async ({ at, gone }) => (await given(scene, gone)) - at));
-    const calls = scene.recording.entries.filter(({ kind }) => kind === 'cri').length;
+    const times = await Promise.all(deletions.map(async ({ at, gone }) => (await given(testbed, gone)) - at));
+    const calls = testbed.recording.entries.filter(({ kind }) => kind === 'cri').length;
     if (calls > 0 !== (side === 'proxied')) throw new Error(`The proxy saw ${calls} calls of the ${side} kubelet.`);
     return mean(times)!;
   });

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { incompatibility } from '../../../lib/agent/versions.ts';
-import { STANDING_CHECKS } from '../../../lib/invariants/standing.ts';
+import { STANDING_CHECKS } from '../../../lib/invariants/invariants.ts';
 import { UsageError } from '../../../lib/errors.ts';
 import { loadCatalogue, selectSpecs } from '../../../lib/catalogue/catalogue.ts';
 import { FEATURES } from '../../../lib/spec/needs.ts';

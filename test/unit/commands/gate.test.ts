@@ -6,7 +6,7 @@ import { judge } from '../../../lib/commands/judge.ts';
 import { sideFrom } from '../../../lib/commands/upgrade.ts';
 import { upgradeScreen } from '../../../lib/report/formats/upgrade.ts';
 import { exitCodeOf } from '../../../lib/verdict/policy.ts';
-import { combineRepeats } from '../../../lib/verdict/repeats.ts';
+import { combineRepeats } from '../../../lib/verdict/combine.ts';
 import { judgeSpec } from '../../../lib/verdict/spec.ts';
 import { check, exampleSpec, outcome } from '../../fixtures/rounds.ts';
 import { rejection, scratch } from '../../fixtures/support.ts';

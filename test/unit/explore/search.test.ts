@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { range } from 'd3-array';
 import fc from 'fast-check';
 import { Planner, planSchema } from '../../../lib/explore/planner.ts';
-import { canJoin } from '../../../lib/explore/sharing.ts';
+import { canJoin } from '../../../lib/explore/batch.ts';
 import { contains, controlOf, simplerThan, sizeOf, without } from '../../../lib/explore/shrinking.ts';
 import { flawOf, needsOf, scenarioName, scenarioSchema } from '../../../lib/scenarios/scenario.ts';
 

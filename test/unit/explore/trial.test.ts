@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { explorationSchema } from '../../../lib/explore/findings.ts';
-import { findingsOf } from '../../../lib/explore/grouping.ts';
+import { findingsOf, Triage } from '../../../lib/explore/triage.ts';
 import { Nodes } from '../../../lib/explore/nodes.ts';
 import { runOfSearch } from '../../../lib/explore/results.ts';
 import { loadCatalogue } from '../../../lib/catalogue/catalogue.ts';
@@ -9,8 +9,7 @@ import { headlineOf } from '../../../lib/report/headline.ts';
 import { joinShards } from '../../../lib/report/store/shards.ts';
 import { causesIn } from '../../../lib/runner/causes.ts';
 import { exitCodeOf } from '../../../lib/verdict/policy.ts';
-import { Trial } from '../../../lib/explore/trial.ts';
-import { Triage } from '../../../lib/explore/triage.ts';
+import { Reproduction } from '../../../lib/explore/trial.ts';
 import { scenarioName } from '../../../lib/scenarios/scenario.ts';
 import { tracesOf } from '../../fixtures/traces.ts';
 import { agent } from '../verdict/examples.ts';
@@ -34,13 +33,13 @@ const BUSY = {};
  * `shows` stands for the cluster. It gives true for the symptom, BUSY if the load excuses it, the spec that it resembles, or the reason
  * for which a node was lost.
  */
-function rule(shows, { scenarios = [SUSPECT], reference = undefined, causes = [], passed = [], mustRecur = false } = {}) {
+function reproduce(shows, { scenarios = [SUSPECT], reference = undefined, causes = [], passed = [], mustRecur = false } = {}) {
   const outcomeOf = (scenario, where) => {
     const shown = shows(scenario, where);
     const lost = typeof shown === 'string' && { missed: shown, isLost: true };
-    const offence = { ...SYMPTOM, pod: 'lacks-key', seen: 'Seen', resembles: shown.resembles };
-    if (shown === BUSY) return { scenario, violations: [], undecided: [offence] };
-    return { scenario, violations: shown && !lost ? [offence] : [], undecided: [], ...lost };
+    const violation = { ...SYMPTOM, pod: 'lacks-key', seen: 'Seen', resembles: shown.resembles };
+    if (shown === BUSY) return { scenario, violations: [], undecided: [violation] };
+    return { scenario, violations: shown && !lost ? [violation] : [], undecided: [], ...lost };
   };
   const nodes = {
     verdictOn: async (id) => (passed.includes(id) ? 'pass' : 'fail'),
@@ -50,76 +49,81 @@ function rule(shows, { scenarios = [SUSPECT], reference = undefined, causes = []
       return { outcomes, ofNode: [], trouble: outcomes[0].missed, causes, round: { recording: 'a', logs: [] } };
     },
   };
-  return new Trial(nodes, SYMPTOM, { scenarios, ofNode: scenarios.length > 1 }, reference).rule({ mustRecur });
+  return new Reproduction(nodes, SYMPTOM, { scenarios, ofNode: scenarios.length > 1 }, reference).reproduce({ mustRecur });
 }
 
-describe('the trial of a suspect', function () {
+describe('playing a suspect again', function () {
   this.timeout(60_000);
 
   it('shrinks it to the parts that it needs', async () => {
-    const { confirmed } = await rule((scenario) => hasError(scenario) && scenario.shape.includes('never'));
+    const { confirmed } = await reproduce((scenario) => hasError(scenario) && scenario.shape.includes('never'));
     expect([confirmed.scenario, confirmed.control].map(scenarioName)).to.eql(['never; error at StartContainer of app', 'never']);
     expect(confirmed.knownSpec).to.equal(undefined);
   });
 
   it('keeps one of two parts where either will do', async () => {
-    const { confirmed } = await rule((scenario) => hasError(scenario) && /init|never/.test(scenario.shape.join()));
+    const { confirmed } = await reproduce((scenario) => hasError(scenario) && /init|never/.test(scenario.shape.join()));
     expect(confirmed.scenario.shape).to.have.length(1);
   });
 
   it('does not shrink a new bug into a known one with the same symptom', async () => {
     const isKnown = ({ faults }) => faults.some(({ fault }) => fault === 'slow') && { resembles: 'slow-deletion' };
-    const { confirmed } = await rule((scenario) => hasError(scenario) || isKnown(scenario));
+    const { confirmed } = await reproduce((scenario) => hasError(scenario) || isKnown(scenario));
     expect(scenarioName(confirmed.scenario)).to.equal('plain; error at StartContainer of app');
   });
 
   it("takes it for a bug of the catalogue's only if the agent does not pass that spec", async () => {
     const id = 'missing-volume-blocks-deletion';
     const causes = await causesIn(tracesOf(id, 'affected'), { id: 'search' }, agent());
-    expect((await rule(hasError, { causes })).confirmed).to.include({ knownSpec: id, counts: true });
-    expect((await rule(hasError, { causes, passed: [id] })).confirmed.knownSpec).to.equal(undefined);
+    expect((await reproduce(hasError, { causes })).confirmed).to.include({ knownSpec: id, counts: true });
+    expect((await reproduce(hasError, { causes, passed: [id] })).confirmed.knownSpec).to.equal(undefined);
   });
 
   it('dismisses one that does not fail again', async () => {
-    expect((await rule(() => false)).unconfirmed).to.include({ failures: 0, untried: undefined });
+    expect((await reproduce(() => false)).unconfirmed).to.include({ failures: 0, untried: undefined });
   });
 
   it('plays one that must recur only once if it does not, and as any other if it does', async () => {
     let playings = 0;
-    expect(await rule(() => ++playings < 0, { mustRecur: true })).to.have.key('unconfirmed');
+    expect(await reproduce(() => ++playings < 0, { mustRecur: true })).to.have.key('unconfirmed');
     expect(playings).to.equal(1);
-    expect(await rule(hasError, { mustRecur: true })).to.have.key('confirmed');
+    expect(await reproduce(hasError, { mustRecur: true })).to.have.key('confirmed');
   });
 
   it('dismisses one that fails two times of three', async () => {
     let alone = 0;
-    const { unconfirmed } = await rule((scenario, where) => hasError(scenario) && (where === 'shared' || ++alone % 3 > 0));
+    const { unconfirmed } = await reproduce((scenario, where) => hasError(scenario) && (where === 'shared' || ++alone % 3 > 0));
     expect(unconfirmed.failures).to.equal(2);
   });
 
   it('does not blame a fault when the control fails too', async () => {
     // Each simpler scenario passes by chance, until the control is played.
-    const { confirmed } = await rule((scenario) => scenario === SUSPECT || scenario.faults.length === 0);
+    const { confirmed } = await reproduce((scenario) => scenario === SUSPECT || scenario.faults.length === 0);
     expect(confirmed.scenario).to.eql(PLAIN);
     expect(confirmed.control).to.equal(undefined);
   });
 
   it('says that it knows nothing when nodes were lost', async () => {
-    expect((await rule(() => 'The kubelet did not come up.')).unconfirmed.untried).to.equal('The kubelet did not come up.');
+    expect((await reproduce(() => 'The kubelet did not come up.')).unconfirmed.untried).to.equal('The kubelet did not come up.');
   });
 
   it('says that it knows nothing when the load excuses the suspect, or its control', async () => {
-    expect((await rule((scenario) => hasError(scenario) && BUSY)).unconfirmed.untried).to.include('too busy');
-    expect((await rule((scenario) => hasError(scenario) || BUSY)).unconfirmed.untried).to.include('too busy');
+    expect((await reproduce((scenario) => hasError(scenario) && BUSY)).unconfirmed.untried).to.include('too busy');
+    expect((await reproduce((scenario) => hasError(scenario) || BUSY)).unconfirmed.untried).to.include('too busy');
   });
 
   it('plays alone a suspect that the load excused on a shared node', async () => {
-    expect(await rule((scenario, where) => hasError(scenario) && (where === 'shared' ? BUSY : true))).to.have.key('confirmed');
-    expect((await rule((_, where) => where === 'shared' && BUSY)).unconfirmed).to.include({ failures: 0, untried: undefined });
+    expect(await reproduce((scenario, where) => hasError(scenario) && (where === 'shared' ? BUSY : true))).to.have.key(
+      'confirmed',
+    );
+    expect((await reproduce((_, where) => where === 'shared' && BUSY)).unconfirmed).to.include({
+      failures: 0,
+      untried: undefined,
+    });
   });
 
   it('finds the one scenario of a node that did it', async () => {
-    const { confirmed } = await rule(hasError, { scenarios: [...Array(7).fill(PLAIN), SUSPECT, ...Array(5).fill(PLAIN)] });
+    const { confirmed } = await reproduce(hasError, { scenarios: [...Array(7).fill(PLAIN), SUSPECT, ...Array(5).fill(PLAIN)] });
     expect(scenarioName(confirmed.scenario)).to.equal('plain; error at StartContainer of app');
   });
 
@@ -131,7 +135,9 @@ describe('the trial of a suspect', function () {
   ])
     it(`says of a reference that gives ${there === BUSY ? 'no judgement' : there}: ${verdict}`, async () => {
       const reference = { agent: {}, abilities: new Set(['cri-faults', 'pod-files']) };
-      const { confirmed } = await rule((scenario, where) => (where === 'reference' ? there : hasError(scenario)), { reference });
+      const { confirmed } = await reproduce((scenario, where) => (where === 'reference' ? there : hasError(scenario)), {
+        reference,
+      });
       expect(confirmed.reference).to.equal(verdict);
     });
 });

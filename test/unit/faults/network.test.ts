@@ -1,11 +1,11 @@
 import { expect } from 'chai';
 import { failingNetworkPlugin } from '../../../lib/faults/network.ts';
-import type { Scene } from '../../../lib/node/scene.ts';
+import type { Testbed } from '../../../lib/node/scene.ts';
 
 const FOLDER = '/etc/cni/net.d';
 const NETWORK = '{ "name": "pods", "plugins": [{ "type": "ptp" }] }\n';
 
-function sceneWith(files: Record<string, string>): Scene {
+function sceneWith(files: Record<string, string>): Testbed {
   const nameOf = (path: string): string => path.replace(`${FOLDER}/`, '');
   const node = {
     paths: { networks: FOLDER },
@@ -13,7 +13,7 @@ function sceneWith(files: Record<string, string>): Scene {
     readFile: (path: string) => Promise.resolve(files[nameOf(path)]),
     writeFile: (path: string, text: string) => Promise.resolve(void (files[nameOf(path)] = text)),
   };
-  return { node } as unknown as Scene;
+  return { node } as unknown as Testbed;
 }
 
 describe('failingNetworkPlugin', () => {

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { parse } from 'yaml';
-import { clusterConfig } from '../../../lib/providers/kind/cluster-config.ts';
+import { clusterConfig } from '../../../lib/providers/kind/kind-cluster.ts';
 import { setTimeScale } from '../../../lib/time-scale.ts';
 
 describe("kind's configuration", () => {

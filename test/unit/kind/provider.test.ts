@@ -38,7 +38,7 @@ describe('agents on kind', () => {
 
   async function pairOf(agent: Agent, reference: Agent = {}) {
     const [ours, theirs] = await Promise.all((await planPair(provider(), [agent, reference])).map((plan) => plan.prepare()));
-    const use = referenceUse({ needs: [] }, { agent: ours, reference: theirs, provider: 'kind', options: {} });
+    const use = referenceUse({ needs: [] }, { agent: ours, reference: theirs, provider: 'kind', trusted: true });
     return { image: theirs.agent.nodeImage.replace(/@.*/, ''), use };
   }
   const notesOf = async (agent: Agent, traits = {}) => (await (await provider(traits).plan(agent)).prepare()).agent.notes;

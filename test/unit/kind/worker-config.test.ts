@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { parse } from 'smol-toml';
-import { imageName } from '../../../lib/node/images.ts';
+import { imageName } from '../../../lib/node/names.ts';
 import { CONTAINERD_CONFIG, containerdSettings } from '../../../lib/providers/config/containerd-config.ts';
 import { kubeletSettings } from '../../../lib/providers/config/kubelet-config.ts';
 import { workersKubelet } from '../../../lib/providers/kind/worker-config.ts';

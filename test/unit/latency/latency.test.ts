@@ -3,8 +3,7 @@ import { parse } from 'csv-parse/sync';
 import { MAX_LATENCY_ROUNDS } from '../../../lib/checks/comparison.ts';
 import { budget, LATENCY_DEFAULTS } from '../../../lib/cli/flags.ts';
 import { planLatency } from '../../../lib/latency/command.ts';
-import { playLatency } from '../../../lib/latency/play.ts';
-import { allRounds, samplesOf, withFigures } from '../../../lib/latency/rounds.ts';
+import { allRounds, playLatency, samplesOf, withFigures } from '../../../lib/latency/rounds.ts';
 import { latencyCsv } from '../../../lib/report/formats/latency.ts';
 import { runSchema } from '../../../lib/results/schema.ts';
 import { judgeLatency } from '../../../lib/verdict/latency.ts';
@@ -113,8 +112,8 @@ describe('the rounds of podproof latency', () => {
   it('refuse a workload that a side cannot run', () => {
     const prepared = (controlPlane) => ({ agent: { ...agentReport(), controlPlane }, abilities: new Set() });
     const options = { ...LATENCY_DEFAULTS, workload: 'sidecar' };
-    const pair = { agent: prepared('1.34.3'), reference: prepared('1.20.3'), provider: 'native', options };
-    expect(() => planLatency(pair)).to.throw('It needs sidecars, which came with Kubernetes 1.29.');
+    const pair = { agent: prepared('1.34.3'), reference: prepared('1.20.3'), provider: 'native' };
+    expect(() => planLatency(pair, options)).to.throw('It needs sidecars, which came with Kubernetes 1.29.');
   });
 
   it('become rows of CSV in which a formula stays text', () => {

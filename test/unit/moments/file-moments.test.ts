@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { fileGone, nothingMountedIn } from '../../../lib/moments/file-moments.ts';
+import { fileGone, nothingMountedIn } from '../../../lib/moments/node-moments.ts';
 import { timeOf } from '../../../lib/recording/moment.ts';
 import { inventory } from '../../fixtures/entries.ts';
 

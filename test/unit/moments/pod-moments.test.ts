@@ -1,9 +1,8 @@
 import { expect } from 'chai';
-import { leftAsStatusUnknown } from '../../../lib/moments/exit-status.ts';
+import { leftAsStatusUnknown } from '../../../lib/moments/signature.ts';
 import { explainPod } from '../../../lib/moments/explain.ts';
 import { callSucceeded } from '../../../lib/moments/calls.ts';
-import { podEvent, podGone, podRunning, podTerminating } from '../../../lib/moments/pod-moments.ts';
-import { replicasRunning } from '../../../lib/moments/replicas.ts';
+import { podEvent, podGone, podRunning, podTerminating, replicasRunning } from '../../../lib/moments/pod-moments.ts';
 import { timeOf } from '../../../lib/recording/moment.ts';
 import { cri, exit, gone, pod } from '../../fixtures/entries.ts';
 

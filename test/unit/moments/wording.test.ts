@@ -1,8 +1,7 @@
 import { expect } from 'chai';
 import { callArrived, callSucceeded } from '../../../lib/moments/calls.ts';
 import { nodeCondition } from '../../../lib/moments/node-moments.ts';
-import { podEvent, podGone, podMoment, podRunning } from '../../../lib/moments/pod-moments.ts';
-import { replicasRunning } from '../../../lib/moments/replicas.ts';
+import { podEvent, podGone, podMoment, podRunning, replicasRunning } from '../../../lib/moments/pod-moments.ts';
 import { cameAfter, missingAfter } from '../../../lib/moments/wording.ts';
 import { firstEntry } from '../../../lib/recording/moment.ts';
 import { podView } from '../../../lib/spec/pod-view.ts';

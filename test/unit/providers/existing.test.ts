@@ -5,7 +5,7 @@ import { createServer } from 'node:https';
 import { type AddressInfo, connect } from 'node:net';
 import { CoreV1Api } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { liveNodeFrom } from '../../../lib/runner/existing-options.ts';
+import { liveNodeFrom } from '../../../lib/runner/machine-options.ts';
 import { UsageError } from '../../../lib/errors.ts';
 import { apiGet, apiLines } from '../../../lib/node/api.ts';
 import { Recording } from '../../../lib/recording/recording.ts';

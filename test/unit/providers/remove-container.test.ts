@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { removeContainer } from '../../../lib/providers/remove-container.ts';
+import { removeContainer } from '../../../lib/providers/outpost-node.ts';
 
 /** A runtime that refuses the removal, and lists the container so many more times. */
 function runtime(refusal: string, listings: number) {

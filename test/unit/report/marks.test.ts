@@ -4,7 +4,7 @@ import type { Entry } from '../../../lib/recording/entry.ts';
 import { apiMarks } from '../../../lib/report/evidence/api-marks.ts';
 import { callMarks } from '../../../lib/report/evidence/call-marks.ts';
 import { checkMarks, faultMarks, processMarks } from '../../../lib/report/evidence/node-marks.ts';
-import { landmarksOf, violationOf } from '../../../lib/report/evidence/violation.ts';
+import { landmarksOf, focusOf } from '../../../lib/report/evidence/violation.ts';
 import { cri, exit, gone, inventory, onNode, pod, ready } from '../../fixtures/entries.ts';
 import { SEEDED } from '../../fixtures/support.ts';
 
@@ -102,11 +102,11 @@ describe('the violation', () => {
 
   it('is the wait that failed, with the pod that it was for', () => {
     const late = check(9000, 'two', 'fail', waitFor('a-b', 5000));
-    expect(violationOf([...entries, late], '')).to.eql({ from: 4000, to: Infinity, pods: ['a-b'] });
+    expect(focusOf([...entries, late], '')).to.eql({ from: 4000, to: Infinity, pods: ['a-b'] });
     expect([...landmarksOf([...entries, late])][0]).to.eql(['the start of the check two', 5000]);
   });
 
   it('is all from the first fault on, if no wait failed', () => {
-    expect(violationOf(entries, 'it exited')).to.eql({ from: 1000, to: Infinity, pods: ['a', 'a-b'] });
+    expect(focusOf(entries, 'it exited')).to.eql({ from: 1000, to: Infinity, pods: ['a', 'a-b'] });
   });
 });

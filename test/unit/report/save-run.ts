@@ -1,5 +1,4 @@
-import { OutputFolder } from '../../../lib/report/store/output-folder.ts';
-import { folderWithin } from '../../../lib/report/store/run-folder.ts';
+import { folderWithin, OutputFolder } from '../../../lib/report/store/output-folder.ts';
 import { writeMatrix } from '../../../lib/report/write-matrix.ts';
 import { writeFinalResults } from '../../../lib/report/write-reports.ts';
 import { agent, result, run } from '../verdict/examples.ts';

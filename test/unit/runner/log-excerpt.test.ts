@@ -1,6 +1,5 @@
 import { expect } from 'chai';
-import { accountOfExit, causeIn } from '../../../lib/runner/exit-cause.ts';
-import { lastWords, logEnd } from '../../../lib/runner/log-excerpt.ts';
+import { accountOfExit, causeIn, lastWords, logEnd } from '../../../lib/runner/logs.ts';
 import { scratch } from '../../fixtures/support.ts';
 
 const FATAL = 'F0102 03:04:05.678901 42 kubelet.go:1384] "Failed to start ContainerManager" err="no PodsandBox found"';

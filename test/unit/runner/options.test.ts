@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { split } from 'shlex';
-import { agentFrom, referenceFrom, reproduceCommand } from '../../../lib/runner/options.ts';
+import { agentFrom, commandLine, referenceFrom } from '../../../lib/runner/options.ts';
 import { scratch, SEEDED } from '../../fixtures/support.ts';
 
 describe('agent options', () => {
@@ -27,7 +27,7 @@ describe('agent options', () => {
 
   it('keeps any path one word in the command that reproduces a spec', () => {
     const property = fc.property(fc.string(), (kubelet) => {
-      const words = split(reproduceCommand('run', { id: 'example' }, 'native', { kubelet }));
+      const words = split(commandLine(['run', 'example'], 'native', { kubelet }));
       expect(words).to.deep.equal(['podproof', 'run', 'example', '--provider', 'native', '--kubelet', kubelet]);
     });
     fc.assert(property, SEEDED);

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { MAX_ROUNDS } from '../../../lib/checks/comparison.ts';
-import { playSpec } from '../../../lib/runner/play-spec.ts';
+import { playSpec } from '../../../lib/runner/run-plan.ts';
 import { judgeSpec } from '../../../lib/verdict/spec.ts';
 import { summaryOf } from '../../../lib/report/wording.ts';
 import { runSchema } from '../../../lib/results/schema.ts';

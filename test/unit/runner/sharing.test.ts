@@ -1,7 +1,6 @@
 import { expect } from 'chai';
 import { Rules } from '../../../lib/cri/rules.ts';
-import { concerns, confinedTo } from '../../../lib/runner/shared-namespace.ts';
-import { canShare } from '../../../lib/runner/sharing.ts';
+import { canShare, concerns, confinedTo } from '../../../lib/runner/shared-namespace.ts';
 import { roundOf, roundVerdict } from '../../../lib/verdict/round.ts';
 import { afterSharing, standsAsShared } from '../../../lib/verdict/sharing.ts';
 import { Recording } from '../../../lib/recording/recording.ts';

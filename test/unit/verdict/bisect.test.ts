@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { failsCheck } from '../../../lib/verdict/bisect.ts';
+import { failsCheck } from '../../../lib/verdict/policy.ts';
 import { judgeSpec } from '../../../lib/verdict/spec.ts';
 import { check, exampleSpec, outcome } from '../../fixtures/rounds.ts';
 

@@ -4,7 +4,7 @@ import { meets, skipReason } from '../../../lib/spec/needs.ts';
 import { proofSides } from '../../../lib/commands/proof-sides.ts';
 import { exitCodeOfAll } from '../../../lib/verdict/policy.ts';
 import { headlineOf } from '../../../lib/report/headline.ts';
-import { notJudged } from '../../../lib/report/not-judged.ts';
+import { notJudged } from '../../../lib/report/changes.ts';
 import { standsAsShared } from '../../../lib/verdict/sharing.ts';
 import { check, exampleSpec, outcome } from '../../fixtures/rounds.ts';
 import { agent, run } from './examples.ts';

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { underBaseline } from '../../../lib/verdict/baseline.ts';
 import { exitCodeOf } from '../../../lib/verdict/policy.ts';
 import { judgeSide } from '../../../lib/verdict/proof.ts';
-import { combineRepeats } from '../../../lib/verdict/repeats.ts';
+import { combineRepeats } from '../../../lib/verdict/combine.ts';
 import { judgeAgain, withInvariants } from '../../../lib/verdict/saved.ts';
 import { afterSharing } from '../../../lib/verdict/sharing.ts';
 import { judgeSpec } from '../../../lib/verdict/spec.ts';

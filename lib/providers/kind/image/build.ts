@@ -4,7 +4,7 @@ import { incompatibility } from '../../../agent/versions.ts';
 import { UsageError } from '../../../errors.ts';
 import { untilSetUp } from '../../../node/set-up.ts';
 import { shippedText } from '../../shipped.ts';
-import { SYSTEM_PATH } from '../../../host/system-path.ts';
+import { SYSTEM_PATH } from '../../../host/private-files.ts';
 import type { CommandOptions, Engine } from '../engine.ts';
 import { qualifiedName } from '../image-names.ts';
 import { draftName, removeContainers } from '../labels.ts';

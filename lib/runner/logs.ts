@@ -1,4 +1,31 @@
-import { lastWords, logEnd } from './log-excerpt.ts';
+import { createReadStream, createWriteStream } from 'node:fs';
+import { open, rm, stat } from 'node:fs/promises';
+import { text } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
+import { saysWhyItDied, shortened } from '../moments/explain.ts';
+
+const READ_BYTES = 4 * 1024 * 1024;
+const TAIL_LINES = 15;
+
+export async function logTail(path: string, bytes: number): Promise<string> {
+  return text(createReadStream(path, { start: Math.max(0, (await stat(path)).size - bytes) }));
+}
+
+async function lastLines(path: string): Promise<string[]> {
+  const lines = (await logTail(path, READ_BYTES)).trimEnd().split('\n');
+  return lines.map((line) => shortened(line));
+}
+
+/** The last line in which a Go program said why it was dying. */
+export async function lastWords(path: string): Promise<string | undefined> {
+  return (await lastLines(path)).findLast(saysWhyItDied);
+}
+
+/** The end of a log, without the list of flags that a kubelet begins with. */
+export async function logEnd(path: string): Promise<string> {
+  const lines = (await lastLines(path)).filter((line) => !line.includes('] FLAG: --'));
+  return lines.slice(-TAIL_LINES).join('\n') || '(It is empty.)';
+}
 
 /** How to go on after the causes that lie in a profile's settings. */
 const ADVICE: [cause: RegExp, advice: (...found: string[]) => string][] = [
@@ -44,4 +71,17 @@ export function causeIn(words: string): string {
 export async function accountOfExit(log: string): Promise<string> {
   const words = await lastWords(log);
   return words === undefined ? `The end of its log:\n${await logEnd(log)}` : causeIn(words);
+}
+
+/** Rewrites a log line by line. The first text loses its name at once, so a failure leaves none of it behind. */
+export async function concealIn(log: string, conceal: (line: string) => string): Promise<void> {
+  const original = await open(log);
+  try {
+    await rm(log);
+    await pipeline(async function* () {
+      for await (const line of original.readLines()) yield `${conceal(line)}\n`;
+    }, createWriteStream(log));
+  } finally {
+    await original.close();
+  }
 }

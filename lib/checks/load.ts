@@ -1,6 +1,9 @@
 import type { Entry } from '../recording/entry.ts';
 import { entriesOf } from '../recording/recording.ts';
 import { seconds } from '../moments/explain.ts';
+import { timeScale } from '../time-scale.ts';
+import type { Deadline } from './deadline.ts';
+import { WORK } from '../moments/periods.ts';
 
 /** The further a deadline was missed, the more load it takes to explain that. */
 const TOLERATED_SLOWDOWN = { narrow: 2, plain: 4, wide: 6 };
@@ -18,4 +21,15 @@ export function overloadBetween(entries: readonly Entry[], from: number, to: num
   if (slowdown >= TOLERATED_SLOWDOWN[miss]) return `work ran ${slowdown.toFixed(1)} times slower than on an idle core`;
   if (stalledMs > (to - from) * TOLERATED_STALL_SHARE) return `podproof or the API server stalled for ${seconds(stalledMs)}`;
   return undefined;
+}
+
+/** A slow machine takes longer over its work. Grace periods and the kubelet's timers run as they do anywhere. */
+export function withSlack(ms: number): number {
+  return ms + (timeScale() - 1) * WORK;
+}
+
+export function stretched(deadline: Deadline): Deadline {
+  if (timeScale() === 1) return deadline;
+  const { ms, why, watchMs = ms } = deadline;
+  return { ms: withSlack(ms), watchMs: withSlack(watchMs), why: `${why}; and ${seconds(withSlack(0))} for the time scale` };
 }
