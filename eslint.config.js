@@ -11,44 +11,17 @@ const PROVIDERS = ['kind', 'native', 'existing', 'machine'];
  */
 const LAYERS = {
   host: {},
-  cri: {},
-  images: {},
-  programs: { uses: ['host'] },
-  results: {},
-  agent: { uses: ['host', 'programs'] },
-  recording: { types: ['cri'] },
-  node: { uses: ['recording'], types: ['results', 'cri', 'agent', 'programs'] },
-  plugins: { uses: ['node', 'cri'], types: ['recording'] },
-  runtimes: { uses: ['node'], types: ['recording'] },
-  providers: {
-    uses: ['host', 'plugins', 'runtimes', 'recording', 'node', 'cri', 'images', 'agent', 'programs'],
-    types: ['results'],
-  },
-  moments: { uses: ['recording'] },
-  checks: { uses: ['moments', 'recording'], types: ['results'] },
-  history: { uses: ['moments', 'recording'], types: ['cri'] },
-  invariants: { uses: ['history', 'checks', 'moments', 'recording'], types: ['results'] },
-  verdict: { uses: ['invariants', 'checks', 'moments', 'results'] },
-  faults: { uses: ['checks', 'moments', 'recording', 'node'], types: ['cri'] },
-  report: { uses: ['host', 'verdict', 'invariants', 'checks', 'moments', 'recording', 'results'], types: ['cri'] },
-  spec: {
-    uses: ['faults', 'invariants', 'history', 'checks', 'moments', 'recording', 'node', 'results', 'agent'],
-    types: ['verdict'],
-  },
-  catalogue: { uses: ['spec', 'invariants', 'node'] },
-  baseline: { uses: ['agent'], types: ['verdict'] },
-  capture: { uses: ['report', 'providers', 'runtimes', 'agent', 'programs'] },
-  scenarios: { uses: ['spec', 'faults', 'invariants', 'history', 'checks', 'moments', 'recording', 'node'], types: ['cri'] },
+  recording: {},
+  judge: { uses: ['recording'] },
+  agent: { uses: ['host'] },
+  node: { uses: ['host', 'recording'], types: ['judge', 'agent'] },
+  providers: { uses: ['host', 'recording', 'agent', 'node'], types: ['judge'] },
+  faults: { uses: ['recording', 'judge', 'node'] },
+  spec: { uses: ['recording', 'judge', 'agent', 'node', 'faults'] },
+  report: { uses: ['host', 'recording', 'judge', 'agent', 'spec'] },
   runner: { usesAllBefore: true },
-  explore: { usesAllBefore: true },
-  latency: { usesAllBefore: true },
-  commands: { usesAllBefore: true },
   cli: { usesAllBefore: true },
-  mocha: { usesAllBefore: true },
 };
-
-/** These do no I/O: each is a function of recorded entries, or of results. */
-const PURE = ['history', 'moments', 'checks', 'invariants', 'verdict'];
 
 const FOLDERS = readdirSync(`${import.meta.dirname}/lib`).filter((name) => !name.includes('.'));
 
@@ -78,10 +51,11 @@ const IMPORT_BANS = [
   ['lib/providers/**', [...layerOf('providers'), apartFrom(PROVIDERS)]],
   // The private engine runs in the native provider's namespaces.
   ['lib/providers/kind/private-engine.ts', layerOf('providers')],
-  ...PURE.map((folder) => [
-    `lib/${folder}/**`,
-    [...layerOf(folder), banned('^node:|/recording/(?!entry|moment|recording)', `lib/${folder} does no I/O.`)],
-  ]),
+  ['lib/judge/**', [...layerOf('judge'), banned('^node:|/recording/file', 'The judge does no I/O.')]],
+  [
+    'lib/index.ts',
+    [banned('^\\./(providers|report|runner|cli)/', "The package's API rests on lib/spec, and on what that may import.")],
+  ],
   ['lib/report/browser/**', [banned('^node:|^\\.\\./(?!evidence/figures\\.ts$)', 'This is bundled for the browser.')]],
   ['suites/**', [banned('/lib/(?!index\\.ts$)', "A spec has what a user's own has: lib/index.ts.")]],
 ];

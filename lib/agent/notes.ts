@@ -1,9 +1,9 @@
 // Sentences for `AgentReport.notes`: how the programs that run differ from those asked for, or from those that podproof knows.
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { PINS } from '../programs/catalogue.ts';
-import { containerdsFor, containerdSuits, isNewerThanKnown } from '../programs/known.ts';
-import { lineOf } from '../programs/versions.ts';
+import { PINS } from './programs/catalogue.ts';
+import { containerdsFor, containerdSuits, isNewerThanKnown } from './programs/known.ts';
+import { lineOf } from './programs/versions.ts';
 import type { ReleaseChoice, RuntimeChoice } from './agent.ts';
 import { minorOf } from './versions.ts';
 

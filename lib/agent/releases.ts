@@ -1,8 +1,8 @@
 // Finds the release that stands in for what was asked, where that is not simply a version.
 import { UsageError } from '../errors.ts';
-import { containerdsFor, containerdSuits } from '../programs/known.ts';
-import type { PackageName, Programs, Release } from '../programs/types.ts';
-import { covers, lineOf, nearest, oldestFirst } from '../programs/versions.ts';
+import { containerdsFor, containerdSuits } from './programs/known.ts';
+import type { PackageName, Programs, Release } from './programs/types.ts';
+import { covers, lineOf, nearest, oldestFirst } from './programs/versions.ts';
 import type { ReleaseChoice } from './agent.ts';
 
 /** Undefined for a release that is not available. */

@@ -9,7 +9,7 @@ import {
   type SandboxImageLoad,
 } from './agent.ts';
 import { referenceAgent } from './profile.ts';
-import type { Programs, Release } from '../programs/types.ts';
+import type { Programs, Release } from './programs/types.ts';
 import { shimNotes, vendorNotes, versionNotes } from './notes.ts';
 import { containerdFor, ifAvailable, releaseToRun } from './releases.ts';
 import { incompatibility, minorOf, nearestRelease, requireSupportedSkew, versionOfExecutable } from './versions.ts';

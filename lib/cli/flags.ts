@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { type Budget, MEASURES, PERCENTILES } from '../checks/latency.ts';
+import { type Budget, MEASURES, PERCENTILES } from '../judge/checks/latency.ts';
 import { UsageError } from '../errors.ts';
 import { FAULT_KINDS } from '../faults/fault.ts';
-import { WORKLOADS } from '../latency/workloads.ts';
+import { WORKLOADS } from '../runner/latency/workloads.ts';
 import { setTimeScale } from '../time-scale.ts';
 
 const MAX_JOBS = 256;

@@ -4,7 +4,7 @@ import { UsageError } from '../errors.ts';
 import { pastedIn } from '../pasted.ts';
 import { printable, printableLine } from '../report/printable.ts';
 import { buildProgram } from './program.ts';
-import { Interrupted } from '../runner/interruption.ts';
+import { Interrupted } from './interruption.ts';
 
 const BAD_USAGE = 2;
 const NO_JUDGEMENT = 3;

@@ -53,12 +53,12 @@ export function buildProgram(): Command {
     .addOption(failOn())
     .option(...BASELINE)
     .option('--git-bisect', 'exit as git bisect run expects; implies --strict and --reference none')
-    .action(calling('run', () => import('../commands/run.ts')));
+    .action(calling('run', () => import('./commands/run.ts')));
 
   withRunning(
     withProvider(program.command('prove').description('show that each spec fails with its bug, and passes with the fix')),
     'reports/prove',
-  ).action(calling('prove', () => import('../commands/prove.ts')));
+  ).action(calling('prove', () => import('./commands/prove.ts')));
 
   withJudging(
     withSession(
@@ -69,7 +69,7 @@ export function buildProgram(): Command {
     .requiredOption('--kubelet <version|path,...>', 'or all, for every available release', commaList)
     .option('--runtime <runtime,...>', 'each kubelet runs on each of these', commaList)
     .option(...PROFILE)
-    .action(calling('matrix', () => import('../commands/matrix.ts')));
+    .action(calling('matrix', () => import('./commands/matrix.ts')));
 
   withSession(
     withProvider(program.command('bisect').description('find the first release that breaks a spec, or fixes it')),
@@ -82,7 +82,7 @@ export function buildProgram(): Command {
     .option('--runtime <runtime>', 'the runtime under each kubelet')
     .option('--kubelet <version|path>', 'the kubelet on each containerd')
     .option(...PROFILE)
-    .action(calling('bisect', () => import('../commands/bisect.ts')));
+    .action(calling('bisect', () => import('./commands/bisect.ts')));
 
   withSession(
     withSpecs(
@@ -95,14 +95,14 @@ export function buildProgram(): Command {
     .option(...DISPOSABLE)
     .option('--agent <name|file>', 'a profile that gives both sides their configuration')
     .option('--no-share', 'give every spec a cluster of its own')
-    .action(calling('upgrade', () => import('../commands/upgrade.ts')));
+    .action(calling('upgrade', () => import('./commands/upgrade.ts')));
 
   program
     .command('baseline')
     .description("write a run's failed checks, or a search's findings, into a file that --baseline accepts, or update one")
     .argument('<dir...>', "a run's folder, or those of its shards")
     .requiredOption('--out <file>', 'the baseline')
-    .action(calling('baseline', () => import('../commands/baseline.ts')));
+    .action(calling('baseline', () => import('./commands/baseline.ts')));
 
   program
     .command('judge')
@@ -114,19 +114,19 @@ export function buildProgram(): Command {
     .addOption(failOn())
     .option('--out <dir>', 'where the reports go', 'reports/judged')
     .option('--summary <file>', 'append a summary in Markdown')
-    .action(calling('judge', () => import('../commands/judge.ts')));
+    .action(calling('judge', () => import('./commands/judge.ts')));
 
   withLatency(
     withAgentOrMachine(
       program.command('latency').description('time the start and deletion of pods, against the reference and budgets'),
     ),
-  ).action(calling('latency', () => import('../commands/latency.ts')));
+  ).action(calling('latency', () => import('./commands/latency.ts')));
 
   withSearch(
     withAgentOrMachine(program.command('explore').description('search for bugs, by placing faults at each step of many pods')),
   )
     .option(...BASELINE)
-    .action(calling('explore', () => import('../commands/explore.ts')));
+    .action(calling('explore', () => import('./commands/explore.ts')));
 
   program
     .command('capture')
@@ -137,17 +137,17 @@ export function buildProgram(): Command {
     .option('--out <dir>', 'where the profile goes', 'captured')
     .option('--no-binaries', 'name the versions of the programs, and leave their files behind')
     .option('--take <setting|file>', 'take as it is what a capture withheld, once you have read it; may be repeated', repeated)
-    .action(calling('capture', () => import('../capture/command.ts')));
+    .action(calling('capture', () => import('./commands/capture.ts')));
 
   program
     .command('list')
     .description('list the specs and their proofs')
     .option('--json', 'as JSON')
-    .action(calling('list', () => import('./list.ts')));
+    .action(calling('list', () => import('./commands/list.ts')));
 
   withAgent(program.command('fetch').description('fill the cache, so that later runs need no network'))
     .argument('[spec|tag...]', 'also fetch the releases that prove these')
-    .action(calling('fetchPrograms', () => import('./fetch.ts')));
+    .action(calling('fetchPrograms', () => import('./commands/fetch.ts')));
 
   program
     .command('report')
@@ -155,7 +155,7 @@ export function buildProgram(): Command {
     .argument('<dir...>', 'folders that runs wrote')
     .option('--out <dir>', 'where the report goes (default: reports/merged)')
     .option('--summary <file>', 'append a summary in Markdown')
-    .action(calling('report', () => import('./report.ts')));
+    .action(calling('report', () => import('./commands/report.ts')));
 
   program
     .command('build-image')
@@ -166,7 +166,7 @@ export function buildProgram(): Command {
     .option('--tag <name>', 'default: podproof/node:vVERSION, which run finds by itself; with a runtime, its version is added')
     .option('--save <file>', 'also write it as an archive, for docker load or podman load')
     .option('--private-engine', PRIVATE_ENGINE)
-    .action(calling('buildImage', () => import('./build-image.ts')));
+    .action(calling('buildImage', () => import('./commands/build-image.ts')));
 
   program
     .command('shell')
@@ -176,18 +176,18 @@ export function buildProgram(): Command {
     .action(async (name: string | undefined, rest: string[]) => {
       // commander takes the first word for the name, even after the --.
       const unnamed = name !== undefined && process.argv.at(-rest.length - 2) === '--';
-      const { shell } = await import('./shell.ts');
+      const { shell } = await import('./commands/shell.ts');
       process.exitCode = await (unnamed ? shell(undefined, [name, ...rest]) : shell(name, rest));
     });
 
   program
     .command('doctor')
     .description('say what each provider lacks on this machine, and how to get it')
-    .action(calling('doctor', () => import('./doctor.ts')));
+    .action(calling('doctor', () => import('./commands/doctor.ts')));
 
   withMachine(program.command('clean'))
     .description('remove kept clusters and what killed runs left, and nothing else')
-    .action(calling('clean', () => import('./clean.ts')));
+    .action(calling('clean', () => import('./commands/clean.ts')));
 
   return program;
 }

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { STATUS_SYNC, SYNC_BACKOFF, WORK } from '../moments/periods.ts';
+import { STATUS_SYNC, SYNC_BACKOFF, WORK } from '../recording/periods.ts';
 import type { ApiRule } from '../node/node.ts';
 import type { ApiCut } from '../recording/entry.ts';
-import { firstEntry } from '../recording/moment.ts';
+import { firstEntry } from '../recording/moments/moment.ts';
 import { evidenceOf, type Fault } from './fault.ts';
 
 /** For the kubelet alone, the API server is down. Apply it while the kubelet runs: the evidence is its dropped connection. */

@@ -1,10 +1,10 @@
 // Faults in what the runtime stands on: its shims, the OCI runtime and the network plugin.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SYNC_BACKOFF, WORK } from '../moments/periods.ts';
+import { SYNC_BACKOFF, WORK } from '../recording/periods.ts';
 import type { Node, Stall } from '../node/node.ts';
-import { recordInventory, type Testbed } from '../node/scene.ts';
-import { firstEntry } from '../recording/moment.ts';
+import { recordInventory, type Testbed } from '../node/testbed.ts';
+import { firstEntry } from '../recording/moments/moment.ts';
 import { evidenceOf, type Fault, type FaultKind, type NamedPod } from './fault.ts';
 import { chained, networkInUse } from './network.ts';
 import { readySandbox } from './sandbox.ts';

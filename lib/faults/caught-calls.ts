@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import type { CriAction, CriRule } from '../cri/types.ts';
-import { SYNC_BACKOFF, WORK } from '../moments/periods.ts';
-import { firstEntry } from '../recording/moment.ts';
+import type { CriAction, CriRule } from '../recording/cri.ts';
+import { SYNC_BACKOFF, WORK } from '../recording/periods.ts';
+import { firstEntry } from '../recording/moments/moment.ts';
 import { evidenceOf, type Fault, type FaultKind, type NamedPod } from './fault.ts';
 
 export const CALL_ACTIONS = {

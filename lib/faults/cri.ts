@@ -1,5 +1,5 @@
-import type { CriAction } from '../cri/types.ts';
-import { recordInventory } from '../node/scene.ts';
+import type { CriAction } from '../recording/cri.ts';
+import { recordInventory } from '../node/testbed.ts';
 import { CALL_ACTIONS, caughtCalls } from './caught-calls.ts';
 import type { Fault, NamedPod } from './fault.ts';
 

@@ -1,10 +1,10 @@
-import { nodeCondition } from '../moments/node-moments.ts';
-import { EVICTION_CHECK, STATUS_SYNC, WORK } from '../moments/periods.ts';
-import { withSlack } from '../checks/load.ts';
+import { nodeCondition } from '../recording/moments/node-moments.ts';
+import { EVICTION_CHECK, STATUS_SYNC, WORK } from '../recording/periods.ts';
+import { withSlack } from '../judge/checks/load.ts';
 import { imageName } from '../node/names.ts';
 import type { Node } from '../node/node.ts';
 import type { Setup } from '../node/provider.ts';
-import { awaitMoment } from '../node/scene.ts';
+import { awaitMoment } from '../node/testbed.ts';
 import type { Fault } from './fault.ts';
 import { imageGone } from './images.ts';
 

@@ -1,6 +1,6 @@
-import { withSlack } from '../checks/load.ts';
-import type { Moment } from '../recording/moment.ts';
-import type { Testbed } from '../node/scene.ts';
+import { withSlack } from '../judge/checks/load.ts';
+import type { Moment } from '../recording/moments/moment.ts';
+import type { Testbed } from '../node/testbed.ts';
 
 export const FAULT_KINDS = [
   'prune-image',

@@ -1,9 +1,9 @@
-import { fileGone, inventoryShows } from '../moments/node-moments.ts';
-import { awaitMoment } from '../node/scene.ts';
+import { fileGone, inventoryShows } from '../recording/moments/node-moments.ts';
+import { awaitMoment } from '../node/testbed.ts';
 import { usageOf } from './disk.ts';
 import type { Fault, NamedPod } from './fault.ts';
-import { FILE_CHECK, WORK } from '../moments/periods.ts';
-import { withSlack } from '../checks/load.ts';
+import { FILE_CHECK, WORK } from '../recording/periods.ts';
+import { withSlack } from '../judge/checks/load.ts';
 
 /** Takes a file or a link from the node, as if a crash had come before it was written. Making it again is the agent's work. */
 export function lostFile(path: string): Fault {

@@ -1,12 +1,12 @@
-import { inventoryShows } from '../moments/node-moments.ts';
-import { SYNC_BACKOFF, WORK } from '../moments/periods.ts';
-import { withSlack } from '../checks/load.ts';
+import { inventoryShows } from '../recording/moments/node-moments.ts';
+import { SYNC_BACKOFF, WORK } from '../recording/periods.ts';
+import { withSlack } from '../judge/checks/load.ts';
 import { messageOf } from '../errors.ts';
 import { imageName } from '../node/names.ts';
 import type { Node, RegistryTrouble } from '../node/node.ts';
 import type { Inventory } from '../recording/entry.ts';
-import { firstEntry, type Moment } from '../recording/moment.ts';
-import { awaitMoment, recordInventory } from '../node/scene.ts';
+import { firstEntry, type Moment } from '../recording/moments/moment.ts';
+import { awaitMoment, recordInventory } from '../node/testbed.ts';
 import { evidenceOf, type Fault } from './fault.ts';
 
 export function imageIn({ images }: Inventory, name: string): Inventory['images'][number] | undefined {

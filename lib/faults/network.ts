@@ -1,6 +1,6 @@
-import { SYNC_BACKOFF, WORK } from '../moments/periods.ts';
+import { SYNC_BACKOFF, WORK } from '../recording/periods.ts';
 import type { Node } from '../node/node.ts';
-import { firstEntry } from '../recording/moment.ts';
+import { firstEntry } from '../recording/moments/moment.ts';
 import { evidenceOf, type Fault } from './fault.ts';
 
 /** Every node has portmap, so nothing need be installed. It rejects this setting first thing, on ADD and on DEL alike. */

@@ -1,8 +1,8 @@
-import { nodeCondition } from '../moments/node-moments.ts';
-import { STATUS_SYNC, WORK } from '../moments/periods.ts';
+import { nodeCondition } from '../recording/moments/node-moments.ts';
+import { STATUS_SYNC, WORK } from '../recording/periods.ts';
 import type { Setup } from '../node/provider.ts';
-import { recordInventory, type Testbed } from '../node/scene.ts';
-import { firstEntry } from '../recording/moment.ts';
+import { recordInventory, type Testbed } from '../node/testbed.ts';
+import { firstEntry } from '../recording/moments/moment.ts';
 import { entriesOf } from '../recording/recording.ts';
 import { evidenceOf, type Fault } from './fault.ts';
 

@@ -1,5 +1,5 @@
 import type { Inventory } from '../recording/entry.ts';
-import { recordInventory, type Testbed } from '../node/scene.ts';
+import { recordInventory, type Testbed } from '../node/testbed.ts';
 import type { Fault, NamedPod } from './fault.ts';
 
 /** The pod's containers whose sandbox the runtime does not know. */

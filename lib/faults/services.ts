@@ -1,8 +1,8 @@
-import { WORK } from '../moments/periods.ts';
+import { WORK } from '../recording/periods.ts';
 import type { AgentService, KubeletChange } from '../node/node.ts';
-import type { Testbed } from '../node/scene.ts';
+import type { Testbed } from '../node/testbed.ts';
 import type { Plugin } from '../recording/entry.ts';
-import { firstEntry } from '../recording/moment.ts';
+import { firstEntry } from '../recording/moments/moment.ts';
 import { evidenceOf, type Fault, type FaultKind } from './fault.ts';
 
 /** Stops it with SIGTERM, and keeps it down until the fault is undone. */

@@ -1,4 +1,4 @@
-import type { CriRule } from '../cri/types.ts';
+import type { CriRule } from '../recording/cri.ts';
 import type { ApiCut, FileState, Inventory, Plugin } from '../recording/entry.ts';
 
 /** What a spec may need of a provider and an agent, each with the words that explain a skip. */

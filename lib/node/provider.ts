@@ -1,8 +1,8 @@
 import type { KubeConfig, V1Pod } from '@kubernetes/client-node';
 import type { Agent } from '../agent/agent.ts';
-import type { Release } from '../programs/types.ts';
+import type { Release } from '../agent/programs/types.ts';
 import type { Recording } from '../recording/recording.ts';
-import type { AgentReport, ConfigurationReport } from '../results/schema.ts';
+import type { AgentReport, ConfigurationReport } from '../judge/results.ts';
 import type { Ability, Node } from './node.ts';
 
 /** What a spec needs in place before the kubelet starts. */

@@ -7,12 +7,12 @@ import type { Setup } from '../node/provider.ts';
 import { untilSetUp } from '../node/set-up.ts';
 import type { Recording } from '../recording/recording.ts';
 import { runSetupScript } from './config/setup-script.ts';
-import { type ImageMaker, splitImageName } from './node-images.ts';
-import type { ApiKeys } from './outpost/api-filter.ts';
-import type { Address } from './outpost/api-relay.ts';
-import type { Outpost } from './outpost/connect.ts';
+import { type ImageMaker, splitImageName } from '../node/images/node-images.ts';
+import type { ApiKeys } from '../node/outpost/api-filter.ts';
+import type { Address } from '../node/outpost/api-relay.ts';
+import type { Outpost } from '../node/outpost/connect.ts';
 import { shippedText } from './shipped.ts';
-import type { RuntimeTools } from '../runtimes/tools.ts';
+import type { RuntimeTools } from '../node/runtimes/tools.ts';
 
 export const ADMIN_KUBECONFIG = '/run/podproof/admin.conf';
 /** It names the relay, on the node's loopback, as its server. */
@@ -62,7 +62,7 @@ export interface NodeParts {
 export async function setUpNode(parts: NodeParts, setup: Setup): Promise<Node> {
   const { outpost, tools } = parts;
   const node = nodeOver(parts);
-  await outpost.connectRuntime(await readFile(new URL('../cri/cri.proto', import.meta.url), 'utf8'), tools.criSocket);
+  await outpost.connectRuntime(await readFile(new URL('../node/cri/cri.proto', import.meta.url), 'utf8'), tools.criSocket);
   await outpost.startRegistry(REGISTRY_PORT);
   await outpost.startApiRelay(API_RELAY_PORT, parts.apiServer);
   if (parts.abilities.has('cri-faults')) await outpost.startProxy(tools.proxySocket, tools.criSocket);
@@ -89,7 +89,7 @@ function nodeOver(parts: NodeParts): Node {
   const firstCommand = once(() => outpost.commandOf('kubelet'));
   const filterApi = once(async () => outpost.filterApi(parts.apiServer, await parts.apiKeys()));
   const hostPlugins = once(async () =>
-    outpost.hostPlugins(await readFile(new URL('../plugins/plugins.proto', import.meta.url), 'utf8')),
+    outpost.hostPlugins(await readFile(new URL('../node/plugins/plugins.proto', import.meta.url), 'utf8')),
   );
   const wrapOciRuntimes = once(() => outpost.wrapOciRuntimes(parts.journal));
   const node: Node = {

@@ -7,7 +7,7 @@ import type { Setup } from '../node/provider.ts';
 import { untilSetUp } from '../node/set-up.ts';
 import type { Service } from '../recording/entry.ts';
 import type { Credentials } from './credentials.ts';
-import type { ApiKeys } from './outpost/api-filter.ts';
+import type { ApiKeys } from '../node/outpost/api-filter.ts';
 
 export const NODE_NAME = 'node';
 /** How many nodes one control plane knows. */

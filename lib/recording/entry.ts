@@ -1,5 +1,5 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import type { CriCall, CriContainer, CriImage, CriOutcome, CriSandbox } from '../cri/types.ts';
+import type { CriCall, CriContainer, CriImage, CriOutcome, CriSandbox } from './cri.ts';
 
 export type Service = 'kubelet' | 'runtime' | 'apiserver' | 'etcd';
 

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { Inconclusive } from '../errors.ts';
 import type { Entry, EntryOf, Happening } from './entry.ts';
-import { type Moment, MomentFinder } from './moment.ts';
+import { type Moment, MomentFinder } from './moments/moment.ts';
 
 /** A spec makes some thousands; a kubelet in a hot loop must not exhaust the harness's memory. */
 export const MAX_ENTRIES = 500_000;

@@ -1,7 +1,7 @@
-import { bySpec } from '../results/queries.ts';
-import type { Run, SpecResult } from '../results/schema.ts';
-import { exitCodeOf, missedSpecs, outcomeOf, ran, VERDICTS_WORST_FIRST } from '../verdict/policy.ts';
-import { PROOF_STATES, proofStateOf } from '../verdict/proof.ts';
+import { bySpec } from '../judge/result-queries.ts';
+import type { Run, SpecResult } from '../judge/results.ts';
+import { exitCodeOf, missedSpecs, outcomeOf, ran, VERDICTS_WORST_FIRST } from '../judge/verdict/policy.ts';
+import { PROOF_STATES, proofStateOf } from '../judge/verdict/proof.ts';
 import { counted } from './wording.ts';
 
 export function headlineOf(run: Run): string {

@@ -1,8 +1,8 @@
 import prettyMilliseconds from 'pretty-ms';
-import { failedChecks, failedIds, measuredComparison } from '../results/queries.ts';
-import { outcomeOf } from '../verdict/policy.ts';
-import type { CheckResult, ConfigurationReport, Round, Run, SpecResult, Verdict } from '../results/schema.ts';
-import { baselineSentence } from './changes.ts';
+import { failedChecks, failedIds, measuredComparison } from '../judge/result-queries.ts';
+import { outcomeOf } from '../judge/verdict/policy.ts';
+import type { CheckResult, ConfigurationReport, Round, Run, SpecResult, Verdict } from '../judge/results.ts';
+import { baselineSentence } from './remarks.ts';
 
 /** So that colour never carries a verdict alone. */
 export const SYMBOLS: Record<Verdict, string> = { pass: '✓', fail: '✗', known: '!', inconclusive: '?', skipped: '–' };

@@ -1,6 +1,6 @@
-import { failedIds } from '../results/queries.ts';
-import { outcomeOf, VERDICTS_WORST_FIRST } from '../verdict/policy.ts';
-import { SCHEMA_VERSION, type SpecResult, type Verdict } from '../results/schema.ts';
+import { failedIds } from '../judge/result-queries.ts';
+import { outcomeOf, VERDICTS_WORST_FIRST } from '../judge/verdict/policy.ts';
+import { SCHEMA_VERSION, type SpecResult, type Verdict } from '../judge/results.ts';
 import { MATRIX_FILE, REPORT_FILES, RUNS_FOLDER } from './store/files.ts';
 import { gridOf, type NamedRun } from './store/grid.ts';
 import { mergedHtmlReport } from './html/merged-page.ts';

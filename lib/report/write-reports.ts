@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Run } from '../results/schema.ts';
+import type { Run } from '../judge/results.ts';
 import { allureReport } from './formats/allure-report.ts';
 import { jsonOf, REPORT_FILES } from './store/files.ts';
 import { type Drawings, drawingsOf, htmlReport } from './html/page.ts';

@@ -1,15 +1,15 @@
 import { availableParallelism } from 'node:os';
 import type { V1Node } from '@kubernetes/client-node';
 import pLimit from 'p-limit';
-import { seconds } from '../moments/explain.ts';
-import { nodeCondition } from '../moments/node-moments.ts';
+import { seconds } from '../recording/explain.ts';
+import { nodeCondition } from '../recording/moments/node-moments.ts';
 import { Inconclusive } from '../errors.ts';
 import { apiGet } from '../node/api.ts';
 import type { Cluster, ClusterAccess } from '../node/provider.ts';
 import type { Service } from '../recording/entry.ts';
 import { recordNamespace, recordNode } from '../node/record-api.ts';
 import type { Recording } from '../recording/recording.ts';
-import type { AgentReport } from '../results/schema.ts';
+import type { AgentReport } from '../judge/results.ts';
 import { scaled } from '../time-scale.ts';
 import { runCanary } from './canary.ts';
 import type { SpecDefinition } from '../spec/spec.ts';

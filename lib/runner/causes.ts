@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
-import { loadCatalogue } from '../catalogue/catalogue.ts';
-import type { Traces } from '../moments/signature.ts';
+import { loadCatalogue } from '../spec/catalogue/catalogue.ts';
+import type { Traces } from '../recording/signature.ts';
 import type { Entry, Service } from '../recording/entry.ts';
-import type { AgentReport } from '../results/schema.ts';
+import type { AgentReport } from '../judge/results.ts';
 import type { Spec } from '../spec/spec.ts';
-import type { Cause } from '../verdict/inputs.ts';
-import { isKnownOn } from '../verdict/known.ts';
+import type { Cause } from '../judge/verdict/inputs.ts';
+import { isKnownOn } from '../judge/verdict/known.ts';
 import { logTail } from './logs.ts';
 
 const LOGGED: Service[] = ['kubelet', 'runtime', 'apiserver'];

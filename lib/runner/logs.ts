@@ -2,7 +2,7 @@ import { createReadStream, createWriteStream } from 'node:fs';
 import { open, rm, stat } from 'node:fs/promises';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-import { saysWhyItDied, shortened } from '../moments/explain.ts';
+import { saysWhyItDied, shortened } from '../recording/explain.ts';
 
 const READ_BYTES = 4 * 1024 * 1024;
 const TAIL_LINES = 15;

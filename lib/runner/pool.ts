@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
-import type { RoundOutcome } from '../verdict/inputs.ts';
-import { afterSharing, lostKubelet, standsAsShared } from '../verdict/sharing.ts';
+import type { RoundOutcome } from '../judge/verdict/inputs.ts';
+import { afterSharing, lostKubelet, standsAsShared } from '../judge/verdict/sharing.ts';
 import { type RoundOptions, type RoundRequest, runRound } from './round.ts';
 import { canShare, SharedNamespace } from './shared-namespace.ts';
 import { OwnCluster, type RoundCluster } from './round-cluster.ts';

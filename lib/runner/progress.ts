@@ -1,7 +1,7 @@
 import { createLogUpdate } from 'log-update';
 import prettyBytes from 'pretty-bytes';
 import prettyMilliseconds from 'pretty-ms';
-import type { FetchProgress } from '../programs/types.ts';
+import type { FetchProgress } from '../agent/programs/types.ts';
 import { printable, printableLine } from '../report/printable.ts';
 
 /** Control characters and escape sequences, colours included, are dropped from every text. */

@@ -2,7 +2,7 @@ import { concealer } from '../agent/secrets.ts';
 import { Inconclusive } from '../errors.ts';
 import type { Cluster, ClusterAccess, PreparedAgent } from '../node/provider.ts';
 import { Recording } from '../recording/recording.ts';
-import type { AgentReport } from '../results/schema.ts';
+import type { AgentReport } from '../judge/results.ts';
 import { type ClusterTerms, inBootTurn, reportedAgent, startCluster, untilNodeReady } from './bring-up.ts';
 import { concealIn } from './logs.ts';
 

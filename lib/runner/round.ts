@@ -4,21 +4,21 @@ import { concealer } from '../agent/secrets.ts';
 import { Inconclusive, messageOf, Stalled } from '../errors.ts';
 import type { Defect } from '../faults/defects.ts';
 import type { FaultKind } from '../faults/fault.ts';
-import type { Violation } from '../invariants/invariants.ts';
+import type { Violation } from '../judge/invariants/invariants.ts';
 import type { PreparedAgent } from '../node/provider.ts';
 import { streamRecording } from '../recording/file.ts';
 import { entriesOf, type Recording } from '../recording/recording.ts';
 import type { RunFolder } from '../report/store/output-folder.ts';
-import { failedIds } from '../results/queries.ts';
-import type { AgentReport, Round } from '../results/schema.ts';
+import { failedIds } from '../judge/result-queries.ts';
+import type { AgentReport, Round } from '../judge/results.ts';
 import { ServiceTrouble } from './bring-up.ts';
 import { causesIn, readTraces } from './causes.ts';
 import { accountOfExit, lastWords } from './logs.ts';
-import { SpecExecution } from '../spec/execution.ts';
+import { SpecExecution } from './execution.ts';
 import type { Spec } from '../spec/spec.ts';
 import type { RoundCluster } from './round-cluster.ts';
-import type { Cause, Observations, RoundOutcome } from '../verdict/inputs.ts';
-import { roundVerdict } from '../verdict/round.ts';
+import type { Cause, Observations, RoundOutcome } from '../judge/verdict/inputs.ts';
+import { roundVerdict } from '../judge/verdict/round.ts';
 
 export interface RoundRequest {
   spec: Spec;

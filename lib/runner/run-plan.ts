@@ -1,15 +1,15 @@
 import { skipReason } from '../spec/needs.ts';
-import { emptyResult } from '../verdict/account.ts';
-import type { Played, ReferenceUse, RoundOutcome, SpecTerms } from '../verdict/inputs.ts';
-import { isSurprise, judgeSpec } from '../verdict/spec.ts';
+import { emptyResult } from '../judge/verdict/account.ts';
+import type { Played, ReferenceUse, RoundOutcome, SpecTerms } from '../judge/verdict/inputs.ts';
+import { isSurprise, judgeSpec } from '../judge/verdict/spec.ts';
 import { expectedSeconds } from './shards.ts';
 import type { Spec } from '../spec/spec.ts';
 import type { PreparedAgent } from '../node/provider.ts';
-import type { AgentReport, Round } from '../results/schema.ts';
+import type { AgentReport, Round } from '../judge/results.ts';
 import { type RunPlan, type Job, settledJob, UNFINISHED } from './session.ts';
-import { MAX_ROUNDS } from '../checks/comparison.ts';
-import { roundVerdict } from '../verdict/round.ts';
-import { compareTimes } from '../verdict/times.ts';
+import { MAX_ROUNDS } from '../judge/checks/comparison.ts';
+import { roundVerdict } from '../judge/verdict/round.ts';
+import { compareTimes } from '../judge/verdict/times.ts';
 
 export interface AgentPair {
   agent: PreparedAgent;

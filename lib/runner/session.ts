@@ -3,8 +3,8 @@ import { messageOf, UsageError } from '../errors.ts';
 import { FAULT_KINDS, type FaultKind } from '../faults/fault.ts';
 import { type PendingTest, runAsMochaTests } from '../report/formats/allure-tests.ts';
 import { Pool } from './pool.ts';
-import { emptyResult } from '../verdict/account.ts';
-import type { RoundOutcome } from '../verdict/inputs.ts';
+import { emptyResult } from '../judge/verdict/account.ts';
+import type { RoundOutcome } from '../judge/verdict/inputs.ts';
 import type { RoundRequest } from './round.ts';
 import type { Spec } from '../spec/spec.ts';
 import { StateFolder } from '../providers/state.ts';
@@ -13,12 +13,12 @@ import { folderWithin, OutputFolder, type RunFolder } from '../report/store/outp
 import { appendSummary } from '../report/formats/summary.ts';
 import { duration, nameOf, outcomeLabel } from '../report/wording.ts';
 import { writeAllure, writeFinalResults, writeResults } from '../report/write-reports.ts';
-import { type Baseline, underBaseline } from '../verdict/baseline.ts';
-import { combineRepeats } from '../verdict/combine.ts';
-import { type Run, SCHEMA_VERSION, type SpecResult } from '../results/schema.ts';
+import { type Baseline, underBaseline } from '../judge/verdict/baseline.ts';
+import { combineRepeats } from '../judge/verdict/combine.ts';
+import { type Run, SCHEMA_VERSION, type SpecResult } from '../judge/results.ts';
 import { timeScale } from '../time-scale.ts';
 import type { Provider } from '../node/provider.ts';
-import type { Policy } from '../verdict/policy.ts';
+import type { Policy } from '../judge/verdict/policy.ts';
 import type { Progress } from './progress.ts';
 
 /** What a command that starts clusters works with. */

@@ -3,11 +3,11 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { Assertion, config, util } from 'chai';
-import type { Deadline } from '../checks/deadline.ts';
-import { type CheckOutcome, worstOf } from '../checks/finding.ts';
+import type { Deadline } from '../judge/checks/deadline.ts';
+import { type CheckOutcome, worstOf } from '../judge/checks/outcome.ts';
 import { messageOf } from '../errors.ts';
-import type { Moment } from '../recording/moment.ts';
-import { sentences } from '../moments/explain.ts';
+import type { Moment } from '../recording/moments/moment.ts';
+import { sentences } from '../recording/explain.ts';
 
 declare global {
   // eslint-disable-next-line @typescript-eslint/no-namespace -- chai's own way to add an assertion

@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { checkResult, type CheckOutcome } from '../checks/finding.ts';
-import { stretched } from '../checks/load.ts';
-import type { Testbed } from '../node/scene.ts';
-import type { CheckResult } from '../results/schema.ts';
+import { checkResult, type CheckOutcome } from '../judge/checks/outcome.ts';
+import { stretched } from '../judge/checks/load.ts';
+import type { Testbed } from '../node/testbed.ts';
+import type { CheckResult } from '../judge/results.ts';
 import { type Assertions, followAssertions, outcomeOfCheck, type Seen } from './assertions.ts';
 import { callerLocation } from './location.ts';
 import { watchDeadline } from './waiting.ts';

@@ -1,7 +1,7 @@
 import type { NamedPod } from '../faults/fault.ts';
 import type { Node } from '../node/node.ts';
 import type { Entry, FileState, Inventory } from '../recording/entry.ts';
-import type { Moment } from '../recording/moment.ts';
+import type { Moment } from '../recording/moments/moment.ts';
 import type { Assert } from './checker.ts';
 import type { Seen } from './assertions.ts';
 import type { Deployments } from './deployments.ts';

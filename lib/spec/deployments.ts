@@ -1,10 +1,10 @@
 import { AppsV1Api, type V1Pod } from '@kubernetes/client-node';
-import { podGone, replicasRunning } from '../moments/pod-moments.ts';
+import { podGone, replicasRunning } from '../recording/moments/pod-moments.ts';
 import { AS_MERGE_PATCH } from '../node/api.ts';
 import type { ClusterAccess } from '../node/provider.ts';
-import type { Moment } from '../recording/moment.ts';
+import type { Moment } from '../recording/moments/moment.ts';
 import { entriesOf } from '../recording/recording.ts';
-import type { Testbed } from '../node/scene.ts';
+import type { Testbed } from '../node/testbed.ts';
 import { given } from './waiting.ts';
 
 const LABEL = 'podproof/deployment';

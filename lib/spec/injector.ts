@@ -1,7 +1,7 @@
 import { Inconclusive } from '../errors.ts';
 import type { Fault, FaultKind } from '../faults/fault.ts';
-import type { Testbed } from '../node/scene.ts';
-import type { SpecResult } from '../results/schema.ts';
+import type { Testbed } from '../node/testbed.ts';
+import type { SpecResult } from '../judge/results.ts';
 import { waitedInVain } from './waiting.ts';
 
 export interface AppliedFault {

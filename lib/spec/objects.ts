@@ -1,6 +1,6 @@
 import { type KubernetesObject, KubernetesObjectApi, PatchStrategy } from '@kubernetes/client-node';
 import type { ClusterAccess } from '../node/provider.ts';
-import type { Testbed } from '../node/scene.ts';
+import type { Testbed } from '../node/testbed.ts';
 
 /** Any manifest. Its `apiVersion` is `v1` unless it has one. */
 export type Manifest = KubernetesObject & { kind: string; metadata: { name: string } } & Record<string, unknown>;

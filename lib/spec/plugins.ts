@@ -2,12 +2,12 @@ import { CoreV1Api, StorageV1Api, type V1Volume } from '@kubernetes/client-node'
 import { AS_MERGE_PATCH, unlessThere } from '../node/api.ts';
 import { CSI_DRIVER, CSI_VOLUMES, DEVICE, DEVICE_COUNT } from '../node/names.ts';
 import type { ClusterAccess } from '../node/provider.ts';
-import type { Testbed } from '../node/scene.ts';
+import type { Testbed } from '../node/testbed.ts';
 import type { EntryOf, Plugin } from '../recording/entry.ts';
-import { firstEntry, type Moment } from '../recording/moment.ts';
+import { firstEntry, type Moment } from '../recording/moments/moment.ts';
 import { entriesOf } from '../recording/recording.ts';
-import { nodeShows } from '../moments/node-moments.ts';
-import { worded } from '../moments/wording.ts';
+import { nodeShows } from '../recording/moments/node-moments.ts';
+import { worded } from '../recording/moments/wording.ts';
 import type { ApiObject, Objects } from './objects.ts';
 import { given } from './waiting.ts';
 

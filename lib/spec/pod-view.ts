@@ -1,7 +1,7 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import { answersOf, callArrived, type CallFilter, callsOf, callSucceeded, type NthCall } from '../moments/calls.ts';
-import { explainPod, latestPod } from '../moments/explain.ts';
-import { fileShows, inventoryShows } from '../moments/node-moments.ts';
+import { answersOf, callArrived, type CallFilter, callsOf, callSucceeded, type NthCall } from '../recording/moments/calls.ts';
+import { explainPod, latestPod } from '../recording/explain.ts';
+import { fileShows, inventoryShows } from '../recording/moments/node-moments.ts';
 import {
   conditionOf,
   isSettled,
@@ -12,12 +12,12 @@ import {
   podMoment,
   podRunning,
   uidOnNode,
-} from '../moments/pod-moments.ts';
-import { worded } from '../moments/wording.ts';
+} from '../recording/moments/pod-moments.ts';
+import { worded } from '../recording/moments/wording.ts';
 import type { EntryOf } from '../recording/entry.ts';
-import type { Moment } from '../recording/moment.ts';
+import type { Moment } from '../recording/moments/moment.ts';
 import { entriesOf } from '../recording/recording.ts';
-import type { Testbed } from '../node/scene.ts';
+import type { Testbed } from '../node/testbed.ts';
 import { given } from './waiting.ts';
 import { SCRATCH } from './workloads.ts';
 

@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
 import { CoreV1Api, PatchStrategy, type V1Pod, type V1ResourceRequirements } from '@kubernetes/client-node';
-import { podTerminating } from '../moments/pod-moments.ts';
+import { podTerminating } from '../recording/moments/pod-moments.ts';
 import { apiRequest, AS_MERGE_PATCH, unlessGone } from '../node/api.ts';
 import { ApiRefusal } from '../node/api-refusal.ts';
 import type { ClusterAccess } from '../node/provider.ts';
-import type { Moment } from '../recording/moment.ts';
-import type { Testbed } from '../node/scene.ts';
+import type { Moment } from '../recording/moments/moment.ts';
+import type { Testbed } from '../node/testbed.ts';
 import { type PodView, podView } from './pod-view.ts';
 import { given } from './waiting.ts';
 

@@ -1,8 +1,8 @@
 import type { Defect } from '../faults/defects.ts';
-import type { InvariantId } from '../invariants/invariants.ts';
-import type { Signature } from '../moments/signature.ts';
+import type { InvariantId } from '../judge/invariants/invariants.ts';
+import type { Signature } from '../recording/signature.ts';
 import type { Setup } from '../node/provider.ts';
-import type { Upgrade } from '../verdict/remedy.ts';
+import type { Upgrade } from '../judge/verdict/remedy.ts';
 import type { SpecContext } from './context.ts';
 import type { Need } from './needs.ts';
 

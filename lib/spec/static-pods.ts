@@ -1,8 +1,8 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import { podRunning } from '../moments/pod-moments.ts';
+import { podRunning } from '../recording/moments/pod-moments.ts';
 import type { ManifestOnNode } from '../faults/files.ts';
-import type { Moment } from '../recording/moment.ts';
-import type { Testbed } from '../node/scene.ts';
+import type { Moment } from '../recording/moments/moment.ts';
+import type { Testbed } from '../node/testbed.ts';
 import { type PodView, podView } from './pod-view.ts';
 import { given } from './waiting.ts';
 

@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FaultKind } from '../faults/fault.ts';
 import type { ClusterAccess } from '../node/provider.ts';
-import { recordFile, recordInventory, type Testbed } from '../node/scene.ts';
+import { recordFile, recordInventory, type Testbed } from '../node/testbed.ts';
 import { given, untilGcIsAtLeast } from './waiting.ts';
 import type { SpecContext } from './context.ts';
 import { Deployments } from './deployments.ts';
-import type { Made } from './end-of-round.ts';
 import { Injector } from './injector.ts';
 import { nodeObject } from './node-object.ts';
 import { Objects } from './objects.ts';
@@ -15,6 +14,14 @@ import { StaticPods } from './static-pods.ts';
 
 /** The part of a spec's context that acts on the cluster, and judges nothing. */
 export type Tools = Omit<SpecContext, 'control' | 'setup' | 'has' | 'check' | 'sample' | 'excuse' | 'note'>;
+
+/** What a spec has made. */
+export interface Made {
+  pods: Pods;
+  staticPods: StaticPods;
+  deployments: Deployments;
+  faults: Injector;
+}
 
 export function makersFor(testbed: Testbed, access: ClusterAccess, switchedOff: readonly FaultKind[] = []): Made {
   return {

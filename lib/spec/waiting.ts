@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { missingAfter } from '../moments/wording.ts';
-import { type Miss, overloadBetween, withSlack } from '../checks/load.ts';
+import { missingAfter } from '../recording/moments/wording.ts';
+import { type Miss, overloadBetween, withSlack } from '../judge/checks/load.ts';
 import { Inconclusive, Stalled } from '../errors.ts';
-import { type Moment, timeOf } from '../recording/moment.ts';
-import { awaitMoment, type Testbed } from '../node/scene.ts';
-import { type Deadline, judgeDeadline, WIDE_MISS } from '../checks/deadline.ts';
-import type { CheckOutcome } from '../checks/finding.ts';
-import { CONTAINER_GC, WORK } from '../moments/periods.ts';
+import { type Moment, timeOf } from '../recording/moments/moment.ts';
+import { awaitMoment, type Testbed } from '../node/testbed.ts';
+import { type Deadline, judgeDeadline, WIDE_MISS } from '../judge/checks/deadline.ts';
+import type { CheckOutcome } from '../judge/checks/outcome.ts';
+import { CONTAINER_GC, WORK } from '../recording/periods.ts';
 import { entriesOf } from '../recording/recording.ts';
 
 /** Generous, since a premise is not judged, and quick agents do not wait it out. */

@@ -1,11 +1,11 @@
 import type { Agent } from '../../lib/agent/agent.ts';
-import { chooseProvider } from '../../lib/runner/choose-provider.ts';
-import { prepareAll } from '../../lib/runner/environment.ts';
+import { chooseProvider } from '../../lib/cli/choose-provider.ts';
+import { prepareAll } from '../../lib/cli/environment.ts';
 import { type Pod, Pods } from '../../lib/spec/pods.ts';
 import { OwnCluster } from '../../lib/runner/round-cluster.ts';
 import { politePod } from '../../lib/spec/workloads.ts';
 import type { PreparedAgent } from '../../lib/node/provider.ts';
-import type { Testbed } from '../../lib/node/scene.ts';
+import type { Testbed } from '../../lib/node/testbed.ts';
 import type { Bench } from './measure.ts';
 
 /** The provider is new, and so has no cluster to reuse. Programs are fetched and images built before `work` begins. */

@@ -1,4 +1,4 @@
-import type { Terminal } from '../../lib/runner/choose-provider.ts';
+import type { Terminal } from '../../lib/cli/choose-provider.ts';
 
 export interface Bench extends Terminal {
   /** An empty folder, which is removed after the measure. */

@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { execaNode, type ResultPromise } from 'execa';
 import { readSavedRun } from '../../lib/report/store/saved-run.ts';
-import type { Run } from '../../lib/results/schema.ts';
+import type { Run } from '../../lib/judge/results.ts';
 import type { Bench } from './measure.ts';
 
 const BIN = fileURLToPath(new URL('../../bin/podproof.js', import.meta.url));

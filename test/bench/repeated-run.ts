@@ -5,7 +5,7 @@ import type { Entry } from '../../lib/recording/entry.ts';
 import { readRecording } from '../../lib/recording/file.ts';
 import { entriesOf } from '../../lib/recording/recording.ts';
 import { REPORT_FILES } from '../../lib/report/store/files.ts';
-import type { Round, Run } from '../../lib/results/schema.ts';
+import type { Round, Run } from '../../lib/judge/results.ts';
 
 const ISO_TIME = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d/g;
 const KLOG_TIME = /(?<=^[IWEF])(\d\d)(\d\d) (\d\d:\d\d:\d\d)/gm;

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { openPrograms, sha256Of } from '../../lib/programs/index.ts';
+import { openPrograms, sha256Of } from '../../lib/agent/programs/index.ts';
 import { actionInputs, runStep } from '../tools/steps.ts';
 import { describeNative, referenceKubelet, resultsIn, scratchFolder, script } from './support.ts';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { loadCatalogue } from '../../lib/catalogue/catalogue.ts';
-import { failedIds } from '../../lib/results/queries.ts';
+import { loadCatalogue } from '../../lib/spec/catalogue/catalogue.ts';
+import { failedIds } from '../../lib/judge/result-queries.ts';
 import { startLiveCluster } from './live-cluster.ts';
 import { describeNative, resultsIn, scratchFolder } from './support.ts';
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { failedIds } from '../../lib/results/queries.ts';
+import { failedIds } from '../../lib/judge/result-queries.ts';
 import { startLiveCluster } from './live-cluster.ts';
 import { describeNative, podproof, resultsIn, scratchFolder, until } from './support.ts';
 

@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { explorationSchema } from '../../lib/explore/findings.ts';
-import { specFileOf } from '../../lib/explore/bug-report.ts';
+import { explorationSchema } from '../../lib/report/search/findings.ts';
+import { specFileOf } from '../../lib/report/search/drafts.ts';
 import { describeNative, podproof, resultsIn, scratchFolder } from './support.ts';
 
 const AGENT = { kubelet: { asked: '1.34.3' }, runtime: { name: 'containerd', asked: '1.7.24' } };

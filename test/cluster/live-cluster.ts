@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { CoreV1Api, KubeConfig, RbacAuthorizationV1Api } from '@kubernetes/client-node';
 import { parse } from 'yaml';
 import { imageName } from '../../lib/node/names.ts';
-import { openPrograms } from '../../lib/programs/index.ts';
+import { openPrograms } from '../../lib/agent/programs/index.ts';
 import { nativeProvider } from '../../lib/providers/native/provider.ts';
-import { agentFrom } from '../../lib/runner/options.ts';
+import { agentFrom } from '../../lib/cli/options.ts';
 import { OwnCluster } from '../../lib/runner/round-cluster.ts';
 import { podproof, script } from './support.ts';
 

@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { openPrograms } from '../../lib/programs/index.ts';
-import { bundleForNode } from '../../lib/providers/outpost/bundle.ts';
+import { openPrograms } from '../../lib/agent/programs/index.ts';
+import { bundleForNode } from '../../lib/node/outpost/bundle.ts';
 import { referenceKubelet, script } from '../cluster/support.ts';
 import { type Defect, KUBELET_DEFECTS, REAL_RUNTIME_SOCKET, type Settings } from './wrapper/settings.ts';
 
@@ -14,7 +14,7 @@ export const serviceWith = (defect: Defect) => (KUBELET_DEFECTS.some((each) => e
 export async function writeBrokenAgent(dir: string, choices: Omit<Settings, 'program' | 'proto'>): Promise<string[]> {
   const service = serviceWith(choices.defect);
   const program = service === 'kubelet' ? await referenceKubelet() : await containerdWithCtrIn(dir);
-  const settings: Settings = { ...choices, program, proto: readFileSync(here('../../lib/cri/cri.proto'), 'utf8') };
+  const settings: Settings = { ...choices, program, proto: readFileSync(here('../../lib/node/cri/cri.proto'), 'utf8') };
   const bundle = join(dir, 'wrapper.cjs');
   writeFileSync(join(dir, 'settings.json'), JSON.stringify(settings));
   writeFileSync(bundle, await bundleForNode(here(`wrapper/${service}.ts`)));

@@ -1,7 +1,7 @@
 import { mkdtempSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect } from 'chai';
-import type { SpecResult } from '../../lib/results/schema.ts';
+import type { SpecResult } from '../../lib/judge/results.ts';
 import { podproof, resultsIn, scratchFolder } from '../cluster/support.ts';
 import { serviceWith, writeBrokenAgent } from './broken-agent.ts';
 import { type Case, KNOWN_FAILURE } from './cases.ts';

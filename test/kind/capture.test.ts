@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { openPrograms } from '../../lib/programs/index.ts';
+import { openPrograms } from '../../lib/agent/programs/index.ts';
 import { builtImageName } from '../../lib/providers/kind/choose-image.ts';
 import { KindCluster } from '../../lib/providers/kind/kind-cluster.ts';
 import { startPrivateEngine } from '../../lib/providers/kind/private-engine.ts';

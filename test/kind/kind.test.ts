@@ -1,7 +1,7 @@
 // In a private engine that outlives each run, as a user's Docker does.
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { openPrograms } from '../../lib/programs/index.ts';
+import { openPrograms } from '../../lib/agent/programs/index.ts';
 import { startPrivateEngine } from '../../lib/providers/kind/private-engine.ts';
 import { describeNative, podproof, resultsIn, scratchFolder } from '../cluster/support.ts';
 import { WatchedRun } from '../cluster/watched-run.ts';

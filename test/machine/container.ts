@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { openPrograms } from '../../lib/programs/index.ts';
+import { openPrograms } from '../../lib/agent/programs/index.ts';
 import { startPrivateEngine } from '../../lib/providers/kind/private-engine.ts';
 import { SYSTEM_PATH } from '../../lib/host/private-files.ts';
 import { until } from '../cluster/support.ts';

@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import { openPrograms } from '../../lib/programs/index.ts';
+import { openPrograms } from '../../lib/agent/programs/index.ts';
 
 const cwd = fileURLToPath(new URL('../../', import.meta.url));
 // Named, since actionlint finds them by itself only in a git checkout.

@@ -3,9 +3,9 @@ import semver from 'semver';
 import { referenceAgent } from '../../lib/agent/profile.ts';
 import { type ProofAgent, type Spec, UNREPORTED } from '../../lib/spec/spec.ts';
 import { SYMBOLS, upstreamUrl } from '../../lib/report/wording.ts';
-import { wholeRemedy } from '../../lib/verdict/remedy.ts';
-import { VERDICTS_WORST_FIRST } from '../../lib/verdict/policy.ts';
-import type { Verdict } from '../../lib/results/schema.ts';
+import { wholeRemedy } from '../../lib/judge/verdict/remedy.ts';
+import { VERDICTS_WORST_FIRST } from '../../lib/judge/verdict/policy.ts';
+import type { Verdict } from '../../lib/judge/results.ts';
 
 /** By spec, then by agent, as in `1.30.3 containerd@1.7.24`. */
 export type Grid = Record<string, Record<string, Verdict | typeof OTHER_CAUSE>>;

@@ -1,8 +1,8 @@
-import { INVARIANTS } from '../../lib/invariants/invariants.ts';
-import { ACTIONS } from '../../lib/scenarios/actions.ts';
-import { NODE_FAULTS } from '../../lib/scenarios/node-faults.ts';
-import { POD_FAULTS } from '../../lib/scenarios/pod-faults.ts';
-import { FEATURES } from '../../lib/scenarios/shapes.ts';
+import { INVARIANTS } from '../../lib/judge/invariants/invariants.ts';
+import { ACTIONS } from '../../lib/spec/scenarios/actions.ts';
+import { NODE_FAULTS } from '../../lib/spec/scenarios/node-faults.ts';
+import { POD_FAULTS } from '../../lib/spec/scenarios/pod-faults.ts';
+import { FEATURES } from '../../lib/spec/scenarios/shapes.ts';
 
 function table(columns: string[], rows: string[][]) {
   return [columns, columns.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import semver from 'semver';
 import which from 'which';
-import { PINS } from '../../lib/programs/catalogue.ts';
-import { openPrograms } from '../../lib/programs/index.ts';
+import { PINS } from '../../lib/agent/programs/catalogue.ts';
+import { openPrograms } from '../../lib/agent/programs/index.ts';
 
 const programs = openPrograms();
 

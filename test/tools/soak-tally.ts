@@ -1,8 +1,8 @@
 import Table from 'cli-table3';
 import { groups } from 'd3-array';
 import { PLAIN_TABLE } from '../../lib/report/formats/terminal.ts';
-import { failedIds } from '../../lib/results/queries.ts';
-import type { SpecResult } from '../../lib/results/schema.ts';
+import { failedIds } from '../../lib/judge/result-queries.ts';
+import type { SpecResult } from '../../lib/judge/results.ts';
 import type { Spec } from '../../lib/spec/spec.ts';
 
 const MOST_INCONCLUSIVE_WHEN_IDLE = 0.01;

@@ -6,9 +6,9 @@ import { fileURLToPath } from 'node:url';
 import { Command } from 'commander';
 import { range } from 'd3-array';
 import { execa, execaNode } from 'execa';
-import { loadCatalogue } from '../../lib/catalogue/catalogue.ts';
+import { loadCatalogue } from '../../lib/spec/catalogue/catalogue.ts';
 import { readSavedRun } from '../../lib/report/store/saved-run.ts';
-import { isKnownOn } from '../../lib/verdict/known.ts';
+import { isKnownOn } from '../../lib/judge/verdict/known.ts';
 import { type Counted, judgeVerdict, soakReport } from './soak-tally.ts';
 
 const BIN = fileURLToPath(new URL('../../bin/podproof.js', import.meta.url));

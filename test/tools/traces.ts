@@ -2,10 +2,10 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { group } from 'd3-array';
-import { loadCatalogue } from '../../lib/catalogue/catalogue.ts';
-import { FINAL_POD } from '../../lib/moments/end-checks.ts';
-import { podNameOf } from '../../lib/moments/pod-moments.ts';
-import type { Traces } from '../../lib/moments/signature.ts';
+import { loadCatalogue } from '../../lib/spec/catalogue/catalogue.ts';
+import { FINAL_POD } from '../../lib/recording/end-checks.ts';
+import { podNameOf } from '../../lib/recording/moments/pod-moments.ts';
+import type { Traces } from '../../lib/recording/signature.ts';
 import { readRecording } from '../../lib/recording/file.ts';
 import { readSavedRun } from '../../lib/report/store/saved-run.ts';
 import { readTraces } from '../../lib/runner/causes.ts';

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { deleteProperty, getProperty, setProperty } from 'dot-prop';
 import type { NodeConfig } from '../../agent/agent.ts';
 import { isTable } from '../../agent/known/sift.ts';
-import type { Override } from '../../results/schema.ts';
+import type { Override } from '../../judge/results.ts';
 import { objectionToPaths } from './paths.ts';
 import { LEFT_OUT, MAY_BE_SECRET, overrideOf } from './reasons.ts';
 

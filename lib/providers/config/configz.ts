@@ -1,8 +1,8 @@
 import { KubeConfig } from '@kubernetes/client-node';
 import { apiGet } from '../../node/api.ts';
 import { untilSetUp } from '../../node/set-up.ts';
-import type { ConfigurationReport } from '../../results/schema.ts';
-import type { OutpostConnection } from '../outpost/connect.ts';
+import type { ConfigurationReport } from '../../judge/results.ts';
+import type { OutpostConnection } from '../../node/outpost/connect.ts';
 import type { Table } from './adaptation.ts';
 import type { Configured } from './configure.ts';
 import { compareFlags, compareWithRunning } from './in-effect.ts';

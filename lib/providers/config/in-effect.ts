@@ -1,7 +1,7 @@
 // Holds the user's settings against what the running programs say that they have.
 import { isDeepStrictEqual } from 'node:util';
 import { isFlagOf, partsOf } from '../../agent/known/kubelet.ts';
-import type { ConfigurationReport } from '../../results/schema.ts';
+import type { ConfigurationReport } from '../../judge/results.ts';
 import { isTable } from '../../agent/known/sift.ts';
 import { isUnset, leavesOf, type Table, valueAt } from './adaptation.ts';
 

@@ -1,7 +1,7 @@
 import { setProperty } from 'dot-prop';
 import type { NodeConfig } from '../../agent/agent.ts';
 import type { Setup } from '../../node/provider.ts';
-import type { Override } from '../../results/schema.ts';
+import type { Override } from '../../judge/results.ts';
 import { isTable } from '../../agent/known/sift.ts';
 import { Adaptation, leavesOf, type Table } from './adaptation.ts';
 import { adaptFlags } from './kubelet-flags.ts';

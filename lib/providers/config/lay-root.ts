@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import pLimit from 'p-limit';
 import { isSmall, type NodeRoot, PROGRAM_FOLDERS, programIn } from '../../agent/root.ts';
-import type { Outpost } from '../outpost/connect.ts';
+import type { Outpost } from '../../node/outpost/connect.ts';
 
 /** First on the node's PATH. It has links to the root's programs that podproof would otherwise bring. */
 export const ROOTS_PROGRAMS = '/run/podproof/bin';

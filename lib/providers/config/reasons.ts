@@ -1,5 +1,5 @@
 // Why podproof overrides a user's setting, in the words of the report.
-import type { Override } from '../../results/schema.ts';
+import type { Override } from '../../judge/results.ts';
 
 export const IS_A_PATH = "It is a path on your node, and podproof's node has its own";
 export const JOINING = "The node joins podproof's cluster, with that cluster's credentials";

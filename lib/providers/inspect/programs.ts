@@ -3,7 +3,7 @@ import { flagValue, parseFlags } from '../../agent/node-files.ts';
 import { USUAL_CONTAINERD_CONFIG } from '../../agent/root-config.ts';
 import { PROGRAM_FOLDERS } from '../../agent/root.ts';
 import { messageOf, UsageError } from '../../errors.ts';
-import { containerdTools } from '../../runtimes/containerd.ts';
+import { containerdTools } from '../../node/runtimes/containerd.ts';
 import type { CommandLine, Program, Source } from './source.ts';
 import { unitCommand } from './units.ts';
 

@@ -1,7 +1,7 @@
 import type { ExecaError } from 'execa';
-import type { Programs } from '../../programs/types.ts';
-import { isNewerThanKnown } from '../../programs/known.ts';
-import { newest } from '../../programs/versions.ts';
+import type { Programs } from '../../agent/programs/types.ts';
+import { isNewerThanKnown } from '../../agent/programs/known.ts';
+import { newest } from '../../agent/programs/versions.ts';
 import { ifAvailable } from '../../agent/releases.ts';
 import { minorOf } from '../../agent/versions.ts';
 import { messageOf, UsageError } from '../../errors.ts';

@@ -1,7 +1,7 @@
 import semver from 'semver';
 import { z } from 'zod';
 import { UsageError } from '../../errors.ts';
-import type { Architecture } from '../../programs/types.ts';
+import type { Architecture } from '../../agent/programs/types.ts';
 
 export const ENGINE_TITLES = { docker: 'Docker', podman: 'Podman' } as const;
 

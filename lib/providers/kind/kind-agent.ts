@@ -5,12 +5,12 @@ import { type Agent, labelWith, type NodeConfig, type SandboxImageLoad } from '.
 import { CGROUP_V1_NOTE, shimNotes, vendorNotes, versionNotes } from '../../agent/notes.ts';
 import { referenceAgent } from '../../agent/profile.ts';
 import { containerdFor, releaseToRun, versionToRun } from '../../agent/releases.ts';
-import { isNewerThanKnown, refusesCgroupV1 } from '../../programs/known.ts';
-import type { Programs, Release } from '../../programs/types.ts';
-import { covers } from '../../programs/versions.ts';
+import { isNewerThanKnown, refusesCgroupV1 } from '../../agent/programs/known.ts';
+import type { Programs, Release } from '../../agent/programs/types.ts';
+import { covers } from '../../agent/programs/versions.ts';
 import { incompatibility, minorOf, versionOfExecutable, versionAnswered } from '../../agent/versions.ts';
 import { messageOf, UsageError } from '../../errors.ts';
-import type { AgentReport, ProgramReport } from '../../results/schema.ts';
+import type { AgentReport, ProgramReport } from '../../judge/results.ts';
 import { requireUsable } from '../config/containerd-limits.ts';
 import { type ImageChoice, imageFor, type KindHost, namedImage, requireKindCanRun } from './choose-image.ts';
 import { type Probe, withProbe } from './probe.ts';

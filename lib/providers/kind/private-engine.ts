@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { execa } from 'execa';
 import prettyBytes from 'pretty-bytes';
-import type { PackageRequest, Programs } from '../../programs/types.ts';
+import type { PackageRequest, Programs } from '../../agent/programs/types.ts';
 import { messageOf, UsageError } from '../../errors.ts';
 import { freeBytes } from '../../host/disk.ts';
 import { untilSetUp } from '../../node/set-up.ts';

@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs';
 import semver from 'semver';
 import { parse } from 'yaml';
 import { z } from 'zod';
-import { PINS } from '../../programs/catalogue.ts';
-import { isFromLine } from '../../programs/known.ts';
-import { covers } from '../../programs/versions.ts';
+import { PINS } from '../../agent/programs/catalogue.ts';
+import { isFromLine } from '../../agent/programs/known.ts';
+import { covers } from '../../agent/programs/versions.ts';
 
 export interface StockImage {
   /** Of Kubernetes, such as `1.33.4`. */

@@ -5,7 +5,7 @@ import { KeepAliveConfig } from '../../node/api.ts';
 import type { Table } from '../config/adaptation.ts';
 import { type Configured, KUBELET_CONFIG } from '../config/configure.ts';
 import { API_RELAY_PORT, KUBELET_KUBECONFIG, STATIC_PODS } from '../outpost-node.ts';
-import { PROXY_SOCKET } from '../../runtimes/tools.ts';
+import { PROXY_SOCKET } from '../../node/runtimes/tools.ts';
 
 const PAUSE_FLAG = '--pod-infra-container-image=';
 

@@ -1,7 +1,7 @@
 import type { NodeConfig } from '../../agent/agent.ts';
 import type { Setup } from '../../node/provider.ts';
-import type { Override } from '../../results/schema.ts';
-import type { RuntimeTools } from '../../runtimes/tools.ts';
+import type { Override } from '../../judge/results.ts';
+import type { RuntimeTools } from '../../node/runtimes/tools.ts';
 import type { Effects } from '../config/in-effect.ts';
 import type { CommandLine } from '../inspect/source.ts';
 

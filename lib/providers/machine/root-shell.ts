@@ -6,7 +6,7 @@ import { quote } from 'shlex';
 import { UsageError } from '../../errors.ts';
 import { scaled } from '../../time-scale.ts';
 import { abandonOnceKilled } from '../abandon.ts';
-import type { OutpostChild } from '../outpost/connect.ts';
+import type { OutpostChild } from '../../node/outpost/connect.ts';
 
 /** Also enough to type a passphrase. */
 const STEP_LIMIT_MS = 120_000;

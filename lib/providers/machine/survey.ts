@@ -3,7 +3,7 @@ import { quote } from 'shlex';
 import type { NodeConfig } from '../../agent/agent.ts';
 import { versionAnswered } from '../../agent/versions.ts';
 import { UsageError } from '../../errors.ts';
-import type { Architecture } from '../../programs/types.ts';
+import type { Architecture } from '../../agent/programs/types.ts';
 import { commandLineOf, endpointIn, flagsOf } from '../inspect/programs.ts';
 import { sourceOver } from '../inspect/shell-source.ts';
 import type { Program } from '../inspect/source.ts';

@@ -3,7 +3,7 @@ import type { KubeConfig } from '@kubernetes/client-node';
 import { Inconclusive } from '../../errors.ts';
 import { unlessAborted } from '../../node/set-up.ts';
 import { Recording } from '../../recording/recording.ts';
-import type { Outpost } from '../outpost/connect.ts';
+import type { Outpost } from '../../node/outpost/connect.ts';
 import { type Credentials, kubeConfigFor, makeCredentials } from '../credentials.ts';
 import { weighCgroups } from './cgroups.ts';
 import { IsolatedHost } from './isolated-host.ts';

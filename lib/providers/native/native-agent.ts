@@ -1,8 +1,8 @@
 import { dirname, join } from 'node:path';
 import type { NodeConfig, SandboxImageLoad } from '../../agent/agent.ts';
-import { HOST_ARCHITECTURE } from '../../programs/catalogue.ts';
-import { etcdFor, refusesCgroupV1 } from '../../programs/known.ts';
-import type { PackageName, Programs, Release } from '../../programs/types.ts';
+import { HOST_ARCHITECTURE } from '../../agent/programs/catalogue.ts';
+import { etcdFor, refusesCgroupV1 } from '../../agent/programs/known.ts';
+import type { PackageName, Programs, Release } from '../../agent/programs/types.ts';
 import type { ResolvedAgent } from '../../agent/resolve.ts';
 import { flagsOfKubelet } from '../../agent/versions.ts';
 import { cgroupVersion } from './cgroups.ts';

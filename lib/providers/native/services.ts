@@ -3,12 +3,12 @@ import { minorOf } from '../../agent/versions.ts';
 import type { Table } from '../config/adaptation.ts';
 import { type Configured, type Ground, KUBELET_CONFIG } from '../config/configure.ts';
 import { ADMIN_KUBECONFIG, API_RELAY_PORT, KUBELET_KUBECONFIG } from '../outpost-node.ts';
-import type { Outpost } from '../outpost/connect.ts';
+import type { Outpost } from '../../node/outpost/connect.ts';
 import { shippedText } from '../shipped.ts';
 import { API_PORT, command, type Contents, type Flags, NODE_ADDRESS, servingFiles, tokenOf } from '../own-control-plane.ts';
 import { type Credentials, kubeConfigFor } from '../credentials.ts';
 import type { NativeAgent } from './native-agent.ts';
-import { DRIVERS } from '../../runtimes/drivers.ts';
+import { DRIVERS } from '../../node/runtimes/drivers.ts';
 import { containerdBase, runtimeService } from './runtime-service.ts';
 
 const DIR = '/run/podproof';

@@ -3,8 +3,8 @@ import { existsSync } from 'node:fs';
 import { UsageError } from '../../errors.ts';
 import { untilSetUp } from '../../node/set-up.ts';
 import type { Service } from '../../recording/entry.ts';
-import type { Outpost } from '../outpost/connect.ts';
-import type { ServiceDefinition } from '../outpost/supervisor.ts';
+import type { Outpost } from '../../node/outpost/connect.ts';
+import type { ServiceDefinition } from '../../node/outpost/supervisor.ts';
 import { unitDropIns } from '../units.ts';
 import { cgroupLayout } from './cgroups.ts';
 

@@ -1,5 +1,5 @@
 import type { V1ContainerStatus, V1Pod } from '@kubernetes/client-node';
-import { isTerminal } from '../../moments/pod-moments.ts';
+import { isTerminal } from '../../recording/moments/pod-moments.ts';
 import type { Entry, EntryOf } from '../../recording/entry.ts';
 import { entriesOf } from '../../recording/recording.ts';
 import type { Mark, Tone } from './figures.ts';

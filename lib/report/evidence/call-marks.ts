@@ -1,6 +1,6 @@
-import { SYNC_BACKOFF } from '../../moments/periods.ts';
-import { isCollection } from '../../moments/phases.ts';
-import type { CriCall } from '../../cri/types.ts';
+import { SYNC_BACKOFF } from '../../recording/periods.ts';
+import { isCollection } from '../../recording/phases.ts';
+import type { CriCall } from '../../recording/cri.ts';
 import type { Entry, EntryOf } from '../../recording/entry.ts';
 import { entriesOf } from '../../recording/recording.ts';
 import type { Mark } from './figures.ts';

@@ -1,20 +1,20 @@
 import { posix } from 'node:path';
 import { sum } from 'd3-array';
-import { uidOnNode } from '../../moments/pod-moments.ts';
-import { type SplitDeletion, splitDeletions } from '../../moments/phases.ts';
+import { uidOnNode } from '../../recording/moments/pod-moments.ts';
+import { type SplitDeletion, splitDeletions } from '../../recording/phases.ts';
 import { messageOf, UsageError } from '../../errors.ts';
 import type { Entry } from '../../recording/entry.ts';
 import { readRecording } from '../../recording/file.ts';
 import { endOf, entriesOf } from '../../recording/recording.ts';
-import { VERDICTS_WORST_FIRST } from '../../verdict/policy.ts';
-import type { Round, Run, SpecResult } from '../../results/schema.ts';
+import { VERDICTS_WORST_FIRST } from '../../judge/verdict/policy.ts';
+import type { Round, Run, SpecResult } from '../../judge/results.ts';
 import { roundNumber, unmetChecks } from '../wording.ts';
 import { apiMarks } from './api-marks.ts';
 import { callMarks } from './call-marks.ts';
 import type { Mark } from './figures.ts';
 import { linesAround, type LogExcerpt } from './log-lines.ts';
 import { checkMarks, faultMarks, processMarks } from './node-marks.ts';
-import { firstStep, landmarksOf, focusOf } from './violation.ts';
+import { firstStep, landmarksOf, focusOf } from './focus.ts';
 
 /** A node full of pods makes about 3,000. */
 export const MAX_MARKS = 5000;

@@ -1,5 +1,5 @@
 import { open } from 'node:fs/promises';
-import { saysWhyItDied, shortened } from '../../moments/explain.ts';
+import { saysWhyItDied, shortened } from '../../recording/explain.ts';
 import { withoutIds, withShortIds } from './fold.ts';
 
 /** Of each level. */

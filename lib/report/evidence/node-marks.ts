@@ -1,4 +1,4 @@
-import { seconds } from '../../moments/explain.ts';
+import { seconds } from '../../recording/explain.ts';
 import type { Entry } from '../../recording/entry.ts';
 import { entriesOf } from '../../recording/recording.ts';
 import type { Mark } from './figures.ts';

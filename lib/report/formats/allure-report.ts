@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, readFile, rm } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { basename, dirname, join, resolve } from 'node:path';
-import { runDetached } from '../../host/detached.ts';
+import { runDetached } from '../../host/processes.ts';
 
 const ALLURE_CLI = join(dirname(createRequire(import.meta.url).resolve('allure')), '../cli.js');
 const GENERATE_TIMEOUT_MS = 120_000;

@@ -10,8 +10,8 @@ import { stepTimes } from './allure-times.ts';
 import type { Locate } from '../evidence/gather.ts';
 import { printableLine } from '../printable.ts';
 import { summaryOf } from '../wording.ts';
-import { outcomeOf, type Policy } from '../../verdict/policy.ts';
-import type { SpecResult } from '../../results/schema.ts';
+import { outcomeOf, type Policy } from '../../judge/verdict/policy.ts';
+import type { SpecResult } from '../../judge/results.ts';
 
 export interface PendingTest {
   /** Unique within the run: Allure takes tests of one title for retries of each other. */

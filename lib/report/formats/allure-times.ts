@@ -1,8 +1,8 @@
 import { greatest } from 'd3-array';
 import { readRecording } from '../../recording/file.ts';
 import { endOf, entriesOf } from '../../recording/recording.ts';
-import type { CheckResult, Round, SpecResult } from '../../results/schema.ts';
-import { VERDICTS_WORST_FIRST } from '../../verdict/policy.ts';
+import type { CheckResult, Round, SpecResult } from '../../judge/results.ts';
+import { VERDICTS_WORST_FIRST } from '../../judge/verdict/policy.ts';
 import type { Locate } from '../evidence/gather.ts';
 
 /** In milliseconds since the epoch. */

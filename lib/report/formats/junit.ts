@@ -2,8 +2,8 @@ import type { Element } from 'xast';
 import { toXml } from 'xast-util-to-xml';
 import { x } from 'xastscript';
 import { headlineOf } from '../headline.ts';
-import { outcomeOf } from '../../verdict/policy.ts';
-import type { AgentReport, Run, SpecResult } from '../../results/schema.ts';
+import { outcomeOf } from '../../judge/verdict/policy.ts';
+import type { AgentReport, Run, SpecResult } from '../../judge/results.ts';
 import { printable, printableLine } from '../printable.ts';
 import { explanationText, nameOf, summaryOf, titleOf } from '../wording.ts';
 

@@ -1,7 +1,7 @@
 import Table from 'cli-table3';
 import { stringify } from 'csv-stringify/sync';
-import { type Budget, MEASURES, type Measure, PERCENTILES, timeText } from '../../checks/latency.ts';
-import type { Percentiles, Round, Run, SpecResult } from '../../results/schema.ts';
+import { type Budget, MEASURES, type Measure, PERCENTILES, timeText } from '../../judge/checks/latency.ts';
+import type { Percentiles, Round, Run, SpecResult } from '../../judge/results.ts';
 import type { RunFolder } from '../store/output-folder.ts';
 import { PLAIN_TABLE } from './terminal.ts';
 

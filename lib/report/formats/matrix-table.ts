@@ -1,7 +1,7 @@
 import Table from 'cli-table3';
 import picocolors from 'picocolors';
-import { VERDICTS_WORST_FIRST } from '../../verdict/policy.ts';
-import type { Verdict } from '../../results/schema.ts';
+import { VERDICTS_WORST_FIRST } from '../../judge/verdict/policy.ts';
+import type { Verdict } from '../../judge/results.ts';
 import { columnTitles, gridOf, type NamedRun } from '../store/grid.ts';
 import { printableLine } from '../printable.ts';
 import { COLOUR_OF, PLAIN_TABLE } from './terminal.ts';

@@ -1,10 +1,10 @@
 import { appendFile, mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { messageOf, UsageError } from '../../errors.ts';
-import { changesOf, notJudged } from '../changes.ts';
+import { changesOf, notJudged } from '../remarks.ts';
 import { headlineOf, headlineOfAll } from '../headline.ts';
-import { outcomeOf } from '../../verdict/policy.ts';
-import type { Run, SpecResult } from '../../results/schema.ts';
+import { outcomeOf } from '../../judge/verdict/policy.ts';
+import type { Run, SpecResult } from '../../judge/results.ts';
 import { foldedGridOf } from '../store/grid.ts';
 import { printable, printableLine } from '../printable.ts';
 import { comparisonLabel, duration, explanationText, nameOf, outcomeLabel, SYMBOLS, titleOf } from '../wording.ts';

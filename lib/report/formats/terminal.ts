@@ -1,10 +1,10 @@
 import Table from 'cli-table3';
 import { groups } from 'd3-array';
 import picocolors from 'picocolors';
-import { changesOf, notJudged } from '../changes.ts';
+import { changesOf, notJudged } from '../remarks.ts';
 import { headlineOf } from '../headline.ts';
-import { outcomeOf } from '../../verdict/policy.ts';
-import type { Run, SpecResult } from '../../results/schema.ts';
+import { outcomeOf } from '../../judge/verdict/policy.ts';
+import type { Run, SpecResult } from '../../judge/results.ts';
 import { printable, printableLine } from '../printable.ts';
 import {
   comparisonLabel,

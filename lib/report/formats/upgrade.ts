@@ -1,9 +1,9 @@
-import { failedIds, measuredComparison } from '../../results/queries.ts';
-import type { Round, Run, SpecResult } from '../../results/schema.ts';
-import { NODE_STARTS } from '../../verdict/against-reference.ts';
-import { isJudgedWhole } from '../../verdict/baseline.ts';
-import { exitCodeOf, outcomeOf } from '../../verdict/policy.ts';
-import { notJudged } from '../changes.ts';
+import { failedIds, measuredComparison } from '../../judge/result-queries.ts';
+import type { Round, Run, SpecResult } from '../../judge/results.ts';
+import { NODE_STARTS } from '../../judge/verdict/against-reference.ts';
+import { isJudgedWhole } from '../../judge/verdict/baseline.ts';
+import { exitCodeOf, outcomeOf } from '../../judge/verdict/policy.ts';
+import { notJudged } from '../remarks.ts';
 import { printableLine } from '../printable.ts';
 import { summaryOf } from '../wording.ts';
 

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { type Content, html, Markup } from './markup.ts';
-import { bundle } from '../../host/detached.ts';
+import { bundle } from '../../host/processes.ts';
 
 export function styleSheet(name: string): Markup {
   return new Markup(readFileSync(new URL(name, import.meta.url), 'utf8'));

@@ -1,5 +1,5 @@
-import type { Run, SpecResult, Verdict } from '../../results/schema.ts';
-import { outcomeOf, VERDICTS_WORST_FIRST } from '../../verdict/policy.ts';
+import type { Run, SpecResult, Verdict } from '../../judge/results.ts';
+import { outcomeOf, VERDICTS_WORST_FIRST } from '../../judge/verdict/policy.ts';
 import type { SpecEvidence } from '../evidence/gather.ts';
 import { unmetChecks } from '../wording.ts';
 import { type Content, html } from './markup.ts';

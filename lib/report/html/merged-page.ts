@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { headlineOf } from '../headline.ts';
-import { outcomeOf, VERDICTS_WORST_FIRST } from '../../verdict/policy.ts';
-import type { SpecResult } from '../../results/schema.ts';
+import { outcomeOf, VERDICTS_WORST_FIRST } from '../../judge/verdict/policy.ts';
+import type { SpecResult } from '../../judge/results.ts';
 import { ALLURE_FOLDER, REPORT_FILES, RUNS_FOLDER } from '../store/files.ts';
 import { type FoldedGrid, foldedGridOf, type NamedRun } from '../store/grid.ts';
 import { printableLine } from '../printable.ts';

@@ -1,14 +1,14 @@
-import { bySpec } from '../../results/queries.ts';
+import { bySpec } from '../../judge/result-queries.ts';
 import { headlineOf } from '../headline.ts';
-import { outcomeOf, VERDICTS_WORST_FIRST } from '../../verdict/policy.ts';
-import type { Run, SpecResult } from '../../results/schema.ts';
+import { outcomeOf, VERDICTS_WORST_FIRST } from '../../judge/verdict/policy.ts';
+import type { Run, SpecResult } from '../../judge/results.ts';
 import { type Evidence, gatherEvidence, type Locate } from '../evidence/gather.ts';
 import { REPORT_FILES } from '../store/files.ts';
 import { comparisonLabel, duration, summaryOf } from '../wording.ts';
 import { htmlDocument, pageScript, styleSheet } from './document.ts';
 import { filterForm, searchText } from './filter-form.ts';
 import { type Content, html, type Markup } from './markup.ts';
-import { changesOf, notJudged } from '../changes.ts';
+import { changesOf, notJudged } from '../remarks.ts';
 import { agentCard, fileLink, outcomeBadge, table } from './parts.ts';
 import { searchMap } from './search-map.ts';
 import { sidesOf } from './sides.ts';

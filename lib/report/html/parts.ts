@@ -1,5 +1,5 @@
-import { outcomeOf, type Policy } from '../../verdict/policy.ts';
-import type { AgentReport, ConfigurationReport, ProgramReport, SpecResult, Verdict } from '../../results/schema.ts';
+import { outcomeOf, type Policy } from '../../judge/verdict/policy.ts';
+import type { AgentReport, ConfigurationReport, ProgramReport, SpecResult, Verdict } from '../../judge/results.ts';
 import type { Figure } from '../evidence/figures.ts';
 import { printableLine } from '../printable.ts';
 import { configurationSummary, outcomeLabel, SYMBOLS } from '../wording.ts';

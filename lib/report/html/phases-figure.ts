@@ -1,7 +1,7 @@
 import { greatest, sum } from 'd3-array';
-import { percentileOf, type Time, timeText } from '../../checks/latency.ts';
-import { type Phase, PHASES, type SplitDeletion } from '../../moments/phases.ts';
-import type { SpecResult } from '../../results/schema.ts';
+import { percentileOf, type Time, timeText } from '../../judge/checks/latency.ts';
+import { type Phase, PHASES, type SplitDeletion } from '../../recording/phases.ts';
+import type { SpecResult } from '../../judge/results.ts';
 import type { Series } from '../evidence/figures.ts';
 import { duration } from '../wording.ts';
 import { type Content, html } from './markup.ts';

@@ -1,5 +1,5 @@
 import { sort, union } from 'd3-array';
-import type { Run } from '../../results/schema.ts';
+import type { Run } from '../../judge/results.ts';
 import { type Content, html } from './markup.ts';
 
 /** How often a search placed each fault at each step. */

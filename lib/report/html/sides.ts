@@ -1,4 +1,4 @@
-import type { Run, SpecResult } from '../../results/schema.ts';
+import type { Run, SpecResult } from '../../judge/results.ts';
 import type { Evidence, SideEvidence } from '../evidence/gather.ts';
 
 export interface Side extends SideEvidence {

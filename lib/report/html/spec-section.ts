@@ -1,5 +1,5 @@
-import { outcomeOf, type Policy } from '../../verdict/policy.ts';
-import type { SpecResult } from '../../results/schema.ts';
+import { outcomeOf, type Policy } from '../../judge/verdict/policy.ts';
+import type { SpecResult } from '../../judge/results.ts';
 import { blameFacts, duration, isWantedFailure, repeatsOf, roundNumber, summaryOf, upstreamUrl } from '../wording.ts';
 import { type Content, html, type Markup } from './markup.ts';
 import { agentCard, badge, fileLink, outcomeBadge, table } from './parts.ts';

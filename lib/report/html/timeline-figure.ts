@@ -1,4 +1,4 @@
-import type { SpecResult } from '../../results/schema.ts';
+import type { SpecResult } from '../../judge/results.ts';
 import { MAX_MARKS } from '../evidence/gather.ts';
 import { logPane } from './log-pane.ts';
 import { type Content, html } from './markup.ts';

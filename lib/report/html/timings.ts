@@ -1,6 +1,6 @@
 import { max, min } from 'd3-array';
-import { MEASURES, percentileOf, PERCENTILES, type Time, timeText } from '../../checks/latency.ts';
-import type { Percentiles, Samples, SpecResult } from '../../results/schema.ts';
+import { MEASURES, percentileOf, PERCENTILES, type Time, timeText } from '../../judge/checks/latency.ts';
+import type { Percentiles, Samples, SpecResult } from '../../judge/results.ts';
 import type { Series } from '../evidence/figures.ts';
 import { type Content, html } from './markup.ts';
 import { comparisonLabel } from '../wording.ts';

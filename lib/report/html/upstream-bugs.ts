@@ -1,4 +1,4 @@
-import type { Run, SpecResult } from '../../results/schema.ts';
+import type { Run, SpecResult } from '../../judge/results.ts';
 import { upstreamUrl } from '../wording.ts';
 import { type Content, html } from './markup.ts';
 import { table } from './parts.ts';

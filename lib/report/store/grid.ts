@@ -1,6 +1,6 @@
 import { UsageError } from '../../errors.ts';
-import { bySpec } from '../../results/queries.ts';
-import type { AgentReport, Run, SpecResult } from '../../results/schema.ts';
+import { bySpec } from '../../judge/result-queries.ts';
+import type { AgentReport, Run, SpecResult } from '../../judge/results.ts';
 
 export const MAX_RUNS = 100;
 /** A hundred runs of a thousand specs. */

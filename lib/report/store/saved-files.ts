@@ -2,7 +2,7 @@ import { access, constants, readdir, readFile, realpath, stat } from 'node:fs/pr
 import { join, resolve, sep } from 'node:path';
 import type { z } from 'zod';
 import { messageOf } from '../../errors.ts';
-import { SCHEMA_VERSION } from '../../results/schema.ts';
+import { SCHEMA_VERSION } from '../../judge/results.ts';
 import { ALLURE_FOLDER } from './files.ts';
 
 /** A spec's result is some kilobytes. */

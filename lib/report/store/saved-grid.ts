@@ -2,7 +2,7 @@ import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { UsageError } from '../../errors.ts';
-import { SCHEMA_VERSION } from '../../results/schema.ts';
+import { SCHEMA_VERSION } from '../../judge/results.ts';
 import { MATRIX_FILE, REPORT_FILES, RUNS_FOLDER } from './files.ts';
 import { MAX_CELLS } from './grid.ts';
 import { allurePages, cannotRead, gather, isMissing, namesIn, readJson, realPathWithin, type Source } from './saved-files.ts';

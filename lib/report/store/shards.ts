@@ -1,4 +1,4 @@
-import { mergeShards } from '../../verdict/combine.ts';
+import { mergeShards } from '../../judge/verdict/combine.ts';
 import { ALLURE_FOLDER, isOfRound, jsonOf, REPORT_FILES } from './files.ts';
 import { identityOf } from './grid.ts';
 import type { SavedRun } from './saved-run.ts';

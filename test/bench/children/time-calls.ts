@@ -1,7 +1,7 @@
 // Runs on the node. Makes each CRI call both directly and through the proxy, and prints the times as JSON.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Channel } from '../../../lib/cri/channel.ts';
-import { frame, outcomeOf } from '../../../lib/cri/grpc.ts';
+import { Channel } from '../../../lib/node/cri/channel.ts';
+import { frame, outcomeOf } from '../../../lib/node/cri/grpc.ts';
 
 const PASSES = 200;
 /** What the proxy does after it has answered must not fall into the next call. */

@@ -1,6 +1,6 @@
 // Renders a run with empty recordings, which pays what is paid only once, and then the run to be measured.
 import { GCProfiler, getHeapStatistics } from 'node:v8';
-import { report } from '../../../lib/cli/report.ts';
+import { report } from '../../../lib/cli/commands/report.ts';
 
 export interface Cost {
   startUpMs: number;

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { median } from 'd3-array';
-import { seconds } from '../../../lib/moments/explain.ts';
+import { seconds } from '../../../lib/recording/explain.ts';
 import { imageFor, obtainImage } from '../../../lib/providers/kind/choose-image.ts';
 import { KindCluster } from '../../../lib/providers/kind/kind-cluster.ts';
 import { kindFor } from '../../../lib/providers/kind/stock-images.ts';
-import { outpostBundle } from '../../../lib/providers/outpost/bundle.ts';
-import { openKindHost } from '../../../lib/runner/choose-provider.ts';
+import { outpostBundle } from '../../../lib/node/outpost/bundle.ts';
+import { openKindHost } from '../../../lib/cli/choose-provider.ts';
 import { given } from '../../../lib/spec/waiting.ts';
 import { onAgents, withPods } from '../clusters.ts';
 import { atMost, type Bench, type Measurement } from '../measure.ts';

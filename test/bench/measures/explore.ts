@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { readExploration } from '../../../lib/explore/saved.ts';
-import { runOfSearch } from '../../../lib/explore/results.ts';
+import { readExploration } from '../../../lib/runner/search/saved.ts';
+import { runOfSearch } from '../../../lib/report/search/results.ts';
 import { onAgents } from '../clusters.ts';
 import { atMost, type Bench, type Measurement, mebibytes } from '../measure.ts';
 import { peakRssIn, REPORT_PEAK_RSS } from '../peak-rss.ts';

@@ -1,11 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { median } from 'd3-array';
-import { loadCodec } from '../../../lib/cri/codec.ts';
+import { loadCodec } from '../../../lib/node/cri/codec.ts';
 import type { Node } from '../../../lib/node/node.ts';
-import { bundleForNode } from '../../../lib/providers/outpost/bundle.ts';
-import { PROXY_SOCKET } from '../../../lib/runtimes/tools.ts';
-import { containerdTools } from '../../../lib/runtimes/containerd.ts';
+import { bundleForNode } from '../../../lib/node/outpost/bundle.ts';
+import { PROXY_SOCKET } from '../../../lib/node/runtimes/tools.ts';
+import { containerdTools } from '../../../lib/node/runtimes/containerd.ts';
 import type { ProviderNeeds, Pair } from '../children/time-calls.ts';
 import { onAgents, withPods } from '../clusters.ts';
 import { atMost, type Bench, type Measurement } from '../measure.ts';
@@ -15,7 +15,7 @@ const CALLER = '/run/podproof/time-calls.cjs';
 
 /** What the kubelet asks all the time. Each only reads, so it can be made twice. */
 async function requestsFor(node: Node): Promise<ProviderNeeds['requests']> {
-  const codec = loadCodec(await readFile(new URL('../../../lib/cri/cri.proto', import.meta.url), 'utf8'));
+  const codec = loadCodec(await readFile(new URL('../../../lib/node/cri/cri.proto', import.meta.url), 'utf8'));
   const { id: containerId, sandboxId } = (await node.runtime.inventory()).containers[0]!;
   return {
     Version: [],

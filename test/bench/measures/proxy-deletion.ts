@@ -2,12 +2,12 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { mean } from 'd3-array';
 import { quote } from 'shlex';
-import { openPrograms } from '../../../lib/programs/index.ts';
-import { compare, MAX_ROUNDS } from '../../../lib/checks/comparison.ts';
-import { seconds } from '../../../lib/moments/explain.ts';
+import { openPrograms } from '../../../lib/agent/programs/index.ts';
+import { compare, MAX_ROUNDS } from '../../../lib/judge/checks/comparison.ts';
+import { seconds } from '../../../lib/recording/explain.ts';
 import { given } from '../../../lib/spec/waiting.ts';
 import type { PreparedAgent } from '../../../lib/node/provider.ts';
-import { containerdTools } from '../../../lib/runtimes/containerd.ts';
+import { containerdTools } from '../../../lib/node/runtimes/containerd.ts';
 import { onAgents, withPods } from '../clusters.ts';
 import type { Bench, Measurement } from '../measure.ts';
 

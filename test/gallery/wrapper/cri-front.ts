@@ -3,12 +3,12 @@ import { rmSync } from 'node:fs';
 import http2, { type IncomingHttpHeaders, type ServerHttp2Stream } from 'node:http2';
 import net from 'node:net';
 import { buffer } from 'node:stream/consumers';
-import { Attribution } from '../../../lib/cri/attribution.ts';
-import { withValidAuthority } from '../../../lib/cri/authority-front.ts';
-import { Channel, type Receiver } from '../../../lib/cri/channel.ts';
-import type { Codec } from '../../../lib/cri/codec.ts';
-import { frame, payloadOf, trailersOf } from '../../../lib/cri/grpc.ts';
-import type { CriCall } from '../../../lib/cri/types.ts';
+import { Attribution } from '../../../lib/node/cri/attribution.ts';
+import { withValidAuthority } from '../../../lib/node/cri/authority-front.ts';
+import { Channel, type Receiver } from '../../../lib/node/cri/channel.ts';
+import type { Codec } from '../../../lib/node/cri/codec.ts';
+import { frame, payloadOf, trailersOf } from '../../../lib/node/cri/grpc.ts';
+import type { CriCall } from '../../../lib/recording/cri.ts';
 
 const GRPC_REPLY = { ':status': 200, 'content-type': 'application/grpc' };
 

@@ -2,8 +2,8 @@
 import type { ChildProcess } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { loadCodec } from '../../../lib/cri/codec.ts';
-import { type ApiRelay, startApiRelay } from '../../../lib/providers/outpost/api-relay.ts';
+import { loadCodec } from '../../../lib/node/cri/codec.ts';
+import { type ApiRelay, startApiRelay } from '../../../lib/node/outpost/api-relay.ts';
 import { startCriFront } from './cri-front.ts';
 import { type KUBELET_DEFECTS, STATE } from './settings.ts';
 import { isBroken, log, settings, startProgram, wrap } from './wrap.ts';

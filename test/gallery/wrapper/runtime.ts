@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { dirname, join } from 'node:path';
-import { loadCodec } from '../../../lib/cri/codec.ts';
+import { loadCodec } from '../../../lib/node/cri/codec.ts';
 import { startCriFront } from './cri-front.ts';
 import { REAL_RUNTIME_SOCKET, type RUNTIME_DEFECTS, STATE } from './settings.ts';
 import { isBroken, log, settings, startProgram, wrap } from './wrap.ts';

@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { mkdirSync, readFileSync, writeSync } from 'node:fs';
 import { constants } from 'node:os';
 import { dirname, join } from 'node:path';
-import type { CriCall } from '../../../lib/cri/types.ts';
+import type { CriCall } from '../../../lib/recording/cri.ts';
 import { LOG_PREFIX, type Settings, STATE } from './settings.ts';
 
 export const settings: Settings = JSON.parse(readFileSync(join(dirname(process.argv[1]!), 'settings.json'), 'utf8'));

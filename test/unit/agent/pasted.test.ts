@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { loadProfile } from '../../../lib/agent/profile.ts';
-import { readBaseline } from '../../../lib/baseline/file.ts';
+import { readBaseline } from '../../../lib/report/store/baseline-file.ts';
 import { KUBELET_HEAD } from '../../fixtures/root.ts';
 import { scratch, SEEDED } from '../../fixtures/support.ts';
 

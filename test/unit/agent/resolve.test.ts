@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { type Agent, parseKubelet, parseRuntime } from '../../../lib/agent/agent.ts';
 import { referenceAgent } from '../../../lib/agent/profile.ts';
 import { resolveAgent } from '../../../lib/agent/resolve.ts';
-import { containerdSuits, etcdFor } from '../../../lib/programs/known.ts';
+import { containerdSuits, etcdFor } from '../../../lib/agent/programs/known.ts';
 import { cgroupVersion } from '../../../lib/providers/native/cgroups.ts';
 import { installAgent, releasesFor } from '../../../lib/providers/native/native-agent.ts';
 import { rejection, scratch } from '../../fixtures/support.ts';

@@ -1,7 +1,7 @@
 import { UsageError } from '../../../lib/errors.ts';
-import { PINS } from '../../../lib/programs/catalogue.ts';
-import type { PackageName, Programs } from '../../../lib/programs/types.ts';
-import { newest, oldestFirst } from '../../../lib/programs/versions.ts';
+import { PINS } from '../../../lib/agent/programs/catalogue.ts';
+import type { PackageName, Programs } from '../../../lib/agent/programs/types.ts';
+import { newest, oldestFirst } from '../../../lib/agent/programs/versions.ts';
 
 /** Sources that have each program's pinned version, and these. */
 export function programsWith(others: Partial<Record<PackageName, string[]>> = {}): Programs {

@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
-import { departedPods } from '../../../lib/invariants/leftovers.ts';
+import { departedPods } from '../../../lib/judge/invariants/leftovers.ts';
 import { readRecording } from '../../../lib/recording/file.ts';
 import { entriesOf } from '../../../lib/recording/recording.ts';
 import { Repeater } from '../../bench/repeated-run.ts';

@@ -1,12 +1,12 @@
 import { appendFileSync, existsSync, readdirSync } from 'node:fs';
 import { expect } from 'chai';
 import { loadProfile } from '../../../lib/agent/profile.ts';
-import { capture } from '../../../lib/capture/command.ts';
-import { folderSource } from '../../../lib/capture/folder-source.ts';
+import { capture } from '../../../lib/cli/commands/capture.ts';
+import { folderSource } from '../../../lib/providers/capture/folder-source.ts';
 import { unitCommand } from '../../../lib/providers/inspect/units.ts';
 import { UsageError } from '../../../lib/errors.ts';
 import { CRI_TABLE, KUBELET_HEAD, layOut } from '../../fixtures/root.ts';
-import { agentFrom } from '../../../lib/runner/options.ts';
+import { agentFrom } from '../../../lib/cli/options.ts';
 import { scratch } from '../../fixtures/support.ts';
 import { BINARY, captureOf } from './support.ts';
 

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { pauseImageOn } from '../../../lib/capture/pause-image.ts';
+import { pauseImageOn } from '../../../lib/providers/capture/pause-image.ts';
 
 const CONFIGS = [{ version: 2, plugins: { 'io.containerd.grpc.v1.cri': { sandbox_image: 'rancher/pause:3' } } }];
 const PINNED = 'io.cri-containerd.image=managed,io.cri-containerd.pinned=pinned';

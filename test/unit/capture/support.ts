@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
-import { capture } from '../../../lib/capture/command.ts';
+import { capture } from '../../../lib/cli/commands/capture.ts';
 import { layOut } from '../../fixtures/root.ts';
 
 export const BINARY = Buffer.from('\x7fELF\0', 'latin1');

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { parse } from 'yaml';
-import { loadCatalogue } from '../../../lib/catalogue/catalogue.ts';
+import { loadCatalogue } from '../../../lib/spec/catalogue/catalogue.ts';
 import { cataloguePage, spans } from '../../tools/catalogue-page.ts';
 import { searchesPage, sightingsOf } from '../../tools/searches-page.ts';
 import { triedPage } from '../../tools/tried-page.ts';

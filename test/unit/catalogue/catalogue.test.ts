@@ -3,14 +3,14 @@ import { basename } from 'node:path';
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { incompatibility } from '../../../lib/agent/versions.ts';
-import { STANDING_CHECKS } from '../../../lib/invariants/invariants.ts';
+import { STANDING_CHECKS } from '../../../lib/judge/invariants/invariants.ts';
 import { UsageError } from '../../../lib/errors.ts';
-import { loadCatalogue, selectSpecs } from '../../../lib/catalogue/catalogue.ts';
+import { loadCatalogue, selectSpecs } from '../../../lib/spec/catalogue/catalogue.ts';
 import { FEATURES } from '../../../lib/spec/needs.ts';
-import { proofSides } from '../../../lib/commands/proof-sides.ts';
+import { proofSides } from '../../../lib/runner/proof-sides.ts';
 import { ABILITIES } from '../../../lib/node/node.ts';
 import { UNREPORTED } from '../../../lib/spec/spec.ts';
-import { hasFix } from '../../../lib/verdict/remedy.ts';
+import { hasFix } from '../../../lib/judge/verdict/remedy.ts';
 import { exampleSpec } from '../../fixtures/rounds.ts';
 import { SEEDED } from '../../fixtures/support.ts';
 

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { loadCatalogue } from '../../../lib/catalogue/catalogue.ts';
+import { loadCatalogue } from '../../../lib/spec/catalogue/catalogue.ts';
 import type { Entry } from '../../../lib/recording/entry.ts';
 import { causesIn } from '../../../lib/runner/causes.ts';
 import type { Spec } from '../../../lib/spec/spec.ts';

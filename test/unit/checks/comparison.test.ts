@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { compare, LATENCY_EVIDENCE, MAX_LATENCY_ROUNDS, MAX_ROUNDS } from '../../../lib/checks/comparison.ts';
+import { compare, LATENCY_EVIDENCE, MAX_LATENCY_ROUNDS, MAX_ROUNDS } from '../../../lib/judge/checks/comparison.ts';
 
 const RUNS = 3000;
 

@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { judgeDeadline } from '../../../lib/checks/deadline.ts';
-import { overloadBetween } from '../../../lib/checks/load.ts';
-import { podGone } from '../../../lib/moments/pod-moments.ts';
+import { judgeDeadline } from '../../../lib/judge/checks/deadline.ts';
+import { overloadBetween } from '../../../lib/judge/checks/load.ts';
+import { podGone } from '../../../lib/recording/moments/pod-moments.ts';
 import { gone, load, pod } from '../../fixtures/entries.ts';
 import { SEEDED } from '../../fixtures/support.ts';
 

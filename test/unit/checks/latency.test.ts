@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { distributionOf, judgeBudget, percentileOf, PERCENTILES } from '../../../lib/checks/latency.ts';
+import { distributionOf, judgeBudget, percentileOf, PERCENTILES } from '../../../lib/judge/checks/latency.ts';
 import { budget } from '../../../lib/cli/flags.ts';
 import { SEEDED } from '../../fixtures/support.ts';
 

@@ -1,8 +1,8 @@
 import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
-import { judgeDeadline } from '../../../lib/checks/deadline.ts';
-import { departedPods, leftoversIn } from '../../../lib/invariants/leftovers.ts';
-import { podGone, podRunning } from '../../../lib/moments/pod-moments.ts';
+import { judgeDeadline } from '../../../lib/judge/checks/deadline.ts';
+import { departedPods, leftoversIn } from '../../../lib/judge/invariants/leftovers.ts';
+import { podGone, podRunning } from '../../../lib/recording/moments/pod-moments.ts';
 import { kubeletStaysUp, terminalPhaseStays } from '../../fixtures/standing.ts';
 import { readRecording } from '../../../lib/recording/file.ts';
 import { entriesOf } from '../../../lib/recording/recording.ts';

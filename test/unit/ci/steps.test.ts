@@ -4,7 +4,7 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import semver from 'semver';
 import which from 'which';
-import { PINS } from '../../../lib/programs/catalogue.ts';
+import { PINS } from '../../../lib/agent/programs/catalogue.ts';
 import { buildProgram } from '../../../lib/cli/program.ts';
 import { stockImageFor } from '../../../lib/providers/kind/stock-images.ts';
 import { actionInputs, load, ROOT, runStep, stepsOf } from '../../tools/steps.ts';

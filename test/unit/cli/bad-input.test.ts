@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
 import { execa } from 'execa';
 import pLimit from 'p-limit';
-import { loadCatalogue } from '../../../lib/catalogue/catalogue.ts';
+import { loadCatalogue } from '../../../lib/spec/catalogue/catalogue.ts';
 
 const BIN = fileURLToPath(new URL('../../../bin/podproof.js', import.meta.url));
 

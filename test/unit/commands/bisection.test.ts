@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { findBoundary, gapBetween } from '../../../lib/commands/bisection.ts';
+import { findBoundary, gapBetween } from '../../../lib/runner/bisection.ts';
 import { SEEDED } from '../../fixtures/support.ts';
 
 describe('findBoundary', () => {

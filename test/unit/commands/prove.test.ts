@@ -1,9 +1,9 @@
 import { expect } from 'chai';
-import { judgeSide, proofStateOf, withProof } from '../../../lib/verdict/proof.ts';
-import { proofSides } from '../../../lib/commands/proof-sides.ts';
+import { judgeSide, proofStateOf, withProof } from '../../../lib/judge/verdict/proof.ts';
+import { proofSides } from '../../../lib/runner/proof-sides.ts';
 import { skipReason } from '../../../lib/spec/needs.ts';
-import { emptyResult } from '../../../lib/verdict/account.ts';
-import { judgeSpec } from '../../../lib/verdict/spec.ts';
+import { emptyResult } from '../../../lib/judge/verdict/account.ts';
+import { judgeSpec } from '../../../lib/judge/verdict/spec.ts';
 import { check, exampleSpec, outcome } from '../../fixtures/rounds.ts';
 import { agent } from '../verdict/examples.ts';
 

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { Attribution } from '../../../lib/cri/attribution.ts';
+import { Attribution } from '../../../lib/node/cri/attribution.ts';
 import { codec, metadataOf, proto } from './fake-runtime.ts';
 
 describe('Attribution', () => {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import { expect } from 'chai';
-import { connectCri } from '../../../lib/cri/client.ts';
+import { connectCri } from '../../../lib/node/cri/client.ts';
 import { codec, fail, FakeRuntime, labelsOf, message, metadataOf, podNamed, reply } from './fake-runtime.ts';
 
 describe('connectCri', () => {

@@ -1,9 +1,9 @@
 import { EventEmitter, once } from 'node:events';
 import fs from 'node:fs';
 import http2 from 'node:http2';
-import { loadCodec } from '../../../lib/cri/codec.ts';
+import { loadCodec } from '../../../lib/node/cri/codec.ts';
 
-export const codec = loadCodec(fs.readFileSync(new URL('../../../lib/cri/cri.proto', import.meta.url), 'utf8'));
+export const codec = loadCodec(fs.readFileSync(new URL('../../../lib/node/cri/cri.proto', import.meta.url), 'utf8'));
 
 function varint(value) {
   return value < 0x80 ? [value] : [(value & 0x7f) | 0x80, ...varint(value >>> 7)];

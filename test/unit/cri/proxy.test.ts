@@ -4,7 +4,7 @@ import http2 from 'node:http2';
 import net from 'node:net';
 import os from 'node:os';
 import { expect } from 'chai';
-import { startCriProxy } from '../../../lib/cri/proxy.ts';
+import { startCriProxy } from '../../../lib/node/cri/proxy.ts';
 import { begin, codec, fail, FakeRuntime, labelsOf, message, metadataOf, podNamed, reply } from './fake-runtime.ts';
 
 const { NGHTTP2_CANCEL, NGHTTP2_NO_ERROR, NGHTTP2_REFUSED_STREAM } = http2.constants;

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { Rules } from '../../../lib/cri/rules.ts';
+import { Rules } from '../../../lib/node/cri/rules.ts';
 import { onNode } from '../../fixtures/entries.ts';
 import { SEEDED } from '../../fixtures/support.ts';
 

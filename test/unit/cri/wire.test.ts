@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import hpack from 'hpack.js';
-import { AuthorityRewriter } from '../../../lib/cri/authority-front.ts';
-import { formatTimeout, frame, MessageReader, outcomeOf, timeoutMsOf, trailersOf } from '../../../lib/cri/grpc.ts';
+import { AuthorityRewriter } from '../../../lib/node/cri/authority-front.ts';
+import { formatTimeout, frame, MessageReader, outcomeOf, timeoutMsOf, trailersOf } from '../../../lib/node/cri/grpc.ts';
 
 const PREFACE = Buffer.from('PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n');
 const [DATA, HEADERS, CONTINUATION] = [0, 1, 9];

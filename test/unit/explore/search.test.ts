@@ -1,10 +1,10 @@
 import { expect } from 'chai';
 import { range } from 'd3-array';
 import fc from 'fast-check';
-import { Planner, planSchema } from '../../../lib/explore/planner.ts';
-import { canJoin } from '../../../lib/explore/batch.ts';
-import { contains, controlOf, simplerThan, sizeOf, without } from '../../../lib/explore/shrinking.ts';
-import { flawOf, needsOf, scenarioName, scenarioSchema } from '../../../lib/scenarios/scenario.ts';
+import { Planner, planSchema } from '../../../lib/runner/search/planner.ts';
+import { canJoin } from '../../../lib/runner/search/batch.ts';
+import { contains, controlOf, simplerThan, sizeOf, without } from '../../../lib/runner/search/shrinking.ts';
+import { flawOf, needsOf, scenarioName, scenarioSchema } from '../../../lib/spec/scenarios/scenario.ts';
 
 const STEPS = [
   { event: 'RunPodSandbox' },

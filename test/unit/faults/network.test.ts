@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { failingNetworkPlugin } from '../../../lib/faults/network.ts';
-import type { Testbed } from '../../../lib/node/scene.ts';
+import type { Testbed } from '../../../lib/node/testbed.ts';
 
 const FOLDER = '/etc/cni/net.d';
 const NETWORK = '{ "name": "pods", "plugins": [{ "type": "ptp" }] }\n';

@@ -3,8 +3,8 @@ import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import tar from 'tar-stream';
-import { archiveOf, buildImage } from '../../../lib/images/build.ts';
-import { startRegistry } from '../../../lib/images/registry.ts';
+import { archiveOf, buildImage } from '../../../lib/node/images/build.ts';
+import { startRegistry } from '../../../lib/node/images/registry.ts';
 
 const busybox = Buffer.from('stands in for a program');
 const build = (role, command = ['sh']) => buildImage({ busybox, architecture: 'arm64', role, command });

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { historyOf } from '../../../lib/history/history.ts';
-import { gapsBetween } from '../../../lib/history/spans.ts';
-import { INVARIANT_IDS, undecidedIn, violationsIn } from '../../../lib/invariants/invariants.ts';
+import { historyOf } from '../../../lib/recording/history/history.ts';
+import { gapsBetween } from '../../../lib/recording/history/spans.ts';
+import { INVARIANT_IDS, undecidedIn, violationsIn } from '../../../lib/judge/invariants/invariants.ts';
 import { command, Life } from '../../fixtures/life.ts';
 import { invariantsPage } from '../../tools/invariants-page.ts';
 

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { judgeDeadline } from '../../../lib/checks/deadline.ts';
-import { departedPods, nothingLeftOf } from '../../../lib/invariants/leftovers.ts';
+import { judgeDeadline } from '../../../lib/judge/checks/deadline.ts';
+import { departedPods, nothingLeftOf } from '../../../lib/judge/invariants/leftovers.ts';
 import { cri, gone, inventory, mirrorOf, onNode, pod, uidOf } from '../../fixtures/entries.ts';
 
 const SANDBOX = 'a1'.repeat(32);

@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
-import { historyOf } from '../../../lib/history/history.ts';
-import { violationsIn } from '../../../lib/invariants/invariants.ts';
+import { historyOf } from '../../../lib/recording/history/history.ts';
+import { violationsIn } from '../../../lib/judge/invariants/invariants.ts';
 import { readRecording } from '../../../lib/recording/file.ts';
 
 const entries = await readRecording(fileURLToPath(new URL('../../fixtures/recordings/restart-rules.jsonl', import.meta.url)));

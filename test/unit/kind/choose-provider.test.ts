@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { chooseProvider } from '../../../lib/runner/choose-provider.ts';
+import { chooseProvider } from '../../../lib/cli/choose-provider.ts';
 import { UsageError } from '../../../lib/errors.ts';
 import { DOCKER_INFO, rejection, standInMachine } from './stand-ins.ts';
 

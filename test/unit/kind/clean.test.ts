@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { expect } from 'chai';
-import { clean } from '../../../lib/cli/clean.ts';
+import { clean } from '../../../lib/cli/commands/clean.ts';
 import { StateFolder } from '../../../lib/providers/state.ts';
 import { DOCKER_INFO, PODMAN_INFO, standInMachine } from './stand-ins.ts';
 

@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { expect } from 'chai';
 import { type Agent, parseKubelet, parseRuntime } from '../../../lib/agent/agent.ts';
 import { kindProvider } from '../../../lib/providers/kind/provider.ts';
-import { planPair } from '../../../lib/runner/environment.ts';
+import { planPair } from '../../../lib/cli/environment.ts';
 import { referenceUse } from '../../../lib/runner/run-plan.ts';
 import { programsWith } from '../agent/stand-in-programs.ts';
 import { scratch } from '../../fixtures/support.ts';

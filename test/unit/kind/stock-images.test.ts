@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import semver from 'semver';
-import { PINS } from '../../../lib/programs/catalogue.ts';
+import { PINS } from '../../../lib/agent/programs/catalogue.ts';
 import { kindFor, stockImageFor, stockImages } from '../../../lib/providers/kind/stock-images.ts';
 
 describe('stock node images', () => {

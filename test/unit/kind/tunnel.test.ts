@@ -3,7 +3,7 @@ import { connect, createServer } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { Tunnels } from '../../../lib/providers/outpost/tunnel.ts';
+import { Tunnels } from '../../../lib/node/outpost/tunnel.ts';
 import { SEEDED } from './stand-ins.ts';
 
 describe('tunnels', () => {

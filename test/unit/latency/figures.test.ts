@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { parse } from 'csv-parse/sync';
-import { latencyRound } from '../../../lib/latency/spec.ts';
-import { figuresOf, withFigures } from '../../../lib/latency/rounds.ts';
+import { latencyRound } from '../../../lib/runner/latency/spec.ts';
+import { figuresOf, withFigures } from '../../../lib/runner/latency/rounds.ts';
 import { gatherEvidence } from '../../../lib/report/evidence/gather.ts';
 import { latencyCsv, latencyTable } from '../../../lib/report/formats/latency.ts';
 import { Markup } from '../../../lib/report/html/markup.ts';
 import { htmlReport } from '../../../lib/report/html/page.ts';
-import { runSchema } from '../../../lib/results/schema.ts';
-import { judgeLatency } from '../../../lib/verdict/latency.ts';
+import { runSchema } from '../../../lib/judge/results.ts';
+import { judgeLatency } from '../../../lib/judge/verdict/latency.ts';
 import { outcome } from '../../fixtures/rounds.ts';
 import { FOLDERS, readJson } from '../released/readings.ts';
 

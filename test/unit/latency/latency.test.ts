@@ -1,12 +1,12 @@
 import { expect } from 'chai';
 import { parse } from 'csv-parse/sync';
-import { MAX_LATENCY_ROUNDS } from '../../../lib/checks/comparison.ts';
+import { MAX_LATENCY_ROUNDS } from '../../../lib/judge/checks/comparison.ts';
 import { budget, LATENCY_DEFAULTS } from '../../../lib/cli/flags.ts';
-import { planLatency } from '../../../lib/latency/command.ts';
-import { allRounds, playLatency, samplesOf, withFigures } from '../../../lib/latency/rounds.ts';
+import { planLatency } from '../../../lib/runner/latency/plan.ts';
+import { allRounds, playLatency, samplesOf, withFigures } from '../../../lib/runner/latency/rounds.ts';
 import { latencyCsv } from '../../../lib/report/formats/latency.ts';
-import { runSchema } from '../../../lib/results/schema.ts';
-import { judgeLatency } from '../../../lib/verdict/latency.ts';
+import { runSchema } from '../../../lib/judge/results.ts';
+import { judgeLatency } from '../../../lib/judge/verdict/latency.ts';
 import { exampleSpec, outcome } from '../../fixtures/rounds.ts';
 import { agent as agentReport, run } from '../verdict/examples.ts';
 

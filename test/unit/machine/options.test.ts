@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { agentsFrom, commandLine } from '../../../lib/runner/options.ts';
+import { agentsFrom, commandLine } from '../../../lib/cli/options.ts';
 
 const machines = (options) => agentsFrom({ provider: 'machine', ...options }).map(({ machine }) => machine);
 

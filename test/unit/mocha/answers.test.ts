@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { expect } from 'chai';
-import { answerForAll, answerForSpec } from '../../../lib/mocha/answers.ts';
+import { answerForAll, answerForSpec } from '../../../lib/cli/mocha/answers.ts';
 import { result, run } from '../verdict/examples.ts';
 
 const FILE = '/package/suites/a.spec.ts';

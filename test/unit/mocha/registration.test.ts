@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { expect } from 'chai';
-import { loadCatalogue } from '../../../lib/catalogue/catalogue.ts';
+import { loadCatalogue } from '../../../lib/spec/catalogue/catalogue.ts';
 import { CHECKOUT, mocha, PARALLEL, SERIAL, specText } from '../../fixtures/mocha.ts';
 import { scratch } from '../../fixtures/support.ts';
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import { execa } from 'execa';
 import { UsageError } from '../../../lib/errors.ts';
-import { KEYS, readSettings, variableOf, VARIABLES } from '../../../lib/mocha/settings.ts';
+import { KEYS, readSettings, variableOf, VARIABLES } from '../../../lib/cli/mocha/settings.ts';
 import { CHECKOUT } from '../../fixtures/mocha.ts';
 import { scratch } from '../../fixtures/support.ts';
 
@@ -93,7 +93,7 @@ describe('the settings of specs under mocha', () => {
       (name) => readFileSync(join(CHECKOUT, 'lib', name), 'utf8').match(/(?<=env\.)PODPROOF_\w+/g) ?? [],
     );
     expect(read).to.include('PODPROOF_CACHE');
-    expect(VARIABLES, 'the variables that lib/mocha/settings.ts accepts').to.include.members(read);
+    expect(VARIABLES, 'the variables that lib/cli/mocha/settings.ts accepts').to.include.members(read);
   });
 
   it('are all in the manual', () => {

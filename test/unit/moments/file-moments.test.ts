@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { fileGone, nothingMountedIn } from '../../../lib/moments/node-moments.ts';
-import { timeOf } from '../../../lib/recording/moment.ts';
+import { fileGone, nothingMountedIn } from '../../../lib/recording/moments/node-moments.ts';
+import { timeOf } from '../../../lib/recording/moments/moment.ts';
 import { inventory } from '../../fixtures/entries.ts';
 
 describe("moments on the node's files", () => {

@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { splitDeletions } from '../../../lib/moments/phases.ts';
+import { splitDeletions } from '../../../lib/recording/phases.ts';
 import type { Entry } from '../../../lib/recording/entry.ts';
 import { readRecording } from '../../../lib/recording/file.ts';
 import { cri, gone, load, mirrorOf, onNode, pod } from '../../fixtures/entries.ts';

@@ -1,9 +1,9 @@
 import { expect } from 'chai';
-import { leftAsStatusUnknown } from '../../../lib/moments/signature.ts';
-import { explainPod } from '../../../lib/moments/explain.ts';
-import { callSucceeded } from '../../../lib/moments/calls.ts';
-import { podEvent, podGone, podRunning, podTerminating, replicasRunning } from '../../../lib/moments/pod-moments.ts';
-import { timeOf } from '../../../lib/recording/moment.ts';
+import { leftAsStatusUnknown } from '../../../lib/recording/signature.ts';
+import { explainPod } from '../../../lib/recording/explain.ts';
+import { callSucceeded } from '../../../lib/recording/moments/calls.ts';
+import { podEvent, podGone, podRunning, podTerminating, replicasRunning } from '../../../lib/recording/moments/pod-moments.ts';
+import { timeOf } from '../../../lib/recording/moments/moment.ts';
 import { cri, exit, gone, pod } from '../../fixtures/entries.ts';
 
 const statuses = (...containerStatuses) => ({ status: { containerStatuses } });

@@ -1,9 +1,9 @@
 import { expect } from 'chai';
-import { callArrived, callSucceeded } from '../../../lib/moments/calls.ts';
-import { nodeCondition } from '../../../lib/moments/node-moments.ts';
-import { podEvent, podGone, podMoment, podRunning, replicasRunning } from '../../../lib/moments/pod-moments.ts';
-import { cameAfter, missingAfter } from '../../../lib/moments/wording.ts';
-import { firstEntry } from '../../../lib/recording/moment.ts';
+import { callArrived, callSucceeded } from '../../../lib/recording/moments/calls.ts';
+import { nodeCondition } from '../../../lib/recording/moments/node-moments.ts';
+import { podEvent, podGone, podMoment, podRunning, replicasRunning } from '../../../lib/recording/moments/pod-moments.ts';
+import { cameAfter, missingAfter } from '../../../lib/recording/moments/wording.ts';
+import { firstEntry } from '../../../lib/recording/moments/moment.ts';
 import { podView } from '../../../lib/spec/pod-view.ts';
 import { given } from '../../../lib/spec/waiting.ts';
 import { checkerAt } from '../../fixtures/checker.ts';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { expect } from 'chai';
-import { startLogind } from '../../../lib/plugins/logind.ts';
+import { startLogind } from '../../../lib/node/plugins/logind.ts';
 import { eventually, scratch } from '../../fixtures/support.ts';
 
 /** As much of a method call as the stand-in reads: its lengths, its serial, and these words. */

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { checkRoom, sha256Of } from '../../../lib/programs/index.ts';
+import { checkRoom, sha256Of } from '../../../lib/agent/programs/index.ts';
 import { script, sha256, usageError, useWorld } from './fixtures.ts';
 
 const RUNC = script('runc 1.1.5');
@@ -125,7 +125,7 @@ describe('the cache of programs', () => {
   for (const next of ['1.1.5', '1.1.12']) {
     it(`clears what a run killed while fetching 1.1.5 left, when ${next} is installed`, async () => {
       const stalled = stallDownload(world.publishRunc('1.1.5'));
-      const index = JSON.stringify(new URL('../../../lib/programs/index.ts', import.meta.url));
+      const index = JSON.stringify(new URL('../../../lib/agent/programs/index.ts', import.meta.url));
       const code = `const programs = (await import(${index})).openPrograms({ architecture: 'amd64' });
         await programs.install(await programs.resolve({ name: 'runc' }));`;
       const env = { ...world.env, PODPROOF_CACHE: world.cacheDir };

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { CONTENTS } from '../../../lib/programs/catalogue.ts';
+import { CONTENTS } from '../../../lib/agent/programs/catalogue.ts';
 import { sha256, usageError, useWorld, writeProgram } from './fixtures.ts';
 
 function build(part, version, number = 0) {

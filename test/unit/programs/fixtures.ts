@@ -8,7 +8,7 @@ import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { expect } from 'chai';
 import tar from 'tar-stream';
-import { openPrograms } from '../../../lib/programs/index.ts';
+import { openPrograms } from '../../../lib/agent/programs/index.ts';
 import { UsageError } from '../../../lib/errors.ts';
 
 export const sha256 = (content) => createHash('sha256').update(content).digest('hex');

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { MockAgent } from 'undici';
-import { Downloader } from '../../../lib/programs/downloader.ts';
+import { Downloader } from '../../../lib/agent/programs/downloader.ts';
 import { rejection } from '../../fixtures/support.ts';
 
 const TAGS = 'api.github.com/repos/containerd/containerd/git/matching-refs/tags/v';

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { copyFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { executablesOf, HOST_ARCHITECTURE } from '../../../lib/programs/catalogue.ts';
+import { executablesOf, HOST_ARCHITECTURE } from '../../../lib/agent/programs/catalogue.ts';
 import { script, usageError, useWorld, writeProgram } from './fixtures.ts';
 
 describe("the machine's own programs", () => {
@@ -53,7 +53,7 @@ describe('the iptables wrapper', () => {
     const [bin, lib] = [join(world.dir, 'a b/bin'), join(world.dir, 'a b/lib')];
     writeProgram(join(lib, 'xtables-nft-multi'), '#!/bin/sh\nprintf "%s\\n" "$XTABLES_LIBDIR" "$@"\n');
     writeProgram(join(bin, 'iptables-save'), '');
-    copyFileSync(new URL('../../../lib/programs/iptables.sh', import.meta.url), join(bin, 'iptables-save'));
+    copyFileSync(new URL('../../../lib/agent/programs/iptables.sh', import.meta.url), join(bin, 'iptables-save'));
     symlinkSync(join(bin, 'iptables-save'), join(world.dir, 'link'));
     for (const path of [join(bin, 'iptables-save'), join(world.dir, 'link')]) {
       const [extensions, ...args] = execFileSync('sh', [path, '-t', 'two words']).toString().trim().split('\n');

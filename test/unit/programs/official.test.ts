@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { execa } from 'execa';
-import { executablesOf, HOST_PLATFORM, PINS } from '../../../lib/programs/catalogue.ts';
+import { executablesOf, HOST_PLATFORM, PINS } from '../../../lib/agent/programs/catalogue.ts';
 import { script, sha256, tarball, usageError, useWorld } from './fixtures.ts';
 
 const run = (binDir, program) => execFileSync(join(binDir, program), { encoding: 'utf8' }).trim();
@@ -119,7 +119,7 @@ describe('official downloads', () => {
 
   it('on a Mac, asks for its own kind, and for Linux programs of the architecture named', async () => {
     const program = `
-      import { openPrograms } from '${new URL('../../../lib/programs/index.ts', import.meta.url)}';
+      import { openPrograms } from '${new URL('../../../lib/agent/programs/index.ts', import.meta.url)}';
       const programs = openPrograms(${JSON.stringify({ architecture: 'amd64', cacheDir: world.cacheDir, env: world.env })});
       for (const name of ['kind', 'node', 'runc']) await programs.resolve({ name }).catch(() => {});`;
     const asMac = `Object.defineProperties(process, { platform: { value: 'darwin' }, arch: { value: 'arm64' } })`;

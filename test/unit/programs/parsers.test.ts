@@ -1,12 +1,12 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import semver from 'semver';
-import { PACKAGE_NAMES, PINS } from '../../../lib/programs/catalogue.ts';
-import { upstreamVersion } from '../../../lib/programs/debian.ts';
-import { isStaticElf } from '../../../lib/programs/machine.ts';
-import { checksumFor } from '../../../lib/programs/official.ts';
-import { pickMirror } from '../../../lib/programs/private-apt.ts';
-import { covers, isRelease, lineOf, nearest, parseVersion } from '../../../lib/programs/versions.ts';
+import { PACKAGE_NAMES, PINS } from '../../../lib/agent/programs/catalogue.ts';
+import { upstreamVersion } from '../../../lib/agent/programs/debian.ts';
+import { isStaticElf } from '../../../lib/agent/programs/machine.ts';
+import { checksumFor } from '../../../lib/agent/programs/official.ts';
+import { pickMirror } from '../../../lib/agent/programs/private-apt.ts';
+import { covers, isRelease, lineOf, nearest, parseVersion } from '../../../lib/agent/programs/versions.ts';
 import { UsageError } from '../../../lib/errors.ts';
 import { sha256 } from './fixtures.ts';
 

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { execaNode } from 'execa';
-import { runTool } from '../../../lib/programs/tool.ts';
+import { runTool } from '../../../lib/agent/programs/tool.ts';
 import { eventually, isRunning, rejection, scratch } from '../../fixtures/support.ts';
 
 describe('runTool', () => {
@@ -34,7 +34,7 @@ describe('runTool', () => {
 
   it('ends the tool and its children when the run is killed', async () => {
     const source = `
-      import { runTool } from '${new URL('../../../lib/programs/tool.ts', import.meta.url)}';
+      import { runTool } from '${new URL('../../../lib/agent/programs/tool.ts', import.meta.url)}';
       await runTool(process.argv[2], [], { env: process.env });`;
     const run = execaNode(file('run.mjs', source), [stalling()], { nodeOptions: ['--import', 'tsx'], reject: false });
     await started();

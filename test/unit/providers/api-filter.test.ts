@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { requestOf } from '../../../lib/providers/outpost/api-filter.ts';
+import { requestOf } from '../../../lib/node/outpost/api-filter.ts';
 import { SEEDED } from '../../fixtures/support.ts';
 
 describe("a kubelet's request, in the words of RBAC", () => {

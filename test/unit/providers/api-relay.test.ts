@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import { parse as parseYaml } from 'yaml';
 import { kubeletKubeconfig } from '../../../lib/providers/kind/worker-config.ts';
-import { startApiRelay } from '../../../lib/providers/outpost/api-relay.ts';
+import { startApiRelay } from '../../../lib/node/outpost/api-relay.ts';
 
 describe('the API relay', () => {
   let api, apiSockets, relay, hits, heard;

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { clockMatcher } from '../../../lib/providers/outpost/connect.ts';
+import { clockMatcher } from '../../../lib/node/outpost/connect.ts';
 import { SEEDED } from '../../fixtures/support.ts';
 
 describe("the outpost's clock", () => {

@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { expect } from 'chai';
-import { takeInventory } from '../../../lib/providers/outpost/inventory.ts';
-import { containerdTools } from '../../../lib/runtimes/containerd.ts';
+import { takeInventory } from '../../../lib/node/outpost/inventory.ts';
+import { containerdTools } from '../../../lib/node/runtimes/containerd.ts';
 import { rejection, scratch } from '../../fixtures/support.ts';
 
 const STORE = 'var/lib/cni/networks';

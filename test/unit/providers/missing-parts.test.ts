@@ -2,8 +2,8 @@ import { expect } from 'chai';
 import { UsageError } from '../../../lib/errors.ts';
 import { CONTAINERD_CONFIG, containerdSettings } from '../../../lib/providers/config/containerd-config.ts';
 import { kubeletSettings } from '../../../lib/providers/config/kubelet-config.ts';
-import { fullImageName } from '../../../lib/providers/node-images.ts';
-import { agentFrom, referenceFrom } from '../../../lib/runner/options.ts';
+import { fullImageName } from '../../../lib/node/images/node-images.ts';
+import { agentFrom, referenceFrom } from '../../../lib/cli/options.ts';
 import { CRI_TABLE, KUBELET_HEAD, layOut } from '../../fixtures/root.ts';
 import { scratch } from '../../fixtures/support.ts';
 

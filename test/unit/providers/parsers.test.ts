@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { parseCgroups } from '../../../lib/providers/native/cgroups.ts';
-import { splitImageName } from '../../../lib/providers/node-images.ts';
+import { splitImageName } from '../../../lib/node/images/node-images.ts';
 import { SEEDED } from '../../fixtures/support.ts';
 
 describe('parseCgroups', () => {

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { supervise } from '../../../lib/providers/outpost/supervisor.ts';
+import { supervise } from '../../../lib/node/outpost/supervisor.ts';
 import { eventually, isRunning, scratch } from '../../fixtures/support.ts';
 
 const UP = ['echo up', 'exec sleep 300'];

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { nodeCondition } from '../../../lib/moments/node-moments.ts';
-import { firstEntry, MomentFinder, timeOf } from '../../../lib/recording/moment.ts';
+import { nodeCondition } from '../../../lib/recording/moments/node-moments.ts';
+import { firstEntry, MomentFinder, timeOf } from '../../../lib/recording/moments/moment.ts';
 import { exit, load, ready } from '../../fixtures/entries.ts';
 import { SEEDED } from '../../fixtures/support.ts';
 

@@ -1,9 +1,9 @@
 import { getEventListeners } from 'node:events';
 import { expect } from 'chai';
-import { inventoryShows, nodeCondition } from '../../../lib/moments/node-moments.ts';
+import { inventoryShows, nodeCondition } from '../../../lib/recording/moments/node-moments.ts';
 import { Inconclusive } from '../../../lib/errors.ts';
 import { MAX_ENTRIES, Recording } from '../../../lib/recording/recording.ts';
-import { awaitMoment } from '../../../lib/node/scene.ts';
+import { awaitMoment } from '../../../lib/node/testbed.ts';
 import { inventory, load, ready } from '../../fixtures/entries.ts';
 import { rejection } from '../../fixtures/support.ts';
 

@@ -2,13 +2,13 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { loadProfile } from '../../../lib/agent/profile.ts';
-import { readBaseline } from '../../../lib/baseline/file.ts';
-import { loadOwnSpec } from '../../../lib/catalogue/own-specs.ts';
-import { readExploration, readProgress } from '../../../lib/explore/saved.ts';
+import { readBaseline } from '../../../lib/report/store/baseline-file.ts';
+import { loadOwnSpec } from '../../../lib/spec/catalogue/own-specs.ts';
+import { readExploration, readProgress } from '../../../lib/runner/search/saved.ts';
 import { requireWholeNode } from '../../../lib/providers/config/missing-parts.ts';
 import { readSavedRun } from '../../../lib/report/store/saved-run.ts';
-import { exitCodeOf } from '../../../lib/verdict/policy.ts';
-import { judgeAgain } from '../../../lib/verdict/saved.ts';
+import { exitCodeOf } from '../../../lib/judge/verdict/policy.ts';
+import { judgeAgain } from '../../../lib/judge/verdict/saved.ts';
 import { lost } from './lost.ts';
 import { readJson, STORED } from './readings.ts';
 

@@ -6,7 +6,7 @@ import { parse } from 'yaml';
 import { readRecording } from '../../../lib/recording/file.ts';
 import { OutputFolder } from '../../../lib/report/store/output-folder.ts';
 import { readSavedRun } from '../../../lib/report/store/saved-run.ts';
-import { chooseSpecs } from '../../../lib/runner/choose-specs.ts';
+import { chooseSpecs } from '../../../lib/cli/choose-specs.ts';
 import { scratch } from '../../fixtures/support.ts';
 import { lost } from './lost.ts';
 import { agentOf, drawnOf, FOLDERS, readJson, report, STORED } from './readings.ts';

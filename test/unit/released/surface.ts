@@ -40,7 +40,7 @@ export async function demands(root: string): Promise<Lists> {
   return Object.fromEntries((await commandsIn(root)).map((each) => [each.name(), demandsOf(each)]));
 }
 
-export async function specs(root: string, file = 'lib/catalogue/catalogue.ts'): Promise<Lists> {
+export async function specs(root: string, file = 'lib/spec/catalogue/catalogue.ts'): Promise<Lists> {
   const catalogue = await (await load(root, file)).loadCatalogue();
   return Object.fromEntries(
     catalogue.map(({ id, tags, checks }) => [
@@ -51,7 +51,7 @@ export async function specs(root: string, file = 'lib/catalogue/catalogue.ts'): 
 }
 
 /** The checks that every spec gets. */
-export async function standingChecks(root: string, file = 'lib/invariants/standing.ts'): Promise<Lists> {
+export async function standingChecks(root: string, file = 'lib/judge/invariants/invariants.ts'): Promise<Lists> {
   return { ids: Object.keys((await load(root, file)).STANDING_CHECKS) };
 }
 
@@ -101,7 +101,7 @@ function fieldsOf(schema: any, path = ''): string[] {
 /** Reading a saved run cannot show that a field was dropped from the schema, which lets unknown fields through. */
 export async function fields(root: string): Promise<Lists> {
   return {
-    results: fieldsOf(z.toJSONSchema((await load(root, 'lib/results/schema.ts')).runSchema, { io: 'input' })),
+    results: fieldsOf(z.toJSONSchema((await load(root, 'lib/judge/results.ts')).runSchema, { io: 'input' })),
     profile: fieldsOf(JSON.parse(read(root, 'clusters/profile.schema.json'))),
   };
 }

@@ -4,7 +4,7 @@ import type { Entry } from '../../../lib/recording/entry.ts';
 import { apiMarks } from '../../../lib/report/evidence/api-marks.ts';
 import { callMarks } from '../../../lib/report/evidence/call-marks.ts';
 import { checkMarks, faultMarks, processMarks } from '../../../lib/report/evidence/node-marks.ts';
-import { landmarksOf, focusOf } from '../../../lib/report/evidence/violation.ts';
+import { landmarksOf, focusOf } from '../../../lib/report/evidence/focus.ts';
 import { cri, exit, gone, inventory, onNode, pod, ready } from '../../fixtures/entries.ts';
 import { SEEDED } from '../../fixtures/support.ts';
 

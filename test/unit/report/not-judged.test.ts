@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { markdownSummary } from '../../../lib/report/formats/summary.ts';
 import { verdictTable } from '../../../lib/report/formats/terminal.ts';
-import { notJudged } from '../../../lib/report/changes.ts';
+import { notJudged } from '../../../lib/report/remarks.ts';
 import { agent, result, run } from '../verdict/examples.ts';
 
 const configuration = {

@@ -14,7 +14,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { SaxesParser } from 'saxes';
-import { report } from '../../../lib/cli/report.ts';
+import { report } from '../../../lib/cli/commands/report.ts';
 import { UsageError } from '../../../lib/errors.ts';
 import { mergedHtmlReport } from '../../../lib/report/html/merged-page.ts';
 import { MAX_FILES_BYTES, MAX_RESULTS_BYTES } from '../../../lib/report/store/saved-files.ts';

@@ -2,9 +2,9 @@ import { expect } from 'chai';
 import { matrixTable } from '../../../lib/report/formats/matrix-table.ts';
 import { joinShards } from '../../../lib/report/store/shards.ts';
 import { matrixOf } from '../../../lib/report/write-matrix.ts';
-import { exitCodeOfAll } from '../../../lib/verdict/policy.ts';
+import { exitCodeOfAll } from '../../../lib/judge/verdict/policy.ts';
 import { headlineOf } from '../../../lib/report/headline.ts';
-import { runSchema } from '../../../lib/results/schema.ts';
+import { runSchema } from '../../../lib/judge/results.ts';
 import { agent, result, run } from '../verdict/examples.ts';
 
 const plan = [['a', 'b'], ['c'], ['d']];

@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
 import { execaNode } from 'execa';
 import { MAX_ATTACHED_LOG_BYTES } from '../../../lib/report/formats/allure-result.ts';
-import { runSchema } from '../../../lib/results/schema.ts';
+import { runSchema } from '../../../lib/judge/results.ts';
 import { result, run, side } from '../verdict/examples.ts';
 import { listing } from './scratch.ts';
 

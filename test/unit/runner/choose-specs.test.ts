@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { chooseSpecs } from '../../../lib/runner/choose-specs.ts';
+import { chooseSpecs } from '../../../lib/cli/choose-specs.ts';
 import { commaList, shard } from '../../../lib/cli/flags.ts';
 import { rejection, scratch } from '../../fixtures/support.ts';
 import { saveRun } from '../report/save-run.ts';

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { split } from 'shlex';
-import { agentFrom, commandLine, referenceFrom } from '../../../lib/runner/options.ts';
+import { agentFrom, commandLine, referenceFrom } from '../../../lib/cli/options.ts';
 import { scratch, SEEDED } from '../../fixtures/support.ts';
 
 describe('agent options', () => {

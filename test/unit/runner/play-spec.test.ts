@@ -1,10 +1,10 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { MAX_ROUNDS } from '../../../lib/checks/comparison.ts';
+import { MAX_ROUNDS } from '../../../lib/judge/checks/comparison.ts';
 import { playSpec } from '../../../lib/runner/run-plan.ts';
-import { judgeSpec } from '../../../lib/verdict/spec.ts';
+import { judgeSpec } from '../../../lib/judge/verdict/spec.ts';
 import { summaryOf } from '../../../lib/report/wording.ts';
-import { runSchema } from '../../../lib/results/schema.ts';
+import { runSchema } from '../../../lib/judge/results.ts';
 import { check, exampleSpec, outcome } from '../../fixtures/rounds.ts';
 import { SEEDED } from '../../fixtures/support.ts';
 import { run } from '../verdict/examples.ts';

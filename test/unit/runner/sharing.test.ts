@@ -1,8 +1,8 @@
 import { expect } from 'chai';
-import { Rules } from '../../../lib/cri/rules.ts';
+import { Rules } from '../../../lib/node/cri/rules.ts';
 import { canShare, concerns, confinedTo } from '../../../lib/runner/shared-namespace.ts';
-import { roundOf, roundVerdict } from '../../../lib/verdict/round.ts';
-import { afterSharing, standsAsShared } from '../../../lib/verdict/sharing.ts';
+import { roundOf, roundVerdict } from '../../../lib/judge/verdict/round.ts';
+import { afterSharing, standsAsShared } from '../../../lib/judge/verdict/sharing.ts';
 import { Recording } from '../../../lib/recording/recording.ts';
 import { cri, exit, inventory, load, onNode, pod, ready } from '../../fixtures/entries.ts';
 import { check, exampleSpec, outcome } from '../../fixtures/rounds.ts';

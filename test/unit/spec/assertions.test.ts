@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { assert, expect } from 'chai';
 import { Inconclusive } from '../../../lib/errors.ts';
-import { podGone } from '../../../lib/moments/pod-moments.ts';
+import { podGone } from '../../../lib/recording/moments/pod-moments.ts';
 import { checkerAt, DEADLINE, HOUR } from '../../fixtures/checker.ts';
 import { gone, load } from '../../fixtures/entries.ts';
 import { rejection } from '../../fixtures/support.ts';

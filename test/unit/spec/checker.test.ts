@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect } from 'chai';
-import { podGone } from '../../../lib/moments/pod-moments.ts';
+import { podGone } from '../../../lib/recording/moments/pod-moments.ts';
 import { Inconclusive } from '../../../lib/errors.ts';
 import { checkerAt, DEADLINE, HOUR } from '../../fixtures/checker.ts';
 import { gone, load, pod } from '../../fixtures/entries.ts';

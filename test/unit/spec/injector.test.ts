@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { Inconclusive } from '../../../lib/errors.ts';
 import { Injector } from '../../../lib/spec/injector.ts';
-import { roundVerdict } from '../../../lib/verdict/round.ts';
+import { roundVerdict } from '../../../lib/judge/verdict/round.ts';
 import { Recording } from '../../../lib/recording/recording.ts';
 import { exampleSpec, outcome } from '../../fixtures/rounds.ts';
 import { rejection } from '../../fixtures/support.ts';

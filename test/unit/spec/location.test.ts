@@ -27,6 +27,6 @@ describe('locationIn', () => {
   });
 
   it('gives none for a check that podproof makes itself, whoever waits for it', () => {
-    expect(located(`body (${PACKAGE}lib/latency/spec.ts:47:3)`, 'async main (/project/run.ts:1:1)')).to.equal(undefined);
+    expect(located(`body (${PACKAGE}lib/runner/latency/spec.ts:47:3)`, 'async main (/project/run.ts:1:1)')).to.equal(undefined);
   });
 });

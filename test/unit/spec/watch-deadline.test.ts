@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
-import { podGone } from '../../../lib/moments/pod-moments.ts';
+import { podGone } from '../../../lib/recording/moments/pod-moments.ts';
 import { Checker } from '../../../lib/spec/checker.ts';
 import { checkerAt, CHECKS, HOUR } from '../../fixtures/checker.ts';
 import { gone, load, pod } from '../../fixtures/entries.ts';

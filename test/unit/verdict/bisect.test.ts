@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { failsCheck } from '../../../lib/verdict/policy.ts';
-import { judgeSpec } from '../../../lib/verdict/spec.ts';
+import { failsCheck } from '../../../lib/judge/verdict/policy.ts';
+import { judgeSpec } from '../../../lib/judge/verdict/spec.ts';
 import { check, exampleSpec, outcome } from '../../fixtures/rounds.ts';
 
 const spec = exampleSpec({ checks: { deleted: 'The pod is gone', other: 'Something else holds' } });

@@ -1,4 +1,4 @@
-import type { AgentReport, Run, SpecResult } from '../../../lib/results/schema.ts';
+import type { AgentReport, Run, SpecResult } from '../../../lib/judge/results.ts';
 
 export function agent(kubelet = '1.34.3'): AgentReport {
   return {

@@ -1,11 +1,11 @@
 import { expect } from 'chai';
-import { judgeSpec } from '../../../lib/verdict/spec.ts';
+import { judgeSpec } from '../../../lib/judge/verdict/spec.ts';
 import { meets, skipReason } from '../../../lib/spec/needs.ts';
-import { proofSides } from '../../../lib/commands/proof-sides.ts';
-import { exitCodeOfAll } from '../../../lib/verdict/policy.ts';
+import { proofSides } from '../../../lib/runner/proof-sides.ts';
+import { exitCodeOfAll } from '../../../lib/judge/verdict/policy.ts';
 import { headlineOf } from '../../../lib/report/headline.ts';
-import { notJudged } from '../../../lib/report/changes.ts';
-import { standsAsShared } from '../../../lib/verdict/sharing.ts';
+import { notJudged } from '../../../lib/report/remarks.ts';
+import { standsAsShared } from '../../../lib/judge/verdict/sharing.ts';
 import { check, exampleSpec, outcome } from '../../fixtures/rounds.ts';
 import { agent, run } from './examples.ts';
 

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { exitCodeOfAll, VERDICTS_WORST_FIRST } from '../../../lib/verdict/policy.ts';
+import { exitCodeOfAll, VERDICTS_WORST_FIRST } from '../../../lib/judge/verdict/policy.ts';
 import { headlineOf } from '../../../lib/report/headline.ts';
 import { everyVerdict, result, run, side } from './examples.ts';
 

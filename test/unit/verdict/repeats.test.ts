@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { verdictTable } from '../../../lib/report/formats/terminal.ts';
-import { combineRepeats } from '../../../lib/verdict/combine.ts';
+import { combineRepeats } from '../../../lib/judge/verdict/combine.ts';
 import { result, run, side } from './examples.ts';
 
 const combined = (...verdicts) => combineRepeats(verdicts.map((verdict) => result(verdict, { spec: 'a' })));

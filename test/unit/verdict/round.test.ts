@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { assess, roundVerdict } from '../../../lib/verdict/round.ts';
+import { assess, roundVerdict } from '../../../lib/judge/verdict/round.ts';
 import { check } from '../../fixtures/rounds.ts';
 import { SEEDED } from '../../fixtures/support.ts';
 

@@ -1,4 +1,4 @@
-import type { PackageRequest, Programs } from '../../../programs/types.ts';
+import type { PackageRequest, Programs } from '../../../agent/programs/types.ts';
 import { containerdFor } from '../../../agent/releases.ts';
 import { incompatibility } from '../../../agent/versions.ts';
 import { UsageError } from '../../../errors.ts';

@@ -2,7 +2,7 @@ import { readdir, readFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { parse } from 'yaml';
 import { z } from 'zod';
-import type { PackageName } from '../../../programs/types.ts';
+import type { PackageName } from '../../../agent/programs/types.ts';
 import { shippedPath, shippedText } from '../../shipped.ts';
 import { type Entry, file, folder, link, program } from './entries.ts';
 

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import semver from 'semver';
-import { checkRoom } from '../../../programs/index.ts';
-import type { Installed, PackageName, PackageRequest, Programs } from '../../../programs/types.ts';
+import { checkRoom } from '../../../agent/programs/index.ts';
+import type { Installed, PackageName, PackageRequest, Programs } from '../../../agent/programs/types.ts';
 import { UsageError } from '../../../errors.ts';
 
 /** Each one that is tried takes about 500 MB. */

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Architecture, PackageName } from '../../../programs/types.ts';
-import { digestOf } from '../../../images/image.ts';
-import { imageMaker, splitImageName } from '../../node-images.ts';
+import type { Architecture, PackageName } from '../../../agent/programs/types.ts';
+import { digestOf } from '../../../node/images/image.ts';
+import { imageMaker, splitImageName } from '../../../node/images/node-images.ts';
 import { shippedText } from '../../shipped.ts';
 import { contentOf, type Entry, file, link, pack, program } from './entries.ts';
 

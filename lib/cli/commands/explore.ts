@@ -1,0 +1,32 @@
+import { resolve } from 'node:path';
+import { readBaseline } from '../../report/store/baseline-file.ts';
+import { UsageError } from '../../errors.ts';
+import { runSearch, type SearchOptions } from '../../runner/search/run-search.ts';
+import { readProgress } from '../../runner/search/saved.ts';
+import { appendSummary } from '../../report/formats/summary.ts';
+import { printVerdicts } from '../../report/formats/terminal.ts';
+import { REPORT_FILES } from '../../report/store/files.ts';
+import { planAgents, preparePair, withEnvironment } from '../environment.ts';
+import { type AgentOptions, agentsFrom } from '../options.ts';
+import { exitCodeOf } from '../../judge/verdict/policy.ts';
+
+type ExploreOptions = AgentOptions & SearchOptions & { resume?: boolean; baseline?: string; summary?: string };
+
+export async function explore(options: ExploreOptions): Promise<number> {
+  const accepting = options.baseline === undefined ? undefined : readBaseline(options.baseline);
+  const earlier = options.resume ? await readProgress(options.out) : undefined;
+  if (earlier && (options.seed ?? earlier.seed) !== earlier.seed)
+    throw new UsageError(
+      `The search in ${options.out} has the seed ${earlier.seed}. Leave out --seed, or give --out another folder.`,
+    );
+  if (earlier && options.shard && JSON.stringify(options.shard) !== JSON.stringify(earlier.shard))
+    throw new UsageError(`The search in ${options.out} is of another shard. Leave out --shard, or give --out another folder.`);
+  const asked = agentsFrom(options);
+  return withEnvironment(options, { agents: asked, rounds: Infinity }, async (environment) => {
+    const pair = await preparePair(environment.provider, await planAgents(environment, asked), options);
+    const run = await runSearch(environment, pair, { ...options, earlier, accepting }, printVerdicts);
+    console.log(`Report: ${resolve(options.out, REPORT_FILES.html)}`);
+    if (options.summary !== undefined) await appendSummary(options.summary, [run]);
+    return exitCodeOf(run);
+  });
+}

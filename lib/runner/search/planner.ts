@@ -1,0 +1,196 @@
+import { createHash } from 'node:crypto';
+import { greatest, range, sum } from 'd3-array';
+import { randomLcg } from 'd3-random';
+import QuickLRU from 'quick-lru';
+import { z } from 'zod';
+import { ACTIONS } from '../../spec/scenarios/actions.ts';
+import {
+  type FaultName,
+  FAULTS,
+  flawOf,
+  isNodeFault,
+  namesOf,
+  needsOf,
+  nodeFaultOf,
+  type NodeFaultName,
+  type Scenario,
+  scenarioName,
+  scenarioSchema,
+} from '../../spec/scenarios/scenario.ts';
+import { type Feature, type FeatureName, FEATURES } from '../../spec/scenarios/shapes.ts';
+import { stepName, stepSchema } from '../../spec/scenarios/steps.ts';
+import type { Need } from '../../spec/needs.ts';
+import { canJoin, type Outcome, PODS_PER_NODE } from './batch.ts';
+import { combinationsOf } from './coverage.ts';
+
+/** Of each number of faults. The oldest makes way. */
+const MAX_PARENTS = 300;
+/** Several days' worth. */
+const MAX_REMEMBERED = 100_000;
+/** How many scenarios are drawn for each that is played. */
+const CANDIDATES = 12;
+const DRAWS = 150;
+const MAX_FEATURES = 4;
+/**
+ * Static pods take paths of their own through the kubelet, and can have too few features to win a place by their score. Most pods
+ * have settled when something befalls their node.
+ */
+const SHARES = { withoutFault: 0.15, pairs: 0.4, sameStep: 0.5, static: 0.15, settled: 0.3 };
+/** A fault of the node that fits every step has many times the scenarios of one that fits two, so these get more turns. */
+const TURNS: Partial<Record<NodeFaultName | 'none', number>> = { none: 14, 'kill-kubelet': 5, reboot: 3, 'kill-runtime': 2 };
+
+const parent = z.object({ scenario: scenarioSchema, steps: z.array(stepSchema), novelty: z.number() });
+type Parent = z.infer<typeof parent>;
+
+export const planSchema = z.object({
+  turns: z.record(z.string(), z.number()),
+  /** Played scenarios to add a fault to: those with none, and those with one that led to a new order of events. */
+  parents: z.tuple([z.array(parent), z.array(parent)]),
+  combinations: z.array(z.string()),
+  orders: z.array(z.string()),
+  tried: z.array(z.string()),
+});
+
+export type SavedPlan = z.infer<typeof planSchema>;
+
+export interface PlanTerms {
+  seed: number;
+  /** `index` counts from 1. */
+  shard?: { index: number; count: number };
+  has: (need: Need) => boolean;
+}
+
+function digest(text: string): Buffer {
+  return createHash('sha256').update(text).digest();
+}
+
+/** Chooses what to play next: first pods with no fault, then a fault at each of their steps, and then a second. */
+export class Planner {
+  private readonly turns: SavedPlan['turns'];
+  private readonly parents: SavedPlan['parents'];
+  private readonly combinations: Set<string>;
+  private readonly orders: Set<string>;
+  private readonly tried = new QuickLRU<string, true>({ maxSize: MAX_REMEMBERED });
+  private readonly random: () => number;
+
+  constructor(
+    private readonly terms: PlanTerms,
+    saved?: SavedPlan,
+  ) {
+    this.turns = saved?.turns ?? {};
+    this.parents = saved?.parents ?? [[], []];
+    this.combinations = new Set(saved?.combinations);
+    this.orders = new Set(saved?.orders);
+    for (const key of saved?.tried ?? []) this.tried.set(key, true);
+    this.random = randomLcg(digest([terms.seed, terms.shard?.index, this.tried.size].join()).readUInt32BE() / 2 ** 32);
+  }
+
+  get ordersSeen(): number {
+    return this.orders.size;
+  }
+
+  save(): SavedPlan {
+    const { turns, parents } = this;
+    return { turns, parents, combinations: [...this.combinations], orders: [...this.orders], tried: [...this.tried.keys()] };
+  }
+
+  learn({ scenario, missed, stuck, steps, orders }: Outcome): void {
+    const novelty = orders.filter((order) => !this.orders.has(order)).length;
+    for (const order of orders) this.orders.add(order);
+    const parents = this.parents[scenario.faults.length];
+    // A pod that is stuck already would be so with any further fault.
+    if (!parents || missed !== undefined || stuck || steps.length === 0 || (novelty === 0 && scenario.faults.length > 0)) return;
+    if (parents.push({ scenario, steps, novelty }) > MAX_PARENTS) parents.shift();
+  }
+
+  /** Scenarios that one node can play. */
+  nextBatch(): Scenario[] {
+    const nodeFault = this.parents[0].length === 0 ? undefined : this.nextNodeFault();
+    const batch: Scenario[] = [];
+    for (let place = 0; place < PODS_PER_NODE; place++) {
+      const best = greatest(this.candidates(batch, nodeFault), ({ score }) => score)?.scenario;
+      if (!best) continue;
+      batch.push(best);
+      this.tried.set(this.keyOf(best), true);
+      for (const [key] of combinationsOf(best)) this.combinations.add(key);
+    }
+    return batch;
+  }
+
+  private nextNodeFault(): NodeFaultName | undefined {
+    const usable = namesOf(FAULTS)
+      .filter((name) => (FAULTS[name].needs ?? []).every(this.terms.has))
+      .filter(isNodeFault);
+    const name = greatest(
+      (['none', ...usable] as const).map((each) => ({
+        each,
+        claim: (TURNS[each] ?? 1) / ((this.turns[each] ?? 0) + 0.5 + this.random()),
+      })),
+      ({ claim }) => claim,
+    )!.each;
+    this.turns[name] = (this.turns[name] ?? 0) + 1;
+    return name === 'none' ? undefined : name;
+  }
+
+  private candidates(batch: Scenario[], nodeFault?: NodeFaultName): { scenario: Scenario; score: number }[] {
+    const isStatic = this.random() < SHARES.static && this.terms.has('static-pods');
+    const [plain, faulted] = this.parents.map((all) => {
+      const alike = all.filter(({ scenario }) => scenario.shape.includes('static') === isStatic);
+      return alike.length > 0 ? alike : all;
+    }) as SavedPlan['parents'];
+    const isPlain = !nodeFault && (plain.length === 0 || this.random() < SHARES.withoutFault);
+    const isPair = faulted.length > 0 && this.random() < SHARES.pairs;
+    const found = [];
+    for (let draw = 0; draw < DRAWS && found.length < CANDIDATES; draw++) {
+      const from = isPlain ? undefined : this.pick(isPair && draw < DRAWS / 2 ? faulted : plain);
+      const scenario = from ? this.withFault(from, nodeFault) : this.withoutFault(isStatic);
+      if (!this.isOpen(scenario) || nodeFaultOf(scenario) !== nodeFault || !canJoin(batch, scenario)) continue;
+      const unseen = sum(combinationsOf(scenario), ([key, weight]) => (this.combinations.has(key) ? 0 : weight));
+      // A pod costs about as much as its parts.
+      const cost = 3 + scenario.shape.length + scenario.script.length;
+      found.push({ scenario, score: (unseen + Math.log1p(from?.novelty ?? 0)) / cost });
+    }
+    return found;
+  }
+
+  private isOpen(scenario: Scenario): boolean {
+    const { shard, has } = this.terms;
+    if (flawOf(scenario) !== undefined || !needsOf(scenario).every(has) || this.tried.has(this.keyOf(scenario))) return false;
+    return (
+      !shard || scenario.faults.length === 0 || digest(scenarioName(scenario)).readUInt32BE() % shard.count === shard.index - 1
+    );
+  }
+
+  private withoutFault(isStatic: boolean): Scenario {
+    const withRequired = (name: FeatureName): FeatureName[] => {
+      const { requires }: Feature = FEATURES[name];
+      return requires ? [...withRequired(requires as FeatureName), name] : [name];
+    };
+    const some = <T>(from: T[], most: number): T[] => range(Math.floor(this.random() * (most + 1))).map(() => this.pick(from));
+    const features = some(namesOf(FEATURES), MAX_FEATURES).flatMap(withRequired);
+    const shape = [...new Set(isStatic ? [...features, 'static' as const] : features)];
+    const script = some(namesOf(ACTIONS), 2).flatMap((name) => (name === 'put-back' ? (['delete', name] as const) : [name]));
+    // A pod that never starts can only be deleted, and any other is deleted at the end.
+    const playable = shape.includes('missing-volume') ? [] : script;
+    return { shape, script: playable.at(-1) === 'delete' ? playable.slice(0, -1) : playable, faults: [] };
+  }
+
+  private withFault({ scenario, steps }: Parent, nodeFault?: NodeFaultName): Scenario {
+    const [first] = scenario.faults;
+    const later = steps.slice(steps.findIndex((step) => first && stepName(step) === stepName(first.at)) + 1);
+    const rests = later.filter(({ event }) => event === 'settled');
+    const choice = nodeFault && rests.length > 0 && this.random() < SHARES.settled ? rests : later;
+    const at = first && (later.length === 0 || this.random() < SHARES.sameStep) ? first.at : this.pick(choice);
+    const ofPod: FaultName[] = namesOf(FAULTS).filter((name) => !isNodeFault(name));
+    const fault = nodeFault && !nodeFaultOf(scenario) ? nodeFault : this.pick(ofPod);
+    return { ...scenario, faults: [...scenario.faults, { fault, at }] };
+  }
+
+  private pick<T>(from: readonly T[]): T {
+    return from[Math.floor(this.random() * from.length)]!;
+  }
+
+  private keyOf(scenario: Scenario): string {
+    return digest(scenarioName(scenario)).toString('base64url', 0, 9);
+  }
+}

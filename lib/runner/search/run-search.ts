@@ -1,0 +1,143 @@
+import { createHash, randomInt } from 'node:crypto';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { UsageError } from '../../errors.ts';
+import type { PreparedAgent } from '../../node/provider.ts';
+import { FINDINGS_FILE, REPORT_FILES } from '../../report/store/files.ts';
+import { OutputFolder } from '../../report/store/output-folder.ts';
+import { duration } from '../../report/wording.ts';
+import { writeFinalResults } from '../../report/write-reports.ts';
+import type { Run } from '../../judge/results.ts';
+import type { AgentPair } from '../run-plan.ts';
+import type { Environment } from '../session.ts';
+import { BASIC_NEEDS, scenarioName } from '../../spec/scenarios/scenario.ts';
+import { skipReason } from '../../spec/needs.ts';
+import type { Baseline } from '../../judge/verdict/baseline.ts';
+import type { Exploration, Finding } from '../../report/search/findings.ts';
+import { findingsOf, Triage } from './triage.ts';
+import { runOfSearch } from '../../report/search/results.ts';
+import { PROGRESS_FILE, type Resumable, writeFindings, writeProgress } from './saved.ts';
+import { Search } from './search.ts';
+
+const SAVE_EVERY_MS = 30_000;
+const MAX_SEED = 1_000_000;
+/** A node that plays scenarios mostly waits, more so than one that runs a spec. */
+const NODES_PER_JOB = 2;
+
+export interface SearchOptions {
+  /** In milliseconds. */
+  budget: number;
+  seed?: number;
+  shard?: { index: number; count: number };
+  jobs?: number;
+  out: string;
+  /** The search to go on with. */
+  earlier?: Resumable;
+  accepting?: Baseline;
+}
+
+/** Searches for one budget, and keeps its folder up to date. `present` gets the results before the last reports are written. */
+export async function runSearch(
+  environment: Environment,
+  pair: AgentPair,
+  options: SearchOptions,
+  present: (run: Run) => void,
+): Promise<Run> {
+  const { out, earlier } = options;
+  const skip = skipReason({ needs: BASIC_NEEDS }, pair.agent, pair.provider);
+  if (skip !== undefined) throw new UsageError(`This agent cannot be explored. ${skip}`);
+  if (earlier && earlier.agent !== checksumOf(pair.agent))
+    throw new UsageError(`The search in ${out} was of another agent. Give the same flags as then, or leave out --resume.`);
+  const folder = await (earlier ? OutputFolder.amend(out, filesOf(earlier)) : OutputFolder.open(out));
+  try {
+    const run = await search(environment, pair, folder, options);
+    present(run);
+    await writeFinalResults(folder, run, false);
+    return run;
+  } finally {
+    await folder.close();
+  }
+}
+
+/** A kind node boots for so long that several would be let in before the first one's pods load the machine. */
+function defaultJobsOn({ name, defaultJobs }: Environment['provider']): number {
+  return name === 'native' ? defaultJobs * NODES_PER_JOB : Math.min(defaultJobs, Math.ceil(availableParallelism() / 2));
+}
+
+function checksumOf({ identity }: PreparedAgent): string {
+  return createHash('sha256').update(identity).digest('hex');
+}
+
+/** Those that a resumed search writes again. */
+function filesOf({ cases }: Resumable): string[] {
+  const findings = findingsOf(new Triage(cases).confirmed);
+  return [
+    PROGRESS_FILE,
+    FINDINGS_FILE,
+    ...Object.values(REPORT_FILES),
+    ...findings.flatMap(({ spec, bugReport }) => [spec, bugReport]),
+  ];
+}
+
+async function search(
+  { provider, progress, signal }: Environment,
+  { agent, reference, ...pair }: AgentPair,
+  folder: OutputFolder,
+  { earlier, accepting: baseline, ...options }: SearchOptions,
+): Promise<Run> {
+  const { seed = randomInt(MAX_SEED), shard } = earlier ?? options;
+  const { budget, jobs = defaultJobsOn(provider) } = options;
+  const began = Date.now();
+  progress.line(`Seed: ${seed}`);
+  const running = new Search(
+    {
+      ...{ agent, reference, folder, jobs, signal, seed, shard },
+      onFinding: (found) =>
+        progress.line(
+          `Found ${found.knownSpec ? `the bug of ${found.knownSpec}, which broke ` : ''}${found.invariant}: ${found.how}, in "${scenarioName(found.scenario)}"`,
+        ),
+    },
+    earlier,
+  );
+  const { tally, triage, planner, nodeLimit } = running;
+  const commandFor = ({ spec }: Finding): string => pair.commandFor(['run', join(options.out, spec)]);
+  const save = async (isOver: boolean): Promise<Run> => {
+    const startedAt = earlier?.startedAt ?? new Date(began).toISOString();
+    const head = {
+      schemaVersion: 1,
+      seed,
+      shard,
+      startedAt,
+      durationMs: (earlier?.durationMs ?? 0) + Date.now() - began,
+    } as const;
+    const exploration: Exploration = {
+      ...head,
+      provider: provider.name,
+      agent: running.agent,
+      reference: reference?.identity === agent.identity ? running.agent : (reference?.agent ?? null),
+      interrupted: !isOver || signal.aborted,
+      baseline: baseline?.file,
+      tally,
+      orders: planner.ordersSeen,
+      findings: findingsOf(triage.confirmed),
+      unconfirmed: triage.unconfirmed,
+    };
+    const run = runOfSearch(exploration, commandFor, baseline);
+    await writeProgress(folder, exploration, run, { ...head, agent: checksumOf(agent), ...running.save() });
+    if (isOver) await writeFindings(folder, exploration, commandFor);
+    return run;
+  };
+  let savedAt = 0;
+  await running.run(budget, async () => {
+    progress.update(
+      'search',
+      `${duration(Date.now() - began)} of ${duration(budget)}: ${tally.played} scenarios, ${tally.cells.length} pairs of step and fault, ` +
+        `${planner.ordersSeen} orders; ${nodeLimit.running} nodes up, ${triage.reproducing} suspects being played again`,
+    );
+    if (Date.now() - savedAt < SAVE_EVERY_MS) return;
+    savedAt = Date.now();
+    await save(false);
+  });
+  progress.close();
+  return save(true);
+}

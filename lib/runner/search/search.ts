@@ -1,0 +1,152 @@
+import { availableParallelism } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
+import type { PreparedAgent } from '../../node/provider.ts';
+import type { RunFolder } from '../../report/store/output-folder.ts';
+import type { AgentReport } from '../../judge/results.ts';
+import { Pool } from '../pool.ts';
+import { meets } from '../../spec/needs.ts';
+import { NodeLimit } from './node-limit.ts';
+import type { BatchResult, Outcome } from './batch.ts';
+import { cellsOf } from './coverage.ts';
+import { type Confirmed, type Tally, tallySchema } from '../../report/search/findings.ts';
+import { Nodes } from './nodes.ts';
+import { Planner, planSchema, type PlanTerms } from './planner.ts';
+import { casesSchema, Triage } from './triage.ts';
+import { Reproduction } from './reproduction.ts';
+
+const TICK_MS = 500;
+/** The pods that are started each second for each core, while the machine keeps up. */
+const PODS_PER_CORE = 0.6;
+/** The end of the budget is kept for playing the last suspects again. */
+const RESERVE = { share: 0.35, mostMs: 240_000 };
+/** So many nodes in a row that cannot play their scenarios end the search. */
+const MAX_LOST_IN_A_ROW = 5;
+
+export const progressSchema = z.object({ tally: tallySchema, plan: planSchema, cases: casesSchema });
+export type SavedProgress = z.infer<typeof progressSchema>;
+
+export interface SearchTerms extends Omit<PlanTerms, 'has'> {
+  agent: PreparedAgent;
+  reference?: PreparedAgent;
+  folder: RunFolder;
+  jobs: number;
+  signal: AbortSignal;
+  onFinding: (confirmed: Confirmed) => void;
+}
+
+/** Plays new scenarios for as long as its budget lasts, and tries each suspect. */
+export class Search {
+  readonly planner: Planner;
+  readonly triage: Triage;
+  readonly tally: Tally;
+  readonly nodeLimit: NodeLimit;
+  /** As its running programs describe themselves. */
+  agent: AgentReport;
+  private readonly underWay = new Set<Promise<unknown>>();
+  private readonly nodes: Nodes;
+  private lostInARow = 0;
+  private failure?: Error;
+
+  constructor(
+    private readonly terms: SearchTerms,
+    saved?: SavedProgress,
+  ) {
+    const { agent, folder, jobs, signal } = terms;
+    this.agent = agent.agent;
+    this.planner = new Planner({ ...terms, has: (need) => meets(agent, need) }, saved?.plan);
+    this.triage = new Triage(saved?.cases);
+    this.tally = saved?.tally ?? { played: 0, missed: 0, unsettled: 0, replayed: 0, nodes: 0, lostNodes: 0, cells: [] };
+    this.nodeLimit = new NodeLimit(jobs, signal);
+    const quiet = { share: false, keep: false, thorough: false, switchedOff: [], onStage: () => {} };
+    const pool = new Pool({ ...quiet, jobs, signal, limit: (play) => this.nodeLimit.inTurn(play) });
+    const onPlayed = (result: BatchResult): void => {
+      this.countNode(result);
+      this.triage.addFirsts(result);
+    };
+    this.nodes = new Nodes({ agent, pool, folder, onPlayed, isWanted: (each) => this.triage.lacksRecording(each) });
+  }
+
+  save(): SavedProgress {
+    return { tally: this.tally, plan: this.planner.save(), cases: this.triage.cases };
+  }
+
+  /** `onTick` is called twice a second. */
+  async run(budgetMs: number, onTick: () => Promise<void>): Promise<void> {
+    const { signal, jobs } = this.terms;
+    const lastStart = performance.now() + budgetMs - Math.min(RESERVE.share * budgetMs, RESERVE.mostMs);
+    let nextBatchAt = 0;
+    for (;;) {
+      const now = performance.now();
+      const goesOn = !signal.aborted && !this.failure && this.lostInARow < MAX_LOST_IN_A_ROW;
+      const explores = goesOn && now < lastStart;
+      while (goesOn && this.triage.reproducing < jobs && this.tryNextSuspect(!explores));
+      if (explores && now >= nextBatchAt && this.nodeLimit.hasRoom)
+        nextBatchAt = now + (1000 * this.playNextBatch()) / (PODS_PER_CORE * availableParallelism());
+      if (!explores && this.underWay.size === 0) break;
+      await onTick();
+      await sleep(TICK_MS);
+    }
+    if (this.failure) throw this.failure;
+  }
+
+  private start(work: Promise<unknown>): void {
+    const watched = work.catch((error: Error) => (this.failure ??= error)).finally(() => this.underWay.delete(watched));
+    this.underWay.add(watched);
+  }
+
+  /** Gives the number of its scenarios. */
+  private playNextBatch(): number {
+    const scenarios = this.planner.nextBatch();
+    const play = async (): Promise<void> => {
+      const { outcomes, ofNode, agent, trouble } = await this.nodes.play(scenarios);
+      if (trouble === undefined) this.agent = agent;
+      this.tally.replayed -= outcomes.length;
+      for (const outcome of outcomes) if (!outcome.isLost) this.learn(outcome);
+      for (const violation of ofNode) this.triage.add(violation, { scenarios, ofNode: true });
+    };
+    if (scenarios.length > 0) this.start(play());
+    return scenarios.length;
+  }
+
+  private learn(outcome: Outcome): void {
+    const { tally } = this;
+    const { scenario, missed, stuck, violations, undecided } = outcome;
+    this.planner.learn(outcome);
+    for (const violation of [...violations, ...undecided])
+      this.triage.add(violation, { scenarios: [scenario], ofNode: violation.pod === undefined });
+    if (missed !== undefined) return void tally.missed++;
+    tally.played++;
+    if (stuck && violations.length === 0) tally.unsettled++;
+    for (const [step, fault] of cellsOf(scenario).map((key) => key.split('\t') as [string, string])) {
+      let cell = tally.cells.find((each) => each.step === step && each.fault === fault);
+      if (!cell) tally.cells.push((cell = { step, fault, played: 0, suspects: 0 }));
+      cell.played++;
+      if (violations.length > 0) cell.suspects++;
+    }
+  }
+
+  private tryNextSuspect(onlyNew: boolean): boolean {
+    const next = this.triage.next(onlyNew);
+    if (!next) return false;
+    const reproduce = async (): Promise<void> => {
+      const { agent, reference } = this.terms;
+      const other = reference?.identity === agent.identity ? 'identical' : reference;
+      const result = await new Reproduction(this.nodes, next.symptom, next.suspect, other).reproduce(next);
+      const counts = 'confirmed' in result || !this.terms.signal.aborted;
+      next.conclude(counts ? result : undefined);
+      if ('confirmed' in result) this.terms.onFinding(result.confirmed);
+    };
+    this.start(reproduce());
+    return true;
+  }
+
+  private countNode({ outcomes, trouble }: BatchResult): void {
+    const { tally } = this;
+    tally.replayed += outcomes.length;
+    if (this.terms.signal.aborted) return;
+    tally.nodes++;
+    this.lostInARow = trouble === undefined ? 0 : this.lostInARow + 1;
+    if (trouble !== undefined) Object.assign(tally, { lostNodes: tally.lostNodes + 1, lastTrouble: trouble });
+  }
+}

@@ -1,0 +1,144 @@
+import { apiDown, apiPaused, failingRequests } from '../../faults/api.ts';
+import { stalledNetworkPlugin, stalledOciRuntime } from '../../faults/below-cri.ts';
+import { diskPressure } from '../../faults/disk.ts';
+import type { Fault } from '../../faults/fault.ts';
+import { failingNetworkPlugin } from '../../faults/network.ts';
+import { announcedShutdown, GRACEFUL_SHUTDOWN, powerOff } from '../../faults/power.ts';
+import { removedSandbox } from '../../faults/sandbox.ts';
+import { killed, restarted, stopped, stoppedPlugin } from '../../faults/services.ts';
+import type { AgentService } from '../../node/node.ts';
+import type { Setup } from '../../node/provider.ts';
+import { canBeHeld, type FaultTerms } from './pod-faults.ts';
+import type { Shape } from './shapes.ts';
+import { isAmong, START_CALLS, type Step, STOP_CALLS } from './steps.ts';
+import type { ScenarioPod } from './scenario-pod.ts';
+
+/** A fault of the whole node. It is made once, when each pod of the node is held at its own step. */
+export interface NodeFault extends FaultTerms {
+  /** Applied in this order while the calls are held, and undone in the other. */
+  before: (scenarioPods: ScenarioPod[]) => Fault[];
+  /** Applied once the calls have gone on and met those. It is undone last. */
+  during?: () => Fault;
+  /** The runtime is down while the calls are held. */
+  stopsRuntime?: true;
+  setup?: Setup;
+  /** How many pods can share it, where that is few. */
+  pods?: number;
+}
+
+const at =
+  (...events: string[]) =>
+  (step: Step): boolean =>
+    isAmong(step, events);
+const atNetworkCall =
+  (...events: string[]) =>
+  (step: Step, shape: Shape): boolean =>
+    isAmong(step, events) && step.nth === undefined && !shape.includes('host-network');
+
+function killedWithin(service: AgentService, says: string, stall: () => Fault, fits: FaultTerms['fits']): NodeFault {
+  return {
+    says: `the ${service} is killed while ${says}`,
+    needs: ['services', 'runtime-stalls'],
+    fits,
+    before: () => [stall()],
+    during: () => killed(service),
+  };
+}
+
+const inOci = (service: AgentService, command: 'create' | 'start' | 'kill' | 'delete', ...events: string[]): NodeFault =>
+  killedWithin(
+    service,
+    `runc's ${command} is under way`,
+    () => stalledOciRuntime(command),
+    (step) => isAmong(step, events) && !step.nth,
+  );
+const inNetwork = (service: AgentService): NodeFault =>
+  killedWithin(service, 'the network plugin runs', stalledNetworkPlugin, atNetworkCall('RunPodSandbox', 'StopPodSandbox'));
+
+export const NODE_FAULTS = {
+  'kill-kubelet': {
+    says: 'the kubelet is killed, and starts again',
+    needs: ['services'],
+    fits: canBeHeld,
+    before: () => [killed('kubelet')],
+  },
+  'kill-runtime': {
+    says: 'the runtime is killed, and starts again',
+    needs: ['services'],
+    fits: canBeHeld,
+    before: () => [killed('runtime')],
+    stopsRuntime: true,
+  },
+  'restart-both': {
+    says: 'the kubelet and the runtime are stopped, and start again',
+    needs: ['services'],
+    fits: canBeHeld,
+    before: () => [stopped('kubelet'), stopped('runtime')],
+    stopsRuntime: true,
+  },
+  reboot: {
+    says: 'the node loses power, and boots',
+    needs: ['reboot'],
+    fits: canBeHeld,
+    before: () => [powerOff()],
+    stopsRuntime: true,
+  },
+  'api-down': { says: 'the API server is out of reach', needs: ['api-outage'], fits: canBeHeld, before: () => [apiDown()] },
+  'api-paused': { says: 'the API server does not answer', needs: ['api-outage'], fits: canBeHeld, before: () => [apiPaused()] },
+  'restart-offline': {
+    says: 'the kubelet restarts while the API server is out of reach',
+    needs: ['api-outage', 'services'],
+    fits: canBeHeld,
+    before: () => [apiDown(), restarted('kubelet')],
+  },
+  'status-errors': {
+    says: "the kubelet's status updates fail",
+    needs: ['api-faults'],
+    fits: at('StartContainer', 'StopContainer'),
+    before: () => [failingRequests('pods/status', 'patch')],
+  },
+  'network-errors': {
+    says: 'the network plugin fails',
+    needs: ['runtime-stalls'],
+    fits: atNetworkCall('RunPodSandbox'),
+    before: () => [failingNetworkPlugin()],
+  },
+  'runtime-dies-in-create': inOci('runtime', 'create', 'RunPodSandbox', 'StartContainer'),
+  'runtime-dies-in-start': inOci('runtime', 'start', 'RunPodSandbox', 'StartContainer'),
+  'runtime-dies-in-kill': inOci('runtime', 'kill', 'StopContainer', 'StopPodSandbox'),
+  'runtime-dies-in-delete': inOci('runtime', 'delete', 'StopContainer', 'StopPodSandbox'),
+  'runtime-dies-in-network': inNetwork('runtime'),
+  'kubelet-dies-in-create': inOci('kubelet', 'create', 'RunPodSandbox', 'StartContainer'),
+  'kubelet-dies-in-start': inOci('kubelet', 'start', 'RunPodSandbox', 'StartContainer'),
+  'kubelet-dies-in-network': inNetwork('kubelet'),
+  'csi-driver-down': {
+    says: 'the CSI driver is down',
+    needs: ['plugins'],
+    fits: (step, shape) => shape.includes('csi-volume') && isAmong(step, [...START_CALLS, ...STOP_CALLS]),
+    before: () => [stoppedPlugin('csi-driver')],
+  },
+  'lose-sandbox': {
+    says: 'the runtime loses its sandbox while the kubelet is down',
+    needs: ['services', 'sandbox-removal'],
+    fits: (step, shape) => step.event === 'settled' && !shape.includes('missing-volume'),
+    before: (scenarioPods) => [
+      stopped('kubelet'),
+      ...scenarioPods.map((scenarioPod) => ({ ...removedSandbox(scenarioPod), undo: async () => {} })),
+    ],
+    pods: 2,
+  },
+  shutdown: {
+    says: 'a shutdown is announced, and called off',
+    needs: ['shutdown', 'graceful-shutdown'],
+    fits: canBeHeld,
+    before: () => [announcedShutdown()],
+    setup: GRACEFUL_SHUTDOWN,
+  },
+  'disk-pressure': {
+    says: 'the image filesystem fills up',
+    needs: ['disk-pressure'],
+    fits: (step, shape) => step.event === 'settled' && !shape.includes('static'),
+    before: () => [diskPressure()],
+    pods: 2,
+  },
+} as const satisfies Record<string, NodeFault>;

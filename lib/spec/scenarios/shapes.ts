@@ -1,0 +1,139 @@
+import type { V1Container, V1Pod, V1Probe } from '@kubernetes/client-node';
+import { DEVICE } from '../../node/names.ts';
+import type { Need } from '../needs.ts';
+import { container, exec, FINALIZER, podOf, sidecar, withVolume } from '../workloads.ts';
+import { COMMANDS, initScript, type Behaviour, serverScript } from './workload.ts';
+
+/** Long enough to tell a container that was never signalled from one that was signalled late. */
+const GRACE_SECONDS = 45;
+/** For a container that has to be killed. */
+const SHORT_GRACE_SECONDS = 8;
+
+/** One way in which a pod differs from the plainest: one container that runs until SIGTERM. */
+export interface Feature {
+  says: string;
+  needs?: Need[];
+  /** A pod has one feature of a group at most. */
+  group?: string;
+  /** It makes sense only beside this one. */
+  requires?: string;
+  /** It takes an API object, which a static pod cannot have. */
+  apiOnly?: true;
+}
+
+const probing = (says: string): Feature => ({ says: `the app has ${says}` });
+
+export const FEATURES = {
+  init: { says: 'it has an init container' },
+  'second-init': { says: 'it has a second init container', requires: 'init' },
+  'flaky-init': { says: 'its first init container fails once', requires: 'init' },
+  sidecar: { says: 'it has a sidecar', needs: ['sidecars'] },
+  'second-sidecar': { says: 'it has a second sidecar', requires: 'sidecar' },
+  'probed-sidecar': { says: 'its first sidecar has a startup probe', requires: 'sidecar' },
+  'flaky-sidecar': { says: 'its first sidecar fails its startup probe once', requires: 'probed-sidecar' },
+  'watched-sidecar': { says: 'its first sidecar has a readiness and a liveness probe', requires: 'sidecar' },
+  'hooked-sidecar': { says: 'its first sidecar has a postStart and a preStop command', requires: 'sidecar' },
+  'second-app': { says: 'it has a second app container' },
+  'startup-probe': { ...probing('a startup probe'), needs: ['startup-probes'] },
+  'readiness-probe': probing('a readiness probe'),
+  'liveness-probe': probing('a liveness probe'),
+  'post-start': { ...probing('a postStart command'), group: 'postStart' },
+  'post-start-sleep': { ...probing('a postStart sleep'), group: 'postStart', needs: ['sleep-hooks'] },
+  'pre-stop': { ...probing('a preStop command'), group: 'preStop' },
+  'pre-stop-sleep': { ...probing('a preStop sleep'), group: 'preStop', needs: ['sleep-hooks'] },
+  'on-failure': { says: 'its restartPolicy is OnFailure', group: 'policy' },
+  never: { says: 'its restartPolicy is Never', group: 'policy' },
+  'slow-exit': { says: 'the app takes 3 s to exit', group: 'exit' },
+  'ignores-sigterm': { says: 'the app ignores SIGTERM', group: 'exit' },
+  'config-volume': { says: 'it mounts a ConfigMap', group: 'volume', apiOnly: true },
+  'secret-volume': { says: 'it mounts a Secret', group: 'volume', apiOnly: true },
+  'sub-path': { says: 'it mounts one file of a ConfigMap', group: 'volume', apiOnly: true },
+  'missing-volume': { says: 'it mounts a ConfigMap that does not exist', group: 'volume', apiOnly: true },
+  'csi-volume': { says: 'it mounts a CSI volume', group: 'volume', apiOnly: true, needs: ['plugins'] },
+  device: { says: 'each container but a sidecar asks for a device', apiOnly: true, needs: ['plugins'] },
+  'pulled-image': { says: "the app's image is pulled at each start", needs: ['registry'] },
+  'host-network': { says: "it is on the node's network" },
+  finalizer: { says: 'a finalizer keeps it in the API', apiOnly: true },
+  static: { says: 'it is a static pod', needs: ['static-pods'], group: 'policy' },
+} as const satisfies Record<string, Feature>;
+
+export type FeatureName = keyof typeof FEATURES;
+export type Shape = readonly FeatureName[];
+
+export const VOLUME = 'data';
+export const CONTENT = 'content';
+
+/** The name of the ConfigMap, Secret or claim that a pod mounts. */
+export function objectName(pod: string): string {
+  return `${pod}-${VOLUME}`;
+}
+
+export function isSoundShape(shape: Shape): boolean {
+  const features = shape.map((name): Feature => FEATURES[name]);
+  const groups = features.flatMap(({ group }) => group ?? []);
+  return (
+    new Set(shape).size === shape.length &&
+    new Set(groups).size === groups.length &&
+    features.every(
+      ({ requires, apiOnly }) => (!requires || shape.includes(requires as FeatureName)) && !(apiOnly && shape.includes('static')),
+    )
+  );
+}
+
+function probe(script: string, failureThreshold: number): V1Probe {
+  return { ...exec(script), periodSeconds: 2, timeoutSeconds: 3, failureThreshold };
+}
+
+/** `limits` are the app's. */
+export function manifestOf(name: string, shape: Shape, limits: Record<string, string> = {}): V1Pod {
+  const has = (feature: FeatureName): boolean => shape.includes(feature);
+  const only = <T>(feature: FeatureName, part: T): T | undefined => (has(feature) ? part : undefined);
+  const device = only('device', { [DEVICE]: '1' });
+  const init = (own: string, behaviour?: Behaviour): V1Container =>
+    container(own, initScript(own, behaviour), { resources: { limits: device } });
+  const onTerm = only('ignores-sigterm', ':') ?? only('slow-exit', 'sleep 3; exit 0');
+  const app = container('app', serverScript('app', { onTerm }), {
+    ...only('pulled-image', { imagePullPolicy: 'Always' }),
+    resources: { limits: { ...device, ...limits } },
+    startupProbe: only('startup-probe', probe(COMMANDS.startupProbe, 10)),
+    readinessProbe: only('readiness-probe', probe(COMMANDS.readinessProbe, 2)),
+    livenessProbe: only('liveness-probe', probe(COMMANDS.livenessProbe, 2)),
+    lifecycle: {
+      postStart: only('post-start', exec(COMMANDS.postStart)) ?? only('post-start-sleep', { sleep: { seconds: 2 } }),
+      preStop: only('pre-stop', exec(COMMANDS.preStop)) ?? only('pre-stop-sleep', { sleep: { seconds: 2 } }),
+    },
+  });
+  const firstSidecar = sidecar('sidecar', serverScript('sidecar', { firstRun: only('flaky-sidecar', 'stalls') }), {
+    startupProbe: only('probed-sidecar', probe(COMMANDS.startupProbe, 4)),
+    readinessProbe: only('watched-sidecar', probe(COMMANDS.readinessProbe, 2)),
+    livenessProbe: only('watched-sidecar', probe(COMMANDS.livenessProbe, 2)),
+    lifecycle: only('hooked-sidecar', { postStart: exec(COMMANDS.postStart), preStop: exec(COMMANDS.preStop) }),
+  });
+  const initContainers = [
+    only('init', init('init', { firstRun: only('flaky-init', 'fails') })),
+    only('sidecar', firstSidecar),
+    only('second-init', init('second-init')),
+    only('second-sidecar', sidecar('second-sidecar', serverScript('second-sidecar'))),
+  ].filter((each) => each !== undefined);
+  const pod = podOf(
+    name,
+    {
+      initContainers,
+      containers: has('second-app') ? [app, container('second-app', serverScript('second-app'))] : [app],
+      restartPolicy: only('never', 'Never') ?? only('on-failure', 'OnFailure') ?? 'Always',
+      terminationGracePeriodSeconds: has('ignores-sigterm') ? SHORT_GRACE_SECONDS : GRACE_SECONDS,
+      hostNetwork: only('host-network', true),
+    },
+    only('finalizer', FINALIZER),
+  );
+  const source = objectName(name);
+  if (has('csi-volume')) return withVolume(pod, { name: VOLUME, persistentVolumeClaim: { claimName: source } });
+  if (has('secret-volume')) return withVolume(pod, { name: VOLUME, secret: { secretName: source } });
+  if (!has('config-volume') && !has('sub-path') && !has('missing-volume')) return pod;
+  return withVolume(pod, { name: VOLUME, configMap: { name: source } }, only('sub-path', { subPath: CONTENT }));
+}
+
+export function containersOf(shape: Shape): string[] {
+  const { initContainers = [], containers } = manifestOf('any', shape).spec!;
+  return [...initContainers, ...containers].map(({ name }) => name);
+}
