@@ -3,7 +3,6 @@ import { UsageError } from '../errors.ts';
 import { shellCommand } from '../providers/inspect/shell-command.ts';
 import type { LiveNode } from '../providers/existing/cluster.ts';
 import { isSelector } from '../providers/existing/nodes.ts';
-import type { RunOptions } from './options.ts';
 
 export interface MachineOptions {
   ssh?: string;
@@ -44,8 +43,8 @@ export function machineNamed(text: string): MachineOptions {
 }
 
 /** The node that `--provider existing` is to run on, or undefined under another provider. */
-export function liveNodeFrom(options: Partial<RunOptions>): LiveNode | undefined {
-  const given = (...names: (keyof RunOptions)[]): string => flagsGiven(options, ...names);
+export function liveNodeFrom(options: Partial<LiveNode> & { provider?: string; reference?: string }): LiveNode | undefined {
+  const given = (...names: string[]): string => flagsGiven(options, ...names);
   const { provider, kubeconfig, context, node, image, reference = 'none' } = options;
   if (provider !== 'existing') {
     const stray = given('kubeconfig', 'context', 'node', 'image');

@@ -1,6 +1,5 @@
-import type { Deadline } from '../judge/checks/deadline.ts';
+import { type Deadline, stretched } from '../judge/checks/deadline.ts';
 import { checkResult } from '../judge/checks/outcome.ts';
-import { stretched } from '../judge/checks/load.ts';
 import { departedPods, forgottenIn, nothingLeftOf } from '../judge/invariants/leftovers.ts';
 import { END_CHECKS, FINAL_POD } from '../recording/end-checks.ts';
 import { CONTAINER_GC, HOUSEKEEPING, RELIST, STATUS_SYNC, SYNC_BACKOFF, WORK } from '../recording/periods.ts';

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { checkResult, type CheckOutcome } from '../judge/checks/outcome.ts';
-import { stretched } from '../judge/checks/load.ts';
+import { stretched } from '../judge/checks/deadline.ts';
 import type { Testbed } from '../node/testbed.ts';
 import type { CheckResult } from '../judge/results.ts';
 import { type Assertions, followAssertions, outcomeOfCheck, type Seen } from './assertions.ts';

@@ -3,7 +3,8 @@ import { type Moment, timeOf } from '../../recording/moments/moment.ts';
 import { seconds, sentences } from '../../recording/explain.ts';
 import { cameAfter, missingAfter } from '../../recording/moments/wording.ts';
 import type { CheckOutcome } from './outcome.ts';
-import { type Miss, overloadBetween } from './load.ts';
+import { type Miss, overloadBetween, withSlack } from './load.ts';
+import { timeScale } from '../../time-scale.ts';
 
 /** A moment that came within this many times its deadline missed it narrowly. */
 const NARROW_MISS = 1.5;
@@ -16,6 +17,12 @@ export interface Deadline {
   why: string;
   /** Go on watching for this long, so that a miss is measured. It does not move the deadline. */
   watchMs?: number;
+}
+
+export function stretched(deadline: Deadline): Deadline {
+  if (timeScale() === 1) return deadline;
+  const { ms, why, watchMs = ms } = deadline;
+  return { ms: withSlack(ms), watchMs: withSlack(watchMs), why: `${why}; and ${seconds(withSlack(0))} for the time scale` };
 }
 
 /** Judges moments that have been watched for until they came, or until the deadline's watch ran out. */

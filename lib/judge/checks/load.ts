@@ -2,7 +2,6 @@ import type { Entry } from '../../recording/entry.ts';
 import { entriesOf } from '../../recording/recording.ts';
 import { seconds } from '../../recording/explain.ts';
 import { timeScale } from '../../time-scale.ts';
-import type { Deadline } from './deadline.ts';
 import { WORK } from '../../recording/periods.ts';
 
 /** The further a deadline was missed, the more load it takes to explain that. */
@@ -26,10 +25,4 @@ export function overloadBetween(entries: readonly Entry[], from: number, to: num
 /** A slow machine takes longer over its work. Grace periods and the kubelet's timers run as they do anywhere. */
 export function withSlack(ms: number): number {
   return ms + (timeScale() - 1) * WORK;
-}
-
-export function stretched(deadline: Deadline): Deadline {
-  if (timeScale() === 1) return deadline;
-  const { ms, why, watchMs = ms } = deadline;
-  return { ms: withSlack(ms), watchMs: withSlack(watchMs), why: `${why}; and ${seconds(withSlack(0))} for the time scale` };
 }

@@ -30,7 +30,9 @@ function blameOf(spec: SpecTerms, causes: Cause[], failed: CheckResult[]): Blame
   if (!spec.signature) return undefined;
   const signature = spec.signature.shows;
   const own = causes.find((cause) => cause.spec === spec.id);
-  if (own && !onlyExplainsKnown(spec, failed)) return { cause: 'bug', signature, seen: placesOf(own.sightings) };
+  const isKnown = (id: string): boolean => causes.some((cause) => cause.spec === id && cause.known);
+  const unexplained = failed.filter((check) => Object.hasOwn(spec.checks, check.id) || !check.causes?.every(isKnown));
+  if (own && !onlyExplainsKnown(spec, unexplained)) return { cause: 'bug', signature, seen: placesOf(own.sightings) };
 
   const fits = causes
     .filter((cause) => cause !== own)

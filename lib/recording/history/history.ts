@@ -1,23 +1,14 @@
 import { group } from 'd3-array';
-import type { Entry, EntryOf } from '../entry.ts';
+import type { Entry } from '../entry.ts';
 import { endOf, entriesOf } from '../recording.ts';
-import { type Call, callsIn } from './calls.ts';
-import { PodTrace } from './pod-trace.ts';
+import { callsIn } from './calls.ts';
+import { type NodeRecords, PodTrace } from './pod-trace.ts';
 import { type FaultSpan, faultSpans, instant, outages } from './spans.ts';
 
 /** A recording, sorted by pod and by container. */
-export interface History {
-  entries: readonly Entry[];
+export interface History extends NodeRecords {
   /** Those that the API has shown. */
   pods: PodTrace[];
-  /** Empty with Docker, and on an existing cluster. */
-  calls: Call[];
-  inventories: EntryOf<'inventory'>[];
-  loads: EntryOf<'load'>[];
-  kubeletStarts: number[];
-  /** Of any CRI call, so the kubelet was at work until then. */
-  lastAnswerAt?: number;
-  end: number;
 }
 
 const histories = new WeakMap<readonly Entry[], { length: number; history: History }>();

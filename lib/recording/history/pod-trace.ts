@@ -2,10 +2,9 @@ import type { V1Container, V1ExecAction, V1Pod, V1PodSpec } from '@kubernetes/cl
 import { answersOf, callsOf } from '../moments/calls.ts';
 import { uidOnNode } from '../moments/pod-moments.ts';
 import { WORK } from '../periods.ts';
-import type { EntryOf } from '../entry.ts';
+import type { Entry, EntryOf } from '../entry.ts';
 import { entriesOf } from '../recording.ts';
 import type { Call } from './calls.ts';
-import type { History } from './history.ts';
 import { type Instance, instancesOf } from './instances.ts';
 import { type FaultSpan, gapsBetween, instant, type Span } from './spans.ts';
 
@@ -21,6 +20,19 @@ function isCallOf(action: Handler | undefined, { command }: Pick<Call, 'command'
 }
 
 export type Role = 'init container' | 'sidecar' | 'app container';
+
+/** The parts of a recording that bear on every pod. */
+export interface NodeRecords {
+  entries: readonly Entry[];
+  /** Empty with Docker, and on an existing cluster. */
+  calls: Call[];
+  inventories: EntryOf<'inventory'>[];
+  loads: EntryOf<'load'>[];
+  kubeletStarts: number[];
+  /** Of any CRI call, so the kubelet was at work until then. */
+  lastAnswerAt?: number;
+  end: number;
+}
 
 /** The parts of a recording that bear on one pod. */
 export interface PodRecords extends Pick<PodTrace, 'states' | 'requests' | 'events' | 'criCalls' | 'faults'> {
@@ -52,7 +64,7 @@ export class PodTrace {
   constructor(
     readonly name: string,
     { states, requests, events, criCalls, callEntries, faults, others }: PodRecords,
-    private readonly node: Omit<History, 'pods'>,
+    private readonly node: NodeRecords,
   ) {
     this.states = states;
     this.requests = requests;

@@ -23,7 +23,6 @@ export const scenarioSchema = z.strictObject({
 });
 
 export type Scenario = z.infer<typeof scenarioSchema>;
-export type PlacedFault = Scenario['faults'][number];
 
 export function isNodeFault(name: FaultName): name is NodeFaultName {
   return name in NODE_FAULTS;

@@ -50,6 +50,14 @@ describe('blame', () => {
     expect([fits('web-1'), fits(), fits('web'), fits('bystander')]).to.deep.equal([1, 1, 0, 0]);
   });
 
+  it("keeps a known bug's remedy when another known bug breaks an invariant beside it", () => {
+    const beside = { ...other('web'), known: true, breaks: ['ready-is-earned'] };
+    const broken = [{ invariant: 'ready-is-earned', how: 'it flipped', pod: 'web', seen: 'Seen' }];
+    const round = outcome('fail', [], { causes: [own, beside], checks: [stuck], broken });
+    const result = judgeSpec({ ...signed, known: ['deleted'] }, '', { use: { kind: 'none' }, agent: [round], reference: [] });
+    expect([result.verdict, result.blame.cause, result.remedy]).to.eql(['known', 'bug', 'Not tried: Restart it.']);
+  });
+
   it('needs the signature for a standing check too', () => {
     const checks = [check('deleted', 'pass'), died];
     expect([judged([], checks).blame.cause, judged([own], checks).blame.cause]).to.deep.equal(['other', 'bug']);
