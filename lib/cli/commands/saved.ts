@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { sum } from 'd3-array';
 import { UsageError } from '../../errors.ts';
 import { runOfSearch } from '../../report/search/results.ts';
 import { readExploration } from '../../runner/search/saved.ts';
@@ -32,7 +33,8 @@ export async function readOneRun(dirs: string[]): Promise<SavedRun> {
 export async function readSearches(dirs: string[]): Promise<Run | undefined> {
   if (!dirs.every((dir) => existsSync(join(dir, FINDINGS_FILE)))) return undefined;
   const runs = await Promise.all(dirs.map(async (dir) => runOfSearch(await readExploration(dir))));
-  return { ...runs[0]!, results: runs.flatMap(({ results }) => results) };
+  const search = { ...runs[0]!.search!, played: sum(runs, (run) => run.search!.played) };
+  return { ...runs[0]!, shard: undefined, search, results: runs.flatMap(({ results }) => results) };
 }
 
 /** The run under today's invariants. */

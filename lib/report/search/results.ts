@@ -62,6 +62,8 @@ function ownResultOf(search: Exploration): SpecResult {
     `With seed ${seed}, ${duration(durationMs)} played ${counted(tally.played, 'scenario')}, which covered ` +
     `${counted(tally.cells.length, 'pair')} of a step and a fault, and ${counted(orders, 'order')} of events. ` +
     `${tally.replayed} more were played for the sake of suspects`;
+  const { missed, unsettled, lostNodes } = tally;
+  const unplayed = `${counted(missed, 'scenario')} in which a step never came, ${unsettled} whose pod did not settle, and ${counted(lostNodes, 'lost node')}.`;
   const verdict = reason === undefined ? 'pass' : 'inconclusive';
   return {
     ...BLANK_RESULT,
@@ -73,10 +75,7 @@ function ownResultOf(search: Exploration): SpecResult {
     checks: [
       checkResult('plays-enough', 'Faults are placed, most pods settle, and each suspect is played again', { verdict, seen }),
     ],
-    notes: [
-      `${counted(tally.missed, 'scenario')} in which a step never came, ${tally.unsettled} whose pod did not settle, and ${counted(tally.lostNodes, 'lost node')}.`,
-      ...unconfirmed.map(unconfirmedLine),
-    ],
+    notes: [...(missed + unsettled + lostNodes > 0 ? [unplayed] : []), ...unconfirmed.map(unconfirmedLine)],
   };
 }
 
