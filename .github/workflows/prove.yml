@@ -47,7 +47,7 @@ jobs:
       - name: Accept no skip but of kubelets 1.17 and 1.18, which need cgroup v1
         id: skips
         run: >-
-          jq --exit-status 'all(.results[] | select(.verdict == "skipped"); .proof.agent.kubelet.asked | test("^1[.]1[78][.]"))'
+          jq --exit-status 'all(.results[] | select(.verdict == "skipped" and .reason != "It names no mutant."); .proof.agent.kubelet.asked | test("^1[.]1[78][.]"))'
           reports/prove/results.json
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0

@@ -1,6 +1,6 @@
 import { UsageError } from '../errors.ts';
 import { loadSelection, type Selection } from '../spec/catalogue/catalogue.ts';
-import { planShards } from '../runner/shards.ts';
+import { planShards, secondsOf } from '../runner/shards.ts';
 import { readSavedRun } from '../report/store/saved-run.ts';
 import { headlineOf } from '../report/headline.ts';
 import { printableLine } from '../report/printable.ts';
@@ -32,7 +32,8 @@ export async function chooseSpecs(command: Run['command'], names: string[], opti
   }
   if (options.shard && (choice.specs.length > 0 || !choice.earlier)) {
     const { index, count } = options.shard;
-    const plan = planShards(idsOf(choice), count);
+    const seconds = new Map(choice.specs.map((spec) => [spec.id, secondsOf(spec)]));
+    const plan = planShards(idsOf(choice), count, (id) => seconds.get(id)!);
     const elsewhere = plan.toSpliced(index - 1, 1).flat();
     const here = (ids: string[] = []): string[] => ids.filter((id) => !elsewhere.includes(id));
     choice = {

@@ -74,6 +74,8 @@ const round = z.looseObject({
   durationMs: z.number(),
   /** It ran beside other specs, on one cluster. */
   shared: z.boolean().optional(),
+  /** Of a case of the lifecycle suite: its own pods. The recording has those of other cases too. */
+  pods: z.array(z.string()).optional(),
   /** Why its kubelet or runtime did not start. */
   notStarted: z.string().optional(),
   /** From the round's start to its first running pod. */

@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import type { RoundOutcome } from '../judge/verdict/inputs.ts';
 import { afterSharing, lostKubelet, standsAsShared } from '../judge/verdict/sharing.ts';
+import { canPlayTogether, playCases } from './case-round.ts';
 import { type RoundOptions, type RoundRequest, runRound } from './round.ts';
 import { canShare, SharedNamespace } from './shared-namespace.ts';
 import { OwnCluster, type RoundCluster } from './round-cluster.ts';
@@ -40,7 +41,7 @@ export class Pool {
   }
 
   play(request: RoundRequest): Promise<RoundOutcome> {
-    if (!this.options.share || !canShare(request)) return this.limit(() => this.playAlone(request));
+    if (!request.spec.case && !(this.options.share && canShare(request))) return this.limit(() => this.playAlone(request));
     return new Promise((resolve) => this.batchFor(request).push({ request, resolve }));
   }
 
@@ -54,9 +55,13 @@ export class Pool {
     await Promise.all(this.hosting);
   }
 
-  private batchFor({ prepared, spec }: RoundRequest): QueuedRound[] {
-    const fits = ({ request }: QueuedRound): boolean => request.prepared === prepared && request.spec !== spec;
-    const size = Math.max(SPECS_AT_ONCE, BATCH_BUDGET / this.options.jobs);
+  private batchFor(asked: RoundRequest): QueuedRound[] {
+    const { prepared, spec } = asked;
+    const fits = ({ request }: QueuedRound): boolean =>
+      request.prepared === prepared &&
+      request.spec !== spec &&
+      (spec.case ? canPlayTogether(request, asked) : !request.spec.case);
+    const size = spec.case ? Infinity : Math.max(SPECS_AT_ONCE, BATCH_BUDGET / this.options.jobs);
     const found = [...this.waiting].find((batch) => batch.length < size && batch.every(fits));
     if (found) return found;
     const batch: QueuedRound[] = [];
@@ -68,6 +73,11 @@ export class Pool {
   private async host(batch: QueuedRound[]): Promise<void> {
     this.waiting.delete(batch);
     const [{ request: first, resolve }] = batch as [QueuedRound];
+    if (first.spec.case) {
+      const requests = batch.map(({ request }) => request);
+      const outcomes = await playCases(requests, (request) => this.playAlone(request));
+      return batch.forEach((queued, index) => queued.resolve(outcomes[index]!));
+    }
     if (batch.length === 1) return resolve(await this.playAlone(first));
 
     const cluster = new OwnCluster(first.prepared, {}, this.options.signal);

@@ -28,6 +28,7 @@ export interface ProofSide {
  * agent with the defect and without, and a workaround adds the affected release with that.
  */
 export function proofSides(spec: Spec): ProofSide[] {
+  if (spec.case) return [];
   if (!spec.proof)
     throw new UsageError(`${spec.file} has no proof. Give it one, which names a release with its bug and one without.`);
   const { affected, fixed, injected, controlSetup: setup = spec.setup } = spec.proof;

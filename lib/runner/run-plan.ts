@@ -2,7 +2,7 @@ import { skipReason } from '../spec/needs.ts';
 import { emptyResult } from '../judge/verdict/account.ts';
 import type { Played, ReferenceUse, RoundOutcome, SpecTerms } from '../judge/verdict/inputs.ts';
 import { isSurprise, judgeSpec } from '../judge/verdict/spec.ts';
-import { expectedSeconds } from './shards.ts';
+import { secondsOf } from './shards.ts';
 import type { Spec } from '../spec/spec.ts';
 import type { PreparedAgent } from '../node/provider.ts';
 import type { AgentReport, Round } from '../judge/results.ts';
@@ -49,7 +49,7 @@ function jobFor(spec: Spec, pair: AgentPair, reported: Reported): Job {
   if (skip !== undefined) return settledJob(emptyResult(spec, reproduce, 'skipped', skip));
   return {
     placeholder: emptyResult(spec, reproduce, 'inconclusive', UNFINISHED),
-    seconds: expectedSeconds(spec.id),
+    seconds: secondsOf(spec),
     run: async (play) => {
       const played = await playSpec(spec, referenceUse(spec, pair), async (side, number) => {
         const outcome = await play({ spec, side, prepared: pair[side]!, path: `${side}-${number}` });

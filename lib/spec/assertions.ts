@@ -63,8 +63,13 @@ export async function followAssertions(assert: () => unknown, hooks: Hooks): Pro
   return made;
 }
 
+/** Counts an outcome for the check that is running, as if `happenWithin` had given it. */
+export function noteOutcome(outcome: CheckOutcome): void {
+  currentTally.getStore()?.made.deadlines.push(outcome);
+}
+
 /** By name, since chai and node:assert each have a class of their own. */
-function isAssertionError(error: unknown): error is Error {
+export function isAssertionError(error: unknown): error is Error {
   return error instanceof Error && error.name === 'AssertionError';
 }
 

@@ -1,4 +1,6 @@
 import type { NamedPod } from '../faults/fault.ts';
+import type { Deadline } from '../judge/checks/deadline.ts';
+import type { CheckOutcome } from '../judge/checks/outcome.ts';
 import type { Node } from '../node/node.ts';
 import type { Entry, FileState, Inventory } from '../recording/entry.ts';
 import type { Moment } from '../recording/moments/moment.ts';
@@ -42,6 +44,8 @@ export interface SpecContext<Check extends string = string> {
   look: (path: string) => Promise<FileState | undefined>;
   /** Waits for a premise, and gives its time. If it does not come, the spec is inconclusive. */
   given: (moment: Moment, patienceMs?: number) => Promise<number>;
+  /** Judges a deadline outside any check. Nothing is recorded of the outcome. */
+  watch: (moments: Moment[], deadline: Deadline) => Promise<CheckOutcome>;
   /** Lets a set time pass, where the length of a fault is part of the bug's story. */
   letPass: (ms: number) => Promise<void>;
   /** Returns when the kubelet's next container garbage collection is at least this far off. */

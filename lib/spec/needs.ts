@@ -10,9 +10,12 @@ export const FEATURES = {
   'ephemeral-containers': 23,
   'probe-grace': 25,
   'single-pod-volumes': 27,
+  'fast-api-client': 27,
   sidecars: 29,
+  'sandbox-condition': 29,
   'sleep-hooks': 30,
   'pod-resize': 33,
+  'observed-generation': 34,
 } as const;
 
 type Feature = keyof typeof FEATURES;

@@ -3,6 +3,8 @@ import type { InvariantId } from '../judge/invariants/invariants.ts';
 import type { Signature } from '../recording/signature.ts';
 import type { Setup } from '../node/provider.ts';
 import type { Upgrade } from '../judge/verdict/remedy.ts';
+import type { Case, CaseDefinition, CaseGroup } from './cases.ts';
+import { callerLocation } from './location.ts';
 import type { SpecContext } from './context.ts';
 import type { Need } from './needs.ts';
 
@@ -84,6 +86,8 @@ export interface Spec extends Omit<SpecDefinition, Defaulted>, Required<Pick<Spe
   timesLoad?: true;
   /** It plays a search's scenarios, each of which answers for its own faults and its own end. */
   ofSearch?: true;
+  /** Of the lifecycle suite. The pool plays it with the others of its node, in place of `body`. */
+  case?: Case & { location?: string };
 }
 
 /** Each spec's file exports one of these as its default. */
@@ -92,4 +96,17 @@ export function spec<Check extends string>(
   body: (context: SpecContext<Check>) => Promise<void>,
 ): Spec {
   return { story: '', symptom: '', upstream: '', remedy: '', tags: [], needs: [], checks: {}, ...definition, body };
+}
+
+/** The cases of the lifecycle suite that one source makes promises for, by their ids. */
+export function cases({ node, source, needs = [] }: CaseGroup, definitions: Record<string, CaseDefinition>): Spec[] {
+  const location = callerLocation();
+  return Object.entries(definitions).map(([id, { promise, kills, steps, needs: own = [] }]) => ({
+    ...spec({ id, title: promise, checks: { [id]: promise }, setup: node.setup }, () =>
+      Promise.reject(new Error('A case has no body.')),
+    ),
+    tags: ['lifecycle'],
+    needs: ['fast-api-client', 'cri-faults', 'pod-files', ...(node.needs ?? []), ...needs, ...own],
+    case: { node, source, kills, steps, location },
+  }));
 }

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FaultKind } from '../faults/fault.ts';
+import { stretched } from '../judge/checks/deadline.ts';
 import type { ClusterAccess } from '../node/provider.ts';
 import { recordFile, recordInventory, type Testbed } from '../node/testbed.ts';
-import { given, untilGcIsAtLeast } from './waiting.ts';
+import { given, untilGcIsAtLeast, watchDeadline } from './waiting.ts';
 import type { SpecContext } from './context.ts';
 import { Deployments } from './deployments.ts';
 import { Injector } from './injector.ts';
@@ -47,6 +48,7 @@ export function toolsFor(testbed: Testbed, access: ClusterAccess, made: Made): T
     inventory: () => recordInventory(testbed),
     look: (path) => recordFile(testbed, path),
     given: (moment, patienceMs) => given(testbed, moment, patienceMs),
+    watch: (moments, deadline) => watchDeadline(testbed, moments, stretched(deadline)),
     letPass: (ms) => sleep(ms, undefined, { signal: recording.signal }),
     untilGcIsAtLeast: (ms) => untilGcIsAtLeast(testbed, ms),
   };

@@ -70,10 +70,6 @@ function signature(): Signature {
       .answers('ContainerStatus', pod.spec.containers[0]?.name)
       .find(({ outcome }) => outcome.exitCode === 0)?.t;
     const stoppedAt = pod.calls('StopPodSandbox').find(({ t }) => t >= (exitedAt ?? Infinity))?.t ?? Infinity;
-    return (
-      pod.spec.restartPolicy === 'OnFailure' &&
-      pod.hadEvent('SandboxChanged') &&
-      pod.calls('RunPodSandbox').some(({ t }) => t > stoppedAt)
-    );
+    return pod.spec.restartPolicy === 'OnFailure' && pod.calls('RunPodSandbox').some(({ t }) => t > stoppedAt);
   });
 }

@@ -46,7 +46,7 @@ function signature(): Signature {
   return inPod(
     "The kubelet went on waiting for a deleted pod's volume",
     (pod) =>
-      pod.eventAt('FailedMount') < pod.deletedAt &&
+      pod.eventAt('FailedMount') <= pod.deletedAt &&
       pod.calls('RunPodSandbox').length === 0 &&
       pod.goneAt > pod.deletedAt + 3 * STALL &&
       pod.withheld(['RunPodSandbox'], pod.deletedAt, { ms: 3 * STALL }),

@@ -43,8 +43,9 @@ function takeInMatrix(dir: string) {
   for (const { folder, agent } of columns) {
     const { results }: Run = read(join(dir, folder, REPORT_FILES.results));
     const column = columnOf(agent);
-    for (const { spec, verdict, blame, durationMs } of results) {
-      (grid[spec] ??= {})[column] = blame?.cause === 'other' ? OTHER_CAUSE : verdict;
+    for (const { spec, verdict, blame, checks, durationMs } of results) {
+      const hasBug = blame?.cause !== 'other' || checks.some(({ causes }) => causes?.includes(spec));
+      (grid[spec] ??= {})[column] = verdict === 'fail' && !hasBug ? OTHER_CAUSE : verdict;
       if (column === reference) durations[spec] = Math.round(durationMs / 1000);
     }
   }

@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { Command } from 'commander';
 import { range } from 'd3-array';
 import { execa, execaNode } from 'execa';
-import { loadCatalogue } from '../../lib/spec/catalogue/catalogue.ts';
+import { loadSelection } from '../../lib/spec/catalogue/catalogue.ts';
 import { readSavedRun } from '../../lib/report/store/saved-run.ts';
 import { isKnownOn } from '../../lib/judge/verdict/known.ts';
 import { type Counted, judgeVerdict, soakReport } from './soak-tally.ts';
@@ -23,7 +23,7 @@ async function besideBusyLoops<T>(count: number, work: () => Promise<T>): Promis
 }
 
 async function soak(names: string[], { idle, busy, out, resume }) {
-  const specs = await loadCatalogue();
+  const { specs } = await loadSelection([]);
   const tally = join(out, 'verdicts.json');
   const runs: Counted[][] = resume ? JSON.parse(readFileSync(tally, 'utf8')) : [];
   for (const load of [...range(idle).map(() => 'idle' as const), ...range(busy).map(() => 'busy' as const)]) {

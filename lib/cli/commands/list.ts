@@ -1,5 +1,5 @@
 import Table from 'cli-table3';
-import { loadCatalogue } from '../../spec/catalogue/catalogue.ts';
+import { loadCases, loadCatalogue } from '../../spec/catalogue/catalogue.ts';
 import type { ProofAgent } from '../../spec/spec.ts';
 import { PLAIN_TABLE } from '../../report/formats/terminal.ts';
 
@@ -14,5 +14,7 @@ export async function list({ json }: { json?: boolean }): Promise<void> {
   table.push(
     ...specs.map(({ id, tags, proof, upstream }) => [id, tags.join(' '), words(proof.affected), words(proof.fixed), upstream]),
   );
-  console.log(table.toString().replace(/ +$/gm, ''));
+  const cases = new Table({ ...PLAIN_TABLE, head: ['CASE (tag lifecycle)', 'PROMISE'] });
+  cases.push(...(await loadCases()).map(({ id, title }) => [id, title]));
+  console.log(`${table.toString()}\n\n${cases.toString()}`.replace(/ +$/gm, ''));
 }

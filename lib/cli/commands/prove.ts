@@ -4,6 +4,7 @@ import { orRefusal } from '../choose-provider.ts';
 import { chooseSpecs, codeWithoutRerun } from '../choose-specs.ts';
 import { prepareAll, withEnvironment } from '../environment.ts';
 import { commandLine, type ProveOptions } from '../options.ts';
+import { caseProofJobs } from '../../runner/case-proofs.ts';
 import { inSession } from '../../runner/session.ts';
 import { exitCodeOf } from '../../judge/verdict/policy.ts';
 import { proofJob, proofSides, skippedJob } from '../../runner/proof-sides.ts';
@@ -14,6 +15,7 @@ export async function prove(names: string[], options: ProveOptions): Promise<num
   const standing = codeWithoutRerun(choice, options);
   if (standing !== undefined) return standing;
   const { specs, required, owed, shard } = choice;
+  const cases = specs.filter((spec) => spec.case);
   const sides = specs.flatMap(proofSides);
 
   return withEnvironment(options, { agents: sides.map(({ agent }) => agent), skipsRefused: true }, async (environment) => {
@@ -32,6 +34,10 @@ export async function prove(names: string[], options: ProveOptions): Promise<num
           ? skippedJob(side, reproduce, plan)
           : proofJob(side, reproduce, preparedAgents[accepted.indexOf(plan)]!, provider.name);
       });
+      if (cases.length > 0) {
+        const [reference] = await prepareAll([await provider.plan({})]);
+        jobs.push(...caseProofJobs(cases, reference!, provider, ({ id }) => commandFor(['prove', id])));
+      }
       const agents = (): Pick<Run, 'agent' | 'reference'> => ({ agent: null, reference: null });
       const playing = session.play({ command: 'prove', jobs, required, owed, shard, agents });
       return exitCodeOf(await session.conclude(playing, printVerdicts));

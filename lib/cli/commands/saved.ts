@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { sum } from 'd3-array';
+import QuickLRU from 'quick-lru';
+import type { Entry } from '../../recording/entry.ts';
 import { UsageError } from '../../errors.ts';
 import { runOfSearch } from '../../report/search/results.ts';
 import { readExploration } from '../../runner/search/saved.ts';
@@ -11,7 +13,7 @@ import type { SavedRun } from '../../report/store/saved-run.ts';
 import { joinShards } from '../../report/store/shards.ts';
 import { loadCatalogue } from '../../spec/catalogue/catalogue.ts';
 import { historyOf } from '../../recording/history/history.ts';
-import { violationsIn } from '../../judge/invariants/invariants.ts';
+import { type Violation, violationsIn } from '../../judge/invariants/invariants.ts';
 import { readRecording } from '../../recording/file.ts';
 import { entriesOf } from '../../recording/recording.ts';
 import { causesIn, readTraces } from '../../runner/causes.ts';
@@ -61,12 +63,22 @@ async function outcomeOf(
   files: SavedRun['files'],
 ): Promise<RoundOutcome[]> {
   const file = round.side === 'agent' && files.get(round.recording ?? '');
-  // The report tells of a recording that cannot be read.
-  const entries = file ? await readRecording(file).catch(() => []) : [];
-  const broken = violationsIn(historyOf(entries));
+  const { entries, violations } = await lastRead(file || '');
+  const broken = violations.filter(({ pod }) => !pod || (round.pods?.includes(pod) ?? true));
   if (broken.length === 0) return [];
   const logs = round.logs.flatMap((path) => files.get(path) ?? []);
   const causes = await causesIn(await readTraces(entries, logs), spec, agent);
   const blind = entriesOf(entries, 'cri').length === 0;
   return [{ round, agent, checks, broken, causes, blind, standing: [], samples: {}, partialSamples: [], notes: [], faults: [] }];
+}
+
+const read = new QuickLRU<string, { entries: Entry[]; violations: Violation[] }>({ maxSize: 4 });
+
+/** Dozens of cases have one recording. The report tells of one that cannot be read. */
+async function lastRead(file: string): Promise<{ entries: Entry[]; violations: Violation[] }> {
+  if (!read.has(file)) {
+    const entries = await readRecording(file).catch(() => []);
+    read.set(file, { entries, violations: violationsIn(historyOf(entries)) });
+  }
+  return read.get(file)!;
 }

@@ -22,8 +22,10 @@ export class Engine {
   private player?: Promise<Player>;
   private finished?: Promise<Answer>;
 
-  play(file: string): Promise<Answer> {
-    const answer = this.judge(file).catch((error: unknown) => troubleAnswer(textOf(error), file));
+  /** A file of the lifecycle suite is followed by `#` and the id of one of its cases. */
+  play(asked: string): Promise<Answer> {
+    const [, file = asked, id] = /^(.+\.cases\.ts)#(.+)$/.exec(asked) ?? [];
+    const answer = this.judge(file, id).catch((error: unknown) => troubleAnswer(textOf(error), file));
     this.asked.push(answer);
     return answer;
   }
@@ -33,8 +35,8 @@ export class Engine {
     return (this.finished ??= this.close().catch((error: unknown) => troubleAnswer(textOf(error))));
   }
 
-  private async judge(file: string): Promise<Answer> {
-    const spec = await this.loadInTurn(() => this.load(relative('.', file)));
+  private async judge(file: string, id?: string): Promise<Answer> {
+    const spec = id ? (await loadSelection([id])).specs[0]! : await this.loadInTurn(() => this.load(relative('.', file)));
     if (this.finished) throw new Interrupted('Interrupted.');
     const player = await (this.player ??= Promise.resolve().then(() => openPlayer(readSettings())));
     const { run, dir } = await player.play(spec);

@@ -28,7 +28,8 @@ export function judgeSide(side: SideTerms, reproduce: string, given: RoundOutcom
 
 /** A side with the bug holds only by failing the very check that the spec names, with its faults landed and its signature seen. */
 export function withProof(result: SpecResult, { spec, role, defect }: SideTerms, agent: AgentReport): SpecResult {
-  const { fails } = spec.proof!;
+  // A case has one check, which bears its id.
+  const fails = spec.proof?.fails ?? spec.id;
   const failsNamed = failedIds(result.checks).includes(fails);
   const allLanded = result.faults.every(({ landed }) => landed);
   const causeShown = !spec.signature || result.blame?.cause === 'bug';

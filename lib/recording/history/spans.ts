@@ -16,6 +16,9 @@ export interface FaultSpan extends Span {
 /** These are over once they have landed, and have nothing to undo. */
 const OVER_AT_ONCE = ['stop-sandbox', 'remove-sandbox', 'prune-container', 'kill-shim', 'lose-file', 'change-kubelet'];
 
+/** A kubelet that lost the API server tries again after a back-off, which doubles up to 30 s and has as much again in jitter. */
+const LONGEST_RECONNECT_MS = 60_000;
+
 export function faultSpans(entries: readonly Entry[]): FaultSpan[] {
   const open = new Map<string, FaultSpan[]>();
   const spans: FaultSpan[] = [];
@@ -26,7 +29,7 @@ export function faultSpans(entries: readonly Entry[]): FaultSpan[] {
       open.set(name, [...(open.get(name) ?? []), span]);
     } else if (stage === (OVER_AT_ONCE.includes(kind) ? 'landed' : 'undone')) {
       const span = open.get(name)?.shift();
-      if (span) span.to = t;
+      if (span) span.to = t + (kind === 'cut-api' ? Math.min(2 * (t - span.from), LONGEST_RECONNECT_MS) : 0);
     }
   }
   return spans;

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { sum } from 'd3-array';
-import { uidOnNode } from '../../recording/moments/pod-moments.ts';
+import { podNameOf, uidOnNode } from '../../recording/moments/pod-moments.ts';
 import { type SplitDeletion, splitDeletions } from '../../recording/phases.ts';
 import { messageOf, UsageError } from '../../errors.ts';
 import type { Entry } from '../../recording/entry.ts';
@@ -55,9 +55,10 @@ export async function gatherEvidence({ results }: Pick<Run, 'results'>, locate: 
     const drawn = [worstRound(result, 'agent'), worstRound(result, 'reference')];
     for (const round of result.rounds) {
       const path = round.recording && locate(round.recording);
-      if (!path) continue;
+      // Dozens of cases have one recording, so it is drawn only for those that did not pass.
+      if (!path || (round.pods && round.verdict === 'pass')) continue;
       try {
-        const entries = await readRecording(path);
+        const entries = ofCase(await readRecording(path), result, round);
         const side = found[round.side];
         side.deletions = side.deletions.concat(splitDeletions(entries));
         if (drawn.includes(round)) side.drawn = await draw(asJudged(entries, result), result, round, locate);
@@ -68,6 +69,12 @@ export async function gatherEvidence({ results }: Pick<Run, 'results'>, locate: 
     evidence.set(result, found);
   }
   return evidence;
+}
+
+function ofCase(entries: Entry[], { checks }: SpecResult, { pods }: Round): Entry[] {
+  const isOwn = (entry: Entry): boolean =>
+    entry.kind === 'check' ? checks.some(({ id }) => id === entry.id) : [undefined, ...pods!].includes(podNameOf(entry));
+  return pods ? entries.filter(isOwn) : entries;
 }
 
 /** Among equals, one on a cluster of its own, since that is the one which decides. */

@@ -25,7 +25,10 @@ export async function stepTimes(result: SpecResult, locate: Locate): Promise<Ste
   const rank = ({ verdict, shared }: Round): number =>
     shared && verdict !== 'pass' ? VERDICTS_WORST_FIRST.length : VERDICTS_WORST_FIRST.indexOf(verdict);
   const rounds: RoundTimes[] = [];
-  for (const { recording } of result.rounds.filter(({ side }) => side === 'agent').sort((a, b) => rank(a) - rank(b))) {
+  // Dozens of cases have one recording, and each would read it again.
+  for (const { recording } of result.rounds
+    .filter(({ side, pods }) => side === 'agent' && !pods)
+    .sort((a, b) => rank(a) - rank(b))) {
     const path = recording && locate(recording);
     // The page names a recording that cannot be read.
     if (path) rounds.push(await timesIn(path).catch(() => ({ faults: [], checks: [] })));

@@ -10,11 +10,20 @@ const SUITES = fileURLToPath(new URL('../../../suites/', import.meta.url));
 
 type CatalogueSpec = Spec & Required<Pick<Spec, 'proof'>>;
 
-export async function loadCatalogue(): Promise<CatalogueSpec[]> {
-  const files = (await readdir(SUITES, { recursive: true })).filter((file) => file.endsWith('.spec.ts')).sort();
+async function exportsOf<Exported>(ending: string): Promise<Exported[]> {
+  const files = (await readdir(SUITES, { recursive: true })).filter((file) => file.endsWith(ending)).sort();
   return Promise.all(
-    files.map(async (file) => ((await import(pathToFileURL(join(SUITES, file)).href)) as { default: CatalogueSpec }).default),
+    files.map(async (file) => ((await import(pathToFileURL(join(SUITES, file)).href)) as { default: Exported }).default),
   );
+}
+
+/** The specs of reported bugs. */
+export function loadCatalogue(): Promise<CatalogueSpec[]> {
+  return exportsOf('.spec.ts');
+}
+
+export async function loadCases(): Promise<Spec[]> {
+  return (await exportsOf<Spec[]>('.cases.ts')).flat();
 }
 
 export interface Selection {
@@ -25,7 +34,7 @@ export interface Selection {
 
 /** As `selectSpecs`, where a name may also be the file of a user's own spec. */
 export async function loadSelection(names: string[], skips: string[] = []): Promise<Selection> {
-  const specs: Spec[] = await loadCatalogue();
+  const specs = [...(await loadCatalogue()), ...(await loadCases())];
   const ids: string[] = [];
   for (const name of names) {
     const own = isSpecFile(name) ? await loadOwnSpec(name) : undefined;

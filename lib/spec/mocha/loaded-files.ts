@@ -1,7 +1,7 @@
 // Tells a spec's file that mocha was given from one that something else imports. Only mocha knows which it is, and it says so
 // once the file has loaded, in the `require` event of its root suite.
 import type { Suite, Test } from 'mocha';
-import { type Spec, spec as plainSpec, type SpecDefinition } from '../spec.ts';
+import { type Spec, cases as plainCases, spec as plainSpec, type SpecDefinition } from '../spec.ts';
 import { addSpecTest } from './spec-test.ts';
 import { type ScenarioSpec, specOfScenario } from '../scenarios/scenario-spec.ts';
 import type { SpecContext } from '../context.ts';
@@ -48,6 +48,8 @@ function watchFiles(prototype: Suite, testClass: typeof Test): State {
     if (event === 'require') {
       const [exported, file] = args as [unknown, string];
       const spec = specIn(exported);
+      const cases = [exportIn(exported)].flat().filter((each) => specIn(each)?.case) as Spec[];
+      for (const each of cases) addSpecTest(this, testClass, file, each);
       // A file that forgot to export its spec becomes a test too, which fails and says so.
       if (spec || (state.specMade && !declaresTests(this, file))) addSpecTest(this, testClass, file, spec ?? {});
     }
@@ -57,8 +59,12 @@ function watchFiles(prototype: Suite, testClass: typeof Test): State {
 }
 
 /** mocha gives the module where it used `require`, and the default export where it used `import`. */
+function exportIn(exported: unknown): unknown {
+  return (exported as { default?: unknown } | undefined)?.default ?? exported;
+}
+
 function specIn(exported: unknown): Partial<Spec> | undefined {
-  const candidate = ((exported as { default?: unknown } | undefined)?.default ?? exported) as Partial<Spec> | undefined;
+  const candidate = exportIn(exported) as Partial<Spec> | undefined;
   return typeof candidate?.body === 'function' && 'checks' in candidate ? candidate : undefined;
 }
 
@@ -80,3 +86,9 @@ export function scenarioSpec(terms: ScenarioSpec): Spec {
   noteSpecMade();
   return specOfScenario(terms);
 }
+
+/** The same for the cases of the lifecycle suite, each of which is a test. */
+export const cases: typeof plainCases = (group, definitions) => {
+  noteSpecMade();
+  return plainCases(group, definitions);
+};

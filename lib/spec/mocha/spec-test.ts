@@ -13,7 +13,12 @@ const SLOW_MS = 10 * 60_000;
 const players = new WeakMap<Suite, Play>();
 
 /** `spec` only names the test. It may be malformed: the engine loads the file itself, and checks it as `podproof run` does. */
-export function addSpecTest(root: Suite, testClass: typeof Test, file: string, { id, title, tags }: Partial<Spec>): void {
+export function addSpecTest(
+  root: Suite,
+  testClass: typeof Test,
+  file: string,
+  { id, title, tags, case: ofSuite }: Partial<Spec>,
+): void {
   const play = players.get(root) ?? playerFor(root);
   players.set(root, play);
 
@@ -21,7 +26,7 @@ export function addSpecTest(root: Suite, testClass: typeof Test, file: string, {
   suite.file = file;
   const words = [typeof title === 'string' ? title : 'is a spec', ...(Array.isArray(tags) ? tags : []).map((tag) => `@${tag}`)];
   const test = new testClass(words.join(' '), async function (this: Context) {
-    settle(this, await play(resolve(file)));
+    settle(this, await play(`${resolve(file)}${ofSuite ? `#${id}` : ''}`));
   });
   // A spec has deadlines of its own, and a failure is never retried into a pass.
   suite.timeout(0).retries(0).slow(SLOW_MS).addTest(Object.assign(test, { file }));

@@ -495,3 +495,21 @@ describe('the quiet times between disturbances', () => {
     );
   });
 });
+
+describe('an outage of the API server', () => {
+  const ignoredFor = (outage, seconds) =>
+    new Life()
+      .running()
+      .fault('cut-api: the kubelet', 'applied', 'landed')
+      .delete(1)
+      .pass(outage)
+      .fault('cut-api: the kubelet', 'undone')
+      .pass(seconds).broken;
+
+  it("lasts until the kubelet's back-off has let it reconnect, and no longer", () => {
+    const notAsked = 'grace-is-kept: a container was not asked to stop after its pod was deleted';
+    expect(ignoredFor(60, 80)).to.not.include(notAsked);
+    expect(ignoredFor(60, 95)).to.include(notAsked);
+    expect(ignoredFor(2, 40)).to.include(notAsked);
+  });
+});

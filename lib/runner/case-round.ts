@@ -1,0 +1,42 @@
+// Many cases as one round, and that round's outcome as each case's own.
+import type { Violation } from '../judge/invariants/invariants.ts';
+import type { RoundOutcome } from '../judge/verdict/inputs.ts';
+import { CasePlay } from '../spec/case-play.ts';
+import { spec } from '../spec/spec.ts';
+import type { RoundRequest } from './round.ts';
+
+export function canPlayTogether(a: RoundRequest, b: RoundRequest): boolean {
+  const roundOf = ({ path }: RoundRequest): string | undefined => path.split('/').at(-1);
+  return a.spec.case?.node === b.spec.case?.node && a.folder === b.folder && roundOf(a) === roundOf(b);
+}
+
+export async function playCases(
+  requests: RoundRequest[],
+  play: (request: RoundRequest) => Promise<RoundOutcome>,
+): Promise<RoundOutcome[]> {
+  const [first] = requests as [RoundRequest];
+  const { node } = first.spec.case!;
+  const cases = new Map(requests.map((request) => [request.spec.id, request.spec.case!]));
+  const checks = Object.fromEntries(requests.map((request) => [request.spec.id, request.spec.title]));
+  let playing: CasePlay | undefined;
+  const whole = spec({ id: `lifecycle-${node.name}`, title: node.name, setup: node.setup, checks }, (context) =>
+    (playing = new CasePlay(context, node, cases)).play(),
+  );
+  // The files lie in the first case's folder, which no other round has.
+  const outcome = await play({ ...first, spec: whole });
+
+  const owned = new Set([...(playing?.played.values() ?? [])].flatMap(({ pods }) => [...pods]));
+  return [...cases].map(([id, { location, source }]) => {
+    const { pods = new Set<string>(), durationMs = outcome.round.durationMs } = playing?.played.get(id) ?? {};
+    // A pod of no case's, as the last one of the round is, answers for the node.
+    const isOwn = ({ pod = '' }: Violation): boolean => pods.has(pod) || !owned.has(pod);
+    return {
+      ...outcome,
+      checks: outcome.checks.flatMap((check) => (check.id === id ? { ...check, location } : cases.has(check.id) ? [] : check)),
+      broken: outcome.broken?.filter(isOwn),
+      undecided: outcome.undecided?.filter(isOwn),
+      notes: [`Kubernetes promises this at ${source}`, ...outcome.notes],
+      round: { ...outcome.round, durationMs, pods: [...pods] },
+    };
+  });
+}

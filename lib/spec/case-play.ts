@@ -1,0 +1,144 @@
+import { availableParallelism } from 'node:os';
+import type { V1Pod } from '@kubernetes/client-node';
+import pLimit from 'p-limit';
+import { messageOf } from '../errors.ts';
+import type { CheckOutcome } from '../judge/checks/outcome.ts';
+import { UNTIL_SHOWN } from '../judge/checks/usual-deadlines.ts';
+import { timeOf } from '../recording/moments/moment.ts';
+import { isAssertionError, noteOutcome } from './assertions.ts';
+import type { Case, CaseContext, CaseNode, Fixture } from './cases.ts';
+import type { SpecContext } from './context.ts';
+import type { PodView } from './pod-view.ts';
+
+const STARTS_PER_CORE = 3;
+/** A pod that is not meant to start gives up its turn after this. */
+const LONGEST_TURN_MS = 5000;
+
+/** One for all nodes, since they share the machine's cores. */
+const starting = pLimit(STARTS_PER_CORE * availableParallelism());
+
+class Missed extends Error {
+  constructor(readonly outcome: CheckOutcome) {
+    super(outcome.seen);
+  }
+}
+
+/** Opens when each of its members has come, or has left for good. */
+class Barrier {
+  readonly opened: Promise<void>;
+  private open = (): void => {};
+
+  constructor(private readonly awaited: Set<unknown>) {
+    this.opened = new Promise((resolve) => (this.open = resolve));
+  }
+
+  pass(member: unknown): void {
+    if (this.awaited.delete(member) && this.awaited.size === 0) this.open();
+  }
+}
+
+function hasBegun({ status }: V1Pod): boolean {
+  const all = [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
+  return (
+    status?.phase === 'Failed' ||
+    all.some(({ state }) => !/^(ContainerCreating|PodInitializing)$/.test(state?.waiting?.reason ?? ''))
+  );
+}
+
+/** Plays cases side by side on one node, each as the check of its id. */
+export class CasePlay {
+  /** By case, the pods that it made or used, and how long it took. */
+  readonly played = new Map<string, { pods: Set<string>; durationMs: number }>();
+  private readonly fixtures = new Map<Fixture<unknown>, { made: Promise<unknown>; pods: Set<string> }>();
+  private readonly before: Barrier;
+  private readonly after: Barrier;
+  private fault?: { landed: Promise<unknown>; undone: Promise<number> };
+
+  constructor(
+    private readonly context: SpecContext,
+    private readonly node: CaseNode,
+    private readonly cases: Map<string, Case>,
+  ) {
+    this.before = new Barrier(new Set(cases.keys()));
+    this.after = new Barrier(new Set(cases.keys()));
+  }
+
+  async play(): Promise<void> {
+    await Promise.all([...this.cases].map(([id, each]) => this.context.check(id, () => this.playCase(id, each))));
+  }
+
+  private async playCase(id: string, { steps }: Case): Promise<void> {
+    const began = this.context.now();
+    const played = { pods: new Set<string>(), durationMs: 0 };
+    this.played.set(id, played);
+    try {
+      await steps(this.contextFor(played.pods, id));
+    } catch (error) {
+      if (isAssertionError(error)) throw error;
+      noteOutcome(error instanceof Missed ? error.outcome : { verdict: 'inconclusive', seen: messageOf(error) });
+    } finally {
+      played.durationMs = Math.round(this.context.now() - began);
+      this.before.pass(id);
+      this.after.pass(id);
+    }
+  }
+
+  /** A fixture has no `id`. What it waits for is no case's assertion, but a miss fails each case that uses it. */
+  private contextFor(pods: Set<string>, id?: string): CaseContext {
+    const { context } = this;
+    const until: CaseContext['until'] = async (moment, deadline = UNTIL_SHOWN) => {
+      const watched = { ...moment, since: timeOf(moment, context.entries) ?? context.now() };
+      const outcome = await context.watch([watched], deadline);
+      if (outcome.verdict !== 'pass') throw new Missed(outcome);
+      if (id) noteOutcome(outcome);
+      return timeOf(watched, context.entries)!;
+    };
+    const inTurn = <Made extends PodView>(create: () => Promise<Made>): Promise<Made> =>
+      new Promise((resolve, reject) => {
+        const start = async (): Promise<void> => {
+          const pod = await create();
+          pods.add(pod.name);
+          resolve(pod);
+          await context.given(pod.shows('has begun', hasBegun), LONGEST_TURN_MS);
+        };
+        starting(start).catch(reject);
+      });
+    return {
+      ...context,
+      until,
+      create: (manifest) => inTurn(() => context.pods.create(manifest)),
+      createStatic: (manifest) => inTurn(() => context.staticPods.create(manifest)),
+      use: (fixture) => this.use(fixture, pods),
+      during: (steps) => this.during(id, steps),
+      async shows(pod, what, holds, { since, within } = {}) {
+        const moment = pod.shows(what, (shown) => Boolean(holds(shown)), since);
+        const at = await until(moment, within);
+        return pod.history().findLast((state) => state.t <= at && holds(state.pod))!.pod;
+      },
+    };
+  }
+
+  private async use<Made>(fixture: Fixture<Made>, usersPods: Set<string>): Promise<Made> {
+    if (!this.fixtures.has(fixture)) {
+      const pods = new Set<string>();
+      this.fixtures.set(fixture, { pods, made: fixture(this.contextFor(pods)) });
+    }
+    const { made, pods } = this.fixtures.get(fixture)!;
+    return (made as Promise<Made>).finally(() => pods.forEach((pod) => usersPods.add(pod)));
+  }
+
+  private async during(id: string | undefined, steps?: () => Promise<unknown>): Promise<number> {
+    const { fault } = this.node;
+    if (!fault || !id) throw new Error('Only the steps of a case whose node has a fault can call during.');
+    if (!this.fault) {
+      const landed = this.before.opened.then(() => this.context.faults.inject(fault()));
+      this.fault = { landed, undone: Promise.all([landed, this.after.opened]).then(([applied]) => applied.undo()) };
+      this.fault.undone.catch(() => {});
+    }
+    this.before.pass(id);
+    await this.fault.landed;
+    await steps?.();
+    this.after.pass(id);
+    return this.fault.undone;
+  }
+}

@@ -1,0 +1,431 @@
+# Bugs to plant in the reference kubelet, one at a time. lib/agent/mutants/plant.ts says how a change is written.
+# Its lines are those of the reference's source, so look at each again when the reference moves.
+nothing-restarts:
+  harm: A container that has exited is restarted only with a new sandbox, once no other runs
+  plant:
+    - kubelet/container.ShouldContainerBeRestarted:106=never
+    - kubelet/container.ShouldContainerBeRestarted:106.2=never
+    - kubelet/container.ShouldContainerBeRestarted:106.3=never
+everything-restarts:
+  harm: A container is restarted whatever its pod's restartPolicy
+  plant:
+    - kubelet/container.ShouldContainerBeRestarted:106=always
+    - kubelet/container.ShouldContainerBeRestarted:110=always
+restart-counts-reset:
+  harm: Every container is taken for its first run
+  plant:
+    - kuberuntime.getIntValueFromLabel=0
+no-back-off:
+  harm: A container that crashes restarts at once, for ever
+  plant:
+    - kuberuntime.(*kubeGenericRuntimeManager).doBackOff=0
+waiting-reasons-lost:
+  harm: A waiting container never says why
+  plant:
+    - kubelet.(*ReasonCache).Update=0
+no-termination-message:
+  harm: Termination messages are empty
+  plant:
+    - kuberuntime.getTerminationMessage=0
+no-message-from-log:
+  harm: FallbackToLogsOnError gives no message
+  plant:
+    - kuberuntime.(*kubeGenericRuntimeManager).readLastStringFromContainerLogs=0
+messages-from-good-logs:
+  harm: A container that succeeds has its log as its message
+  plant:
+    - kuberuntime.(*kubeGenericRuntimeManager).convertToKubeContainerStatus:600=never
+phase-is-empty:
+  harm: A pod's phase does not follow its containers
+  plant:
+    - kubelet.getPhase=0
+readiness-unreported:
+  harm: No container is shown as ready
+  plant:
+    - prober.(*manager).UpdatePodStatus=0
+volumes-not-mounted:
+  harm: Containers start without their volumes
+  plant:
+    - kuberuntime.(*kubeGenericRuntimeManager).makeMounts=0
+pods-never-killed:
+  harm: A pod that is deleted or has ended is not stopped
+  plant:
+    - kubelet.(*Kubelet).killPod=0
+init-not-awaited:
+  harm: The app starts without its init containers and sidecars
+  plant:
+    - kuberuntime.(*kubeGenericRuntimeManager).computeInitContainerActions=1
+sidecars-stop-at-once:
+  harm: Sidecars are stopped together with the app
+  plant:
+    - kuberuntime.(*terminationOrdering).waitForTurn=0
+ephemeral-has-no-target:
+  harm: An ephemeral container does not see its target's processes
+  plant:
+    - kuberuntime.(*startSpec).getTargetID=0
+hooks-never-run:
+  harm: No hook is run
+  plant:
+    - lifecycle.(*handlerRunner).Run=0
+no-pre-stop:
+  harm: preStop hooks are skipped
+  plant:
+    - kuberuntime.(*kubeGenericRuntimeManager).executePreStopHook=0
+no-http-hooks:
+  harm: httpGet hooks are not sent
+  plant:
+    - lifecycle.(*handlerRunner).runHTTPHandler=0
+no-sleep-hooks:
+  harm: Sleep hooks do not wait
+  plant:
+    - lifecycle.(*handlerRunner).runSleepHandler=0
+containers-not-told:
+  harm: Containers are killed with their sandbox, with no SIGTERM
+  plant:
+    - kuberuntime.(*kubeGenericRuntimeManager).killContainersWithSyncResult=0
+pods-stay-in-api:
+  harm: Deleted pods stay Terminating
+  plant:
+    - status.(*manager).canBeDeleted=0
+grace-is-one-second:
+  harm: Every grace period is one second
+  plant:
+    - kubelet.calculateEffectiveGracePeriod=1
+deletion-grace-ignored:
+  harm: A deletion's own grace period is ignored
+  plant:
+    - kubelet.calculateEffectiveGracePeriod:1007=always
+container-events-lost:
+  harm: Containers are made, started and killed with no Event
+  plant:
+    - kuberuntime.(*kubeGenericRuntimeManager).recordContainerEvent=0
+deadline-ignored:
+  harm: activeDeadlineSeconds is ignored
+  plant:
+    - kubelet.(*activeDeadlineHandler).pastActiveDeadline=0
+probes-always-pass:
+  harm: Every probe passes without being made
+  plant:
+    - prober.(*prober).probe=0
+nothing-is-probed:
+  harm: No probe is made
+  plant:
+    - prober.(*manager).AddPod=0
+exec-probes-empty:
+  harm: Exec probes lose their commands
+  plant:
+    - kubelet/container.ExpandContainerCommandOnlyStatic=0
+http-probes-fail:
+  harm: Every HTTP probe fails
+  plant:
+    - probe/http.DoHTTPProbe=0
+tcp-probes-fail:
+  harm: Every TCP probe fails
+  plant:
+    - probe/tcp.DoTCPProbe=0
+grpc-probes-fail:
+  harm: Every gRPC probe fails
+  plant:
+    - probe/grpc.grpcProber.Probe=0
+named-ports-lost:
+  harm: A probe of a named port fails
+  plant:
+    - probe.findPortByName=0
+probe-headers-lost:
+  harm: HTTP probes lack their httpHeaders
+  plant:
+    - probe/http.v1HeaderToHTTPHeader=0
+initial-delay-ignored:
+  harm: initialDelaySeconds is ignored
+  plant:
+    - prober.(*worker).doProbe:294=never
+thresholds-ignored:
+  harm: One probe decides, whatever the thresholds
+  plant:
+    - prober.(*worker).doProbe:336.2=never
+    - prober.(*worker).doProbe:336.3=always
+probe-grace-ignored:
+  harm: A probe's own grace period is ignored
+  plant:
+    - kuberuntime.isProbeTerminationGracePeriodSecondsSet=0
+probe-results-unheard:
+  harm: A probe's new result waits for the pod's next sync
+  plant:
+    - status.(*manager).SetContainerReadiness=0
+    - kubelet.handleProbeSync=0
+startup-not-awaited:
+  harm: A container counts as started before its startup probe has passed
+  plant:
+    - prober.(*manager).isContainerStarted=1
+transition-times-lost:
+  harm: Conditions have no lastTransitionTime
+  plant:
+    - status.updateLastTransitionTime=0
+gates-not-reconciled:
+  harm: A readiness gate's change waits for the pod's next sync
+  plant:
+    - status.NeedToReconcilePodReadiness=0
+start-time-moves:
+  harm: startTime is that of the last status
+  plant:
+    - status.(*manager).updateStatusInternal:798=always
+updates-unheard:
+  harm: A change to a pod is ignored
+  plant:
+    - kubelet.(*Kubelet).HandlePodUpdates=0
+no-pod-ips:
+  harm: Pods have no address in their status
+  plant:
+    - kuberuntime.(*kubeGenericRuntimeManager).determinePodSandboxIPs=0
+no-environment:
+  harm: Containers have no variables
+  plant:
+    - kubelet.(*Kubelet).makeEnvironmentVariables=0
+fields-are-empty:
+  harm: The downward API gives no metadata
+  plant:
+    - fieldpath.ExtractFieldPathAsString=0
+runtime-fields-empty:
+  harm: Variables from the pod's fields are empty
+  plant:
+    - kubelet.(*Kubelet).podFieldSelectorRuntimeValue=0
+resource-fields-empty:
+  harm: Variables from a container's resources are empty
+  plant:
+    - kubelet.containerResourceRuntimeValue=0
+no-default-limits:
+  harm: The downward API gives 0 for a limit that is not set
+  plant:
+    - resource.MergeContainerResourceLimits=0
+no-hostname:
+  harm: Pods have no name of their own
+  plant:
+    - kubelet.truncatePodHostnameIfNeeded=0
+hosts-file-empty:
+  harm: A pod's /etc/hosts is empty
+  plant:
+    - kubelet.managedHostsFileContent=0
+no-host-aliases:
+  harm: hostAliases are ignored
+  plant:
+    - kubelet.hostsEntriesFromHostAliases=0
+no-dns-config:
+  harm: dnsConfig is ignored
+  plant:
+    - dns.appendDNSConfig=0
+no-sandbox-settings:
+  harm: Sandboxes lack their sysctls, namespaces and cgroup
+  plant:
+    - kuberuntime.(*kubeGenericRuntimeManager).generatePodSandboxLinuxConfig=0
+namespaces-ignored:
+  harm: Every pod shares its processes, and none has the host's network
+  plant:
+    - util.NamespacesForPod=0
+pod-user-ignored:
+  harm: A pod's runAsUser and runAsGroup are ignored
+  plant:
+    - securitycontext.securityContextFromPodSecurityContext=0
+container-user-ignored:
+  harm: A container's runAsUser is ignored
+  plant:
+    - securitycontext.DetermineEffectiveSecurityContext:91=always
+root-stays-writable:
+  harm: readOnlyRootFilesystem is ignored
+  plant:
+    - securitycontext.DetermineEffectiveSecurityContext:106=always
+privileges-can-grow:
+  harm: allowPrivilegeEscalation is ignored
+  plant:
+    - securitycontext.DetermineEffectiveSecurityContext:111=always
+capabilities-ignored:
+  harm: Capabilities are neither added nor dropped
+  plant:
+    - securitycontext.DetermineEffectiveSecurityContext:81=always
+no-seccomp:
+  harm: Containers run with no seccomp profile
+  plant:
+    - kuberuntime.(*kubeGenericRuntimeManager).getSeccompProfile=0
+root-is-allowed:
+  harm: runAsNonRoot is ignored
+  plant:
+    - kuberuntime.verifyRunAsNonRoot=0
+volumes-not-owned:
+  harm: Volumes are not given to the fsGroup
+  plant:
+    - volume.(*VolumeOwnership).ChangePermissions=0
+no-container-limits:
+  harm: Containers have no requests or limits in their cgroups
+  plant:
+    - kuberuntime.(*kubeGenericRuntimeManager).generateLinuxContainerResources=0
+no-cpu-quota:
+  harm: CPU limits are not enforced
+  plant:
+    - cm.MilliCPUToQuota=0
+no-oom-scores:
+  harm: Every container is as safe from the OOM killer as the node's daemons
+  plant:
+    - qos.GetContainerOOMScoreAdjust=0
+oom-scores-alike:
+  harm: Guaranteed containers are killed as readily as BestEffort ones
+  plant:
+    - qos.GetContainerOOMScoreAdjust=1000
+resize-not-applied:
+  harm: A resize does not reach the container
+  plant:
+    - kuberuntime.(*kubeGenericRuntimeManager).updateContainerResources=0
+resize-not-noticed:
+  harm: A resize is never carried out
+  plant:
+    - kuberuntime.(*kubeGenericRuntimeManager).computePodResizeAction=1
+admits-anything:
+  harm: Pods that do not fit the node are admitted
+  plant:
+    - lifecycle.generalFilter=0
+admits-any-sysctl:
+  harm: Pods with unsafe sysctls are admitted
+  plant:
+    - sysctl.(*patternAllowlist).Admit=1
+pull-events-lost:
+  harm: Images are pulled with no Event
+  plant:
+    - images.(*imageManager).logIt=0
+images-seem-absent:
+  harm: Images are pulled though the node has them
+  plant:
+    - kuberuntime.(*kubeGenericRuntimeManager).GetImageRef=0
+changes-unnoticed:
+  harm: A container runs on when its image is changed
+  plant:
+    - kuberuntime.(*kubeGenericRuntimeManager).computePodActions:1146=always
+config-maps-empty:
+  harm: ConfigMap volumes are empty
+  plant:
+    - configmap.MakePayload=0
+secrets-empty:
+  harm: Secret volumes are empty
+  plant:
+    - volume/secret.MakePayload=0
+downward-volumes-empty:
+  harm: downwardAPI volumes are empty
+  plant:
+    - downwardapi.CollectData=0
+projected-volumes-empty:
+  harm: Projected volumes are empty
+  plant:
+    - projected.(*projectedVolumeMounter).collectData=0
+mounts-not-awaited:
+  harm: Pods start before their volumes are mounted
+  plant:
+    - volumemanager.(*volumeManager).WaitForAttachAndMount=0
+memory-dirs-unsized:
+  harm: An emptyDir in memory has no limit
+  plant:
+    - emptydir.calculateEmptyDirMemorySize=0
+host-paths-unchecked:
+  harm: A hostPath's type is ignored
+  plant:
+    - hostpath.checkTypeInternal=0
+sub-path-exprs-ignored:
+  harm: subPathExpr mounts the whole volume
+  plant:
+    - kubelet.makeMounts:303=always
+volumes-stale:
+  harm: ConfigMap and Secret volumes never refresh
+  plant:
+    - populator.(*desiredStateOfWorldPopulator).ReprocessPod=0
+secret-volumes-stale:
+  harm: Secret volumes never refresh
+  plant:
+    - secret.(*secretPlugin).RequiresRemount=0
+projected-volumes-stale:
+  harm: Projected volumes never refresh
+  plant:
+    - projected.(*projectedPlugin).RequiresRemount=0
+downward-volumes-stale:
+  harm: downwardAPI volumes never refresh
+  plant:
+    - downwardapi.(*downwardAPIPlugin).RequiresRemount=0
+removed-keys-stay:
+  harm: A removed key leaves a dangling link
+  plant:
+    - util.(*AtomicWriter).removeUserVisiblePaths=0
+no-periodic-sync:
+  harm: A pod is synced only when something happens to it
+  plant:
+    - kubelet.(*Kubelet).getPodsToSync=0
+pod-folders-stay:
+  harm: Deleted pods' folders are never removed
+  plant:
+    - kubelet.(*Kubelet).cleanupOrphanedPodDirs=0
+containers-stay:
+  harm: Ended containers are never removed
+  plant:
+    - kuberuntime.(*kubeGenericRuntimeManager).removeContainer=0
+sandboxes-stay:
+  harm: Stopped sandboxes are never collected
+  plant:
+    - kuberuntime.(*containerGC).evictSandboxes=0
+log-folders-stay:
+  harm: Deleted pods' log folders are never removed
+  plant:
+    - kuberuntime.(*containerGC).evictPodLogsDirectories=0
+no-log-links:
+  harm: Log collectors find nothing in /var/log/containers
+  plant:
+    - kubelet/container.(*RealOS).Symlink=0
+logs-never-rotate:
+  harm: A container's log grows past containerLogMaxSize
+  plant:
+    - logs.(*containerLogManager).rotateLogs=0
+rotated-logs-stay:
+  harm: Rotated logs pile up
+  plant:
+    - logs.(*containerLogManager).removeExcessLogs=0
+empty-dir-unlimited:
+  harm: An emptyDir's sizeLimit is ignored
+  plant:
+    - eviction.(*managerImpl).emptyDirLimitEviction=0
+pod-storage-unlimited:
+  harm: A pod's limit of ephemeral-storage is ignored
+  plant:
+    - eviction.(*managerImpl).podEphemeralStorageLimitEviction=0
+container-storage-unlimited:
+  harm: A container's limit of ephemeral-storage is ignored
+  plant:
+    - eviction.(*managerImpl).containerEphemeralStorageLimitEviction=0
+storage-always-evicts:
+  harm: A pod whose emptyDir has a sizeLimit is evicted within it
+  plant:
+    - eviction.(*managerImpl).emptyDirLimitEviction:538.4=never
+images-stay:
+  harm: Under pressure, unused images are kept
+  plant:
+    - images.(*realImageGCManager).DeleteUnusedImages=0
+nothing-is-evicted:
+  harm: No pod is evicted
+  plant:
+    - eviction.(*managerImpl).evictPod=0
+evicts-any-pod:
+  harm: Under pressure, pods are evicted in no order
+  plant:
+    - eviction.(*multiSorter).Sort=0
+nothing-is-critical:
+  harm: Critical pods are evicted and rejected as any other
+  plant:
+    - kubelet/types.IsCriticalPod=0
+admits-under-pressure:
+  harm: A node under pressure admits new pods
+  plant:
+    - eviction.(*managerImpl).Admit=1
+pressure-never-ends:
+  harm: The node always reports DiskPressure
+  plant:
+    - eviction.(*managerImpl).IsUnderDiskPressure=1
+no-mirror-pods:
+  harm: Static pods do not show in the API
+  plant:
+    - pod.(*basicMirrorClient).CreateMirrorPod=0
+mirror-pods-stay:
+  harm: A mirror pod outlives its manifest
+  plant:
+    - pod.(*basicMirrorClient).DeleteMirrorPod=0

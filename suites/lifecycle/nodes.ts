@@ -1,0 +1,22 @@
+// The kinds of node that cases share.
+import { type CaseNode, diskPressure, killed, stopped } from '../../lib/index.ts';
+
+/** Two with the agent's own settings, since a kubelet with few pods answers sooner. */
+export const PODS: CaseNode = { name: 'pods' };
+export const CONTAINERS: CaseNode = { name: 'containers' };
+
+/** What takes minutes by default takes seconds here. */
+export const HURRIED: CaseNode = {
+  name: 'hurried',
+  setup: { kubelet: { syncFrequency: '3s', volumeStatsAggPeriod: '1s', containerLogMaxSize: '10Ki', containerLogMaxFiles: 3 } },
+};
+
+export const KUBELET_RESTART: CaseNode = { name: 'kubelet-restart', needs: ['services'], fault: () => killed('kubelet') };
+export const RUNTIME_RESTART: CaseNode = { name: 'runtime-restart', needs: ['services'], fault: () => stopped('runtime') };
+
+export const DISK_PRESSURE: CaseNode = {
+  name: 'disk-pressure',
+  needs: ['disk-pressure', 'images'],
+  setup: { images: ['decoy'], kubelet: { imageMinimumGCAge: '1s', evictionPressureTransitionPeriod: '5s' } },
+  fault: () => diskPressure(),
+};

@@ -1,0 +1,103 @@
+// What many cases do.
+import type { V1ContainerStateTerminated, V1Pod, V1PodCondition } from '@kubernetes/client-node';
+import {
+  type CaseContext,
+  type CaseDefinition,
+  conditionOf,
+  type Deadline,
+  expect,
+  type Fixture,
+  isTerminal,
+  type Pod,
+  type PodView,
+  POLITE,
+  statusOf,
+  UNTIL_SHOWN,
+} from '../../lib/index.ts';
+
+export function sharedPod(manifest: V1Pod): Fixture<Pod> {
+  return (t) => t.create(manifest);
+}
+
+/** The usual deadline, after a wait that the pod or the kubelet is meant to make. */
+export function after(seconds: number, what: string): Deadline {
+  return { ms: seconds * 1000 + UNTIL_SHOWN.ms, why: `${seconds} s of ${what}, ${UNTIL_SHOWN.why}` };
+}
+
+export const conditionIn = (pod: V1Pod, type: string): V1PodCondition | undefined =>
+  pod.status?.conditions?.find((each) => each.type === type);
+export const isReady = (pod: V1Pod): boolean => conditionOf(pod, 'Ready') === 'True';
+export const runs = (pod: V1Pod, name = 'app'): boolean => Boolean(statusOf(pod, name)?.state?.running);
+export const waitsFor = (pod: V1Pod, name = 'app'): string | undefined => statusOf(pod, name)?.state?.waiting?.reason;
+
+export function ended(t: CaseContext, pod: PodView, within?: Deadline): Promise<V1Pod> {
+  return t.shows(pod, 'has ended', isTerminal, { within });
+}
+
+export function ready(t: CaseContext, pod: PodView, within?: Deadline): Promise<V1Pod> {
+  return t.shows(pod, 'is Ready', isReady, { within });
+}
+
+export async function exitOf(t: CaseContext, pod: PodView, name = 'app'): Promise<V1ContainerStateTerminated> {
+  const endOf = (shown: V1Pod): V1ContainerStateTerminated | undefined => statusOf(shown, name)?.state?.terminated;
+  return endOf(await t.shows(pod, `shows container ${name} as ended`, endOf))!;
+}
+
+export function restartedTo(t: CaseContext, pod: PodView, count: number, name = 'app', within?: Deadline): Promise<V1Pod> {
+  const isSo = (shown: V1Pod): boolean => runs(shown, name) && statusOf(shown, name)!.restartCount >= count;
+  return t.shows(pod, `runs container ${name} after ${count} restarts`, isSo, { within });
+}
+
+export function expectOneSandbox(pod: PodView): void {
+  expect(pod.calls('RunPodSandbox'), 'its sandboxes').to.have.lengthOf(1);
+}
+
+/** The text of a file in `/scratch`, once it matches. */
+export async function read(t: CaseContext, pod: PodView, file: string, pattern = /\n$/, within?: Deadline): Promise<string> {
+  await t.shows(pod, 'has a container that ran', ({ status }) =>
+    [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])].some(({ containerID }) => containerID),
+  );
+  await t.until(pod.scratchShows(file, pattern), within);
+  return ((await pod.readScratch(file)) ?? '').trim();
+}
+
+export async function requests(pod: PodView, name: string): Promise<number> {
+  return ((await pod.readScratch(`${name}.asked`)) ?? '').split('\n').length - 1;
+}
+
+/** When the kubelet made its nth such call for a container, or `Infinity`. */
+export function calledAt(pod: PodView, method: string, container?: string, nth = 1): number {
+  return pod.calls(method, { container })[nth - 1]?.t ?? Infinity;
+}
+
+/** Makes the kubelet sync the pod, and waits for its status to show that. What it would have done at once is then done. */
+export async function synced(t: CaseContext, pod: Pod): Promise<V1Pod> {
+  const type = `podproof.test/turn-${Math.round(t.now())}`;
+  const since = await pod.patchAt('status', { status: { conditions: [{ type, status: 'True' }], hostIP: null, hostIPs: null } });
+  return t.shows(pod, 'has its hostIP back', (shown) => conditionIn(shown, type) && shown.status?.hostIP, { since });
+}
+
+/** A script that writes what each command prints to `/scratch/NAME.facts`, and then runs on. */
+export function reporting(name: string, commands: Record<string, string>): string {
+  const lines = Object.entries(commands).map(([key, command]) => `echo "${key}=$( (${command}) 2>&1 | busybox tr '\\n' ' ')"`);
+  return `(${lines.join('; ')}; echo end) > /scratch/${name}.facts; ${POLITE}`;
+}
+
+/** A case in which a container that is `reporting` must have printed this. */
+export function fact(
+  from: Fixture<PodView>,
+  [name, key]: [container: string, key: string],
+  expected: string | RegExp | ((pod: V1Pod, t: CaseContext) => string),
+): CaseDefinition['steps'] {
+  return async (t) => {
+    const pod = await t.use(from);
+    const shown = await t.shows(pod, `runs container ${name}`, (each) => runs(each, name));
+    const lines = (await read(t, pod, `${name}.facts`, /^end$/m)).split('\n');
+    const seen = lines
+      .find((line) => line.startsWith(`${key}=`))
+      ?.slice(key.length + 1)
+      .trim();
+    if (expected instanceof RegExp) expect(seen, key).to.match(expected);
+    else expect(seen, key).to.equal(typeof expected === 'string' ? expected : expected(shown, t));
+  };
+}
