@@ -4,6 +4,7 @@ kind: KubeletConfiguration
 authentication:
   anonymous: { enabled: false }
   webhook: { enabled: true }
+  x509: { clientCAFile: /run/podproof/pki/server.crt }
 authorization: { mode: Webhook }
 tlsCertFile: /run/podproof/pki/server.crt
 tlsPrivateKeyFile: /run/podproof/pki/server.key

@@ -20,6 +20,8 @@ export const ABILITIES = {
   shims: "reach a pod's shim (this takes containerd)",
   'runtime-stalls': 'stall the OCI runtime or the network plugin',
   reboot: 'reboot the node (this takes containerd)',
+  'kubelet-api': 'let the API server reach the kubelet, as kubectl logs and exec need',
+  'host-ports': "forward a hostPort, which leaves chains in the node's firewall",
   shutdown: 'announce a shutdown to the kubelet',
   'runtime-settings': "change the runtime's settings (this takes containerd)",
 } as const;

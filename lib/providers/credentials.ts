@@ -7,7 +7,7 @@ const DAY_MS = 24 * 60 * 60 * 1000;
 
 /** Made anew for each cluster. */
 export interface Credentials {
-  /** Self-signed. The API server and the kubelet serve with it, and it signs service account tokens. */
+  /** Self-signed. The API server and the kubelet serve with it, the first shows it to the second, and it signs service account tokens. */
   certificate: string;
   key: string;
   adminToken: string;
@@ -19,7 +19,7 @@ export async function makeCredentials(addresses: string[]): Promise<Credentials>
   const algorithm = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
   const keys = await webcrypto.subtle.generateKey(algorithm, true, ['sign', 'verify']);
   const certificate = await X509CertificateGenerator.createSelfSigned({
-    name: 'CN=podproof',
+    name: 'CN=podproof, O=system:masters',
     notBefore: new Date(Date.now() - DAY_MS),
     notAfter: new Date(Date.now() + 30 * DAY_MS),
     signingAlgorithm: algorithm,

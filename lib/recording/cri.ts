@@ -4,6 +4,15 @@ export interface CriPod {
   uid: string;
 }
 
+/** What the kubelet asks for a container's cgroup. The times are in microseconds, and 0 is no limit. */
+export interface CriResources {
+  cpuPeriod: number;
+  cpuQuota: number;
+  cpuShares: number;
+  memoryLimit: number;
+  oomScoreAdj: number;
+}
+
 /** A call from the kubelet to the runtime or to a plugin, with the pod and container that its ids stand for. */
 export interface CriCall {
   /** Counts up, and joins a call's beginning to its end. */
@@ -24,6 +33,8 @@ export interface CriCall {
   timeoutSeconds?: number;
   /** The command of an `ExecSync`. */
   command?: string[];
+  /** Of a `CreateContainer` or an `UpdateContainerResources`. */
+  resources?: CriResources;
   /** The rule that caught it. */
   rule?: string;
 }

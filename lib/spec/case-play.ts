@@ -110,6 +110,14 @@ export class CasePlay {
       createStatic: (manifest) => inTurn(() => context.staticPods.create(manifest)),
       use: (fixture) => this.use(fixture, pods),
       during: (steps) => this.during(id, steps),
+      async answer(what, request) {
+        let answeredAt = Infinity;
+        const settled = Promise.allSettled([request]).finally(() => (answeredAt = context.now()));
+        await until({ what: `${what} has answered`, since: context.now(), track: () => (entry) => entry.t >= answeredAt });
+        const [result] = await settled;
+        if (result.status === 'fulfilled') return result.value;
+        throw new Missed({ verdict: 'fail', seen: `${what} failed: ${messageOf(result.reason)}` });
+      },
       async shows(pod, what, holds, { since, within } = {}) {
         const moment = pod.shows(what, (shown) => Boolean(holds(shown)), since);
         const at = await until(moment, within);

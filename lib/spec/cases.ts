@@ -24,7 +24,7 @@ export type Fixture<Made> = (context: CaseContext) => Promise<Made>;
 
 type Tools = Pick<
   SpecContext,
-  'node' | 'nodeObject' | 'namespace' | 'objects' | 'entries' | 'now' | 'inventory' | 'look' | 'letPass'
+  'node' | 'nodeObject' | 'kubeletApi' | 'namespace' | 'objects' | 'entries' | 'now' | 'inventory' | 'look' | 'letPass'
 >;
 
 /** Each wait is part of the promise: one that misses its deadline ends the case, and fails it. */
@@ -42,6 +42,8 @@ export interface CaseContext extends Tools {
     holds: (pod: V1Pod) => unknown,
     options?: { since?: number; within?: Deadline },
   ) => Promise<V1Pod>;
+  /** Gives the answer to a request, which must come and be no refusal. `what` names it, as in `kubectl logs`. */
+  answer: <Answer>(what: string, request: Promise<Answer>) => Promise<Answer>;
   /** Runs the steps while the node's fault is in effect. Gives the time at which that was undone. */
   during: (steps?: () => Promise<unknown>) => Promise<number>;
 }

@@ -8,6 +8,7 @@ import type { Assert } from './checker.ts';
 import type { Seen } from './assertions.ts';
 import type { Deployments } from './deployments.ts';
 import type { Injector } from './injector.ts';
+import type { KubeletApi } from './kubelet-api.ts';
 import type { Need } from './needs.ts';
 import type { NodeObject } from './node-object.ts';
 import type { Objects } from './objects.ts';
@@ -21,6 +22,7 @@ export interface SpecContext<Check extends string = string> {
   node: Node;
   /** The node's object in the API. */
   nodeObject: NodeObject;
+  kubeletApi: KubeletApi;
   /** True in the control of an open bug's proof: the body must leave out the trigger, and nothing else. */
   control: boolean;
   /** The settings that this round runs with: the spec's own, or those of its control or its workaround. */

@@ -7,6 +7,7 @@ import { given, untilGcIsAtLeast, watchDeadline } from './waiting.ts';
 import type { SpecContext } from './context.ts';
 import { Deployments } from './deployments.ts';
 import { Injector } from './injector.ts';
+import { kubeletApi } from './kubelet-api.ts';
 import { nodeObject } from './node-object.ts';
 import { Objects } from './objects.ts';
 import { Plugins } from './plugins.ts';
@@ -39,6 +40,7 @@ export function toolsFor(testbed: Testbed, access: ClusterAccess, made: Made): T
   return {
     node,
     nodeObject: nodeObject(access),
+    kubeletApi: kubeletApi(testbed, access),
     ...made,
     namespace: access.namespace,
     objects,

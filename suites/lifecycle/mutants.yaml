@@ -429,3 +429,19 @@ mirror-pods-stay:
   harm: A mirror pod outlives its manifest
   plant:
     - pod.(*basicMirrorClient).DeleteMirrorPod=0
+logs-are-empty:
+  harm: kubectl logs gives nothing
+  plant:
+    - kuberuntime.(*kubeGenericRuntimeManager).GetContainerLogs=0
+containers-not-found:
+  harm: kubectl exec finds no container
+  plant:
+    - kubelet.(*Kubelet).findContainer=0
+sandboxes-not-found:
+  harm: kubectl port-forward finds no sandbox
+  plant:
+    - kuberuntime.(*kubeGenericRuntimeManager).getSandboxIDByPodUID=0
+no-host-ports:
+  harm: hostPorts are not forwarded
+  plant:
+    - kubelet/container.MakePortMappings=0

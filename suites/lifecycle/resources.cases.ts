@@ -142,11 +142,15 @@ export default [
         kills: 'no-oom-scores',
         steps: fact(burstable, ['app', 'oom'], /^9\d\d$/),
       },
-      // A node that may not lower the score leaves it at its own.
       'guaranteed-is-killed-last': {
-        promise: 'A Guaranteed container has no score above 0',
+        promise: 'A Guaranteed container is given the oom_score_adj -997',
         kills: 'oom-scores-alike',
-        steps: fact(guaranteed, ['app', 'oom'], /^(0|-\d+)$/),
+        async steps(t) {
+          // What the kubelet asks for, since a node that is not the machine's root cannot lower a score.
+          const pod = await t.use(guaranteed);
+          await ready(t, pod);
+          expect(pod.calls('CreateContainer')[0]!.call.resources?.oomScoreAdj).to.equal(-997);
+        },
       },
     },
   ),

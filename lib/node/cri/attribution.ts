@@ -98,13 +98,17 @@ export class Attribution {
       case 'CreateContainer': {
         const { sandboxId, config, sandboxConfig } = codec.decode('CreateContainerRequest', bytes);
         this.#learnSandbox(sandboxId, sandboxConfig?.metadata);
-        return { ...this.#sandbox(sandboxId), container: config?.metadata?.name, image: config?.image?.image };
+        const resources = config?.linux?.resources ?? undefined;
+        return { ...this.#sandbox(sandboxId), container: config?.metadata?.name, image: config?.image?.image, resources };
+      }
+      case 'UpdateContainerResources': {
+        const { containerId, resources } = codec.decode('UpdateContainerResourcesRequest', bytes);
+        return { ...this.#container(containerId), resources: resources ?? undefined };
       }
       case 'StartContainer':
       case 'RemoveContainer':
       case 'ContainerStatus':
       case 'ContainerStats':
-      case 'UpdateContainerResources':
       case 'ReopenContainerLog':
       case 'CheckpointContainer':
       case 'Exec':

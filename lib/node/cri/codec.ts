@@ -1,5 +1,5 @@
 import protobuf from 'protobufjs';
-import type { CriImage, CriPod } from '../../recording/cri.ts';
+import type { CriImage, CriPod, CriResources } from '../../recording/cri.ts';
 
 export type Labels = Record<string, string>;
 export type ContainerState = 'CONTAINER_CREATED' | 'CONTAINER_RUNNING' | 'CONTAINER_EXITED' | 'CONTAINER_UNKNOWN';
@@ -23,9 +23,10 @@ export interface Messages {
   ListPodSandboxRequest: { filter: { sandboxId: string; labels: Labels } | null };
   CreateContainerRequest: {
     sandboxId: string;
-    config: { metadata: Named; image: ImageSpec } | null;
+    config: { metadata: Named; image: ImageSpec; linux: { resources: CriResources | null } | null } | null;
     sandboxConfig: SandboxConfig;
   };
+  UpdateContainerResourcesRequest: { containerId: string; resources: CriResources | null };
   StopContainerRequest: { containerId: string; timeout: number };
   ListContainersRequest: { filter: { containerId: string; sandboxId: string; labels: Labels } | null };
   ExecSyncRequest: { containerId: string; command: string[]; timeout: number };

@@ -6,7 +6,7 @@ import type { ApiCut } from '../../recording/entry.ts';
 export type Address = { host: string; port: number } | { path: string };
 
 export interface ApiRelayOptions {
-  /** On loopback, where 0 takes any that is free, or the path of a Unix socket. */
+  /** On loopback, where 0 takes any that is free; or `ADDRESS:PORT`; or the path of a Unix socket. */
   port: number | string;
   upstream: Address;
   /** Called once for a cut, when it first hits the client: a connection is dropped, or what it sent is held. */
@@ -24,7 +24,8 @@ export interface ApiRelay {
 }
 
 export function addressOf(port: number | string): Address {
-  return typeof port === 'string' ? { path: port } : { host: '127.0.0.1', port };
+  const [, host, number] = /^(?:([\d.]+):)?(\d+)$/.exec(String(port)) ?? [];
+  return number === undefined ? { path: String(port) } : { host: host ?? '127.0.0.1', port: Number(number) };
 }
 
 /** Stands between the kubelet and the API server, so that an outage hits the kubelet and no other client. TLS passes through. */

@@ -7,7 +7,7 @@ import type { Table } from './adaptation.ts';
 import type { Configured } from './configure.ts';
 import { compareFlags, compareWithRunning } from './in-effect.ts';
 
-const KUBELET_PORT = 10250;
+export const KUBELET_PORT = 10250;
 const ANSWER_MS = 30_000;
 
 /** What became of the user's configuration, once the running kubelet has said what it has. */
@@ -16,8 +16,9 @@ export async function configurationReport(
   admin: KubeConfig,
   { kubelet: { theirs, flags }, overrides, ofContainerd }: Configured,
   signal: AbortSignal,
+  port = KUBELET_PORT,
 ): Promise<ConfigurationReport> {
-  const server = `https://127.0.0.1:${await node.forward('127.0.0.1', KUBELET_PORT)}`;
+  const server = `https://127.0.0.1:${await node.forward('127.0.0.1', port)}`;
   const kubelet = new KubeConfig();
   // The kubelet signs its own certificate, and the way to it is the outpost's pipe.
   kubelet.loadFromClusterAndUser({ name: 'kubelet', server, skipTLSVerify: true }, admin.getCurrentUser()!);

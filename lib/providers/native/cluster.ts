@@ -6,7 +6,8 @@ import type { ConfigurationReport } from '../../judge/results.ts';
 import { resetApi } from '../api-reset.ts';
 import { mayUseSystemd } from '../config/cgroup-driver.ts';
 import { configureNode } from '../config/configure.ts';
-import { configurationReport } from '../config/configz.ts';
+import type { Outpost } from '../../node/outpost/connect.ts';
+import { configurationReport, KUBELET_PORT } from '../config/configz.ts';
 import type { ClusterPool, Slot } from '../cluster-pool.ts';
 import type { ImageMaker } from '../../node/images/node-images.ts';
 import { setUpNode, IMAGE_STORE_SIZE, STATIC_PODS } from '../outpost-node.ts';
@@ -34,6 +35,9 @@ const EMPTY_FOLDERS = {
   [STATIC_PODS]: '16m',
 };
 
+/** Between the kubelets of one control plane's nodes. The ports just after 10250 are Kubernetes' too. */
+const PORTS_APART = 100;
+
 export interface NativeResources {
   agent: NativeAgent;
   abilities: ReadonlySet<Ability>;
@@ -43,6 +47,7 @@ export interface NativeResources {
 
 interface NodeParts {
   node: Node;
+  outpost: Outpost;
   report: (admin: KubeConfig) => Promise<ConfigurationReport>;
 }
 
@@ -63,16 +68,18 @@ export class NativeCluster implements Cluster {
     const { recording } = this;
     const { cluster: controlPlane, index } = await this.takeSlot();
     const name = nodeName(index);
+    const port = KUBELET_PORT + PORTS_APART * index;
     controlPlane.reportTo(recording);
     this.earlierLogs = await controlPlane.host.markLogs();
 
     const serving = controlPlane
       .serve(recording.signal)
       .then(async (kubeConfig) => ({ kubeConfig, namespace: await resetApi(kubeConfig, name, recording.signal) }));
-    const preparing = this.setUp(controlPlane, name);
+    const preparing = this.setUp(controlPlane, name, port);
     // Neither may still be making something when the other's failure brings the removal.
     await Promise.allSettled([serving, preparing]);
-    const [api, { node, report }] = await Promise.all([serving, preparing]);
+    const [api, { node, outpost, report }] = await Promise.all([serving, preparing]);
+    await controlPlane.reachKubelet(outpost, port);
     await node.start('kubelet');
     // A new API server makes its priority classes a second after it first answers. Pods need them, and the kubelet does not.
     await untilApiAnswers(api.kubeConfig, '/readyz', recording.signal);
@@ -91,7 +98,7 @@ export class NativeCluster implements Cluster {
     return this.takeSlot();
   }
 
-  private async setUp(controlPlane: ControlPlane, name: string): Promise<NodeParts> {
+  private async setUp(controlPlane: ControlPlane, name: string, port: number): Promise<NodeParts> {
     const { resources, setup, recording } = this;
     const { agent, abilities, images } = resources;
     this.node = await IsolatedHost.reserve(agent, name);
@@ -103,7 +110,7 @@ export class NativeCluster implements Cluster {
     };
     const launched = await this.node.start(layout, recording);
     const { outpost } = launched;
-    const configured = await configureNode(await groundOf(agent, outpost), agent.config, setup);
+    const configured = await configureNode(await groundOf(agent, outpost, port), agent.config, setup);
     await this.node.define(await nodeContents(agent, configured, controlPlane.credentials, name), recording.signal);
     await controlPlane.linkFrom(outpost);
     // For kubectl in a shell, which no fault cuts off.
@@ -131,7 +138,8 @@ export class NativeCluster implements Cluster {
         },
         setup,
       ),
-      report: (admin) => configurationReport(launched, admin, configured, recording.signal),
+      outpost,
+      report: (admin) => configurationReport(launched, admin, configured, recording.signal, port),
     };
   }
 

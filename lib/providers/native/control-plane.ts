@@ -20,6 +20,8 @@ const CPU_WEIGHT = 8;
 export class ControlPlane {
   /** It has the starts and exits of the two services. */
   private readonly recording = new Recording();
+  private readonly kubeletPorts = new Set<number>();
+  private outpost?: Outpost;
   private started?: Promise<KubeConfig>;
 
   private constructor(
@@ -64,6 +66,15 @@ export class ControlPlane {
     await outpost.run(['ln', '-s', this.host.state.dir, LINK]);
   }
 
+  /** Leads the API server to a node's kubelet. All nodes have one address, so each has a port of its own. Call it once it serves. */
+  async reachKubelet(node: Outpost, port: number): Promise<void> {
+    const socket = `${LINK}/kubelet-${port}.sock`;
+    await node.run(['rm', '-f', socket]);
+    await node.bridge(socket, port);
+    if (!this.kubeletPorts.has(port)) await this.outpost!.bridge(`${NODE_ADDRESS}:${port}`, socket);
+    this.kubeletPorts.add(port);
+  }
+
   async remove(): Promise<void> {
     this.recording.end(new Inconclusive('The control plane was removed.'));
     // It may still be making something.
@@ -76,7 +87,7 @@ export class ControlPlane {
     const launched = await this.host.start({}, this.recording);
     await weighCgroups(this.host.state, CPU_WEIGHT);
     await this.host.define(controlPlaneContents({ ...agent.controlPlane, flags: this.flags }, credentials), signal);
-    const { outpost } = launched;
+    const outpost = (this.outpost = launched.outpost);
     await outpost.start('etcd');
     await outpost.start('apiserver');
     await this.linkFrom(outpost);

@@ -76,7 +76,7 @@ async function prepareColumn(
   agent: NativeAgent,
   controlPlanes: ClusterPool<ControlPlane>,
 ): Promise<PreparedAgent> {
-  const abilities = new Set(await abilitiesOf(agent));
+  const abilities = new Set([...(await abilitiesOf(agent)), ...(['kubelet-api', 'host-ports'] as const)]);
   const images = imageMaker(agent.busybox, HOST_ARCHITECTURE);
   const [kubeletSum, runtimeSum] = await Promise.all([sha256Of(agent.kubelet.path), sha256Of(agent.runtime.path)]);
   const notes = agent.allowsCgroupV1 ? [...ofPrograms, CGROUP_V1_NOTE] : ofPrograms;

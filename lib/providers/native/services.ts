@@ -13,7 +13,7 @@ import { containerdBase, runtimeService } from './runtime-service.ts';
 
 const DIR = '/run/podproof';
 
-export async function groundOf(agent: NativeAgent, outpost: Outpost): Promise<Ground> {
+export async function groundOf(agent: NativeAgent, outpost: Outpost, port: number): Promise<Ground> {
   const { runtime, allowsCgroupV1 } = agent;
   return {
     outpost,
@@ -24,6 +24,7 @@ export async function groundOf(agent: NativeAgent, outpost: Outpost): Promise<Gr
     },
     kubelet: {
       ...(parseYaml(await shippedText('native/kubelet.yaml')) as Table),
+      port,
       ...(allowsCgroupV1 && { failCgroupV1: false }),
     },
     ...(runtime.name === 'containerd' && {
