@@ -34,6 +34,36 @@ unreported:
 
 # What explains a spec's cells in grid.json.
 notes:
+  - specs: [readiness-while-terminating, mirror-pod-vanishes-early]
+    label: Fails for another bug on 1.22 to 1.25
+    says: A pod with a long preStop hook can show the bug of `prestop-doubles-grace`, which breaks `grace-is-kept`.
+  - specs: [pause-image-gc, negative-eviction-grace]
+    label: Fails for another bug on 1.22
+    says: The evicted pod is Failed and Ready at once, as in `failed-pod-stays-ready`. That breaks `ready-is-earned`.
+  - specs: [exec-probe-ends-at-deletion]
+    label: Fails for another bug on 1.22 and 1.23
+    says: The kubelet stops a pod's probes when it is deleted, as in `readiness-while-terminating`.
+  - specs: [restart-inherits-started]
+    label: Known for another bug on 1.22 and 1.23
+    says: The restarted kubelet shows the bug of `restart-readies-unprobed`, which breaks `ready-is-earned`.
+  - specs: [restart-readies-unprobed]
+    label: Also breaks an invariant on 1.24 and 1.25
+    says: A restarted kubelet never probes a pod that is being deleted, and goes on showing it as ready. That breaks `probes-are-heeded`.
+  - specs: [init-stuck-created, second-init-skipped]
+    label: Also breaks an invariant up to 1.21
+    says: A deleted pod with a container that was made and never started stays in the API past the deadline of `converges`.
+  - specs: [failed-pod-stays-ready, restart-rejects-running-pod]
+    label: Also breaks an invariant up to 1.21
+    says: The kubelet shows a pod as Failed before it stops its containers, which breaks `phase-moves-forward`.
+  - specs: [force-deleted-pod-survives]
+    label: Fails for another bug up to 1.21
+    says: A mirror pod leaves the API while its container runs, as in `mirror-pod-vanishes-early`. That breaks `gone-means-stopped`.
+  - specs: [static-pod-stuck-init]
+    label: Fails for another bug up to 1.20
+    says: An init container runs again, as in `init-reruns-after-prune`. That breaks `one-instance`.
+  - specs: [static-pod-readd]
+    label: Also breaks an invariant on 1.17
+    says: In some runs the kubelet stops the sandbox within its container's grace period, which breaks `grace-is-kept`.
   - specs: [dead-sandbox-keeps-shm]
     label: What it costs
     says: A pod with a limit of 90 MiB wrote 56 MiB to `/dev/shm` at each start, and its shim was killed. On containerd 1.7.24 it
@@ -98,9 +128,8 @@ notes:
     says: "Because of another bug, `sidecar-misses-sigterm`: the first sidecar waits for the one that is down until the grace period
       ends."
   - specs: [restart-readies-unprobed]
-    label: Passes for another reason on 1.23.6
-    says: Before 1.25 it is a race even for a deleted pod. The other releases from 1.21 to 1.24 failed, some for only one of the
-      spec's four pods.
+    label: A race before 1.25
+    says: There it may show in only one of the spec's four pods, or in none.
   - specs: [prune-during-termination]
     label: Passes on every kubelet of the grid
     says: The bug needs Docker.
@@ -242,12 +271,15 @@ confirmed:
     scenario: "`static; kill-kubelet at StopContainer of app`"
     happens: When a sandbox and its container end together, the shim may stay. On 2.3.4 it does so only in some playings
     upstream: containerd/containerd#10421
+  - agent: containerd 1.7.24
+    scenario: A container that exits while containerd is down
+    happens: Its exit code is lost, and the pod shows 255
 
 # Bugs with no spec, which nothing can make certain.
 races:
   - Once, under load, 1.34.3 changed a deleted pod from Succeeded to Failed. While removing the pod's containers, it reported an
     older instance of one, which had exited with 137.
-  - Twice, under load, 1.34.3 changed an evicted pod from Failed to Succeeded.
+  - Under load, 1.34.3 sometimes shows an evicted pod whose container exits with 0 as Succeeded, at once or after Failed.
   - After a reboot, 1.33.4 and 1.34.3 report a pod as Running between the exit of an init container and the start of the sidecar
     that follows it. `reinit-with-sidecar` does not check that interval.
   - Once, 1.32.2 reported a deleted pod's end without its address, because it had removed the pod's sandbox first. The fix for

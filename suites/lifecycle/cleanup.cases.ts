@@ -40,9 +40,9 @@ const crashed: Fixture<Pod> = async (t) => {
   return pod;
 };
 
-/** It logs 12 KiB in each 3 s. */
+/** It logs 12 KiB in each 3 s, with the text of `/scratch/word`. */
 const chatty: Fixture<Pod> = async (t) => {
-  const script = `trap 'exit 0' TERM; while :; do busybox seq 100; sleep 1; done`;
+  const script = `trap 'exit 0' TERM; while :; do cat /scratch/word 2> /dev/null; busybox seq 100; sleep 1; done`;
   const pod = await t.create(podOf('chatty', { containers: [container('app', script)] }));
   await ready(t, pod);
   return pod;
@@ -158,6 +158,23 @@ export default [
         async steps(t) {
           expect((await rotated(t, 1)).length, 'its files').to.be.above(1);
           await t.until((await t.use(chatty)).logs(/F 100\n/, { since: t.now() }));
+        },
+      },
+      'follower-survives-rotation': {
+        promise: 'kubectl logs --follow goes on when the log is rotated',
+        kills: 'logs-never-rotate',
+        needs: ['kubelet-api'],
+        async steps(t) {
+          const pod = await t.use(chatty);
+          const lines = (await t.answer('kubectl logs --follow', t.kubeletApi.follow(pod)))[Symbol.asyncIterator]();
+          await t.until(pod.answered('ReopenContainerLog', { since: t.now() }), after(10, "the kubelet's look at the logs"));
+          await pod.writeScratch('word', 'rotated\n');
+          const awaitWord = async (): Promise<unknown> => {
+            for (let next = await lines.next(); !next.done; next = await lines.next())
+              if (next.value === 'rotated') return next.value;
+            return undefined;
+          };
+          expect(await t.answer('kubectl logs --follow', awaitWord())).to.equal('rotated');
         },
       },
       'rotated-logs-are-few': {

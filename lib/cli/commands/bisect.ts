@@ -55,7 +55,7 @@ export async function bisect(name: string, options: BisectOptions): Promise<numb
   });
 }
 
-function checkToFollow(spec: Spec, id = spec.proof?.fails ?? ''): string {
+function checkToFollow(spec: Spec, id = spec.case ? spec.id : (spec.proof?.fails ?? '')): string {
   // A relative check is judged only against a reference, and bisect plays none.
   const ids = [...Object.keys(spec.checks), ...Object.keys(STANDING_CHECKS)].filter((each) => !spec.relative?.includes(each));
   if (id === '' || (Object.keys(spec.checks).length > 0 && !ids.includes(id)))
