@@ -37,7 +37,7 @@ notes:
   - specs: [readiness-while-terminating, mirror-pod-vanishes-early]
     label: Fails for another bug on 1.22 to 1.25
     says: A pod with a long preStop hook can show the bug of `prestop-doubles-grace`, which breaks `grace-is-kept`.
-  - specs: [pause-image-gc, negative-eviction-grace]
+  - specs: [pause-image-gc, negative-eviction-grace, evicted-status-unknown]
     label: Fails for another bug on 1.22
     says: The evicted pod is Failed and Ready at once, as in `failed-pod-stays-ready`. That breaks `ready-is-earned`.
   - specs: [exec-probe-ends-at-deletion]
@@ -98,7 +98,7 @@ notes:
     label: Fails for another bug on 1.17 to 1.20
     says: The kubelet does not try to remove an orphaned pod's subPath at all. It logs "volume subpaths are still present on disk".
   - specs: [binary-secret-env, signed-url-in-events, restart-rejects-running-pod]
-    label: Fails for another bug on 1.18 to 1.22
+    label: Fails for another bug on 1.17 to 1.22
     says: "In some runs, `nothing-left-behind` fails beside the known check: the deleted pod's sandbox keeps its address."
   - specs: [shutdown-admits-pods]
     label: Fails for another bug on 1.21.0
@@ -120,7 +120,7 @@ notes:
     says: It has two causes. Up to 1.22 containerd refuses the value, which comes through the older `v1alpha2` CRI. The spec's own bug
       came with 1.34.
   - specs: [lost-secret-blocks-deletion]
-    label: Passes for another reason on 1.23 to 1.25
+    label: Passes for another reason on 1.22 to 1.25
     says: It fails there in some runs and passes in others. When it fails, the new kubelet tries to mount the volume of the pod that
       it is stopping. The spec cannot make that race certain.
   - specs: [down-sidecar-breaks-order]

@@ -1,9 +1,7 @@
 // A case is proven by failing on the mutant that it names, and passing on the reference.
-import { join } from 'node:path';
 import { groups } from 'd3-array';
 import pLimit from 'p-limit';
-import { loadMutants, referenceKubelet } from '../agent/mutants/mutants.ts';
-import { plant } from '../agent/mutants/plant.ts';
+import { loadMutants, type Mutant, plantMutant } from '../agent/mutants/mutants.ts';
 import { openPrograms } from '../agent/programs/index.ts';
 import { UsageError } from '../errors.ts';
 import type { PreparedAgent, Provider } from '../node/provider.ts';
@@ -25,9 +23,9 @@ export function caseProofJobs(
   const injected = groups(cases, (spec) => spec.case!.kills).flatMap(([id, specs]) => {
     const sides = specs.map((spec): ProofSide => ({ spec, role: 'injected', agent: {} }));
     if (id === undefined) return sides.map((side) => skippedJob(side, reproduce(side.spec), 'It names no mutant.'));
-    const { harm, plant: changes } = mutants[id]!;
+    const mutant = mutants[id]!;
     const onMutant = sharedUse((use: (agent: PreparedAgent) => Promise<unknown>) =>
-      inTurn(() => withMutant(provider, id, changes, use)),
+      inTurn(() => withMutant(provider, mutant, use)),
     );
     return sides.map((side): Job => ({
       ...jobOn(reference, side),
@@ -36,25 +34,18 @@ export function caseProofJobs(
           if (!(error instanceof UsageError)) throw error;
           return skippedJob(side, reproduce(side.spec), error.message).run(play);
         });
-        return { ...result, notes: [`The kubelet has the planted bug ${id}. ${harm}.`, ...result.notes] };
+        return { ...result, notes: [`Its ${mutant.program} has the planted bug ${id}. ${mutant.harm}.`, ...result.notes] };
       },
     }));
   });
   return [...cases.map((spec) => jobOn(reference, { spec, role: 'control', agent: {} })), ...injected];
 }
 
-async function withMutant(
-  provider: Provider,
-  id: string,
-  changes: string[],
-  use: (agent: PreparedAgent) => Promise<unknown>,
-): Promise<void> {
-  const original = await referenceKubelet(openPrograms());
+async function withMutant(provider: Provider, mutant: Mutant, use: (agent: PreparedAgent) => Promise<unknown>): Promise<void> {
   const scratch = await StateFolder.create('mutant');
-  const path = join(scratch.dir, id);
   try {
-    await plant(original, changes, path);
-    await use(await (await provider.plan({ kubelet: { path } })).prepare());
+    const agent = await plantMutant(openPrograms(), mutant, scratch.dir);
+    await use(await (await provider.plan(agent)).prepare());
   } finally {
     await scratch.remove();
   }

@@ -16,6 +16,8 @@ export const FEATURES = {
   'sleep-hooks': 30,
   'pod-resize': 33,
   'observed-generation': 34,
+  /** With its gate, which is on by default from 1.35. */
+  'restart-rules': 34,
 } as const;
 
 type Feature = keyof typeof FEATURES;

@@ -1,13 +1,6 @@
-import type { V1Pod } from '@kubernetes/client-node';
 import { expect } from 'chai';
-import { AWAIT_GO, container, HOUSEKEEPING, inPod, politePod, type Signature, spec, statusOf } from '../../lib/index.ts';
-
-/** The pauses let the runtime begin to watch for a kill, and hear of it before the exit. */
-const LOSES_A_CHILD = `${AWAIT_GO}; sleep 1; dd if=/dev/zero of=/dev/null bs=100M count=1; sleep 1; exit 0`;
-/** On cgroup v2 the kernel kills the whole container, unless the kubelet has singleProcessOOMKill. This does what that would. */
-const SPARE_THE_PARENT = 'for file in $(find /sys/fs/cgroup -path "*$1*" -name memory.oom.group); do echo 0 > "$file"; done';
-
-const wasKilled = (pod: V1Pod, name: string): boolean => statusOf(pod, name)?.state?.terminated?.reason === 'OOMKilled';
+import { HOUSEKEEPING, inPod, type Signature, spec } from '../../lib/index.ts';
+import { podThatLostAChild, wasKilled } from './out-of-memory.ts';
 
 export default spec(
   {
@@ -31,19 +24,9 @@ export default spec(
       fails: 'app-not-started',
     },
   },
-  async ({ pods, node, given, letPass, check }) => {
-    const init = container('init', LOSES_A_CHILD, { resources: { limits: { memory: '48Mi' } } });
-    const pod = await pods.create(politePod('app', { restartPolicy: 'Never', initContainers: [init] }));
-    await given(pod.answered('StartContainer'));
-    await node.run(['sh', '-c', SPARE_THE_PARENT, 'sh', pod.answers('StartContainer')[0]!.call.containerId!]);
-    await pod.writeScratch('go');
-    const exitedWell = (shown: V1Pod): boolean => statusOf(shown, 'init')?.state?.terminated?.exitCode === 0;
-    await given(
-      pod.shows(
-        'shows its init container as OOMKilled, with exit code 0',
-        (shown) => wasKilled(shown, 'init') && exitedWell(shown),
-      ),
-    );
+  async (context) => {
+    const { letPass, check } = context;
+    const pod = await podThatLostAChild(context, 0);
     // The same sync that showed this goes on to make the app.
     await letPass(HOUSEKEEPING);
     await check('app-not-started', () => expect(pod.calls('CreateContainer', { container: 'app' })).to.be.empty, {
@@ -57,7 +40,7 @@ function signature(): Signature {
   return inPod('The kubelet made the app after an init container that it showed as OOMKilled', (pod) => {
     const timesMade = (name: string): number => pod.calls('CreateContainer', name).length;
     return (
-      pod.inits.some(({ name }) => timesMade(name) === 1 && pod.showed((shown) => wasKilled(shown, name))) &&
+      pod.inits.some(({ name }) => timesMade(name) === 1 && pod.showed((shown) => wasKilled(shown, name, 0))) &&
       pod.spec.containers.some(({ name }) => timesMade(name) > 0)
     );
   });

@@ -88,7 +88,7 @@ const confined = sharedPod(
           groups: STATUS('Groups'),
           owner: 'busybox stat -c %g /scratch',
           ports: 'busybox xargs < /proc/sys/net/ipv4/ip_local_port_range',
-          pid: 'echo $$$$',
+          pid: 'echo ${$}',
         }),
       ),
       container(
@@ -146,6 +146,7 @@ export default [
       },
       'env-skips-optional': {
         promise: 'An optional key that is missing leaves its variable unset',
+        kills: 'optional-is-required',
         steps: fact(configured, ['app', 'OPTIONAL'], 'unset'),
       },
       'env-from-takes-all': {
@@ -212,6 +213,7 @@ export default [
       },
       'working-dir-is-used': {
         promise: 'A container starts in its workingDir',
+        kills: 'working-dir-ignored',
         steps: fact(configured, ['app', 'folder'], '/tmp'),
       },
     },
@@ -256,6 +258,7 @@ export default [
       },
       'processes-can-be-shared': {
         promise: "With shareProcessNamespace, a container's first process is not process 1",
+        kills: 'processes-never-shared',
         steps: fact(confined, ['app', 'pid'], /^(?!1$)\d+$/),
       },
     },
@@ -275,6 +278,7 @@ export default [
       },
       'has-supplemental-groups': {
         promise: 'A container is in the fsGroup and the supplementalGroups',
+        kills: 'groups-ignored',
         steps: fact(confined, ['app', 'groups'], /\b3000\b.*\b4000\b/),
       },
       'fs-group-owns-volume': {
@@ -338,6 +342,7 @@ export default [
       },
       'status-has-host-ip': {
         promise: "hostIP is the node's address, and so is the podIP of a pod on the host's network",
+        kills: 'host-pods-lack-address',
         async steps(t) {
           const { hostIP, podIP } = (await ready(t, await t.use(onHost))).status!;
           const address = (await t.nodeObject.read()).status!.addresses!.find(({ type }) => type === 'InternalIP')!.address;

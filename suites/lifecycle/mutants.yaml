@@ -1,4 +1,4 @@
-# Bugs to plant in the reference kubelet, one at a time. lib/agent/mutants/plant.ts says how a change is written.
+# Bugs to plant in the reference's kubelet or containerd, one at a time. lib/agent/mutants/plant.ts says how a change is written.
 # Its lines are those of the reference's source, so look at each again when the reference moves.
 nothing-restarts:
   harm: A container that has exited is restarted only with a new sandbox, once no other runs
@@ -445,3 +445,47 @@ no-host-ports:
   harm: hostPorts are not forwarded
   plant:
     - kubelet/container.MakePortMappings=0
+rules-never-restart:
+  harm: With restart rules, no container is restarted
+  plant:
+    - api/v1/pod.ContainerShouldRestart=0
+rules-always-restart:
+  harm: With restart rules, every container is restarted
+  plant:
+    - api/v1/pod.ContainerShouldRestart=1
+nothing-is-preempted:
+  harm: A critical pod is admitted to a full node, and no pod makes room for it
+  plant:
+    - preemption.(*CriticalPodAdmissionHandler).evictPodsToFreeRequests=0
+optional-is-required:
+  harm: A container that names a missing optional ConfigMap never starts
+  plant:
+    - kubelet.(*Kubelet).makeEnvironmentVariables:871=always
+admits-any-os:
+  harm: A pod for another operating system is admitted
+  plant:
+    - lifecycle.(*predicateAdmitHandler).Admit:275=always
+burstable-is-classless:
+  harm: A Burstable pod's cgroup lies outside that of its class
+  plant:
+    - cm.(*podContainerManagerImpl).GetPodContainerName:115=always
+host-pods-lack-address:
+  harm: A pod on the host's network has no podIP
+  plant:
+    - kubelet.(*Kubelet).generateAPIPodStatus:1996=always
+working-dir-ignored:
+  harm: Every container starts in /
+  program: containerd
+  plant:
+    - server.(*criService).containerSpec.WithProcessCwd.func4=0
+groups-ignored:
+  harm: A container is in no supplemental group
+  program: containerd
+  plant:
+    - server.(*criService).containerSpec.WithSupplementalGroups.func23=0
+    - server.(*criService).containerSpecOpts.WithSupplementalGroups.func3=0
+processes-never-shared:
+  harm: Every container has a process namespace of its own
+  program: containerd
+  plant:
+    - opts.WithPodNamespaces.WithLinuxNamespace.func4=0

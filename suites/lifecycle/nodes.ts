@@ -11,12 +11,21 @@ export const HURRIED: CaseNode = {
   setup: { kubelet: { syncFrequency: '3s', volumeStatsAggPeriod: '1s', containerLogMaxSize: '10Ki', containerLogMaxFiles: 3 } },
 };
 
+export const RESTART_RULES: CaseNode = {
+  name: 'restart-rules',
+  needs: ['restart-rules'],
+  setup: { featureGates: { ContainerRestartRules: true } },
+};
+
 export const KUBELET_RESTART: CaseNode = { name: 'kubelet-restart', needs: ['services'], fault: () => killed('kubelet') };
 export const RUNTIME_RESTART: CaseNode = { name: 'runtime-restart', needs: ['services'], fault: () => stopped('runtime') };
 
 export const DISK_PRESSURE: CaseNode = {
   name: 'disk-pressure',
   needs: ['disk-pressure', 'images'],
-  setup: { images: ['decoy'], kubelet: { imageMinimumGCAge: '1s', evictionPressureTransitionPeriod: '5s' } },
+  setup: {
+    images: ['decoy'],
+    kubelet: { evictionHard: { 'imagefs.available': '15%' }, imageMinimumGCAge: '1s', evictionPressureTransitionPeriod: '5s' },
+  },
   fault: () => diskPressure(),
 };

@@ -15,7 +15,7 @@ import {
 import { CONTAINERS, PODS } from './nodes.ts';
 import { awaiting } from './scripts.ts';
 import { DOCS, EVICTION, RESOURCES } from './sources.ts';
-import { after, exitOf, fact, read, ready, reporting, restartedTo, sharedPod, waitsFor } from './steps.ts';
+import { after, ended, exitOf, fact, read, ready, reporting, restartedTo, sharedPod, waitsFor } from './steps.ts';
 
 /** The first file is that of cgroup v2. */
 const cgroup = (v2: string, v1: string): string => `cat /sys/fs/cgroup/${v2} 2> /dev/null || cat /sys/fs/cgroup/${v1}`;
@@ -71,6 +71,15 @@ const rejected = (name: string, spec: Partial<V1PodSpec>, reason: string) => asy
 const asking = (requests: Record<string, string>): Partial<V1PodSpec> => ({
   containers: [container('app', POLITE, { resources: { requests } })],
 });
+
+/** Two pods that each ask for most of the node's memory, of which the second is critical. */
+const contenders: Fixture<{ ordinary: Pod; critical: Pod }> = async (t) => {
+  const { memory } = (await t.nodeObject.read()).status!.allocatable!;
+  const most = asking({ memory: memory!.replace(/^\d+/, (amount) => String(Math.round(Number(amount) * 0.6))) });
+  const ordinary = await t.create(politePod('ordinary', { ...most, terminationGracePeriodSeconds: 2 }));
+  await ready(t, ordinary);
+  return { ordinary, critical: await t.create(politePod('critical', { ...most, priorityClassName: 'system-node-critical' })) };
+};
 
 async function pulling(t: CaseContext, name: string, imagePullPolicy: string, role = name): Promise<Pod> {
   return t.create(podOf(name, { containers: [container('app', POLITE, { image: imageName(role), imagePullPolicy })] }));
@@ -159,6 +168,7 @@ export default [
     {
       'qos-class-has-cgroup': {
         promise: "A pod's cgroup lies in that of its QoS class",
+        kills: 'burstable-is-classless',
         async steps(t) {
           const paths = [await cgroupOf(t, bestEffort), await cgroupOf(t, burstable), await cgroupOf(t, guaranteed)];
           expect(paths.map((path) => path && (/besteffort|burstable/.exec(path)?.[0] ?? 'none'))).to.eql([
@@ -192,6 +202,25 @@ export default [
     },
   ),
   ...cases(
+    { node: PODS, source: `${DOCS}/tasks/administer-cluster/guaranteed-scheduling-critical-addon-pods/` },
+    {
+      'critical-pod-is-admitted': {
+        promise: 'A critical pod runs on a node that has no room for it',
+        kills: 'nothing-is-critical',
+        steps: async (t) => ready(t, (await t.use(contenders)).critical),
+      },
+      'critical-pod-preempts': {
+        promise: 'The pod that is in the way of a critical one is stopped, with an Event that says why',
+        kills: 'nothing-is-preempted',
+        async steps(t) {
+          const { ordinary } = await t.use(contenders);
+          await t.until(ordinary.event('Preempting'));
+          await ended(t, ordinary);
+        },
+      },
+    },
+  ),
+  ...cases(
     { node: PODS, source: `${DOCS}/concepts/scheduling-eviction/assign-pod-node/#nodename` },
     {
       'too-much-cpu-is-rejected': {
@@ -211,6 +240,7 @@ export default [
       },
       'wrong-os-is-rejected': {
         promise: 'A pod for another operating system fails with PodOSNotSupported',
+        kills: 'admits-any-os',
         steps: rejected('foreign', { os: { name: 'windows' } }, 'PodOSNotSupported'),
       },
       'unsafe-sysctl-is-rejected': {

@@ -12,6 +12,7 @@ import {
   spec,
   STALL,
   STATUS_SYNC,
+  statusOf,
   stoppedSandbox,
   WORK,
 } from '../../lib/index.ts';
@@ -98,6 +99,7 @@ function signature(): Signature {
       const stoppedAt = pod.succeededAt('StopPodSandbox');
       const isHalfMade =
         pod.answers('ContainerStatus').length > 0 &&
+        !pod.inits.some(({ name }) => pod.showed((shown) => statusOf(shown, name)?.state?.terminated?.reason === 'OOMKilled')) &&
         pod.spec.containers.some(({ name }) => pod.succeededAt('StartContainer', name) === Infinity);
       const wanted = pod.spec.restartPolicy === 'Never' && Math.min(pod.deletedAt, pod.shownAt(isTerminal)) > stoppedAt + STALL;
       return isHalfMade && wanted && pod.withheld(['RunPodSandbox'], stoppedAt);

@@ -10,6 +10,7 @@ import type { Measure, Measurement } from './measure.ts';
 import { catalogue } from './measures/catalogue.ts';
 import { clusterStart } from './measures/cluster-start.ts';
 import { explore } from './measures/explore.ts';
+import { lifecycle } from './measures/lifecycle.ts';
 import { memory } from './measures/memory.ts';
 import { proxyCall } from './measures/proxy-call.ts';
 import { proxyDeletion } from './measures/proxy-deletion.ts';
@@ -17,6 +18,7 @@ import { render } from './measures/render.ts';
 
 const MEASURES: Record<string, Measure> = {
   catalogue,
+  lifecycle,
   'cluster-start': clusterStart,
   'proxy-call': proxyCall,
   'proxy-deletion': proxyDeletion,

@@ -1,7 +1,9 @@
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execaNode, type ResultPromise } from 'execa';
 import { readSavedRun } from '../../lib/report/store/saved-run.ts';
 import type { Run } from '../../lib/judge/results.ts';
+import { onAgents } from './clusters.ts';
 import type { Bench } from './measure.ts';
 
 const BIN = fileURLToPath(new URL('../../bin/podproof.js', import.meta.url));
@@ -28,4 +30,13 @@ export async function finishedRun(child: ResultPromise, out: string): Promise<Ru
   const { run } = await readSavedRun(out);
   if (run.interrupted) throw new Error(message);
   return run;
+}
+
+export async function timedRun(bench: Bench, selection: string[], provider: 'native' | 'kind') {
+  // Warms the cache.
+  await onAgents(bench, provider, [{}], () => Promise.resolve());
+  const out = join(bench.scratch, provider);
+  const began = performance.now();
+  const run = await finishedRun(startRun(bench, selection, out, { provider }), out);
+  return { run, seconds: (performance.now() - began) / 1000 };
 }

@@ -81,6 +81,12 @@ describeNative('the machine provider', () => {
     await expectAsFound();
   });
 
+  it('passes the lifecycle suite, and is left as it was @nightly', async function () {
+    this.timeout(20 * 60_000);
+    await expectEnd(run('lifecycle'), 0);
+    await expectAsFound();
+  });
+
   it('says at once that its control plane has died @nightly', async () => {
     const running = run('slow-deletion');
     await untilPodRuns();

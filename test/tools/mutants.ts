@@ -1,5 +1,5 @@
-// npm run mutants -- [MUTANT...] [--draw N --seed S]: plants each bug in the reference kubelet, runs the lifecycle suite, and lists the survivors.
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+// npm run mutants -- [MUTANT...] [--draw N --seed S]: plants each bug in the reference agent, runs the lifecycle suite, and lists the survivors.
+import { mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -8,8 +8,8 @@ import { randomLcg } from 'd3-random';
 import { execaNode } from 'execa';
 import pLimit from 'p-limit';
 import { readGoProgram } from '../../lib/agent/mutants/go-program.ts';
-import { loadMutants, type Mutant, referenceKubelet } from '../../lib/agent/mutants/mutants.ts';
-import { jumpsIn, plant } from '../../lib/agent/mutants/plant.ts';
+import { loadMutants, type Mutant, plantMutant, referenceBinDir } from '../../lib/agent/mutants/mutants.ts';
+import { jumpsIn } from '../../lib/agent/mutants/plant.ts';
 import { openPrograms } from '../../lib/agent/programs/index.ts';
 import { readSavedRun } from '../../lib/report/store/saved-run.ts';
 import { loadCases } from '../../lib/spec/catalogue/catalogue.ts';
@@ -33,14 +33,14 @@ async function draw(kubelet: string, count: number, seed: number): Promise<[stri
     const jumps = (await jumpsIn(kubelet, chosen)).filter(({ line }) => line !== chosen.lineAt(chosen.start));
     const jump = jumps[Math.floor(random() * jumps.length)];
     const change = jump && `${chosen.name.replace('k8s.io/kubernetes/pkg/', '')}:${jump.line}.${jump.nth}=flip`;
-    if (change) drawn.push([`drawn-${drawn.length + 1}`, { harm: change, plant: [change] }]);
+    if (change) drawn.push([`drawn-${drawn.length + 1}`, { harm: change, program: 'kubelet', plant: [change] }]);
   }
   return drawn;
 }
 
 /** The specs that fail, or undefined if the run did not exit 1. */
-async function failures(kubelet: string, names: string[], out: string): Promise<string[] | undefined> {
-  const args = ['run', ...names, '--provider', 'native', '--kubelet', kubelet, '--reference', 'none', '--out', out];
+async function failures(agent: string[], names: string[], out: string): Promise<string[] | undefined> {
+  const args = ['run', ...names, '--provider', 'native', ...agent, '--reference', 'none', '--out', out];
   const { exitCode, stderr } = await execaNode(BIN, args, { nodeOptions: [], reject: false });
   if (exitCode === undefined || exitCode === 2) throw new Error(stderr);
   const { results } = (await readSavedRun(out)).run;
@@ -48,22 +48,26 @@ async function failures(kubelet: string, names: string[], out: string): Promise<
 }
 
 async function score(names: string[], { draw: count, seed, whole, jobs, out }) {
-  const [kubelet, cases, kept] = [await referenceKubelet(openPrograms()), await loadCases(), loadMutants()];
+  const [programs, cases, kept] = [openPrograms(), await loadCases(), loadMutants()];
   const unknown = names.find((name) => !Object.hasOwn(kept, name));
   if (unknown) throw new Error(`suites/lifecycle/mutants.yaml has no mutant ${unknown}.`);
   const mutants = count
-    ? await draw(kubelet, count, seed)
+    ? await draw(join(await referenceBinDir(programs, 'kubelet'), 'kubelet'), count, seed)
     : Object.entries(kept).filter(([id]) => names.length === 0 || names.includes(id));
   const scratch = mkdtempSync(join(tmpdir(), 'mutants-'));
   process.on('exit', () => rmSync(scratch, { recursive: true }));
 
-  const survives = async ([id, { harm, plant: changes }]: [string, Mutant]): Promise<boolean> => {
+  const survives = async ([id, mutant]: [string, Mutant]): Promise<boolean> => {
     const [path, dir] = [join(scratch, id), join(out, id)];
-    await plant(kubelet, changes, path);
+    mkdirSync(path);
+    await plantMutant(programs, mutant, path);
+    const agent = [mutant.program === 'kubelet' ? '--kubelet' : '--runtime', join(path, mutant.program)];
     const own = whole ? [] : cases.filter((each) => each.case.kills === id).map((each) => each.id);
-    const failed = (own.length > 0 ? await failures(path, own, dir) : undefined) ?? (await failures(path, ['lifecycle'], dir));
+    const failed = (own.length > 0 ? await failures(agent, own, dir) : undefined) ?? (await failures(agent, ['lifecycle'], dir));
     console.log(
-      failed ? `caught    ${id}, by ${failed.length}: ${failed.slice(0, 3).join(', ')}` : `SURVIVED  ${id}: ${harm}. See ${dir}`,
+      failed
+        ? `caught    ${id}, by ${failed.length}: ${failed.slice(0, 3).join(', ')}`
+        : `SURVIVED  ${id}: ${mutant.harm}. See ${dir}`,
     );
     for (const each of failed ? [path, dir] : [path]) rmSync(each, { recursive: true });
     return !failed;

@@ -63,8 +63,8 @@ function write(name: string, lines: object[]) {
 }
 
 for (const [id, sides] of group((await readSavedRun(dir)).run.results, ({ spec }) => spec)) {
-  const { signature } = specs.find((spec) => spec.id === id);
-  if (!sides.every(({ proof }) => proof.holds)) continue;
+  const { signature } = specs.find((spec) => spec.id === id) ?? {};
+  if (!signature || !sides.every(({ proof }) => proof.holds)) continue;
   const [affected, sound] = await Promise.all(sides.slice(0, 2).map(tracesOf));
   const sighted = signature.find(affected).flatMap(({ pod }) => pod ?? []);
   const ofAll = affected.entries.flatMap((entry) => (entry.kind === 'request' && entry.pod !== FINAL_POD ? entry.pod : []));

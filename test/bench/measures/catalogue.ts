@@ -1,23 +1,13 @@
-import { join } from 'node:path';
 import { headlineOf } from '../../../lib/report/headline.ts';
-import { onAgents } from '../clusters.ts';
 import { atMost, type Bench, type Measurement } from '../measure.ts';
-import { finishedRun, startRun } from '../podproof.ts';
+import { timedRun } from '../podproof.ts';
 
+const CATALOGUE = ['--skip', 'lifecycle'];
 const LIMIT_SECONDS = 240;
 const KIND_LIMIT = 2.5;
 
-async function timed(bench: Bench, provider: 'native' | 'kind') {
-  // Warms the cache.
-  await onAgents(bench, provider, [{}], () => Promise.resolve());
-  const out = join(bench.scratch, provider);
-  const began = performance.now();
-  const run = await finishedRun(startRun(bench, [], out, { provider }), out);
-  return { run, seconds: (performance.now() - began) / 1000 };
-}
-
 export async function catalogue(bench: Bench): Promise<Measurement> {
-  const [native, kind] = [await timed(bench, 'native'), await timed(bench, 'kind')];
+  const [native, kind] = [await timedRun(bench, CATALOGUE, 'native'), await timedRun(bench, CATALOGUE, 'kind')];
   const differing = native.run.results.filter(({ verdict }, index) => verdict !== kind.run.results[index]!.verdict);
   return {
     figures: [

@@ -31,7 +31,7 @@ async function descendantsOf(root: number): Promise<Process[]> {
 
 export async function memory(bench: Bench): Promise<Measurement> {
   const out = join(bench.scratch, 'run');
-  const child = startRun(bench, [], out, { nodeOptions: REPORT_PEAK_RSS });
+  const child = startRun(bench, ['--skip', 'lifecycle'], out, { nodeOptions: REPORT_PEAK_RSS });
   const snapshots: Process[][] = [];
   do snapshots.push(await descendantsOf(child.pid!));
   while (!(await Promise.race([child, sleep(SAMPLE_EVERY_MS)])));

@@ -1,0 +1,71 @@
+import { expect } from 'chai';
+import {
+  AWAIT_GO,
+  container,
+  delayedCalls,
+  EVICTION_CHECK,
+  inPod,
+  isTerminal,
+  podOf,
+  type Signature,
+  spec,
+  statusOf,
+  UNTIL_SHOWN,
+} from '../../lib/index.ts';
+
+const EXIT_CODE = 5;
+const SCRIPT = `trap 'exit ${EXIT_CODE}' TERM; ${AWAIT_GO}; busybox yes ${'x'.repeat(99)} | head -n 20000; sleep 86400 & wait`;
+/** Several relists, in one of which the kubelet sees the exit. */
+const SLOW_TEARDOWN = 4000;
+
+export default spec(
+  {
+    id: 'evicted-status-unknown',
+    title: 'An evicted pod does not show an end that its container never had',
+    story:
+      "The kubelet removes an evicted pod's container as soon as it sees the exit. If the sandbox is still stopping by then, the " +
+      "container is gone before the pod's last status is read.",
+    symptom:
+      'An evicted pod shows ContainerStatusUnknown, exit code 137, a restart that never was, and "The container could not be ' +
+      'located when the pod was terminated".',
+    upstream: 'kubernetes/kubernetes#122160',
+    remedy: "Read the pod's status.reason and status.message, which say that it was evicted and why.",
+    signature: signature(),
+    tags: ['eviction', 'open'],
+    needs: ['cri-faults', 'pod-files'],
+    checks: { 'exit-is-known': "Any exit code in the pod's status is the container's own" },
+    known: ['exit-is-known'],
+    knownIn: { kubelet: '>=1.22.0' },
+    proof: { affected: { kubelet: '1.34.3', runtime: 'containerd@1.7.24' }, fixed: null, fails: 'exit-is-known' },
+  },
+  async ({ pods, faults, control, given, check }) => {
+    // Logs count towards the limit wherever the image store lies.
+    const app = container('app', SCRIPT, { resources: { limits: { 'ephemeral-storage': '1Mi' } } });
+    const pod = await pods.start(podOf('app', { restartPolicy: 'Never', containers: [app] }));
+    const slow = await faults.apply(delayedCalls({ method: 'StopPodSandbox', pod, times: 1 }, SLOW_TEARDOWN));
+    await (control ? pod.patch({ spec: { activeDeadlineSeconds: 1 } }) : pod.writeScratch('go'));
+    await given(pod.answered('StopPodSandbox'), 3 * EVICTION_CHECK + UNTIL_SHOWN.ms);
+    await slow.landed();
+    // Up to 1.21 an evicted pod shows no container at all.
+    await given(pod.shows('has ended', (shown) => isTerminal(shown) && !statusOf(shown, 'app')?.state?.running));
+
+    const { reason, exitCode } = statusOf(pod.latest(), 'app')?.state?.terminated ?? {};
+    await check(
+      'exit-is-known',
+      () => expect(exitCode ?? EXIT_CODE).to.equal(EXIT_CODE),
+      reason ? `It showed ${reason}, with exit code ${exitCode}` : 'It showed none',
+    );
+  },
+);
+
+function signature(): Signature {
+  return inPod(
+    "The kubelet removed an evicted pod's container while its sandbox was stopping, and then could not find it",
+    (pod) =>
+      pod.hadEvent('Evicted') &&
+      pod.succeededAt('RemoveContainer') < pod.succeededAt('StopPodSandbox') &&
+      pod.containers.some(({ name }) =>
+        pod.showed((shown) => statusOf(shown, name)?.state?.terminated?.reason === 'ContainerStatusUnknown'),
+      ),
+  );
+}
