@@ -36,31 +36,22 @@ const SELDOM = { periodSeconds: 3, timeoutSeconds: 10 };
 const probed = (name: string, probe: object, script = POLITE): V1Container =>
   container(name, script, { readinessProbe: { ...SELDOM, ...probe } });
 
-const GRPC = { good: 9001, bad: 9002 };
-const ANSWERS = { ok: '200', moved: '304', missing: '404', slow: 'slow', named: '200' };
+const GRPC = 9001;
 
-/** A container for each kind of readiness probe and each outcome. The first has the servers. */
+/** A container for each kind of readiness probe, which passes. The first has the servers. */
 const kinds = sharedPod(
   podOf('probed', {
     containers: [
-      container(
-        'http',
-        `${serving(ANSWERS)}; ${servingGrpc('good', GRPC.good, 'SERVING')}; ${servingGrpc('bad', GRPC.bad, 'NOT_SERVING')}; ${POLITE}`,
-        {
-          ports: [{ name: 'web', containerPort: PORT }],
-          readinessProbe: {
-            ...SELDOM,
-            httpGet: { ...asking('ok', 'web').httpGet!, httpHeaders: [{ name: 'X-Asked-By', value: 'the-spec' }] },
-          },
+      container('http', `${serving({ ok: '200', moved: '304' })}; ${servingGrpc('good', GRPC, 'SERVING')}; ${POLITE}`, {
+        ports: [{ name: 'web', containerPort: PORT }],
+        readinessProbe: {
+          ...SELDOM,
+          httpGet: { ...asking('ok', 'web').httpGet!, httpHeaders: [{ name: 'X-Asked-By', value: 'the-spec' }] },
         },
-      ),
+      }),
       probed('http-304', asking('moved')),
-      probed('http-404', asking('missing')),
-      probed('http-slow', { ...asking('slow'), timeoutSeconds: 1 }),
       probed('tcp', { tcpSocket: { port: PORT } }),
-      probed('tcp-closed', { tcpSocket: { port: 1 } }),
-      probed('grpc', { grpc: { port: GRPC.good, service: 'the-service' } }),
-      probed('grpc-down', { grpc: { port: GRPC.bad } }),
+      probed('grpc', { grpc: { port: GRPC, service: 'the-service' } }),
     ],
   }),
 );
@@ -69,7 +60,6 @@ const commands = sharedPod(
   podOf('exec-probed', {
     containers: [
       { ...probed('exec', { exec: { command: ['test', '$(WORD)', '=', 'open'] } }), env: [{ name: 'WORD', value: 'open' }] },
-      probed('exec-fails', exec('exit 1')),
     ],
   }),
 );
@@ -77,23 +67,28 @@ const commands = sharedPod(
 const passes = (from: Fixture<Pod>, name: string) => async (t: CaseContext) =>
   t.shows(await t.use(from), `shows container ${name} as ready`, (pod) => statusOf(pod, name)?.ready);
 
-/** The kubelet has seen the probe fail, and the container was never shown as ready. */
-const fails = (from: Fixture<Pod>, name: string, words: RegExp) => async (t: CaseContext) => {
-  const pod = await t.use(from);
-  await t.shows(pod, `runs container ${name}`, (shown) => runs(shown, name));
-  await t.until({
-    what: `a probe of pod ${pod.name} fails with ${words}`,
-    since: 0,
-    pod: pod.name,
-    track: () => (entry) =>
-      entry.kind === 'event' && entry.object === pod.name && entry.reason === 'Unhealthy' && words.test(entry.message),
-  });
-  await synced(t, pod);
-  expect(
-    pod.history().some((state) => statusOf(state.pod, name)?.ready),
-    `${name} was ready`,
-  ).to.equal(false);
-};
+/**
+ * The kubelet has seen the probe fail, and the container was never shown as ready. It has a pod of its own, since the kubelet drops
+ * a pod's Events after the first 25.
+ */
+const fails =
+  (name: string, words: RegExp, probe: object, serves = 'true') =>
+  async (t: CaseContext) => {
+    const pod = await t.create(podOf(name, { containers: [probed(name, probe, `${serves}; ${POLITE}`)] }));
+    await t.shows(pod, `runs container ${name}`, (shown) => runs(shown, name));
+    await t.until({
+      what: `a probe of pod ${pod.name} fails with ${words}`,
+      since: 0,
+      pod: pod.name,
+      track: () => (entry) =>
+        entry.kind === 'event' && entry.object === pod.name && entry.reason === 'Unhealthy' && words.test(entry.message),
+    });
+    await synced(t, pod);
+    expect(
+      pod.history().some((state) => statusOf(state.pod, name)?.ready),
+      `${name} was ready`,
+    ).to.equal(false);
+  };
 
 /** Ready, then not, and then Ready again, with the number of requests by the time that each was shown. */
 const flapping: Fixture<{ pod: Pod; states: V1Pod[]; asked: number[] }> = async (t) => {
@@ -165,7 +160,7 @@ export default [
       'exec-probe-fails': {
         promise: 'An exec probe fails when its command exits with another code',
         kills: 'probes-always-pass',
-        steps: fails(commands, 'exec-fails', /^Readiness probe failed/),
+        steps: fails('exec-fails', /^Readiness probe failed/, exec('exit 1')),
       },
       'http-probe-passes': {
         promise: 'An HTTP probe of a named port passes with the status 200',
@@ -180,12 +175,17 @@ export default [
       'http-probe-fails': {
         promise: 'An HTTP probe fails with a status of 400 or more',
         kills: 'probes-always-pass',
-        steps: fails(kinds, 'http-404', /statuscode: 404/),
+        steps: fails('http-404', /statuscode: 404/, asking('missing'), serving({ missing: '404' })),
       },
       'http-probe-times-out': {
         promise: 'An HTTP probe fails when the answer takes longer than timeoutSeconds',
         kills: 'probes-always-pass',
-        steps: fails(kinds, 'http-slow', /ask\?slow.*(deadline|Timeout)/),
+        steps: fails(
+          'http-slow',
+          /ask\?slow.*(deadline|Timeout)/,
+          { ...asking('slow'), timeoutSeconds: 1 },
+          serving({ slow: 'slow' }),
+        ),
       },
       'tcp-probe-passes': {
         promise: 'A TCP probe passes when the port is open',
@@ -195,7 +195,7 @@ export default [
       'tcp-probe-fails': {
         promise: 'A TCP probe fails when the port is closed',
         kills: 'probes-always-pass',
-        steps: fails(kinds, 'tcp-closed', /:1: connect/),
+        steps: fails('tcp-closed', /:1: connect/, { tcpSocket: { port: 1 } }),
       },
       'grpc-probe-passes': {
         promise: 'A gRPC probe passes when the service is SERVING',
@@ -205,7 +205,7 @@ export default [
       'grpc-probe-fails': {
         promise: 'A gRPC probe fails when it is NOT_SERVING',
         kills: 'probes-always-pass',
-        steps: fails(kinds, 'grpc-down', /NOT_SERVING/),
+        steps: fails('grpc-down', /NOT_SERVING/, { grpc: { port: GRPC } }, servingGrpc('bad', GRPC, 'NOT_SERVING')),
       },
     },
   ),
