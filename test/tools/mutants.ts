@@ -72,7 +72,8 @@ async function score(names: string[], { draw: count, seed, whole, jobs, out }) {
     for (const each of failed ? [path, dir] : [path]) rmSync(each, { recursive: true });
     return !failed;
   };
-  const survivors = (await pLimit(jobs).map(mutants, survives)).filter(Boolean).length;
+  const inTurn = pLimit(jobs);
+  const survivors = (await Promise.all(mutants.map((each) => inTurn(survives, each)))).filter(Boolean).length;
   console.log(`\n${mutants.length - survivors} of ${mutants.length} were caught.`);
   process.exitCode = survivors > 0 ? 1 : 0;
 }

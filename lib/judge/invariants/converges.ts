@@ -14,6 +14,7 @@ const FIRST_BACKOFF = 10_000;
 const LONGEST_BACKOFF = 300_000;
 /** The spec names something that is not there. */
 const ASKS_FOR_MISSING = /^(ErrImageNeverPull|InvalidImageName|CreateContainerConfigError)$/;
+const NOT_THERE = /(configmap|secret) "[^"]+" not found|hostPath type check failed/;
 
 const isExtended = (resource: string): boolean => resource.includes('/');
 
@@ -22,7 +23,7 @@ export const converges: Invariant = {
   source: `${LIFECYCLE}#how-pods-handle-problems-with-containers`,
   excuses:
     'The back-off of a container that has crashed. A pod that waits for its own init container, hook or startup probe, or for ' +
-    'an object or an image that does not exist. A node that was under pressure or shutting down. ' +
+    'an object, an image or a hostPath that does not exist. A node that was under pressure or shutting down. ' +
     'A pod whose device is not back after a reboot. The grace period of a pod that the kubelet ends itself',
   find: inEachPod((pod, history) =>
     pod.quiet.flatMap((span) => {
@@ -133,9 +134,7 @@ function waitsForItself(pod: PodTrace, shown: V1Pod, at: number): boolean {
     awaitsHook(pod, at) ||
     isPulling(pod, at) ||
     pod.containers.some(({ name }) => ASKS_FOR_MISSING.test(statusOf(shown, name)?.state?.waiting?.reason ?? '')) ||
-    pod.events.some(
-      ({ t, reason, message }) => t <= at && reason === 'FailedMount' && /(configmap|secret) "[^"]+" not found/.test(message),
-    )
+    pod.events.some(({ t, reason, message }) => t <= at && reason === 'FailedMount' && NOT_THERE.test(message))
   );
 }
 

@@ -336,6 +336,13 @@ const CASES: [broken: string, write: (bug: boolean) => Life][] = [
       new Life(INIT).with((life) => (bug ? life.call('CreateContainer', 'init1') : life.start('init1').show('Pending'))).pass(45),
   ],
   [
+    'converges: it was Pending and an app container had not been made',
+    (bug) =>
+      new Life()
+        .add({ kind: 'event', object: 'web', reason: 'FailedMount', message: bug ? 'timed out' : 'hostPath type check failed' })
+        .pass(45),
+  ],
+  [
     'converges: it was Running and an app container was not started again',
     (bug) =>
       new Life()
