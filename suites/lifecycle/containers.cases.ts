@@ -247,9 +247,9 @@ export default [
     { node: CONTAINERS, source: `${POD_API}#hosts-namespaces` },
     {
       'host-network-is-shared': {
-        promise: "A pod on the host's network has the node's name",
+        promise: "A pod on the host's network has the host's hostname",
         kills: 'no-sandbox-settings',
-        steps: fact(onHost, ['app', 'hostname'], (pod) => pod.spec!.nodeName!),
+        steps: async (t) => fact(onHost, ['app', 'hostname'], (await t.node.run(['uname', '-n'])).trim())(t),
       },
       'processes-are-private': {
         promise: "A container does not see its neighbour's processes",
