@@ -112,7 +112,7 @@ areas:
       result: The proofs hold, and no verdict becomes `fail`. From 1.35 `startup-probe-after-restart` is `known`, for the bug of `restart-inherits-started`. In one run on 1.36.3 so was `static-pod-stuck-init`, for that of `restart-readies-unprobed`
     - what: The catalogue on kind, and on one release of each minor version of the grid
       result: kind gives the native verdicts. From 1.29 no verdict changes. Before that some become `fail`, and the catalogue's page says for which bug
-    - what: The grid's 1.17.2, 1.18.2, 1.18.4, 1.20.1, 1.21.0, 1.23.5, 1.32.2 and 1.34.0, whose cells judge only each spec's own and standing checks. An existing cluster, and a long search
+    - what: The grid's 1.17.2, 1.18.2, 1.18.4, 1.20.1, 1.21.0, 1.23.5 and 1.32.2, whose cells judge only each spec's own and standing checks. An existing cluster, and a long search
   Lifecycle suite:
     - what: The reference, natively, on kind and on a machine. Natively 1.29.4, 1.31.4 and 1.33.4, and unofficial 1.35.6 and 1.36.3 with containerd 2.3.4
       result: Each case that the release can run passes. But on 1.35.6 containerd once left the shim of a pod that was deleted by force while the kubelet was down, which [is known](catalogue.md), and failed that node's eight cases

@@ -1,5 +1,5 @@
 // What kubectl logs, exec and port-forward ask of a kubelet, through the API server. These need `kubelet-api`.
-import { once } from 'node:events';
+import { type EventEmitter, once } from 'node:events';
 import { PassThrough } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { Exec, PortForward, type V1Status } from '@kubernetes/client-node';
@@ -28,7 +28,7 @@ export function kubeletApi({ recording: { signal } }: Testbed, { kubeConfig, nam
     async exec({ name }, command) {
       const output = new PassThrough();
       let ending: V1Status | undefined;
-      const socket = await new Exec(kubeConfig).exec(
+      const socket = (await new Exec(kubeConfig).exec(
         namespace,
         name,
         'app',
@@ -38,7 +38,7 @@ export function kubeletApi({ recording: { signal } }: Testbed, { kubeConfig, nam
         null,
         false,
         (status) => (ending = status),
-      );
+      )) as EventEmitter;
       await once(socket, 'close', { signal });
       const code = ending?.details?.causes?.find(({ reason }) => reason === 'ExitCode')?.message;
       if (ending?.status !== 'Success' && code === undefined)

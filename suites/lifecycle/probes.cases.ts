@@ -60,6 +60,7 @@ const commands = sharedPod(
   podOf('exec-probed', {
     containers: [
       { ...probed('exec', { exec: { command: ['test', '$(WORD)', '=', 'open'] } }), env: [{ name: 'WORD', value: 'open' }] },
+      probed('unready', exec('exit 1')),
     ],
   }),
 );

@@ -14,7 +14,7 @@ export interface GoFunction {
   start: number;
   end: number;
   /** The line of the source from which the instruction at this address was made. */
-  lineAt(address: number): number;
+  lineAt: (address: number) => number;
 }
 
 export interface GoProgram {
