@@ -81,7 +81,9 @@ describe("the catalogue's signatures", () => {
 
   it("are not offered for another spec's failure where the bug's trigger is a setting", async () => {
     const traces = tracesOf('negative-eviction-grace', 'affected');
-    expect(await causesIn(traces, named('negative-eviction-grace'), agent())).to.have.length(1);
-    expect(await causesIn(traces, named('hard-eviction-waits'), agent())).to.deep.equal([]);
+    const offeredTo = async (id) => (await causesIn(traces, named(id), agent())).map(({ spec }) => spec);
+    // That kubelet also lost the evicted container, which takes no setting.
+    expect(await offeredTo('negative-eviction-grace')).to.have.members(['negative-eviction-grace', 'evicted-status-unknown']);
+    expect(await offeredTo('hard-eviction-waits')).to.deep.equal(['evicted-status-unknown']);
   });
 });
