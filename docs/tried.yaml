@@ -115,7 +115,7 @@ areas:
     - what: The grid's 1.17.2, 1.18.2, 1.18.4, 1.20.1, 1.21.0, 1.23.5 and 1.32.2, whose cells judge only each spec's own and standing checks. An existing cluster, and a long search
   Lifecycle suite:
     - what: The reference, natively, on kind and on a machine. Natively 1.29.4, 1.31.4 and 1.33.4, and unofficial 1.35.6 and 1.36.3 with containerd 2.3.4
-      result: Each case that the release can run passes. But on 1.35.6 containerd once left the shim of a pod that was deleted by force while the kubelet was down, which [is known](catalogue.md), and failed that node's eight cases
+      result: Each case that the release can run passes. But on 1.35.6 containerd once left the shim of a pod that was deleted by force while the kubelet was down, which [is known](catalogue.md), and failed that node's eight cases. After the suite, the machine's systemd still listed `run-podproof.mount`, for a cause that was not traced
     - what: Other kubelets, CRI-O and cgroup v2. A score on mutants that were drawn at random
   Remedies:
     - what: Each workaround in the node's configuration
