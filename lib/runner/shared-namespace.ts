@@ -4,7 +4,7 @@ import type { Entry } from '../recording/entry.ts';
 import { recordNamespace } from '../node/record-api.ts';
 import { Recording } from '../recording/recording.ts';
 import type { Opened, RoundCluster } from './round-cluster.ts';
-import { featureMinorOf } from '../spec/needs.ts';
+import { featureMinorOf, FEATURES } from '../spec/needs.ts';
 import type { RoundRequest } from './round.ts';
 
 /** A namespace on a cluster that other rounds use too. A spec sees and harms only what is in that namespace. */
@@ -70,10 +70,8 @@ export function confinedTo(namespace: string, node: Node): Node {
   };
 }
 
-/** An older kubelet makes five API requests a second, so one spec's pods would delay another's. */
-const FIRST_MINOR_TO_SHARE = 27;
-
 export function canShare({ spec, prepared, defect }: RoundRequest): boolean {
-  const keepsUp = (featureMinorOf(prepared) ?? 0) >= FIRST_MINOR_TO_SHARE;
+  // An older kubelet makes five API requests a second, so one spec's pods would delay another's.
+  const keepsUp = (featureMinorOf(prepared) ?? 0) >= FEATURES['fast-api-client'];
   return spec.sharesCluster === true && spec.setup === undefined && defect === undefined && !prepared.inUse && keepsUp;
 }

@@ -7,7 +7,7 @@ import { playScenarios, podsFor } from '../../spec/scenarios/play.ts';
 import type { Played } from '../../spec/scenarios/scenario-player.ts';
 import { nodeFaultOf, type Scenario, setupOf } from '../../spec/scenarios/scenario.ts';
 import { type Step, stepsOf } from '../../spec/scenarios/steps.ts';
-import { featureMinorOf } from '../../spec/needs.ts';
+import { meets } from '../../spec/needs.ts';
 import { type Spec, spec } from '../../spec/spec.ts';
 import { otherBugBehind } from '../../judge/verdict/causes.ts';
 import type { Cause, RoundOutcome } from '../../judge/verdict/inputs.ts';
@@ -15,8 +15,7 @@ import { ordersOf } from './coverage.ts';
 import { DEVICE_COUNT } from '../../node/names.ts';
 import { NODE_FAULTS, type NodeFault } from '../../spec/scenarios/node-faults.ts';
 
-/** Before this minor a kubelet makes five API requests a second, and a node full of scenarios would wait for those. */
-const FIRST_QUICK_MINOR = 27;
+/** An older kubelet makes five API requests a second, and a node full of scenarios would wait for those. */
 const QUICK_API = { kubeAPIQPS: 50, kubeAPIBurst: 100, eventRecordQPS: 50, eventBurst: 100 };
 
 /** `resembles` is the spec whose signature shows for the same pod. It tells apart two causes that break an invariant alike. */
@@ -91,8 +90,7 @@ export class Batch {
   private specFor(prepared: PreparedAgent): Spec {
     const { scenarios } = this;
     const setup = setupOf(scenarios);
-    if (scenarios.length > 1 && (featureMinorOf(prepared) ?? Infinity) < FIRST_QUICK_MINOR)
-      setup.kubelet = { ...setup.kubelet, ...QUICK_API };
+    if (scenarios.length > 1 && !meets(prepared, 'fast-api-client')) setup.kubelet = { ...setup.kubelet, ...QUICK_API };
     const body: Spec['body'] = async (context) => {
       const scenarioPods = podsFor(context, scenarios);
       this.pods = scenarioPods.map(({ name }) => name);
