@@ -29,6 +29,7 @@ export type { Seen } from './spec/assertions.ts';
 export { type Spec, type SpecDefinition, UNREPORTED, type Workaround } from './spec/spec.ts';
 export type { Scenario } from './spec/scenarios/scenario.ts';
 export { cases, scenarioSpec, spec } from './spec/mocha/loaded-files.ts';
+export * from './spec/servers.ts';
 export type { StaticPod } from './spec/static-pods.ts';
 export * from './spec/workloads.ts';
 export { DEVICE, DEVICE_COUNT, imageName } from './node/names.ts';

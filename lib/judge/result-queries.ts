@@ -1,3 +1,4 @@
+import { group } from 'd3-array';
 import type { CheckResult, Comparison, SpecResult } from './results.ts';
 
 export function failedChecks(checks: CheckResult[]): CheckResult[] {
@@ -15,9 +16,7 @@ export function failureMessages(checks: CheckResult[]): string {
 }
 
 export function bySpec(results: SpecResult[]): Map<string, SpecResult[]> {
-  const groups = new Map(results.map(({ spec }): [string, SpecResult[]] => [spec, []]));
-  for (const result of results) groups.get(result.spec)?.push(result);
-  return groups;
+  return group(results, ({ spec }) => spec);
 }
 
 /** What the times showed, if both sides' were taken and told anything. Saved runs have `same` with no times of a reference too. */

@@ -15,3 +15,6 @@ export const REGISTRY_PORT = 5000;
 export function imageName(role: string): string {
   return `127.0.0.1:${REGISTRY_PORT}/podproof/${role}:1`;
 }
+
+/** Begins each line in which a server of podproof's, in a pod, logs what it was asked. */
+export const SERVED = 'podproof-served';

@@ -25,6 +25,8 @@ export interface CriCall {
   container?: string;
   containerId?: string;
   image?: string;
+  /** Of a `PullImage`. They are never recorded themselves. */
+  hasCredentials?: true;
   /** Of a call to podproof's CSI driver. */
   volume?: string;
   /** Why the kubelet tells that driver that it did not register it. */
@@ -35,6 +37,8 @@ export interface CriCall {
   command?: string[];
   /** Of a `CreateContainer` or an `UpdateContainerResources`. */
   resources?: CriResources;
+  /** Of a `CreateContainer` for a container that runs a server of podproof's: the path of its log. */
+  serverLog?: string;
   /** The rule that caught it. */
   rule?: string;
 }

@@ -1,5 +1,5 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import type { CriCall, CriContainer, CriImage, CriOutcome, CriSandbox } from './cri.ts';
+import type { CriCall, CriContainer, CriImage, CriOutcome, CriPod, CriSandbox } from './cri.ts';
 
 export type Service = 'kubelet' | 'runtime' | 'apiserver' | 'etcd';
 
@@ -7,6 +7,9 @@ export type Service = 'kubelet' | 'runtime' | 'apiserver' | 'etcd';
 export type ApiCut = 'refuse' | 'hold';
 
 export type Plugin = 'csi-driver' | 'device-plugin' | 'second-device-plugin';
+
+/** As the fields of a probe name them. */
+export type Protocol = 'httpGet' | 'tcpSocket' | 'grpc';
 
 /** What is at a path of the node. */
 export interface FileState {
@@ -60,6 +63,17 @@ export type Happening =
   | { kind: 'cri-begin'; call: CriCall }
   /** The end of any CRI call. */
   | { kind: 'cri'; call: CriCall; outcome: CriOutcome; durationMs: number }
+  /** A server of podproof's, in a pod, began to listen or is about to answer. `path` is that of an HTTP request. */
+  | {
+      kind: 'served';
+      pod: CriPod;
+      containerId: string;
+      protocol: Protocol;
+      port: number;
+      stage: 'listening' | 'passed' | 'failed';
+      path?: string;
+      tookMs: number;
+    }
   /** `name` is for people. `fault` is its kind, and `pod` is absent if it was aimed at the whole node. */
   | { kind: 'fault'; name: string; fault: string; pod?: string; stage: 'applied' | 'landed' | 'undone'; evidence?: string }
   /** A fault took this sandbox from the runtime, or ended it with the power. At best, garbage collection tears down its network. */

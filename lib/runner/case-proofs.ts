@@ -2,8 +2,11 @@
 import { groups } from 'd3-array';
 import pLimit from 'p-limit';
 import { loadMutants, type Mutant, plantMutant } from '../agent/mutants/mutants.ts';
+import { Misfit } from '../agent/mutants/plant.ts';
 import { openPrograms } from '../agent/programs/index.ts';
 import { UsageError } from '../errors.ts';
+import { emptyResult } from '../judge/verdict/account.ts';
+import { withProof } from '../judge/verdict/proof.ts';
 import type { PreparedAgent, Provider } from '../node/provider.ts';
 import { StateFolder } from '../providers/state.ts';
 import type { Spec } from '../spec/spec.ts';
@@ -32,7 +35,8 @@ export function caseProofJobs(
       async run(play) {
         const result = await onMutant((agent) => jobOn(agent, side).run(play)).catch((error: unknown) => {
           if (!(error instanceof UsageError)) throw error;
-          return skippedJob(side, reproduce(side.spec), error.message).run(play);
+          if (!(error instanceof Misfit)) return skippedJob(side, reproduce(side.spec), error.message).run(play);
+          return withProof(emptyResult(side.spec, reproduce(side.spec), 'inconclusive', error.message), side, reference.agent);
         });
         return { ...result, notes: [`Its ${mutant.program} has the planted bug ${id}. ${mutant.harm}.`, ...result.notes] };
       },

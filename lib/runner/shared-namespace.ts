@@ -47,6 +47,7 @@ export class SharedNamespace implements RoundCluster {
 /** A round in a shared namespace has its own watches for pods and events. */
 export function concerns(namespace: string, entry: Entry): boolean {
   if (entry.kind === 'cri' || entry.kind === 'cri-begin') return (entry.call.pod?.namespace ?? namespace) === namespace;
+  if (entry.kind === 'served') return entry.pod.namespace === namespace;
   return entry.kind !== 'pod' && entry.kind !== 'event';
 }
 

@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 import type { V1Pod } from '@kubernetes/client-node';
 import pLimit from 'p-limit';
 import { messageOf } from '../errors.ts';
+import { overloadBetween } from '../judge/checks/load.ts';
 import type { CheckOutcome } from '../judge/checks/outcome.ts';
 import { UNTIL_SHOWN } from '../judge/checks/usual-deadlines.ts';
 import { timeOf } from '../recording/moments/moment.ts';
@@ -11,8 +12,8 @@ import type { SpecContext } from './context.ts';
 import type { PodView } from './pod-view.ts';
 
 const STARTS_PER_CORE = 3;
-/** A pod that is not meant to start gives up its turn after this. */
-const LONGEST_TURN_MS = 5000;
+/** A pod that has not begun gives up its turn after this, unless the machine is busy. */
+const TURN_MS = 5000;
 
 /** One for all nodes, since they share the machine's cores. */
 const starting = pLimit(STARTS_PER_CORE * availableParallelism());
@@ -50,6 +51,8 @@ export class CasePlay {
   /** By case, the pods that it made or used, and how long it took. */
   readonly played = new Map<string, { pods: Set<string>; durationMs: number }>();
   private readonly fixtures = new Map<Fixture<unknown>, { made: Promise<unknown>; pods: Set<string> }>();
+  /** So that a node with many pods does not keep the others waiting for all of them. */
+  private readonly queue = pLimit(starting.concurrency);
   private readonly before: Barrier;
   private readonly after: Barrier;
   private fault?: { landed: Promise<unknown>; undone: Promise<number> };
@@ -99,9 +102,9 @@ export class CasePlay {
           const pod = await create();
           pods.add(pod.name);
           resolve(pod);
-          await context.given(pod.shows('has begun', hasBegun), LONGEST_TURN_MS);
+          await this.turnOf(pod);
         };
-        starting(start).catch(reject);
+        this.queue(() => starting(start)).catch(reject);
       });
     return {
       ...context,
@@ -124,6 +127,17 @@ export class CasePlay {
         return pod.history().findLast((state) => state.t <= at && holds(state.pod))!.pod;
       },
     };
+  }
+
+  /** On a busy machine it lasts longer, or starts would pile up and make each other late. */
+  private async turnOf(pod: PodView): Promise<void> {
+    const { context } = this;
+    const since = context.now();
+    const isOver = (): boolean =>
+      !overloadBetween(context.entries, since, context.now(), 'narrow') ||
+      timeOf(pod.event('FailedMount'), context.entries) !== undefined;
+    for (let patience = TURN_MS; patience < 2 * UNTIL_SHOWN.ms; patience += TURN_MS)
+      if (await context.given(pod.shows('has begun', hasBegun), patience).then(() => true, isOver)) return;
   }
 
   private async use<Made>(fixture: Fixture<Made>, usersPods: Set<string>): Promise<Made> {

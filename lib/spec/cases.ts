@@ -24,7 +24,7 @@ export type Fixture<Made> = (context: CaseContext) => Promise<Made>;
 
 type Tools = Pick<
   SpecContext,
-  'node' | 'nodeObject' | 'kubeletApi' | 'namespace' | 'objects' | 'entries' | 'now' | 'inventory' | 'look' | 'letPass'
+  'node' | 'nodeObject' | 'faults' | 'kubeletApi' | 'namespace' | 'objects' | 'entries' | 'now' | 'inventory' | 'look' | 'letPass'
 >;
 
 /** Each wait is part of the promise: one that misses its deadline ends the case, and fails it. */

@@ -11,11 +11,13 @@ export const FEATURES = {
   'probe-grace': 25,
   'single-pod-volumes': 27,
   'fast-api-client': 27,
+  'pull-secret-events': 28,
   sidecars: 29,
   'sandbox-condition': 29,
   'sleep-hooks': 30,
   'pod-resize': 33,
   'observed-generation': 34,
+  'pod-resources': 34,
   /** With its gate, which is on by default from 1.35. */
   'restart-rules': 34,
 } as const;
@@ -29,6 +31,7 @@ const GATES: Partial<Record<Feature, string>> = {
   'sleep-hooks': 'PodLifecycleSleepAction',
   'graceful-shutdown': 'GracefulNodeShutdown',
   'pod-resize': 'InPlacePodVerticalScaling',
+  'pod-resources': 'PodLevelResources',
 };
 
 export type Need = Ability | Feature;

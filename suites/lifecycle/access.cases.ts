@@ -8,19 +8,21 @@ import {
   type Pod,
   podOf,
   POLITE,
+  PORT,
   scriptedPod,
+  serving,
 } from '../../lib/index.ts';
 import { PODS } from './nodes.ts';
-import { awaiting, counting, PORT, serving } from './scripts.ts';
+import { awaiting, counting } from './scripts.ts';
 import { DOCS, POD_API } from './sources.ts';
-import { read, ready, restartedTo } from './steps.ts';
+import { ended, read, ready, restartedTo } from './steps.ts';
 
 const HOST_PORTS = [18_081, 18_082];
 const REQUEST = '/cgi-bin/ask?page';
 
 /** It is in its second run, and logs once more when it is told to. */
 const served: Fixture<Pod> = async (t) => {
-  const script = `${counting('app')}; echo "run $run"; [ $run = 1 ] && exit 1; echo second line; ${serving({ page: '202' })}; echo > /scratch/up
+  const script = `${counting('app')}; echo "run $run"; [ $run = 1 ] && exit 1; echo second line; (${serving({ page: '202' })}) 2> /dev/null; echo > /scratch/up
     (${awaiting('go')}; echo late line) & ${POLITE}`;
   const ports = HOST_PORTS.map((hostPort) => ({ containerPort: PORT, hostPort }));
   const pod = await t.create(podOf('served', { containers: [container('app', script, { ports })] }));
@@ -66,6 +68,31 @@ export default [
         async steps(t) {
           expect(await logs(t, { tailLines: 1 })).to.match(/^(second|late) line\n$/);
           expect(await logs(t, { limitBytes: 3 })).to.equal('run');
+        },
+      },
+      'ended-logs-are-served': {
+        promise: 'kubectl logs gives the log of an init container and of a container that has ended',
+        kills: 'ended-logs-refused',
+        async steps(t) {
+          const spec = {
+            restartPolicy: 'Never',
+            initContainers: [container('init', 'echo before')],
+            containers: [container('app', 'echo after')],
+          };
+          const pod = await t.create(podOf('logged-job', spec));
+          await ended(t, pod);
+          const texts = await Promise.all(
+            ['init', 'app'].map((name) => t.answer('kubectl logs', t.kubeletApi.logs(pod, { container: name }))),
+          );
+          expect(texts).to.eql(['before\n', 'after\n']);
+        },
+      },
+      'logs-have-times': {
+        promise: "With --timestamps, it gives each line's time, and with --since-time only the later lines",
+        kills: 'logs-are-empty',
+        async steps(t) {
+          expect(await logs(t, { timestamps: true })).to.match(/^\d{4}-\S+ run 2\n/);
+          expect(await logs(t, { sinceTime: '2999-01-01T00:00:00Z' })).to.equal('');
         },
       },
       'logs-can-be-followed': {

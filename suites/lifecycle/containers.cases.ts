@@ -1,8 +1,20 @@
 import type { V1EnvVar, V1Pod } from '@kubernetes/client-node';
-import { cases, container, expect, type Fixture, type Pod, podOf, POLITE, politePod, statusOf } from '../../lib/index.ts';
+import {
+  type CaseContext,
+  cases,
+  container,
+  expect,
+  type Fixture,
+  type Pod,
+  podOf,
+  POLITE,
+  politePod,
+  statusOf,
+  withVolume,
+} from '../../lib/index.ts';
 import { CONTAINERS } from './nodes.ts';
 import { DOCS, LIFECYCLE, POD_API } from './sources.ts';
-import { after, conditionIn, fact, ready, reporting, runs, sharedPod, synced, waitsFor } from './steps.ts';
+import { after, conditionIn, fact, read, ready, reporting, runs, sharedPod, synced, waitsFor } from './steps.ts';
 
 const field = (name: string, fieldPath: string): V1EnvVar => ({ name, valueFrom: { fieldRef: { fieldPath } } });
 const printing = (...names: string[]): Record<string, string> =>
@@ -11,6 +23,7 @@ const printing = (...names: string[]): Record<string, string> =>
 const configured: Fixture<Pod> = async (t) => {
   await t.objects.create({ kind: 'ConfigMap', metadata: { name: 'settings' }, data: { COLOUR: 'green', SHAPE: 'round' } });
   await t.objects.create({ kind: 'Secret', metadata: { name: 'login' }, stringData: { WORD: 'sesame' } });
+  await t.objects.create({ kind: 'Service', metadata: { name: 'backend' }, spec: { ports: [{ port: 1234 }] } });
   const env: V1EnvVar[] = [
     { name: 'PLAIN', value: 'one' },
     { name: 'DEPENDENT', value: '$(PLAIN) $(LATER) $$(PLAIN)' },
@@ -19,7 +32,11 @@ const configured: Fixture<Pod> = async (t) => {
     { name: 'OF_MAP', valueFrom: { configMapKeyRef: { name: 'settings', key: 'COLOUR' } } },
     { name: 'OF_SECRET', valueFrom: { secretKeyRef: { name: 'login', key: 'WORD' } } },
     { name: 'OPTIONAL', valueFrom: { configMapKeyRef: { name: 'absent', key: 'any', optional: true } } },
+    { name: 'NO_KEY', valueFrom: { configMapKeyRef: { name: 'settings', key: 'absent', optional: true } } },
+    { name: 'NO_SECRET', valueFrom: { secretKeyRef: { name: 'absent', key: 'any', optional: true } } },
+    { name: 'NO_WORD', valueFrom: { secretKeyRef: { name: 'login', key: 'absent', optional: true } } },
     ...Object.entries({
+      POD_IPS: 'status.podIPs',
       POD: 'metadata.name',
       SPACE: 'metadata.namespace',
       ID: 'metadata.uid',
@@ -38,15 +55,16 @@ const configured: Fixture<Pod> = async (t) => {
       'SHAPE',
       'OF_MAP',
       'OF_SECRET',
-      'OPTIONAL',
       'COLOUR',
-      'MY_WORD',
+      'BACKEND_SERVICE_PORT',
       'MEMORY',
       'CPU',
       'KUBERNETES_SERVICE_PORT',
     ),
+    optional: 'echo ${OPTIONAL-unset} ${NO_KEY-unset} ${NO_SECRET-unset} ${NO_WORD-unset}',
+    prefixed: 'echo $MY_WORD $MY_SHAPE',
     metadata: 'echo $POD $SPACE $ID $TIER',
-    place: 'echo $NODE $POD_IP $HOST_IP',
+    place: 'echo $NODE $POD_IP $POD_IPS $HOST_IP',
     args: 'echo $ARGS',
     folder: 'pwd',
     hostname: 'busybox hostname',
@@ -59,12 +77,19 @@ const configured: Fixture<Pod> = async (t) => {
     args: ['first', '$(PLAIN)'],
     workingDir: '/tmp',
     env,
-    envFrom: [{ configMapRef: { name: 'settings' } }, { secretRef: { name: 'login' }, prefix: 'MY_' }],
+    envFrom: [
+      { configMapRef: { name: 'absent', optional: true } },
+      { secretRef: { name: 'absent', optional: true } },
+      { configMapRef: { name: 'settings' } },
+      { configMapRef: { name: 'settings' }, prefix: 'MY_' },
+      { secretRef: { name: 'login' }, prefix: 'MY_' },
+    ],
     resources: { limits: { memory: '64Mi' } },
   });
   const spec = {
     containers: [container('neighbour', `sleep 777 & ${POLITE}`), app],
     hostname: 'own-name',
+    subdomain: 'family',
     hostAliases: [{ ip: '192.0.2.7', hostnames: ['alias.test'] }],
     dnsPolicy: 'None',
     dnsConfig: { nameservers: ['192.0.2.53'], searches: ['one.test'], options: [{ name: 'ndots', value: '3' }] },
@@ -77,6 +102,7 @@ const confined = sharedPod(
   podOf('confined', {
     shareProcessNamespace: true,
     securityContext: {
+      ...{ runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } },
       ...{ runAsUser: 1000, runAsGroup: 2000, fsGroup: 3000, supplementalGroups: [4000] },
       sysctls: [{ name: 'net.ipv4.ip_local_port_range', value: '20000 30000' }],
     },
@@ -89,6 +115,9 @@ const confined = sharedPod(
           owner: 'busybox stat -c %g /scratch',
           ports: 'busybox xargs < /proc/sys/net/ipv4/ip_local_port_range',
           pid: 'echo ${$}',
+          seccomp: STATUS('Seccomp'),
+          filters: STATUS('Seccomp_filters'),
+          kernel: 'grep " /proc/sys " /proc/mounts',
         }),
       ),
       container(
@@ -97,14 +126,14 @@ const confined = sharedPod(
           user: 'busybox id -u',
           write: 'touch /tmp/file',
           privileges: STATUS('NoNewPrivs'),
-          seccomp: STATUS('Seccomp'),
+          filters: STATUS('Seccomp_filters'),
           capabilities: STATUS('CapBnd'),
         }),
         {
           securityContext: {
             ...{ runAsUser: 1001, readOnlyRootFilesystem: true, allowPrivilegeEscalation: false },
             capabilities: { drop: ['ALL'], add: ['NET_BIND_SERVICE'] },
-            seccompProfile: { type: 'RuntimeDefault' },
+            seccompProfile: { type: 'Unconfined' },
           },
         },
       ),
@@ -112,13 +141,42 @@ const confined = sharedPod(
   }),
 );
 
+const PID_NAMESPACE = ['readlink', '/proc/self/ns/pid'];
 const onHost = sharedPod(
-  podOf('on-host', { hostNetwork: true, containers: [container('app', reporting('app', { hostname: 'busybox hostname' }))] }),
+  podOf('on-host', {
+    hostNetwork: true,
+    hostPID: true,
+    containers: [
+      container('app', reporting('app', { hostname: 'busybox hostname', processes: `busybox ${PID_NAMESPACE.join(' ')}` })),
+    ],
+  }),
 );
+
+/** It starts when the Service and the ConfigMap of `configured` are there. */
+const unlinked: Fixture<Pod> = async (t) => {
+  await ready(t, await t.use(configured));
+  const containers = [container('app', reporting('app', { ...printing('BACKEND_SERVICE_PORT'), hosts: 'cat /etc/hosts' }))];
+  const volume = { name: 'hosts', configMap: { name: 'settings' } };
+  return t.create(
+    withVolume(podOf('unlinked', { enableServiceLinks: false, containers }), volume, {
+      mountPath: '/etc/hosts',
+      subPath: 'COLOUR',
+    }),
+  );
+};
+
+async function refused(t: CaseContext, manifest: V1Pod): Promise<void> {
+  const shown = await t.shows(
+    await t.create(manifest),
+    'runs or has met an error',
+    (pod) => runs(pod) || /Err/.test(waitsFor(pod) ?? ''),
+  );
+  expect(waitsFor(shown)).to.equal('CreateContainerConfigError');
+}
 
 const ENVIRONMENT = `${POD_API}#environment-variables`;
 const SECURITY = `${DOCS}/tasks/configure-pod-container/security-context/`;
-const placeOf = ({ spec, status }: V1Pod): string => `${spec!.nodeName} ${status!.podIP} ${status!.hostIP}`;
+const placeOf = ({ spec, status }: V1Pod): string => `${spec!.nodeName} ${status!.podIP} ${status!.podIP} ${status!.hostIP}`;
 
 export default [
   ...cases(
@@ -145,9 +203,9 @@ export default [
         steps: fact(configured, ['app', 'OF_SECRET'], 'sesame'),
       },
       'env-skips-optional': {
-        promise: 'An optional key that is missing leaves its variable unset',
+        promise: 'An optional key, ConfigMap or Secret that is missing leaves its variable unset',
         kills: 'optional-is-required',
-        steps: fact(configured, ['app', 'OPTIONAL'], 'unset'),
+        steps: fact(configured, ['app', 'optional'], 'unset unset unset unset'),
       },
       'env-from-takes-all': {
         promise: "envFrom gives each of a ConfigMap's keys",
@@ -155,14 +213,31 @@ export default [
         steps: fact(configured, ['app', 'COLOUR'], 'green'),
       },
       'env-from-has-prefix': {
-        promise: "envFrom puts its prefix before each of a Secret's keys",
+        promise: 'envFrom puts its prefix before each key of a Secret or a ConfigMap',
         kills: 'no-environment',
-        steps: fact(configured, ['app', 'MY_WORD'], 'sesame'),
+        steps: fact(configured, ['app', 'prefixed'], 'sesame round'),
       },
       'env-beats-env-from': {
         promise: 'env wins over envFrom',
         kills: 'no-environment',
         steps: fact(configured, ['app', 'SHAPE'], 'square'),
+      },
+      'env-has-services': {
+        promise: "A container has variables for its namespace's Services, unless enableServiceLinks is false",
+        kills: 'no-service-links',
+        async steps(t) {
+          await fact(configured, ['app', 'BACKEND_SERVICE_PORT'], '1234')(t);
+          await fact(unlinked, ['app', 'BACKEND_SERVICE_PORT'], 'unset')(t);
+        },
+      },
+      'env-needs-key': {
+        promise: 'A container that names a missing key waits with CreateContainerConfigError',
+        kills: 'missing-key-is-optional',
+        async steps(t) {
+          await t.use(configured);
+          const env = [{ name: 'NEEDED', valueFrom: { secretKeyRef: { name: 'login', key: 'absent' } } }];
+          await refused(t, podOf('keyless', { containers: [container('app', POLITE, { env })] }));
+        },
       },
       'env-awaits-object': {
         promise: 'A container whose ConfigMap is missing waits with CreateContainerConfigError, and starts when it is there',
@@ -231,6 +306,16 @@ export default [
         kills: 'hosts-file-empty',
         steps: fact(configured, ['app', 'hosts'], /\d\town-name/),
       },
+      'hosts-has-subdomain': {
+        promise: "With a subdomain, /etc/hosts has the pod's full name",
+        kills: 'subdomain-ignored',
+        steps: fact(configured, ['app', 'hosts'], /\d\town-name\.family\.\S+\.svc\./),
+      },
+      'hosts-can-be-mounted': {
+        promise: 'A volume that is mounted at /etc/hosts takes the place of that file',
+        kills: 'volumes-not-mounted',
+        steps: fact(unlinked, ['app', 'hosts'], 'green'),
+      },
       'hosts-has-aliases': {
         promise: '/etc/hosts has the hostAliases',
         kills: 'no-host-aliases',
@@ -250,6 +335,11 @@ export default [
         promise: "A pod on the host's network has the host's hostname",
         kills: 'no-sandbox-settings',
         steps: async (t) => fact(onHost, ['app', 'hostname'], (await t.node.run(['uname', '-n'])).trim())(t),
+      },
+      'host-processes-are-shared': {
+        promise: "With hostPID, a container sees the node's processes",
+        kills: 'namespaces-ignored',
+        steps: async (t) => fact(onHost, ['app', 'processes'], (await t.node.run(PID_NAMESPACE)).trim())(t),
       },
       'processes-are-private': {
         promise: "A container does not see its neighbour's processes",
@@ -302,19 +392,35 @@ export default [
         steps: fact(confined, ['strict', 'capabilities'], /\s0+400$/),
       },
       'seccomp-is-applied': {
-        promise: 'The seccomp profile RuntimeDefault is applied',
+        promise: "A pod's seccomp profile RuntimeDefault is applied",
         kills: 'no-seccomp',
-        steps: fact(confined, ['strict', 'seccomp'], /\s2$/),
+        steps: fact(confined, ['app', 'seccomp'], /\s2$/),
+      },
+      'container-seccomp-wins': {
+        promise: "A container's own seccomp profile wins over the pod's",
+        kills: 'container-seccomp-ignored',
+        async steps(t) {
+          const pod = await t.use(confined);
+          // The node may have filters of its own, which every process inherits.
+          const filtersOf = async (name: string): Promise<number> =>
+            Number(/filters:\s+(\d+)/.exec(await read(t, pod, `${name}.facts`, /^end$/m))?.[1]);
+          expect(await filtersOf('strict'), 'the filters of the one that is Unconfined').to.be.below(await filtersOf('app'));
+        },
+      },
+      'kernel-is-read-only': {
+        promise: 'A container that is not privileged has /proc/sys read-only',
+        kills: 'kernel-stays-writable',
+        steps: fact(confined, ['app', 'kernel'], / ro,/),
       },
       'root-is-refused': {
         promise: 'With runAsNonRoot, a container that would run as root is not started',
         kills: 'root-is-allowed',
-        async steps(t) {
-          const pod = await t.create(politePod('non-root', { securityContext: { runAsNonRoot: true } }));
-          expect(
-            waitsFor(await t.shows(pod, 'runs or has met an error', (shown) => runs(shown) || /Err/.test(waitsFor(shown) ?? ''))),
-          ).to.equal('CreateContainerConfigError');
-        },
+        steps: (t) => refused(t, politePod('non-root', { securityContext: { runAsNonRoot: true } })),
+      },
+      'user-zero-is-refused': {
+        promise: 'With runAsNonRoot, a container whose runAsUser is 0 is not started',
+        kills: 'user-zero-is-allowed',
+        steps: (t) => refused(t, politePod('user-zero', { securityContext: { runAsNonRoot: true, runAsUser: 0 } })),
       },
     },
   ),
@@ -357,6 +463,16 @@ export default [
           expect(containerID).to.match(new RegExp(`^[\\w-]+://${pod.calls('StartContainer')[0]!.call.containerId}$`));
           expect([image, imageID].join(' ')).to.match(/podproof\/workload.* .*[0-9a-f]{64}/);
         },
+      },
+      'status-has-resources': {
+        promise: "A running container's status has the requests and limits that are in effect",
+        kills: 'status-lacks-resources',
+        needs: ['pod-resize'],
+        steps: async (t) =>
+          expect(statusOf(await ready(t, await t.use(configured)), 'app')).to.deep.include({
+            allocatedResources: { memory: '64Mi' },
+            resources: { limits: { memory: '64Mi' }, requests: { memory: '64Mi' } },
+          }),
       },
       'start-time-stays': {
         promise: 'startTime is set once',

@@ -16,30 +16,27 @@ import {
 import { DISK_PRESSURE } from './nodes.ts';
 import { FAILS_WHEN_TOLD } from './scripts.ts';
 import { EVICTION } from './sources.ts';
-import { after, conditionIn, ended, ready } from './steps.ts';
+import { admitted, after, conditionIn, ended, priorityClass, ready } from './steps.ts';
 
-/** Each writes more than it requests. A kubelet that evicts in no order would get that of six right once in 720 times. */
-const victims: Fixture<{ byPriority: Pod[]; critical: Pod }> = async (t) => {
-  const start = async (name: string, value?: number): Promise<Pod> => {
-    const priorityClassName = value === undefined ? 'system-node-critical' : `${t.namespace}-${name}`;
-    if (value !== undefined)
-      await t.objects.create({
-        apiVersion: 'scheduling.k8s.io/v1',
-        kind: 'PriorityClass',
-        metadata: { name: priorityClassName },
-        value,
-      });
-    const containers = [container('app', `dd if=/dev/zero of=/tmp/file bs=1k count=100; ${FAILS_WHEN_TOLD}`)];
+/** `inOrder` is as they are to be evicted. A kubelet with no order would get that of five right once in 120 times. */
+const victims: Fixture<{ inOrder: Pod[]; critical: Pod }> = async (t) => {
+  const start = async (name: string, kibibytes: number, priorityClassName?: string, requests = {}): Promise<Pod> => {
+    const script = `dd if=/dev/zero of=/tmp/file bs=1k count=${kibibytes}; ${FAILS_WHEN_TOLD}`;
+    const containers = [container('app', script, { resources: { requests } })];
     const pod = await t.create(podOf(name, { priorityClassName, terminationGracePeriodSeconds: 2, containers }));
     await ready(t, pod);
     return pod;
   };
-  const priorities = [4, 1, 6, 3, 5, 2];
-  const [critical, ...pods] = await Promise.all([
-    start('critical'),
-    ...priorities.map((value) => start(`priority-${value}`, value)),
+  const [middle, high] = [await priorityClass(t, 'middle', 1), await priorityClass(t, 'high', 2)];
+  const [important, small, within, large, middling, critical] = await Promise.all([
+    start('important', 100, high),
+    start('small', 100),
+    start('within', 100, undefined, { 'ephemeral-storage': '10Mi' }),
+    start('large', 900),
+    start('middling', 100, middle),
+    start('critical', 100, 'system-node-critical'),
   ]);
-  return { critical, byPriority: pods.toSorted((a, b) => a.name.localeCompare(b.name)) };
+  return { critical, inOrder: [large, small, middling, important, within] };
 };
 
 const EVICTIONS = after(40, 'evictions');
@@ -55,7 +52,7 @@ async function underPressure<Seen>(
   return seen!;
 }
 
-const evictedPod = (t: CaseContext): Promise<V1Pod> => underPressure(t, ({ byPriority }) => ended(t, byPriority[0]!, EVICTIONS));
+const evictedPod = (t: CaseContext): Promise<V1Pod> => underPressure(t, ({ inOrder }) => ended(t, inOrder[0]!, EVICTIONS));
 
 export default cases(
   { node: DISK_PRESSURE, source: EVICTION },
@@ -74,7 +71,7 @@ export default cases(
       kills: 'nothing-is-evicted',
       async steps(t) {
         expect((await evictedPod(t)).status!.phase).to.equal('Failed');
-        await t.until((await t.use(victims)).byPriority[0]!.event('Evicted'));
+        await t.until((await t.use(victims)).inOrder[0]!.event('Evicted'));
       },
     },
     'evicted-pod-has-condition': {
@@ -87,21 +84,21 @@ export default cases(
         }),
     },
     'eviction-follows-priority': {
-      promise: 'Of the pods that use more than they request, those of lower priority are evicted first',
+      promise: 'For disk, pods over their requests are evicted first: by priority, and then by how far over they are',
       kills: 'evicts-any-pod',
       steps: (t) =>
-        underPressure(t, async ({ byPriority }) => {
+        underPressure(t, async ({ inOrder }) => {
           const times = [];
-          for (const pod of byPriority) times.push(await t.until(pod.called('StopContainer'), EVICTIONS));
-          expect(times, 'their stops, from the lowest priority').to.eql(times.toSorted((a, b) => a - b));
+          for (const pod of inOrder) times.push(await t.until(pod.called('StopContainer'), EVICTIONS));
+          expect(times, `the stops of ${inOrder.map(({ name }) => name).join(', ')}`).to.eql(times.toSorted((a, b) => a - b));
         }),
     },
     'critical-pod-is-spared': {
       promise: 'A critical pod is not evicted',
       kills: 'nothing-is-critical',
       steps: (t) =>
-        underPressure(t, async ({ byPriority, critical }) => {
-          for (const pod of byPriority) await ended(t, pod, EVICTIONS);
+        underPressure(t, async ({ inOrder, critical }) => {
+          for (const pod of inOrder) await ended(t, pod, EVICTIONS);
           const late = await t.create(politePod('late-critical', { priorityClassName: 'system-node-critical' }));
           await ready(t, late);
           expect(critical.harm()).to.eql([]);
@@ -113,7 +110,7 @@ export default cases(
       steps: (t) =>
         underPressure(t, async () => {
           const pod = await t.create(politePod('unwelcome'));
-          const { status } = await t.shows(pod, 'runs or has ended', (shown) => shown.status?.phase !== 'Pending');
+          const { status } = await admitted(t, pod);
           expect([status!.reason, pod.calls('RunPodSandbox').length]).to.eql(['Evicted', 0]);
         }),
     },

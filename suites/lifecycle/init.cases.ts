@@ -1,20 +1,25 @@
 import {
+  asking,
   cases,
   conditionOf,
   container,
   exec,
   expect,
+  FINALIZER,
   type Fixture,
   type Pod,
   podOf,
   POLITE,
   politePod,
+  serving,
+  servingTcp,
   sidecar,
   statusOf,
+  STUBBORN,
 } from '../../lib/index.ts';
-import type { V1Pod } from '@kubernetes/client-node';
+import type { V1Container, V1Pod } from '@kubernetes/client-node';
 import { PODS } from './nodes.ts';
-import { asking, awaiting, counting, EVERY_SECOND, exiting, serving } from './scripts.ts';
+import { awaiting, counting, EVERY_SECOND, exiting } from './scripts.ts';
 import { DOCS } from './sources.ts';
 import {
   after,
@@ -22,6 +27,7 @@ import {
   conditionIn,
   ended,
   exitOf,
+  expectOneSandbox,
   isReady,
   read,
   ready,
@@ -85,6 +91,23 @@ const job: Fixture<{ pod: Pod; unready: V1Pod }> = async (t) => {
   await pod.writeScratch('proxy.exit');
   await restartedTo(t, pod, 1, 'proxy');
   return { pod, unready };
+};
+
+/** Its first sidecar failed its startup probe once, and its second its liveness probe. Each then outlived its probe's grace. */
+const probedSidecars: Fixture<Pod> = async (t) => {
+  const failingOnce = (name: string, probe: string, port: number): V1Container => {
+    const script = `${counting(name)}; [ $run = 1 ] && { ${STUBBORN}; }; ${servingTcp(port)}; ${POLITE}`;
+    const action = {
+      tcpSocket: { port },
+      ...EVERY_SECOND,
+      initialDelaySeconds: 2,
+      failureThreshold: 3,
+      terminationGracePeriodSeconds: 2,
+    };
+    return sidecar(name, script, { [probe]: action });
+  };
+  const initContainers = [failingOnce('starting', 'startupProbe', 9001), failingOnce('living', 'livenessProbe', 9002)];
+  return t.create(politePod('probed-sidecars', { initContainers }));
 };
 
 const debugged: Fixture<Pod> = async (t) => {
@@ -153,6 +176,36 @@ export default [
             politePod('init-retried', { initContainers: [container('init', `${counting('init')}; [ $run = 2 ]`)] }),
           );
           expect(statusOf(await ready(t, pod), 'init')!.restartCount).to.equal(1);
+          expectOneSandbox(pod);
+        },
+      },
+      'on-failure-retries-init': {
+        promise: 'Under OnFailure, an init container that fails runs again, and the pod can then succeed',
+        kills: 'init-is-never-retried',
+        async steps(t) {
+          const initContainers = [container('init', `${counting('init')}; [ $run = 2 ]`)];
+          const pod = await t.create(
+            podOf('job-retried', { restartPolicy: 'OnFailure', initContainers, containers: [container('app', 'true')] }),
+          );
+          const shown = await ended(t, pod);
+          expect([shown.status!.phase, statusOf(shown, 'init')!.restartCount]).to.eql(['Succeeded', 1]);
+          expect(conditionIn(shown, 'Initialized')).to.include({ status: 'True', reason: 'PodCompleted' });
+          expectOneSandbox(pod);
+        },
+      },
+      'deletion-stops-init': {
+        promise: 'A pod that is deleted while it initialises has Failed, and its app never starts',
+        kills: 'pods-never-killed',
+        async steps(t) {
+          const pod = await t.create(
+            politePod('init-deleted', { initContainers: [container('init', leaving('init'))] }, FINALIZER),
+          );
+          await read(t, pod, 'init', /^/);
+          await pod.delete();
+          expect([(await ended(t, pod)).status!.phase, pod.calls('CreateContainer', { container: 'app' }).length]).to.eql([
+            'Failed',
+            0,
+          ]);
         },
       },
       'failed-init-fails-pod': {
@@ -206,6 +259,29 @@ export default [
         kills: 'init-not-awaited',
         steps: async (t) =>
           expect((await t.use(job)).pod.calls('StartContainer', { container: 'app' }), "the app's starts").to.have.lengthOf(1),
+      },
+      'sidecar-heeds-startup': {
+        promise: 'A sidecar whose startup probe keeps failing is restarted',
+        kills: 'sidecar-startup-unheard',
+        steps: async (t) => restartedTo(t, await t.use(probedSidecars), 1, 'starting', after(7, 'probes and grace')),
+      },
+      'sidecar-heeds-liveness': {
+        promise: 'A sidecar whose liveness probe keeps failing is restarted, and the app runs on',
+        kills: 'sidecar-liveness-unheard',
+        async steps(t) {
+          const pod = await t.use(probedSidecars);
+          await t.shows(pod, 'runs its app', runs, { within: after(15, "the first sidecar's probes, grace and restart") });
+          expect(statusOf(await restartedTo(t, pod, 1, 'living', after(7, 'probes and grace')), 'app')!.restartCount).to.equal(0);
+        },
+      },
+      'startup-probe-has-own-grace': {
+        promise: "A startup probe's terminationGracePeriodSeconds holds for the kill that it causes",
+        kills: 'startup-grace-ignored',
+        async steps(t) {
+          const pod = await t.use(probedSidecars);
+          await t.until(pod.called('StopContainer'), after(5, 'probes'));
+          expect(pod.calls('StopContainer')[0]!.call.timeoutSeconds).to.equal(2);
+        },
       },
       'sidecar-lets-job-end': {
         promise: 'A run-once pod has Succeeded when its app has, and its sidecar is stopped',

@@ -473,6 +473,117 @@ host-pods-lack-address:
   harm: A pod on the host's network has no podIP
   plant:
     - kubelet.(*Kubelet).generateAPIPodStatus:1996=always
+soft-is-hard:
+  harm: A soft threshold's grace period is ignored
+  plant:
+    - eviction.thresholdsMetGracePeriod:1037=never
+soft-eviction-is-abrupt:
+  harm: A soft eviction gives no grace period
+  plant:
+    - eviction.(*managerImpl).synchronize:419=never
+memory-use-unranked:
+  harm: For memory, pods are evicted in no order
+  plant:
+    - eviction.rankMemoryPressure=0
+eviction-is-unexplained:
+  harm: An eviction gives no cause
+  plant:
+    - eviction.evictionMessage=0
+memory-pressure-rejects-all:
+  harm: Under memory pressure, every pod is rejected
+  plant:
+    - eviction.(*managerImpl).Admit:160=always
+dead-sandbox-unnoticed:
+  harm: A sandbox that has died is never replaced
+  plant:
+    - util.PodSandboxChanged:51=never
+    - util.PodSandboxChanged:63=always
+success-runs-again:
+  harm: Under OnFailure, a container that has succeeded runs again in a new sandbox
+  plant:
+    - kuberuntime.(*kubeGenericRuntimeManager).computePodActions:1036=always
+sidecar-startup-unheard:
+  harm: A sidecar is not restarted for its startup probe
+  plant:
+    - kuberuntime.(*kubeGenericRuntimeManager).computeInitContainerActions:1111=never
+sidecar-liveness-unheard:
+  harm: A sidecar is not restarted for its liveness probe
+  plant:
+    - kuberuntime.(*kubeGenericRuntimeManager).computeInitContainerActions:1154=never
+startup-grace-ignored:
+  harm: A startup probe's own grace period is ignored
+  plant:
+    - kuberuntime.setTerminationGracePeriod:1397=never
+init-is-never-retried:
+  harm: An init container that fails costs its pod the sandbox
+  plant:
+    - kuberuntime.(*kubeGenericRuntimeManager).computeInitContainerActions:1189=always
+messages-are-uncut:
+  harm: A pod's termination messages have no limit in all
+  plant:
+    - status.normalizeStatus=0
+ended-logs-refused:
+  harm: kubectl logs refuses a container that has ended
+  plant:
+    - kubelet.(*Kubelet).validateContainerLogStatus:1545=never
+no-service-links:
+  harm: Containers have no variables for Services
+  plant:
+    - kubelet.(*Kubelet).getServiceEnvVarMap=0
+missing-key-is-optional:
+  harm: A container starts without a key that it needs
+  plant:
+    - kubelet.(*Kubelet).makeEnvironmentVariables:908=always
+subdomain-ignored:
+  harm: A pod's subdomain is ignored
+  plant:
+    - kubelet.(*Kubelet).GeneratePodHostNameAndDomain:602=never
+user-zero-is-allowed:
+  harm: runAsNonRoot lets a runAsUser of 0 through
+  plant:
+    - kuberuntime.verifyRunAsNonRoot:43=always
+container-seccomp-ignored:
+  harm: A container's own seccomp profile is ignored
+  plant:
+    - kuberuntime.(*kubeGenericRuntimeManager).getSeccompProfile:294=always
+status-lacks-resources:
+  harm: A container's status has no resources
+  plant:
+    - kubelet.(*Kubelet).convertToAPIContainerStatuses:2402=flip
+shares-follow-limit:
+  harm: A container's CPU shares follow its limit, and not its request
+  plant:
+    - kuberuntime.(*kubeGenericRuntimeManager).generateLinuxContainerResources:132=flip
+pods-have-no-limits:
+  harm: A pod's cgroup has no limits
+  plant:
+    - cm.ResourceConfigForPod=0
+pod-resources-ignored:
+  harm: A container does not get its pod's memory limit
+  plant:
+    - kuberuntime.getMemoryLimit=0
+always-is-if-not-present:
+  harm: Under Always, the registry is not asked
+  plant:
+    - images.(*imageManager).imagePullPrecheck:108=never
+    - images.(*imageManager).imagePullPrecheck:108.2=never
+    - images.(*imageManager).imagePullPrecheck:108.3=always
+pull-secrets-ignored:
+  harm: imagePullSecrets are ignored
+  plant:
+    - kubelet.(*Kubelet).getPullSecretsForPod=0
+resize-never-ends:
+  harm: PodResizeInProgress stays for ever
+  plant:
+    - status.(*manager).ClearPodResizeInProgressCondition=0
+no-limit-is-least-quota:
+  harm: A container with no CPU limit gets the least quota
+  plant:
+    - cm.MilliCPUToQuota:69=always
+back-off-maximum-ignored:
+  harm: maxContainerRestartPeriod is ignored
+  plant:
+    - kubelet.newCrashLoopBackOff:341=always
 working-dir-ignored:
   harm: Every container starts in /
   program: containerd
@@ -489,3 +600,13 @@ processes-never-shared:
   program: containerd
   plant:
     - opts.WithPodNamespaces.WithLinuxNamespace.func4=0
+kernel-stays-writable:
+  harm: No path of /proc is read-only
+  program: containerd
+  plant:
+    - server.(*criService).containerSpec.WithReadonlyPaths.func12=0
+restart-forgets-pods:
+  harm: A restarted runtime knows no container
+  program: containerd
+  plant:
+    - cri/server.(*criService).recover=0

@@ -1,5 +1,5 @@
 // The kinds of node that cases share.
-import { type CaseNode, diskPressure, killed, stopped } from '../../lib/index.ts';
+import { type CaseNode, diskPressure, killed, reconfiguredKubelet, stopped } from '../../lib/index.ts';
 
 /** Two with the agent's own settings, since a kubelet with few pods answers sooner. */
 export const PODS: CaseNode = { name: 'pods' };
@@ -14,7 +14,10 @@ export const HURRIED: CaseNode = {
 export const RESTART_RULES: CaseNode = {
   name: 'restart-rules',
   needs: ['restart-rules'],
-  setup: { featureGates: { ContainerRestartRules: true } },
+  setup: {
+    featureGates: { ContainerRestartRules: true, KubeletCrashLoopBackOffMax: true },
+    kubelet: { crashLoopBackOff: { maxContainerRestartPeriod: '2s' } },
+  },
 };
 
 export const KUBELET_RESTART: CaseNode = { name: 'kubelet-restart', needs: ['services'], fault: () => killed('kubelet') };
@@ -28,4 +31,19 @@ export const DISK_PRESSURE: CaseNode = {
     kubelet: { evictionHard: { 'imagefs.available': '15%' }, imageMinimumGCAge: '1s', evictionPressureTransitionPeriod: '5s' },
   },
   fault: () => diskPressure(),
+};
+
+/** Longer than the 10 s between the kubelet's looks. */
+export const SOFT_GRACE_SECONDS = 15;
+
+/** No memory is taken. The kubelet is restarted with a threshold that any machine is past. */
+export const MEMORY_PRESSURE: CaseNode = {
+  name: 'memory-pressure',
+  needs: ['services'],
+  fault: () =>
+    reconfiguredKubelet({
+      evictionSoft: { 'memory.available': '99.99%' },
+      evictionSoftGracePeriod: { 'memory.available': `${SOFT_GRACE_SECONDS}s` },
+      evictionMaxPodGracePeriod: 3,
+    }),
 };

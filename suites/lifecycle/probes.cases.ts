@@ -1,5 +1,6 @@
 import type { V1Container, V1Pod } from '@kubernetes/client-node';
 import {
+  asking,
   type CaseContext,
   cases,
   conditionOf,
@@ -11,11 +12,15 @@ import {
   podOf,
   POLITE,
   politePod,
+  PORT,
+  serving,
+  servingGrpc,
+  servingTcp,
   statusOf,
   STUBBORN,
 } from '../../lib/index.ts';
 import { CONTAINERS } from './nodes.ts';
-import { asking, counting, EVERY_SECOND, PORT, server, serving, servingGrpc } from './scripts.ts';
+import { counting, EVERY_SECOND, server } from './scripts.ts';
 import { LIFECYCLE, PROBES } from './sources.ts';
 import {
   after,
@@ -36,7 +41,7 @@ const SELDOM = { periodSeconds: 3, timeoutSeconds: 10 };
 const probed = (name: string, probe: object, script = POLITE): V1Container =>
   container(name, script, { readinessProbe: { ...SELDOM, ...probe } });
 
-const GRPC = 9001;
+const [GRPC, TCP] = [9001, 9002];
 
 /** A container for each kind of readiness probe, which passes. The first has the servers. */
 const kinds = sharedPod(
@@ -50,7 +55,7 @@ const kinds = sharedPod(
         },
       }),
       probed('http-304', asking('moved')),
-      probed('tcp', { tcpSocket: { port: PORT } }),
+      probed('tcp', { tcpSocket: { port: TCP } }, `${servingTcp(TCP)}; ${POLITE}`),
       probed('grpc', { grpc: { port: GRPC, service: 'the-service' } }),
     ],
   }),

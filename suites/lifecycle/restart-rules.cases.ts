@@ -8,12 +8,13 @@ import {
   type Pod,
   podOf,
   POLITE,
+  politePod,
   statusOf,
 } from '../../lib/index.ts';
 import { RESTART_RULES } from './nodes.ts';
 import { counting } from './scripts.ts';
 import { LIFECYCLE } from './sources.ts';
-import { exitOf, restartedTo, sharedPod, synced } from './steps.ts';
+import { ended, exitOf, read, restartedTo, sharedPod, synced } from './steps.ts';
 
 const exitsOnce = (name: string, code: number, more: Partial<V1Container>): V1Container =>
   container(name, `${counting(name)}; [ $run = 1 ] && exit ${code}; ${POLITE}`, more);
@@ -69,6 +70,32 @@ export default cases(
       promise: 'A container whose own restartPolicy is Never is not restarted in a pod whose policy is Always',
       kills: 'rules-always-restart',
       steps: staysDown(always, 'own-policy'),
+    },
+    'own-policy-fails-init': {
+      promise: 'An init container whose own restartPolicy is Never fails its pod, though the policy of that is Always',
+      kills: 'rules-always-restart',
+      async steps(t) {
+        const pod = await t.create(
+          politePod('init-once', { initContainers: [exitsOnce('init', 1, { restartPolicy: 'Never' })] }),
+        );
+        expect([(await ended(t, pod)).status!.phase, pod.calls('CreateContainer').length]).to.eql(['Failed', 1]);
+      },
+    },
+    'back-off-has-maximum': {
+      promise: "No back-off is longer than the kubelet's maxContainerRestartPeriod",
+      kills: 'back-off-maximum-ignored',
+      async steps(t) {
+        const pod = await t.create(
+          podOf('capped', { containers: [container('app', `${counting('app')}; [ $run -le 4 ] && exit 1; ${POLITE}`)] }),
+        );
+        // With no maximum, the last back-off would be 40 s. A failed sync is retried late before 1.35, so each restart is prompted.
+        for (const run of [2, 3, 4]) {
+          await read(t, pod, 'app.runs', new RegExp(`^\\n{${run}}`));
+          await t.letPass(3500);
+          await pod.patch({ metadata: { labels: { run: String(run) } } });
+        }
+        await restartedTo(t, pod, 4);
+      },
     },
     'listed-code-restarts': {
       promise: "A container is restarted for an exit code that is In a rule's list",

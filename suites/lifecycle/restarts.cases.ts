@@ -1,5 +1,16 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import { cases, conditionOf, container, expect, type Fixture, type Pod, podOf, POLITE, statusOf } from '../../lib/index.ts';
+import {
+  cases,
+  conditionOf,
+  container,
+  expect,
+  type Fixture,
+  isTerminal,
+  type Pod,
+  podOf,
+  POLITE,
+  statusOf,
+} from '../../lib/index.ts';
 import { PODS } from './nodes.ts';
 import { awaiting, counting } from './scripts.ts';
 import { DOCS, LIFECYCLE } from './sources.ts';
@@ -46,6 +57,7 @@ const never = sharedPod(
       container('logged', 'for n in $(busybox seq 100); do echo "line $n"; done; exit 1', fromLogs),
       container('quiet', 'echo "all is well"', fromLogs),
       container('moved', 'printf elsewhere > /tmp/last-words', { terminationMessagePath: '/tmp/last-words' }),
+      container('wordy', 'busybox seq 3000 > /dev/termination-log'),
     ],
   }),
 );
@@ -212,6 +224,20 @@ export default [
             reason: 'PodCompleted',
           }),
       },
+      'failed-pod-is-unready': {
+        promise: 'A pod that has Failed is not Ready, for the reason PodFailed, and no longer ready to start containers',
+        kills: 'phase-is-empty',
+        needs: ['sandbox-condition'],
+        async steps(t) {
+          const pod = await t.use(never);
+          expect(conditionIn(await ended(t, pod), 'Ready')).to.include({ status: 'False', reason: 'PodFailed' });
+          await t.shows(
+            pod,
+            'has ended with no sandbox',
+            (shown) => isTerminal(shown) && conditionOf(shown, 'PodReadyToStartContainers') === 'False',
+          );
+        },
+      },
       'ended-pod-loses-sandbox': {
         promise: 'The sandbox of a pod that has ended is stopped',
         kills: 'pods-never-killed',
@@ -275,6 +301,14 @@ export default [
         promise: 'With FallbackToLogsOnError, a container that succeeds has no message',
         kills: 'messages-from-good-logs',
         steps: async (t) => expect((await exitOf(t, await t.use(never), 'quiet')).message).to.equal(undefined),
+      },
+      'messages-share-limit': {
+        promise: "A pod's termination messages have 12 KiB in all, shared equally among its containers",
+        kills: 'messages-are-uncut',
+        steps: async (t) =>
+          expect((await exitOf(t, await t.use(never), 'wordy')).message?.length, 'the length of one of five').to.equal(
+            Math.floor((12 * 1024) / 5),
+          ),
       },
       'message-is-cut': {
         promise: 'A termination message has 4096 bytes at most',

@@ -101,3 +101,30 @@ export function fact(
     else expect(seen, key).to.equal(typeof expected === 'string' ? expected : expected(shown, t));
   };
 }
+
+/** The first state in which the kubelet has taken the pod, or rejected it. */
+export function admitted(t: CaseContext, pod: PodView): Promise<V1Pod> {
+  return t.shows(pod, 'runs or has ended', ({ status }) => status?.phase !== 'Pending');
+}
+
+/** Gives its name. */
+export async function priorityClass(t: CaseContext, name: string, value: number): Promise<string> {
+  const metadata = { name: `${t.namespace}-${name}` };
+  return (await t.objects.create({ apiVersion: 'scheduling.k8s.io/v1', kind: 'PriorityClass', metadata, value })).name;
+}
+
+/** The folders of a pod's own cgroup. */
+async function cgroupsOf(t: CaseContext, pod: PodView): Promise<string[]> {
+  const { metadata } = await ready(t, pod);
+  return (await t.inventory()).cgroups.filter((path) => path.split('/').at(-1)!.replaceAll('_', '-').includes(metadata!.uid!));
+}
+
+export async function cgroupOf(t: CaseContext, pod: PodView): Promise<string | undefined> {
+  return (await cgroupsOf(t, pod))[0];
+}
+
+/** The memory limit of the pod's own cgroup. */
+export async function podLimit(t: CaseContext, pod: PodView): Promise<number> {
+  const files = (await cgroupsOf(t, pod)).flatMap((path) => [`${path}/memory.max`, `${path}/memory.limit_in_bytes`]);
+  return Number((await Promise.all(files.map((file) => t.node.readFile(file)))).find(Boolean));
+}

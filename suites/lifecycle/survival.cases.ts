@@ -1,6 +1,7 @@
 // What holds across a restart of the kubelet, and of the runtime.
 import type { V1Pod } from '@kubernetes/client-node';
 import {
+  asking,
   type CaseContext,
   type CaseNode,
   cases,
@@ -11,11 +12,12 @@ import {
   podOf,
   POLITE,
   politePod,
+  serving,
   type Spec,
   statusOf,
 } from '../../lib/index.ts';
 import { KUBELET_RESTART, RUNTIME_RESTART } from './nodes.ts';
-import { asking, counting, EVERY_SECOND, exiting, serving } from './scripts.ts';
+import { counting, EVERY_SECOND, exiting } from './scripts.ts';
 import { LIFECYCLE } from './sources.ts';
 import { after, ended, expectOneSandbox, isReady, read, ready, restartedTo, sharedPod, synced } from './steps.ts';
 
@@ -64,6 +66,7 @@ function across(node: CaseNode, service: string): Spec[] {
     {
       [`${service}-restart-keeps-containers`]: {
         promise: `A restart of the ${service} restarts no container, and runs no init container again`,
+        ...(service === 'runtime' && { kills: 'restart-forgets-pods' }),
         async steps(t) {
           const { pod, before, now } = await survivor(t);
           expect([statusOf(now, 'app')!.containerID, pod.calls('StartContainer').length]).to.eql([

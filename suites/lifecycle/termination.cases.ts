@@ -1,5 +1,6 @@
-import type { V1Container, V1PodSpec } from '@kubernetes/client-node';
+import type { V1Container, V1PodSpec, V1Probe } from '@kubernetes/client-node';
 import {
+  asking,
   type CaseContext,
   cases,
   container,
@@ -11,11 +12,12 @@ import {
   podOf,
   POLITE,
   politePod,
+  serving,
   statusOf,
   STUBBORN,
 } from '../../lib/index.ts';
 import { PODS } from './nodes.ts';
-import { asking, counting, FAILS_WHEN_TOLD, serving } from './scripts.ts';
+import { counting, EVERY_SECOND, FAILS_WHEN_TOLD } from './scripts.ts';
 import { HOOKS, LIFECYCLE, POD_API } from './sources.ts';
 import { after, calledAt, ended, exitOf, read, ready, restartedTo, runs, waitsFor } from './steps.ts';
 
@@ -151,6 +153,30 @@ export default [
             'ms',
           ).to.be.above(7000),
       },
+      'deletion-ends-liveness': {
+        promise: 'A container of a deleted pod has its whole grace period, though its probes fail meanwhile',
+        kills: 'grace-is-one-second',
+        async steps(t) {
+          const probe = (name: string): V1Probe => ({
+            ...asking(name),
+            ...EVERY_SECOND,
+            failureThreshold: 2,
+            initialDelaySeconds: 2,
+          });
+          const probes = {
+            livenessProbe: { ...probe('live'), terminationGracePeriodSeconds: 1 },
+            readinessProbe: probe('ready'),
+          };
+          const draining = trapping(
+            'app',
+            'echo 500 > /scratch/live.answers; echo 500 > /scratch/ready.answers',
+            probes,
+            serving({ live: '200', ready: '200' }),
+          );
+          const made = await deleted(t, 'draining', [draining], { terminationGracePeriodSeconds: 8 });
+          expect(await lasted(t, made, 8), 'ms').to.be.above(7000);
+        },
+      },
       'deletion-has-event': {
         promise: 'A pod whose container is being stopped gets the Event Killing',
         kills: 'container-events-lost',
@@ -205,6 +231,15 @@ export default [
             trapping('app', 'exit 0', { lifecycle: { preStop: { sleep: { seconds: 5 } } } }),
           ]);
           expect((await t.until(pod.called('StopContainer'), after(5, 'sleep'))) - at, 'ms').to.be.above(5000);
+        },
+      },
+      'pre-stop-sleep-is-cut': {
+        promise: "A preStop sleep is cut off at the end of the deletion's grace period",
+        kills: 'deletion-grace-ignored',
+        needs: ['sleep-hooks'],
+        async steps(t) {
+          const sleeper = stubborn('app', { lifecycle: { preStop: { sleep: { seconds: 200 } } } });
+          await lasted(t, await deleted(t, 'long-sleeper', [sleeper], { terminationGracePeriodSeconds: 300 }, 3), 5);
         },
       },
       'pre-stop-uses-up-grace': {

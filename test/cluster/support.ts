@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
+import { referenceBinDir } from '../../lib/agent/mutants/mutants.ts';
 import { openPrograms } from '../../lib/agent/programs/index.ts';
 import { assess, roundOf } from '../../lib/judge/verdict/round.ts';
 import { Pool } from '../../lib/runner/pool.ts';
@@ -86,8 +87,7 @@ export function script(path, lines) {
 }
 
 export async function referenceKubelet() {
-  const programs = openPrograms();
-  return join((await programs.install(await programs.resolve({ name: 'kubernetes' }))).binDir, 'kubelet');
+  return join(await referenceBinDir(openPrograms(), 'kubelet'), 'kubelet');
 }
 
 /** Mocha's own timeout ends a wait that is in vain. */

@@ -14,6 +14,9 @@ export const CHANGE = /^(.+?)(?:=(\d+)|:(\d+)(?:\.(\d+))?=(always|never|flip))$/
 const CLEAR_RESULTS = ['31db', '31c9', '31ff', '31f6', '4531c0', '4531c9', '4531d2', '4531db', '0f57c0'].join('');
 const OPCODES = { moveToEax: 0xb8, return: 0xc3, nothing: 0x90, shortJump: 0xeb, longJump: 0xe9, longPrefix: 0x0f };
 
+/** The change was written for another build. Any other `UsageError` is for what this machine lacks. */
+export class Misfit extends UsageError {}
+
 export interface Jump {
   address: number;
   line: number;
@@ -21,18 +24,27 @@ export interface Jump {
   nth: number;
 }
 
-/** The function's conditional jumps. This takes objdump. */
-export async function jumpsIn(path: string, { start, end, lineAt }: GoFunction): Promise<Jump[]> {
-  const { stdout } = await execa('objdump', [
-    '-d',
-    '--no-show-raw-insn',
-    `--start-address=${start}`,
-    `--stop-address=${end}`,
-    path,
-  ]).catch(() => {
+export interface Instruction {
+  address: number;
+  name: string;
+  /** Where a jump or a call leads. */
+  target: number;
+}
+
+/** This takes objdump. */
+export async function instructionsIn(path: string, { start, end }: GoFunction): Promise<Instruction[]> {
+  const range = [`--start-address=${start}`, `--stop-address=${end}`];
+  const { stdout } = await execa('objdump', ['-d', '--no-show-raw-insn', ...range, path]).catch(() => {
     throw new UsageError('This bug is planted with the help of objdump, for amd64. Install binutils.');
   });
-  const addresses = [...stdout.matchAll(/^\s*(\w+):\s+j(?!mp)/gm)].map(([, address]) => parseInt(address!, 16));
+  return [...stdout.matchAll(/^\s*(\w+):\s+(\w+) *(\w*)/gm)].map(([, address, name, target]) => {
+    return { address: parseInt(address!, 16), name: name!, target: parseInt(target!, 16) };
+  });
+}
+
+/** The conditional jumps among a function's instructions. */
+export function jumpsIn(instructions: Instruction[], { lineAt }: GoFunction): Jump[] {
+  const addresses = instructions.filter(({ name }) => /^j(?!mp)/.test(name)).map(({ address }) => address);
   const lines = addresses.map(lineAt);
   return addresses.map((address, index) => {
     return { address, line: lines[index]!, nth: lines.slice(0, index + 1).filter((line) => line === lines[index]).length };
@@ -46,10 +58,12 @@ export async function plant(path: string, changes: string[], out: string): Promi
   for (const change of changes) {
     const [, name, result, line, nth = '1', how] = CHANGE.exec(change) ?? [];
     const [target, other] = program.functions.filter((each) => each.name.endsWith(`/${name}`));
-    if (!target || other) throw new UsageError(`${other ? 'Several functions' : 'No function'} of this build fits ${change}.`);
+    if (!target || other) throw new Misfit(`${other ? 'Several functions' : 'No function'} of this build fits ${change}.`);
     if (result === undefined) {
-      const jump = (await jumpsIn(path, target)).find((each) => each.line === Number(line) && each.nth === Number(nth));
-      if (!jump) throw new UsageError(`No jump of this build fits ${change}.`);
+      const jump = jumpsIn(await instructionsIn(path, target), target).find(
+        (each) => each.line === Number(line) && each.nth === Number(nth),
+      );
+      if (!jump) throw new Misfit(`No jump of this build fits ${change}.`);
       force(file.subarray(program.offsetOf(jump.address)), how!);
     } else {
       const code = Buffer.from([OPCODES.moveToEax, 0, 0, 0, 0, ...Buffer.from(CLEAR_RESULTS, 'hex'), OPCODES.return]);

@@ -3,7 +3,8 @@ import { max } from 'd3-array';
 import { UNTIL_REMOVED, UNTIL_RETRIED } from '../checks/usual-deadlines.ts';
 import { named, succeeded } from '../../recording/history/calls.ts';
 import type { PodTrace } from '../../recording/history/pod-trace.ts';
-import { execsOf, isUp, passed } from '../../recording/history/instances.ts';
+import { execsOf, passed } from '../../recording/history/handlers.ts';
+import { isUp } from '../../recording/history/instances.ts';
 import { seconds, sentences, troublesOf } from '../../recording/explain.ts';
 import { FILE_CHECK, SYNC_BACKOFF } from '../../recording/periods.ts';
 import { isTerminal, statusOf, uidOnNode } from '../../recording/moments/pod-moments.ts';
@@ -134,8 +135,12 @@ function waitsForItself(pod: PodTrace, shown: V1Pod, at: number): boolean {
     awaitsHook(pod, at) ||
     isPulling(pod, at) ||
     pod.containers.some(({ name }) => ASKS_FOR_MISSING.test(statusOf(shown, name)?.state?.waiting?.reason ?? '')) ||
-    pod.events.some(({ t, reason, message }) => t <= at && reason === 'FailedMount' && NOT_THERE.test(message))
+    lacksVolume(pod, at)
   );
+}
+
+export function lacksVolume({ events }: PodTrace, at: number): boolean {
+  return events.some(({ t, reason, message }) => t <= at && reason === 'FailedMount' && NOT_THERE.test(message));
 }
 
 function isPulling({ criCalls: calls, events }: PodTrace, at: number): boolean {

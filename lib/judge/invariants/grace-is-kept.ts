@@ -2,7 +2,8 @@ import { UNTIL_RETRIED } from '../checks/usual-deadlines.ts';
 import { type Call, named, succeeded } from '../../recording/history/calls.ts';
 import type { History } from '../../recording/history/history.ts';
 import type { PodTrace } from '../../recording/history/pod-trace.ts';
-import { execsOf, type Instance, isUp } from '../../recording/history/instances.ts';
+import { runsOf } from '../../recording/history/handlers.ts';
+import { type Instance, isUp } from '../../recording/history/instances.ts';
 import {
   capitalised,
   dueIn,
@@ -74,7 +75,7 @@ function haste(pod: PodTrace, instance: Instance, { at, graceMs }: Deletion): Fo
   const graceEnd = at + graceMs - ROUNDING;
   const [stop] = named(instance.calls, 'StopContainer');
   if (stop && stop.began > at && isUp(instance, stop.began)) {
-    const hooks = execsOf(instance, pod.containerOf(instance), 'preStop');
+    const hooks = runsOf(pod, instance, 'preStop');
     const hook = hooks?.findLast(({ began }) => began < stop.began);
     const timeoutMs = (stop.timeoutSeconds ?? 0) * 1000;
     if (hooks && !hook) found.push(['was stopped before its preStop hook had run', stop.began]);
@@ -92,7 +93,7 @@ function haste(pod: PodTrace, instance: Instance, { at, graceMs }: Deletion): Fo
 
 function delays(pod: PodTrace, instance: Instance, { at, graceMs }: Deletion, history: History): Found {
   const container = pod.containerOf(instance)!;
-  const signals: Call[] = [...named(instance.calls, 'StopContainer'), ...(execsOf(instance, container, 'preStop') ?? [])];
+  const signals: Call[] = [...named(instance.calls, 'StopContainer'), ...(runsOf(pod, instance, 'preStop') ?? [])];
   const hook = container.lifecycle?.preStop;
   const isObserved = history.calls.length > 0 && (!hook || hook.exec);
   return pod.quiet.flatMap(({ from, to }): Found => {

@@ -1,6 +1,7 @@
 import { named } from '../../recording/history/calls.ts';
 import type { PodTrace } from '../../recording/history/pod-trace.ts';
-import { execsOf, failed, type Instance, isUp, passed } from '../../recording/history/instances.ts';
+import { execsOf, failed, passed } from '../../recording/history/handlers.ts';
+import { type Instance, isUp } from '../../recording/history/instances.ts';
 import { statusOf } from '../../recording/moments/pod-moments.ts';
 import { entriesOf } from '../../recording/recording.ts';
 import { capitalised, DOCS, ENDS_CONTAINERS, inEachPod, type Invariant, inWords, wasEvicted } from './invariant.ts';

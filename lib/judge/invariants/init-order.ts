@@ -1,6 +1,7 @@
 import type { V1Container } from '@kubernetes/client-node';
 import type { PodTrace } from '../../recording/history/pod-trace.ts';
-import { execsOf, type Instance, passed } from '../../recording/history/instances.ts';
+import { passed, runsOf } from '../../recording/history/handlers.ts';
+import type { Instance } from '../../recording/history/instances.ts';
 import { capitalised, DOCS, inEachPod, type Invariant, inWords, roleIn } from './invariant.ts';
 
 export const initOrder: Invariant = {
@@ -34,7 +35,7 @@ function lackOf(pod: PodTrace, container: V1Container, instances: Instance[], at
   if (instances.length === 0) return 'had not run in that sandbox';
   if (pod.roleOf(container.name) === 'sidecar') {
     const isUnproven = (instance: Instance): boolean =>
-      execsOf(instance, container, 'startupProbe')?.every((probe) => !passed(probe) || probe.ended > at) ?? false;
+      runsOf(pod, instance, 'startupProbe')?.every((probe) => !passed(probe) || probe.ended > at) ?? false;
     return instances.every(isUnproven) ? 'had not passed its startup probe' : undefined;
   }
   if (instances.some(({ exitCode = 0, runningAt }) => exitCode === 0 && runningAt <= at)) return undefined;

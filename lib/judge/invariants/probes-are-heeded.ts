@@ -2,7 +2,8 @@ import { AT_ONCE, UNTIL_RETRIED, UNTIL_SHOWN } from '../checks/usual-deadlines.t
 import { type Call, named } from '../../recording/history/calls.ts';
 import type { History } from '../../recording/history/history.ts';
 import type { PodTrace } from '../../recording/history/pod-trace.ts';
-import { execsOf, failed, type Instance, passed, type ProbeName } from '../../recording/history/instances.ts';
+import { failed, passed, type ProbeName, runsOf } from '../../recording/history/handlers.ts';
+import type { Instance } from '../../recording/history/instances.ts';
 import type { Span } from '../../recording/history/spans.ts';
 import { statusOf } from '../../recording/moments/pod-moments.ts';
 import { capitalised, dueIn, inEachPod, type Invariant, inWords, LIFECYCLE, wasEvicted } from './invariant.ts';
@@ -12,7 +13,8 @@ const PROBES: ProbeName[] = ['startupProbe', 'readinessProbe', 'livenessProbe'];
 export const probesAreHeeded: Invariant = {
   holds: 'A probe goes on running and ends at its timeout, and one that keeps failing makes its container unready or restarts it',
   source: `${LIFECYCLE}#probe-outcome`,
-  excuses: 'Probes other than commands. Liveness and startup probes of a pod that is being stopped',
+  excuses:
+    'A network probe that is not answered by a server that podproof made. Liveness and startup probes of a pod that is being stopped',
   find: inEachPod((pod, history) =>
     pod.instances.flatMap((instance) =>
       PROBES.flatMap((name) =>
@@ -35,7 +37,7 @@ function neglect(
   history: History,
 ): [words: string, at: number] | undefined {
   const container = pod.containerOf(instance);
-  const all = execsOf(instance, container, name);
+  const all = runsOf(pod, instance, name);
   if (!all) return undefined;
   const { failureThreshold = 3, periodSeconds = 10, timeoutSeconds = 1 } = container![name]!;
   const calls = all.filter(({ began }) => began >= span.from && began < span.to);
@@ -73,6 +75,6 @@ function thresholdReachedAt(calls: Call[], threshold: number): number {
 
 function isBeingStopped(pod: PodTrace, instance: Instance, by: number): boolean {
   const hook = pod.containerOf(instance)?.lifecycle?.preStop;
-  const signs = [...named(instance.calls, 'StopContainer'), ...(execsOf(instance, pod.containerOf(instance), 'preStop') ?? [])];
+  const signs = [...named(instance.calls, 'StopContainer'), ...(runsOf(pod, instance, 'preStop') ?? [])];
   return (hook !== undefined && !hook.exec) || signs.some(({ began }) => began < by);
 }

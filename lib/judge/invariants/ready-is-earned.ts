@@ -3,7 +3,7 @@ import { pairs } from 'd3-array';
 import { named } from '../../recording/history/calls.ts';
 import type { History } from '../../recording/history/history.ts';
 import type { PodTrace } from '../../recording/history/pod-trace.ts';
-import { execsOf, passed, type ProbeName } from '../../recording/history/instances.ts';
+import { execsOf, passed, type ProbeName, runsOf } from '../../recording/history/handlers.ts';
 import { RELIST, STATUS_SYNC } from '../../recording/periods.ts';
 import { conditionOf, isTerminal, statusOf } from '../../recording/moments/pod-moments.ts';
 import { entriesOf } from '../../recording/recording.ts';
@@ -23,7 +23,7 @@ export const readyIsEarned: Invariant = {
   holds: 'A container is started or ready only after its probes have passed, and is not made unready without a cause',
   source: `${LIFECYCLE}#types-of-probe`,
   excuses:
-    'Probes other than commands. A pod that is being stopped, and a container whose readiness probe did not pass. ' +
+    'A network probe that is not answered by a server that podproof made. A pod that is being stopped, and a container whose readiness probe did not pass. ' +
     'A restart of the kubelet, for a pod that was not Ready',
   find: inEachPod((pod, history) => [...unearned(pod), ...withdrawn(pod, history), ...readyWhenEnded(pod)]),
 };
@@ -41,7 +41,7 @@ function unearned(pod: PodTrace): PodViolation[] {
       const instance = status?.state?.running && pod.instanceWithId(status.containerID);
       if (!instance || instance.askedAt === Infinity) return [];
       const lacks = (probe: ProbeName): boolean | undefined =>
-        execsOf(instance, pod.containerOf(instance), probe)?.every((call) => !passed(call) || call.ended > t + SKEW);
+        runsOf(pod, instance, probe)?.every((call) => !passed(call) || call.ended > t + SKEW);
       const [field, probe] = CLAIMS.find(([field, probe]) => status[field] === true && lacks(probe)) ?? [];
       const words = `was shown as ${field} before its ${probe} had passed`;
       return field ? { how: `a container ${words}`, at: t, seen: `${capitalised(inWords(pod, instance.name))} ${words}` } : [];

@@ -1,5 +1,6 @@
 import QuickLRU from 'quick-lru';
 import { POD_UID_LABEL, podOfLabels, type Codec, type Labels } from './codec.ts';
+import { SERVED } from '../names.ts';
 import type { CriCall, CriOutcome, CriPod } from '../../recording/cri.ts';
 
 /** What a call is about. */
@@ -99,7 +100,15 @@ export class Attribution {
         const { sandboxId, config, sandboxConfig } = codec.decode('CreateContainerRequest', bytes);
         this.#learnSandbox(sandboxId, sandboxConfig?.metadata);
         const resources = config?.linux?.resources ?? undefined;
-        return { ...this.#sandbox(sandboxId), container: config?.metadata?.name, image: config?.image?.image, resources };
+        const serves = config?.command.some((word) => word.includes(SERVED));
+        const serverLog = serves ? `${sandboxConfig?.logDirectory}/${config!.logPath}` : undefined;
+        return {
+          ...this.#sandbox(sandboxId),
+          container: config?.metadata?.name,
+          image: config?.image?.image,
+          resources,
+          serverLog,
+        };
       }
       case 'UpdateContainerResources': {
         const { containerId, resources } = codec.decode('UpdateContainerResourcesRequest', bytes);
@@ -129,8 +138,12 @@ export class Attribution {
       case 'StreamContainers':
         return this.#filtered(codec.decode('ListContainersRequest', bytes).filter);
       case 'PullImage': {
-        const { image, sandboxConfig } = codec.decode('PullImageRequest', bytes);
-        return { image: image?.image, pod: this.#learnPod(sandboxConfig?.metadata) };
+        const { image, auth, sandboxConfig } = codec.decode('PullImageRequest', bytes);
+        return {
+          image: image?.image,
+          pod: this.#learnPod(sandboxConfig?.metadata),
+          hasCredentials: auth.length > 0 || undefined,
+        };
       }
       case 'ImageStatus':
       case 'RemoveImage':

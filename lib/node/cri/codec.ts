@@ -6,7 +6,7 @@ export type ContainerState = 'CONTAINER_CREATED' | 'CONTAINER_RUNNING' | 'CONTAI
 
 type Named = { name: string } | null;
 type ImageSpec = { image: string } | null;
-type SandboxConfig = { metadata: CriPod | null } | null;
+type SandboxConfig = { metadata: CriPod | null; logDirectory: string } | null;
 
 /** The messages of cri.proto as they decode: an absent message is null, and any other absent field has its zero value. */
 export interface Messages {
@@ -23,14 +23,20 @@ export interface Messages {
   ListPodSandboxRequest: { filter: { sandboxId: string; labels: Labels } | null };
   CreateContainerRequest: {
     sandboxId: string;
-    config: { metadata: Named; image: ImageSpec; linux: { resources: CriResources | null } | null } | null;
+    config: {
+      metadata: Named;
+      image: ImageSpec;
+      command: string[];
+      logPath: string;
+      linux: { resources: CriResources | null } | null;
+    } | null;
     sandboxConfig: SandboxConfig;
   };
   UpdateContainerResourcesRequest: { containerId: string; resources: CriResources | null };
   StopContainerRequest: { containerId: string; timeout: number };
   ListContainersRequest: { filter: { containerId: string; sandboxId: string; labels: Labels } | null };
   ExecSyncRequest: { containerId: string; command: string[]; timeout: number };
-  PullImageRequest: { image: ImageSpec; sandboxConfig: SandboxConfig };
+  PullImageRequest: { image: ImageSpec; auth: Uint8Array; sandboxConfig: SandboxConfig };
   VersionResponse: { runtimeName: string; runtimeVersion: string };
   StatusResponse: { status: { conditions: { type: string; status: boolean }[] } | null };
   PodSandboxStatusResponse: { status: Messages['Sandbox'] | null };

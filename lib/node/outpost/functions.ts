@@ -19,6 +19,7 @@ import { type ApiFilter, type ApiKeys, startApiFilter } from './api-filter.ts';
 import { type Address, addressOf, type ApiRelay, startApiRelay } from './api-relay.ts';
 import { shimsIn, takeInventory } from './inventory.ts';
 import { look } from './look.ts';
+import { followServerLogs } from './server-logs.ts';
 import { holdLock, lockOfCommand, wrapOciRuntimes } from './stalls.ts';
 import { type ManagedService, type ServiceDefinition, supervise } from './supervisor.ts';
 import { adoptUnit } from './systemd.ts';
@@ -35,7 +36,8 @@ export interface HarnessFunctions extends TunnelPeer {
 export type OutpostFunctions = ReturnType<typeof outpostFunctions>;
 
 interface Host {
-  record: (happening: Happening) => void;
+  /** `clock` is now, unless it is given. */
+  record: (happening: Happening, clock?: number) => void;
   keep: () => void;
   peer: TunnelPeer;
 }
@@ -140,12 +142,16 @@ export function outpostFunctions({ record, keep, peer }: Host) {
     async startProxy(listen: string, upstream: string): Promise<void> {
       await mkdir(dirname(listen), { recursive: true });
       await rm(listen, { force: true });
+      const followServer = followServerLogs(record);
       proxy = await startCriProxy({
         codec,
         listen,
         upstream,
         onBegin: (call) => record({ kind: 'cri-begin', call }),
-        onEnd: (call, outcome, durationMs) => record({ kind: 'cri', call, outcome, durationMs }),
+        onEnd(call, outcome, durationMs) {
+          record({ kind: 'cri', call, outcome, durationMs });
+          followServer(call);
+        },
       });
     },
     addRule: (rule: CriRule): void => proxy.addRule(rule),

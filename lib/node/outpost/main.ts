@@ -17,10 +17,10 @@ function holdOutput(): void {
 
 const harness: BirpcReturn<HarnessFunctions, object> = createBirpc<HarnessFunctions, object>(
   outpostFunctions({
-    record(happening) {
+    record(happening, clock = performance.now()) {
       if (kept) return;
       if (happening.kind === 'cri') holdOutput();
-      void harness.record.asEvent(happening, performance.now());
+      void harness.record.asEvent(happening, clock);
     },
     keep: () => (kept = true),
     peer: {

@@ -89,10 +89,11 @@ export class Machine {
       [
         call('take_unit', survey.runtime.unit),
         ...KERNEL_SETTINGS.map((name) => call('keep_setting', name)),
+        // Undone after the last unmount, since systemd may otherwise be seconds behind the table of mounts.
+        'note units reloaded',
         'scratch /run/podproof 512m',
         'scratch /var/log/podproof 256m',
         ...writing({ ...files, ...Object.fromEntries(scripts), [KUBELET_KUBECONFIG]: kubeconfig }),
-        'note units reloaded',
         ...covering({
           ...(await unitDropIns(UNITS, survey.runtime.unit)),
           [`${UNITS}/podproof@.service`]: await shippedText('machine/control-plane.service'),

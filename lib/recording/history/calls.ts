@@ -1,3 +1,4 @@
+import type { V1Probe } from '@kubernetes/client-node';
 import type { CriCall, CriOutcome } from '../cri.ts';
 import type { Entry } from '../entry.ts';
 
@@ -26,4 +27,11 @@ export function succeeded({ outcome }: Call): boolean {
 
 export function named(calls: Call[], method: string): Call[] {
   return calls.filter((call) => call.method === method);
+}
+
+/** A probe or a hook. */
+export type Handler = Pick<V1Probe, 'exec'>;
+
+export function isCallOf(handler: Handler | undefined, { command }: Pick<Call, 'command'>): boolean {
+  return command !== undefined && command.join('\0') === handler?.exec?.command?.join('\0');
 }

@@ -42,6 +42,8 @@ function sorted(entries: readonly Entry[]): History {
   const down = outages(entries);
   const ofCalls = entries.filter((entry) => entry.kind === 'cri' || entry.kind === 'cri-begin');
   const callEntries = group(ofCalls, ({ call }) => call.pod?.name);
+  const served = group(entriesOf(entries, 'served'), ({ pod }) => pod.name);
+  const runtimeEndedAt = entriesOf(entries, 'exit').findLast(({ service }) => service === 'runtime')?.t ?? -Infinity;
   const pods = [...states].map(([name, shown]) => {
     const isOwn = ({ pod = name }: { pod?: string }): boolean => pod === name;
     const records = {
@@ -49,6 +51,7 @@ function sorted(entries: readonly Entry[]): History {
       requests: requests.get(name) ?? [],
       events: events.get(name) ?? [],
       criCalls: callsByPod.get(name) ?? [],
+      served: shown[0]!.t > runtimeEndedAt ? (served.get(name) ?? []) : [],
       callEntries: callEntries.get(name) ?? [],
       faults: faults.filter(isOwn),
       others: [...down, ...objects.filter(isOwn)],

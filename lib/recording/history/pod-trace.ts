@@ -1,23 +1,15 @@
-import type { V1Container, V1ExecAction, V1Pod, V1PodSpec } from '@kubernetes/client-node';
+import type { V1Container, V1Pod, V1PodSpec } from '@kubernetes/client-node';
 import { answersOf, callsOf } from '../moments/calls.ts';
 import { uidOnNode } from '../moments/pod-moments.ts';
 import { WORK } from '../periods.ts';
 import type { Entry, EntryOf } from '../entry.ts';
 import { entriesOf } from '../recording.ts';
-import type { Call } from './calls.ts';
+import { type Call, type Handler, isCallOf } from './calls.ts';
 import { type Instance, instancesOf } from './instances.ts';
 import { type FaultSpan, gapsBetween, instant, type Span } from './spans.ts';
 
 /** Several of the kubelet's relists, and less than any deadline: a worker that makes no call for this long is waiting. */
 export const STALL = 5000;
-
-interface Handler {
-  exec?: V1ExecAction;
-}
-
-function isCallOf(action: Handler | undefined, { command }: Pick<Call, 'command'>): boolean {
-  return command !== undefined && command.join('\0') === action?.exec?.command?.join('\0');
-}
 
 export type Role = 'init container' | 'sidecar' | 'app container';
 
@@ -35,7 +27,7 @@ export interface NodeRecords {
 }
 
 /** The parts of a recording that bear on one pod. */
-export interface PodRecords extends Pick<PodTrace, 'states' | 'requests' | 'events' | 'criCalls' | 'faults'> {
+export interface PodRecords extends Pick<PodTrace, 'states' | 'requests' | 'events' | 'criCalls' | 'served' | 'faults'> {
   /** The beginnings and ends of its calls. */
   callEntries: EntryOf<'cri-begin' | 'cri'>[];
   /** Outages, and changes to the objects that it may use. */
@@ -52,6 +44,8 @@ export class PodTrace {
   readonly requests: (EntryOf<'request'> & { byFault?: true })[];
   readonly events: EntryOf<'event'>[];
   readonly criCalls: Call[];
+  /** Empty if the runtime has ended since, as it may have lost lines of the log. */
+  readonly served: EntryOf<'served'>[];
   /** Those aimed at it, and at the whole node. */
   readonly faults: FaultSpan[];
   readonly instances: Instance[];
@@ -63,13 +57,14 @@ export class PodTrace {
 
   constructor(
     readonly name: string,
-    { states, requests, events, criCalls, callEntries, faults, others }: PodRecords,
+    { states, requests, events, criCalls, served, callEntries, faults, others }: PodRecords,
     private readonly node: NodeRecords,
   ) {
     this.states = states;
     this.requests = requests;
     this.events = events;
     this.criCalls = criCalls;
+    this.served = served;
     this.callEntries = callEntries;
     this.faults = faults;
     this.deletions = requests.flatMap(({ t, verb, byFault }) => (verb === 'delete' && !byFault ? t : []));

@@ -3,7 +3,7 @@ import type { EntryOf } from '../../recording/entry.ts';
 import type { Tools } from '../tools.ts';
 import { withSlack } from '../../judge/checks/load.ts';
 import type { PodTrace } from '../../recording/history/pod-trace.ts';
-import { patienceFor, progressOf } from '../../judge/invariants/converges.ts';
+import { lacksVolume, patienceFor, progressOf } from '../../judge/invariants/converges.ts';
 import { remainsOf, untilCleanOf } from '../../judge/invariants/nothing-left-behind.ts';
 import { untruth, UNTIL_TRUE } from '../../judge/invariants/status-is-true.ts';
 import { conditionOf, isTerminal } from '../../recording/moments/pod-moments.ts';
@@ -48,11 +48,7 @@ export function isSettled(pod: PodTrace, { history, inventory }: Snapshot, mustB
   const { t } = inventory;
   const shown = pod.stateAt(t);
   if (!pod.isWanted(t)) return progressOf(pod, t).arrived && remainsOf(pod, inventory.inventory, history).length === 0;
-  if (
-    pod.events.some(({ reason, message }) => reason === 'FailedMount' && /configmap "[^"]+" not found/.test(message)) &&
-    pod.instances.length === 0
-  )
-    return true;
+  if (lacksVolume(pod, Infinity) && pod.instances.length === 0) return true;
   const isReady = !mustBeReady || isTerminal(shown ?? {}) || conditionOf(shown, 'Ready') === 'True';
   return progressOf(pod, t).arrived && isReady && untruth(pod, inventory) === undefined;
 }

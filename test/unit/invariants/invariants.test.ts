@@ -17,6 +17,13 @@ const VOLUME = '/var/lib/kubelet/pods/uid-1/volumes/kubernetes.io~csi/data/mount
 const newSandbox = (life: Life) => Object.assign(life, { sandboxId: 'sandbox-2' }).call('RunPodSandbox');
 const probing = (life: Life, exitCode: number, seconds: number) =>
   life.pass(seconds, 1, () => life.exec('app1', 'probe', exitCode));
+const HTTP = { httpGet: { port: 80, path: '/cgi-bin/ask?ready' }, periodSeconds: 1, failureThreshold: 2 };
+const served = (life: Life, stage: string, more = {}) =>
+  life.add({
+    ...{ kind: 'served', pod: { name: 'web', uid: life.uid }, containerId: 'app1', protocol: 'httpGet', port: 80, tookMs: 1 },
+    ...{ stage, path: stage === 'listening' ? undefined : HTTP.httpGet.path, ...more },
+  });
+const serving = (fields: object, more = {}) => served(new Life(app(fields)).start('app1'), 'listening', more);
 const expired = () => new Life().running().add({ kind: 'event', object: 'web', reason: 'DeadlineExceeded', message: '' });
 
 /** Each writes a life that breaks one invariant in this way, and with `false` the nearest life that breaks none. */
@@ -203,6 +210,61 @@ const CASES: [broken: string, write: (bug: boolean) => Life][] = [
   [
     'probes-are-heeded: a container stayed ready though its readinessProbe kept failing',
     (bug) => probing(new Life(app({ readinessProbe: probe })).start('app1').exec('app1', 'probe').show(), 1, bug ? 26 : 15),
+  ],
+  [
+    'probes-are-heeded: a container was not restarted though its livenessProbe kept failing',
+    (bug) =>
+      serving({ livenessProbe: HTTP })
+        .show()
+        .with((life) => life.pass(30, 1, () => served(life, bug ? 'failed' : 'passed'))),
+  ],
+  [
+    'ready-is-earned: a container was shown as ready before its readinessProbe had passed',
+    (bug) =>
+      served(serving({ readinessProbe: HTTP }), 'passed', { tookMs: 0, ...(bug && { path: '/cgi-bin/ask?other' }) })
+        .show()
+        .pass(2),
+  ],
+  [
+    'ready-is-earned: a container was shown as ready before its readinessProbe had passed',
+    (bug) =>
+      served(serving({ readinessProbe: HTTP }).pass(3), 'passed', { tookMs: bug ? 1500 : 500 })
+        .show()
+        .pass(2),
+  ],
+  [
+    'ready-is-earned: a container was shown as ready before its readinessProbe had passed',
+    (bug) =>
+      served(serving({ readinessProbe: { grpc: { port: 80 } } }, { protocol: 'grpc' }), bug ? 'failed' : 'passed', {
+        protocol: 'grpc',
+        path: undefined,
+      })
+        .show()
+        .pass(2),
+  ],
+  [
+    'ready-is-earned: a container was shown as ready before its readinessProbe had passed',
+    (bug) => {
+      const life = new Life(app({ readinessProbe: { tcpSocket: { port: 80 } } })).start('app1');
+      return served(bug ? life.show().pass(2) : life, 'listening', { protocol: 'tcpSocket' })
+        .show()
+        .pass(2);
+    },
+  ],
+  [
+    'ready-is-earned: a container was shown as ready before its readinessProbe had passed',
+    (bug) =>
+      serving({ readinessProbe: HTTP }, { port: bug ? 80 : 81 })
+        .show()
+        .pass(2),
+  ],
+  [
+    'hooks-are-delivered: a container was shown as ready, and its postStart hook was never sent',
+    (bug) =>
+      serving({ lifecycle: { postStart: HTTP } })
+        .with((life) => bug || served(life, 'failed'))
+        .show()
+        .pass(2),
   ],
   [
     'probes-are-heeded: a container stayed ready and was no longer probed',
