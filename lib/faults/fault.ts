@@ -30,6 +30,7 @@ export const FAULT_KINDS = [
   'power-off',
   'shutdown',
   'change-kubelet',
+  'memory-pressure',
 ] as const;
 
 export type FaultKind = (typeof FAULT_KINDS)[number];

@@ -61,6 +61,15 @@ export function reconfiguredKubelet(fields: Record<string, unknown>): Fault {
   return restartedWith({ fields }, `the kubelet's ${Object.keys(fields).join(', ')}`);
 }
 
+/** Takes no memory. It restarts the kubelet with a soft threshold that any machine is past, and with these other fields. */
+export function memoryPressure(graceSeconds: number, fields: Record<string, unknown> = {}): Fault {
+  const soft = {
+    evictionSoft: { 'memory.available': '99.99%' },
+    evictionSoftGracePeriod: { 'memory.available': `${graceSeconds}s` },
+  };
+  return { ...restartedWith({ fields: { ...soft, ...fields } }, "the kubelet's threshold"), kind: 'memory-pressure' };
+}
+
 /** Restarts the kubelet as another program, at this path of the node, with the same flags. */
 export function replacedKubelet(program: string): Fault {
   return restartedWith({ program }, `the kubelet, by ${program}`);

@@ -13,6 +13,9 @@ export interface CriResources {
   oomScoreAdj: number;
 }
 
+/** What the kubelet asks of a sandbox or a container, in the fields of lib/node/cri/cri.proto. */
+export type CriConfig = Record<string, unknown>;
+
 /** A call from the kubelet to the runtime or to a plugin, with the pod and container that its ids stand for. */
 export interface CriCall {
   /** Counts up, and joins a call's beginning to its end. */
@@ -37,6 +40,8 @@ export interface CriCall {
   command?: string[];
   /** Of a `CreateContainer` or an `UpdateContainerResources`. */
   resources?: CriResources;
+  /** Of a `RunPodSandbox` or a `CreateContainer`, at its beginning. */
+  config?: CriConfig;
   /** Of a `CreateContainer` for a container that runs a server of podproof's: the path of its log. */
   serverLog?: string;
   /** The rule that caught it. */

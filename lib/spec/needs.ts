@@ -18,6 +18,7 @@ export const FEATURES = {
   'pod-resize': 33,
   'observed-generation': 34,
   'pod-resources': 34,
+  'memory-shrinking': 34,
   /** With its gate, which is on by default from 1.35. */
   'restart-rules': 34,
 } as const;

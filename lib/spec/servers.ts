@@ -29,7 +29,7 @@ export function serving(answers: Record<string, string> = {}, port = PORT): stri
     '[ $code = slow ] && sleep 4 && code=200',
     '[ $code -lt 400 ] && stage=passed || stage=failed',
     logging('httpGet', port, '$stage /cgi-bin/ask?$QUERY_STRING'),
-    'printf "HTTP/1.1 $code Answer\\r\\nContent-Length: 0\\r\\n\\r\\n"',
+    'printf "HTTP/1.1 $code Answer\\r\\nLocation: http://127.0.0.1:1/\\r\\nContent-Length: 0\\r\\n\\r\\n"',
   ];
   const root = `/scratch/www-${port}`;
   return [

@@ -115,6 +115,16 @@ export default [
   ...cases(
     { node: PODS, source: `${DOCS}/tasks/debug/debug-application/get-shell-running-container/`, needs: ['kubelet-api'] },
     {
+      'attach-reaches-process': {
+        promise: 'kubectl attach reaches the standard input and output of a container that has stdin',
+        kills: 'containers-not-found',
+        async steps(t) {
+          const containers = [container('app', 'read word; while :; do echo "got $word"; sleep 1; done', { stdin: true })];
+          const pod = await t.create(podOf('attached', { terminationGracePeriodSeconds: 1, containers }));
+          await ready(t, pod);
+          expect(await t.answer('kubectl attach', t.kubeletApi.attach(pod, 'hello\n'))).to.match(/^got hello/);
+        },
+      },
       'exec-runs-in-container': {
         promise: 'kubectl exec runs a command in the container, and gives its output and its exit code',
         kills: 'containers-not-found',

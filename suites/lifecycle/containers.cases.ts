@@ -49,18 +49,7 @@ const configured: Fixture<Pod> = async (t) => {
     { name: 'CPU', valueFrom: { resourceFieldRef: { resource: 'limits.cpu' } } },
   ];
   const facts = {
-    ...printing(
-      'PLAIN',
-      'DEPENDENT',
-      'SHAPE',
-      'OF_MAP',
-      'OF_SECRET',
-      'COLOUR',
-      'BACKEND_SERVICE_PORT',
-      'MEMORY',
-      'CPU',
-      'KUBERNETES_SERVICE_PORT',
-    ),
+    ...printing('PLAIN', 'DEPENDENT', 'SHAPE', 'OF_MAP', 'OF_SECRET', 'COLOUR', 'BACKEND_SERVICE_PORT', 'MEMORY', 'CPU'),
     optional: 'echo ${OPTIONAL-unset} ${NO_KEY-unset} ${NO_SECRET-unset} ${NO_WORD-unset}',
     prefixed: 'echo $MY_WORD $MY_SHAPE',
     metadata: 'echo $POD $SPACE $ID $TIER',
@@ -155,7 +144,12 @@ const onHost = sharedPod(
 /** It starts when the Service and the ConfigMap of `configured` are there. */
 const unlinked: Fixture<Pod> = async (t) => {
   await ready(t, await t.use(configured));
-  const containers = [container('app', reporting('app', { ...printing('BACKEND_SERVICE_PORT'), hosts: 'cat /etc/hosts' }))];
+  const containers = [
+    container(
+      'app',
+      reporting('app', { ...printing('BACKEND_SERVICE_PORT', 'KUBERNETES_SERVICE_PORT'), hosts: 'cat /etc/hosts' }),
+    ),
+  ];
   const volume = { name: 'hosts', configMap: { name: 'settings' } };
   return t.create(
     withVolume(podOf('unlinked', { enableServiceLinks: false, containers }), volume, {
@@ -229,6 +223,11 @@ export default [
           await fact(configured, ['app', 'BACKEND_SERVICE_PORT'], '1234')(t);
           await fact(unlinked, ['app', 'BACKEND_SERVICE_PORT'], 'unset')(t);
         },
+      },
+      'env-has-api-server': {
+        promise: "A container has the API server's variables, whatever enableServiceLinks says",
+        kills: 'no-service-links',
+        steps: fact(unlinked, ['app', 'KUBERNETES_SERVICE_PORT'], '443'),
       },
       'env-needs-key': {
         promise: 'A container that names a missing key waits with CreateContainerConfigError',

@@ -13,10 +13,10 @@ import {
   podOf,
   politePod,
 } from '../../lib/index.ts';
-import { DISK_PRESSURE } from './nodes.ts';
+import { DISK_PRESSURE, TRANSITION_SECONDS } from './nodes.ts';
 import { FAILS_WHEN_TOLD } from './scripts.ts';
 import { EVICTION } from './sources.ts';
-import { admitted, after, conditionIn, ended, priorityClass, ready } from './steps.ts';
+import { admitted, after, calledAt, conditionIn, ended, priorityClass, ready } from './steps.ts';
 
 /** `inOrder` is as they are to be evicted. A kubelet with no order would get that of five right once in 120 times. */
 const victims: Fixture<{ inOrder: Pod[]; critical: Pod }> = async (t) => {
@@ -75,7 +75,7 @@ export default cases(
       },
     },
     'evicted-pod-has-condition': {
-      promise: 'It has the condition DisruptionTarget, for the reason TerminationByKubelet',
+      promise: 'A pod that is evicted has the condition DisruptionTarget, for the reason TerminationByKubelet',
       kills: 'nothing-is-evicted',
       steps: async (t) =>
         expect(conditionIn(await evictedPod(t), 'DisruptionTarget')).to.include({
@@ -116,13 +116,17 @@ export default cases(
     },
     'pressure-ends': {
       promise: 'DiskPressure is False again when there is room, after evictionPressureTransitionPeriod',
-      kills: 'pressure-never-ends',
+      kills: 'pressure-ends-at-once',
       async steps(t) {
-        await t.use(victims);
-        await t.until(
-          nodeCondition('DiskPressure', 'False', await t.during()),
-          after(25, 'two looks at the disk and the transition'),
+        const { inOrder } = await t.use(victims);
+        const since = await t.during(() => t.until(inOrder[0]!.called('StopContainer'), EVICTIONS));
+        const endedAt = await t.until(
+          nodeCondition('DiskPressure', 'False', since),
+          after(20 + TRANSITION_SECONDS, 'two looks at the disk and the transition'),
         );
+        // The kubelet saw the pressure just before it stopped each of these.
+        const stops = inOrder.map((pod) => calledAt(pod, 'StopContainer')).filter((at) => at < since);
+        expect(endedAt - Math.max(...stops), 'ms after the last eviction').to.be.above((TRANSITION_SECONDS - 5) * 1000);
       },
     },
   },

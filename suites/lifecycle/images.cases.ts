@@ -75,6 +75,14 @@ export default [
           expect(pod.calls('PullImage'), 'its pulls').to.have.lengthOf(0);
         },
       },
+      'bad-image-name-is-told': {
+        promise: 'A container whose image has no valid name waits with InvalidImageName',
+        kills: 'waiting-reasons-lost',
+        async steps(t) {
+          const pod = await t.create(podOf('misnamed', { containers: [container('app', POLITE, { image: 'Not/A:Name:1' })] }));
+          await t.shows(pod, 'has an InvalidImageName', (shown) => waitsFor(shown) === 'InvalidImageName');
+        },
+      },
       'failed-pull-is-retried': {
         promise: 'A pull that fails shows as ErrImagePull or ImagePullBackOff, and is tried again after a back-off',
         kills: 'waiting-reasons-lost',

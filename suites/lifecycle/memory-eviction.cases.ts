@@ -3,11 +3,11 @@ import { type CaseContext, cases, container, expect, type Fixture, nodeCondition
 import { MEMORY_PRESSURE, SOFT_GRACE_SECONDS } from './nodes.ts';
 import { FAILS_WHEN_TOLD } from './scripts.ts';
 import { EVICTION } from './sources.ts';
-import { admitted, after, calledAt, ended, priorityClass, read } from './steps.ts';
+import { admitted, after, calledAt, ended, priorityClass, read, UNTIL_PRESSURE } from './steps.ts';
 
 const EVICTIONS = after(SOFT_GRACE_SECONDS + 40, 'grace and evictions');
 
-/** In the order in which they are to be evicted. Each holds so many MiB in its emptyDir, which is in memory. */
+/** In the order of their eviction, which is not that of their names. Each holds so many MiB in its emptyDir, which is in memory. */
 const victims: Fixture<Pod[]> = async (t) => {
   const start = async (name: string, holds: number, memory: string, priorityClassName?: string): Promise<Pod> => {
     const script = `dd if=/dev/zero of=/scratch/ballast bs=1M count=${holds}; echo > /scratch/full; ${FAILS_WHEN_TOLD}`;
@@ -17,13 +17,13 @@ const victims: Fixture<Pod[]> = async (t) => {
     return pod;
   };
   const important = await priorityClass(t, 'important', 100);
-  const [within, justOver, preferred, farOver] = await Promise.all([
-    start('within', 1, '64Mi'),
+  const [within, justOver, preferred, wayOver] = await Promise.all([
+    start('modest', 1, '64Mi'),
     start('just-over', 40, '32Mi'),
     start('preferred', 48, '4Mi', important),
-    start('far-over', 24, '4Mi'),
+    start('way-over', 24, '4Mi'),
   ]);
-  return [farOver, justOver, preferred, within];
+  return [wayOver, justOver, preferred, within];
 };
 
 /** Gives what the steps give, once the node reports the pressure. */
@@ -32,7 +32,7 @@ async function underPressure<Seen>(t: CaseContext, steps: (pods: Pod[], since: n
   let seen: Seen;
   await t.during(async () => {
     const since = t.entries.findLast((entry) => entry.kind === 'start' && entry.service === 'kubelet')!.t;
-    await t.until(nodeCondition('MemoryPressure', 'True', since), after(25, "the kubelet's start, its look and its report"));
+    await t.until(nodeCondition('MemoryPressure', 'True', since), UNTIL_PRESSURE);
     seen = await steps(pods, since);
   });
   return seen!;

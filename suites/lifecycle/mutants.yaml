@@ -417,10 +417,6 @@ admits-under-pressure:
   harm: A node under pressure admits new pods
   plant:
     - eviction.(*managerImpl).Admit=1
-pressure-never-ends:
-  harm: The node always reports DiskPressure
-  plant:
-    - eviction.(*managerImpl).IsUnderDiskPressure=1
 no-mirror-pods:
   harm: Static pods do not show in the API
   plant:
@@ -584,6 +580,42 @@ back-off-maximum-ignored:
   harm: maxContainerRestartPeriod is ignored
   plant:
     - kubelet.newCrashLoopBackOff:341=always
+terminating-is-orphaned:
+  harm: A pod with no volume is killed as soon as it is deleted
+  plant:
+    - kubelet.(*Kubelet).HandlePodCleanups:1256=flip
+initialised-is-forgotten:
+  harm: An init container that is removed runs again beside the app
+  plant:
+    - kuberuntime.(*kubeGenericRuntimeManager).computeInitContainerActions:1034=flip
+pressure-ends-at-once:
+  harm: evictionPressureTransitionPeriod is ignored
+  plant:
+    - eviction.(*managerImpl).synchronize:1069=flip
+resize-is-unchecked:
+  harm: A memory limit is lowered below what is in use
+  plant:
+    - kuberuntime.(*kubeGenericRuntimeManager).validateMemoryResizeAction:906.2=flip
+pending-resize-is-hidden:
+  harm: A resize that does not fit is not reported
+  plant:
+    - status.(*manager).SetPodResizePendingCondition=0
+probe-warnings-fail:
+  harm: A probe that ends in a warning has failed
+  plant:
+    - prober.(*prober).probe:114=flip
+cluster-resources-reject:
+  harm: A pod is rejected for an extended resource that is not its node's
+  plant:
+    - lifecycle.removeMissingExtendedResources:323.2=always
+restarting-resize-skips-pod:
+  harm: A resize that restarts its container leaves the pod's cgroup as it was
+  plant:
+    - kuberuntime.(*kubeGenericRuntimeManager).SyncPod:1484.3=always
+thresholds-unmet:
+  harm: The node never reports pressure
+  plant:
+    - eviction.thresholdsMet=0
 working-dir-ignored:
   harm: Every container starts in /
   program: containerd

@@ -1,5 +1,5 @@
 // The kinds of node that cases share.
-import { type CaseNode, diskPressure, killed, reconfiguredKubelet, stopped } from '../../lib/index.ts';
+import { type CaseNode, diskPressure, killed, memoryPressure, reconfiguredKubelet, stopped } from '../../lib/index.ts';
 
 /** Two with the agent's own settings, since a kubelet with few pods answers sooner. */
 export const PODS: CaseNode = { name: 'pods' };
@@ -23,12 +23,19 @@ export const RESTART_RULES: CaseNode = {
 export const KUBELET_RESTART: CaseNode = { name: 'kubelet-restart', needs: ['services'], fault: () => killed('kubelet') };
 export const RUNTIME_RESTART: CaseNode = { name: 'runtime-restart', needs: ['services'], fault: () => stopped('runtime') };
 
+export const TRANSITION_SECONDS = 25;
+
 export const DISK_PRESSURE: CaseNode = {
   name: 'disk-pressure',
   needs: ['disk-pressure', 'images'],
   setup: {
     images: ['decoy'],
-    kubelet: { evictionHard: { 'imagefs.available': '15%' }, imageMinimumGCAge: '1s', evictionPressureTransitionPeriod: '5s' },
+    kubelet: {
+      evictionHard: { 'imagefs.available': '15%' },
+      imageMinimumGCAge: '1s',
+      evictionPressureTransitionPeriod: `${TRANSITION_SECONDS}s`,
+      nodeStatusUpdateFrequency: '2s',
+    },
   },
   fault: () => diskPressure(),
 };
@@ -36,14 +43,19 @@ export const DISK_PRESSURE: CaseNode = {
 /** Longer than the 10 s between the kubelet's looks. */
 export const SOFT_GRACE_SECONDS = 15;
 
-/** No memory is taken. The kubelet is restarted with a threshold that any machine is past. */
 export const MEMORY_PRESSURE: CaseNode = {
   name: 'memory-pressure',
   needs: ['services'],
+  fault: () => memoryPressure(SOFT_GRACE_SECONDS, { evictionMaxPodGracePeriod: 3 }),
+};
+
+/** Any machine is past these thresholds, and their grace periods outlast the round. */
+export const SCARCITY: CaseNode = {
+  name: 'scarcity',
+  needs: ['services'],
   fault: () =>
     reconfiguredKubelet({
-      evictionSoft: { 'memory.available': '99.99%' },
-      evictionSoftGracePeriod: { 'memory.available': `${SOFT_GRACE_SECONDS}s` },
-      evictionMaxPodGracePeriod: 3,
+      evictionSoft: { 'pid.available': '1T', 'nodefs.inodesFree': '1T' },
+      evictionSoftGracePeriod: { 'pid.available': '1h', 'nodefs.inodesFree': '1h' },
     }),
 };

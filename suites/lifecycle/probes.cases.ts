@@ -178,6 +178,19 @@ export default [
         kills: 'http-probes-fail',
         steps: passes(kinds, 'http-304'),
       },
+      'http-probe-stays-home': {
+        promise: 'An HTTP probe that is redirected to another host passes, with the Event ProbeWarning',
+        kills: 'probe-warnings-fail',
+        async steps(t) {
+          const pod = await t.create(
+            podOf('redirected', {
+              containers: [server('app', { away: '302' }, { readinessProbe: { ...SELDOM, ...asking('away') } })],
+            }),
+          );
+          await ready(t, pod);
+          await t.until(pod.event('ProbeWarning'));
+        },
+      },
       'http-probe-fails': {
         promise: 'An HTTP probe fails with a status of 400 or more',
         kills: 'probes-always-pass',

@@ -3,7 +3,7 @@ import { type CaseContext, cases, container, expect, type Fixture, type Pod, pod
 import { CONTAINERS, PODS } from './nodes.ts';
 import { FACTS, MEBIBYTE } from './scripts.ts';
 import { DOCS, EVICTION, RESOURCES } from './sources.ts';
-import { admitted, cgroupOf, ended, exitOf, fact, podLimit, read, ready, reporting, sharedPod } from './steps.ts';
+import { admitted, cgroupOf, ended, exitOf, fact, mostMemory, podLimit, read, ready, reporting, sharedPod } from './steps.ts';
 
 const sized = (name: string, resources: V1ResourceRequirements): Fixture<Pod> =>
   sharedPod(podOf(name, { containers: [container('app', reporting('app', FACTS), { resources })] }));
@@ -29,8 +29,7 @@ const asking = (requests: Record<string, string>): Partial<V1PodSpec> => ({
 
 /** Two pods that each ask for most of the node's memory, of which the second is critical. */
 const contenders: Fixture<{ ordinary: Pod; critical: Pod }> = async (t) => {
-  const { memory } = (await t.nodeObject.read()).status!.allocatable!;
-  const most = asking({ memory: memory!.replace(/^\d+/, (amount) => String(Math.round(Number(amount) * 0.6))) });
+  const most = asking({ memory: await mostMemory(t) });
   const ordinary = await t.create(politePod('ordinary', { ...most, terminationGracePeriodSeconds: 2 }));
   await ready(t, ordinary);
   return { ordinary, critical: await t.create(politePod('critical', { ...most, priorityClassName: 'system-node-critical' })) };
@@ -186,6 +185,14 @@ export default [
         promise: 'A pod that asks for more ephemeral-storage than the node has fails with OutOfephemeral-storage',
         kills: 'admits-anything',
         steps: rejected('disk-hog', asking({ 'ephemeral-storage': '100Pi' }), 'OutOfephemeral-storage'),
+      },
+      'cluster-resource-is-admitted': {
+        promise: 'A pod may ask for an extended resource that is not of its node, such as one of the whole cluster',
+        kills: 'cluster-resources-reject',
+        async steps(t) {
+          const containers = [container('app', POLITE, { resources: { limits: { 'podproof.test/licence': '1' } } })];
+          expect((await admitted(t, await t.create(podOf('licensed', { containers })))).status!.phase).to.equal('Running');
+        },
       },
       'wrong-node-is-rejected': {
         promise: 'A pod whose nodeSelector the node does not fit fails with NodeAffinity',

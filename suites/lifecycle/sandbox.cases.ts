@@ -9,6 +9,7 @@ import {
   type Pod,
   podOf,
   POLITE,
+  politePod,
   prunedContainer,
   statusOf,
   stoppedSandbox,
@@ -16,7 +17,7 @@ import {
 import { HURRIED } from './nodes.ts';
 import { counting, exiting } from './scripts.ts';
 import { DOCS, LIFECYCLE } from './sources.ts';
-import { after, ended, expectOneSandbox, isReady, restartedTo, runs, synced } from './steps.ts';
+import { after, ended, expectOneSandbox, isReady, ready, restartedTo, runs, synced } from './steps.ts';
 
 const REBUILT = after(10, 'a new sandbox');
 const DONE = container('done', 'true');
@@ -53,6 +54,20 @@ export default [
             (shown) => isReady(shown) && statusOf(shown, 'app')!.restartCount === 1,
           );
           expect(pod.calls('RunPodSandbox'), 'its sandboxes').to.have.lengthOf(2);
+        },
+      },
+      'pruned-init-stays-done': {
+        promise: 'An init container whose ended run is removed does not run again beside the app',
+        kills: 'initialised-is-forgotten',
+        async steps(t) {
+          const pod = await t.create(politePod('init-pruned', { initContainers: [container('init', 'true')] }));
+          await ready(t, pod);
+          const since = t.now();
+          await t.faults.inject(prunedContainer(pod, 'init'));
+          // The kubelet's relist has seen the removal.
+          await t.until(pod.answered('PodSandboxStatus', { since }));
+          await synced(t, pod);
+          expect([pod.calls('CreateContainer').length, isReady(pod.latest()!)], 'its containers, and Ready').to.eql([2, true]);
         },
       },
       'new-sandbox-repeats-init': {

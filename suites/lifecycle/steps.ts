@@ -24,6 +24,8 @@ export function after(seconds: number, what: string): Deadline {
   return { ms: seconds * 1000 + UNTIL_SHOWN.ms, why: `${seconds} s of ${what}, ${UNTIL_SHOWN.why}` };
 }
 
+export const UNTIL_PRESSURE = after(25, "the kubelet's start, its look and its report");
+
 export const conditionIn = (pod: V1Pod, type: string): V1PodCondition | undefined =>
   pod.status?.conditions?.find((each) => each.type === type);
 export const isReady = (pod: V1Pod): boolean => conditionOf(pod, 'Ready') === 'True';
@@ -127,4 +129,10 @@ export async function cgroupOf(t: CaseContext, pod: PodView): Promise<string | u
 export async function podLimit(t: CaseContext, pod: PodView): Promise<number> {
   const files = (await cgroupsOf(t, pod)).flatMap((path) => [`${path}/memory.max`, `${path}/memory.limit_in_bytes`]);
   return Number((await Promise.all(files.map((file) => t.node.readFile(file)))).find(Boolean));
+}
+
+/** So much that the node cannot give it to two pods. */
+export async function mostMemory(t: CaseContext): Promise<string> {
+  const { memory } = (await t.nodeObject.read()).status!.allocatable!;
+  return memory!.replace(/^\d+/, (amount) => String(Math.round(Number(amount) * 0.55)));
 }

@@ -121,8 +121,19 @@ export default [
         kills: 'grace-is-one-second',
         steps: async (t) => expect(await lasted(t, await t.use(twoStubborn), 6), 'ms').to.be.above(5000),
       },
+      'bare-pod-has-grace': {
+        promise: 'A container of a pod with no volume has its whole grace period too',
+        kills: 'terminating-is-orphaned',
+        async steps(t) {
+          // The kubelet's housekeeping spares the cgroup of any pod that still has a volume.
+          const containers = [container('app', STUBBORN, { volumeMounts: [] })];
+          const pod = await t.create(podOf('bare', { volumes: [], terminationGracePeriodSeconds: 8, containers }));
+          await ready(t, pod);
+          expect(await lasted(t, { pod, at: (await pod.delete()).at }, 8), 'ms').to.be.above(7000);
+        },
+      },
       'grace-period-ends-in-kill': {
-        promise: 'It is then killed, and its pod has Failed',
+        promise: 'A container that outlasts its grace period is killed, and its pod has Failed',
         kills: 'pods-never-killed',
         async steps(t) {
           const shown = await ended(t, (await t.use(twoStubborn)).pod, after(6, 'grace'));

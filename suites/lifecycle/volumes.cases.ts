@@ -13,7 +13,7 @@ import {
 } from '../../lib/index.ts';
 import { CONTAINERS, HURRIED } from './nodes.ts';
 import { DOCS, VOLUMES } from './sources.ts';
-import { after, fact, read, ready, reporting } from './steps.ts';
+import { after, fact, read, ready, reporting, sharedPod } from './steps.ts';
 
 const LABELS = { items: [{ path: 'labels', fieldRef: { fieldPath: 'metadata.labels' } }] };
 
@@ -152,6 +152,18 @@ export default [
         promise: 'A projected volume has the files of all its sources',
         kills: 'projected-volumes-empty',
         steps: fact(filled, ['app', 'projected'], 'key labels one raw two'),
+      },
+      'token-is-projected': {
+        promise: "A projected volume has a token of the pod's service account",
+        kills: 'projected-volumes-empty',
+        async steps(t) {
+          await t.objects.create({ kind: 'ServiceAccount', metadata: { name: 'worker' } });
+          const script = reporting('app', { parts: 'busybox tr -cd . < /data/token' });
+          const manifest = podOf('tokened', { serviceAccountName: 'worker', containers: [container('app', script)] });
+          const volume = { name: 'token', projected: { sources: [{ serviceAccountToken: { path: 'token' } }] } };
+          // Only the dots between its three parts are read.
+          await fact(sharedPod(withVolume(manifest, volume)), ['app', 'parts'], '..')(t);
+        },
       },
       'empty-dir-is-open': {
         promise: 'Any user can write to an emptyDir',

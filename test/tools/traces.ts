@@ -15,7 +15,7 @@ const UNREAD_FIELDS = new Set(
   `apiVersion namespace resourceVersion generation creationTimestamp observedGeneration lastProbeTime lastTransitionTime startTime
   startedAt hostIP hostIPs qosClass imageID imageRef volumeMounts user allocatedResources terminationMessagePath
   terminationMessagePolicy imagePullPolicy tolerations schedulerName enableServiceLinks preemptionPolicy securityContext nodeName
-  automountServiceAccountToken durationMs images cgroups evidence`.split(/\s+/),
+  automountServiceAccountToken durationMs images cgroups evidence config`.split(/\s+/),
 );
 
 const dir = process.argv[2];

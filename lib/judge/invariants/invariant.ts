@@ -41,7 +41,7 @@ export const SKEW = 500;
 /** Faults that end a pod's containers past the kubelet. */
 export const ENDS_CONTAINERS = ['stop-sandbox', 'remove-sandbox', 'kill-shim', 'power-off'];
 /** Faults for which the kubelet ends pods itself. */
-export const EVICTS = ['disk-pressure', 'shutdown'];
+export const EVICTS = ['disk-pressure', 'memory-pressure', 'shutdown'];
 
 export function inEachPod(find: (pod: PodTrace, history: History) => PodViolation[]): Invariant['find'] {
   return (history) => history.pods.flatMap((pod) => find(pod, history).map((found) => ({ ...found, pod: pod.name })));

@@ -1,7 +1,7 @@
 import QuickLRU from 'quick-lru';
 import { POD_UID_LABEL, podOfLabels, type Codec, type Labels } from './codec.ts';
 import { SERVED } from '../names.ts';
-import type { CriCall, CriOutcome, CriPod } from '../../recording/cri.ts';
+import type { CriCall, CriConfig, CriOutcome, CriPod } from '../../recording/cri.ts';
 
 /** What a call is about. */
 export type CallTarget = Omit<CriCall, 'id' | 'method' | 'rule'>;
@@ -87,8 +87,10 @@ export class Attribution {
   #targetOf(method: string, bytes: Uint8Array): CallTarget {
     const codec = this.#codec;
     switch (method) {
-      case 'RunPodSandbox':
-        return { pod: this.#learnPod(codec.decode('RunPodSandboxRequest', bytes).sandboxConfig?.metadata) };
+      case 'RunPodSandbox': {
+        const { sandboxConfig, runtimeHandler } = codec.decode('RunPodSandboxRequest', bytes);
+        return { pod: this.#learnPod(sandboxConfig?.metadata), config: settingsOf({ ...sandboxConfig, runtimeHandler }) };
+      }
       case 'StopPodSandbox':
       case 'RemovePodSandbox':
       case 'PodSandboxStatus':
@@ -108,6 +110,7 @@ export class Attribution {
           image: config?.image?.image,
           resources,
           serverLog,
+          config: settingsOf({ ...config, linux: undefined, security: config?.linux?.security }),
         };
       }
       case 'UpdateContainerResources': {
@@ -187,4 +190,14 @@ export class Attribution {
 /** Leaves out what is not known, so that spreading one target over another erases nothing. */
 function known(target: CallTarget): CallTarget {
   return Object.fromEntries(Object.entries(target).filter(([, value]) => value !== undefined && value !== ''));
+}
+
+/** Without what the call says elsewhere, and without the parts that are absent or empty. */
+function settingsOf(config: object): CriConfig {
+  const isEmpty = (value: unknown): boolean =>
+    value === null || value === '' || value === false || (typeof value === 'object' && Object.keys(value).length === 0);
+  const text = JSON.stringify({ ...config, metadata: undefined, image: undefined }, (key, value: unknown) =>
+    key && isEmpty(value) ? undefined : value,
+  );
+  return JSON.parse(text) as CriConfig;
 }

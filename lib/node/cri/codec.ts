@@ -19,7 +19,7 @@ export interface Messages {
   ImageRef: { image: ImageSpec };
   List: { items: Uint8Array[] };
   VersionRequest: { version: string };
-  RunPodSandboxRequest: { sandboxConfig: SandboxConfig };
+  RunPodSandboxRequest: { sandboxConfig: SandboxConfig; runtimeHandler: string };
   ListPodSandboxRequest: { filter: { sandboxId: string; labels: Labels } | null };
   CreateContainerRequest: {
     sandboxId: string;
@@ -28,7 +28,7 @@ export interface Messages {
       image: ImageSpec;
       command: string[];
       logPath: string;
-      linux: { resources: CriResources | null } | null;
+      linux: { resources: CriResources | null; security?: object | null } | null;
     } | null;
     sandboxConfig: SandboxConfig;
   };

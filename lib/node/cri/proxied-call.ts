@@ -85,12 +85,13 @@ export class ProxiedCall {
   #route(request: Buffer): void {
     if (this.#isOver()) return;
     const { attribution, rules, observer } = this.#parts;
-    this.#call = { ...this.#call, ...ifReadable(() => attribution.readRequest(this.#call.method, payloadOf(request))) };
+    const { config, ...target } = ifReadable(() => attribution.readRequest(this.#call.method, payloadOf(request))) ?? {};
+    this.#call = { ...this.#call, ...target };
     const caught = rules.catch(this.#call);
     if (caught) this.#call.rule = caught.rule.id;
     // The call waits before it is announced, or an observer that removes the rule at once would leave it held for good.
     if (caught && !['fail', 'lose'].includes(caught.rule.action.type)) this.#wait(caught, request);
-    if (caught || CHANGES_SOMETHING.test(this.#call.method)) observer.onBegin(this.#call);
+    if (caught || CHANGES_SOMETHING.test(this.#call.method)) observer.onBegin({ ...this.#call, ...(config && { config }) });
 
     const action = caught?.rule.action;
     if (!action) this.#forward(this.#headers, request);

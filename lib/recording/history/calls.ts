@@ -16,7 +16,7 @@ export function callsIn(entries: readonly Entry[]): Call[] {
     if (entry.kind === 'cri-begin') calls.set(entry.call.id, { ...entry.call, began: entry.t, ended: Infinity });
     if (entry.kind !== 'cri') continue;
     const { call, t, durationMs = 0, outcome } = entry;
-    calls.set(call.id, { ...call, began: calls.get(call.id)?.began ?? t - durationMs, ended: t, outcome });
+    calls.set(call.id, { ...calls.get(call.id), ...call, began: calls.get(call.id)?.began ?? t - durationMs, ended: t, outcome });
   }
   return [...calls.values()].sort((a, b) => a.began - b.began);
 }
