@@ -1,5 +1,8 @@
 import type { Inventory } from '../recording/entry.ts';
-import { recordInventory, type Testbed } from '../node/testbed.ts';
+import { withSlack } from '../judge/checks/load.ts';
+import { inventoryShows } from '../recording/moments/node-moments.ts';
+import { WORK } from '../recording/periods.ts';
+import { awaitMoment, recordInventory, type Testbed } from '../node/testbed.ts';
 import type { Fault, NamedPod } from './fault.ts';
 
 /** The pod's containers whose sandbox the runtime does not know. */
@@ -31,6 +34,33 @@ export function stoppedSandbox(pod: NamedPod): Fault {
       return id === undefined || runs ? undefined : `sandbox ${id.slice(0, 12)} is no longer ready`;
     },
     undo: () => Promise.resolve(),
+  };
+}
+
+/** The same, by killing every process of the pod's cgroup at once, as the kubelet does to a pod that it no longer knows. */
+export function killedProcesses(pod: NamedPod): Fault {
+  let id: string | undefined;
+  return {
+    ...stoppedSandbox(pod),
+    async apply(testbed) {
+      id = await readySandbox(testbed, pod);
+      const { sandboxes, cgroups } = await recordInventory(testbed);
+      const { uid } = sandboxes.find((sandbox) => sandbox.id === id)!.pod;
+      const own = cgroups.filter((path) => path.replaceAll('_', '-').includes(uid));
+      await testbed.node.run([
+        'sh',
+        '-c',
+        'kill -KILL $(find "$@" -name cgroup.procs -exec cat {} + | sort -un)',
+        'kill',
+        ...own,
+      ]);
+    },
+    evidence(testbed, since) {
+      const died = inventoryShows(`the sandbox of pod ${pod.name} has died`, since, ({ sandboxes }) =>
+        sandboxes.every((sandbox) => sandbox.id !== id || !sandbox.ready),
+      );
+      return awaitMoment(testbed, died, withSlack(WORK)).then((at) => (id && at !== undefined ? died.what : undefined));
+    },
   };
 }
 

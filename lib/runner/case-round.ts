@@ -1,4 +1,6 @@
 // Many cases as one round, and that round's outcome as each case's own.
+import { checkResult } from '../judge/checks/outcome.ts';
+import type { CheckResult } from '../judge/results.ts';
 import type { Violation } from '../judge/invariants/invariants.ts';
 import type { RoundOutcome } from '../judge/verdict/inputs.ts';
 import { CasePlay } from '../spec/case-play.ts';
@@ -29,10 +31,15 @@ export async function playCases(
   return [...cases].map(([id, { location, source }]) => {
     const { pods = new Set<string>(), durationMs = outcome.round.durationMs } = playing?.played.get(id) ?? {};
     // A pod of no case's, as the last one of the round is, answers for the node.
-    const isOwn = ({ pod = '' }: Violation): boolean => pods.has(pod) || !owned.has(pod);
+    const isOwn = ({ pod = '' }: Pick<Violation, 'pod'>): boolean => pods.has(pod) || !owned.has(pod);
+    const forCase = (check: CheckResult): CheckResult => {
+      if (check.id === id) return { ...check, location };
+      if (check.id !== 'nothing-left-behind' || (check.pods?.some((pod) => isOwn({ pod })) ?? true)) return check;
+      return checkResult(check.id, check.expected, { verdict: 'pass', seen: 'Nothing was left of its own pods' });
+    };
     return {
       ...outcome,
-      checks: outcome.checks.flatMap((check) => (check.id === id ? { ...check, location } : cases.has(check.id) ? [] : check)),
+      checks: outcome.checks.filter((check) => check.id === id || !cases.has(check.id)).map(forCase),
       broken: outcome.broken?.filter(isOwn),
       undecided: outcome.undecided?.filter(isOwn),
       notes: [`Kubernetes promises this at ${source}`, ...outcome.notes],

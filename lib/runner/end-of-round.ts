@@ -1,6 +1,6 @@
 import { type Deadline, stretched } from '../judge/checks/deadline.ts';
 import { checkResult } from '../judge/checks/outcome.ts';
-import { departedPods, forgottenIn, nothingLeftOf } from '../judge/invariants/leftovers.ts';
+import { departedPods, forgottenIn, leftoversIn, nothingLeftOf } from '../judge/invariants/leftovers.ts';
 import { END_CHECKS, FINAL_POD } from '../recording/end-checks.ts';
 import { CONTAINER_GC, HOUSEKEEPING, RELIST, STATUS_SYNC, SYNC_BACKOFF, WORK } from '../recording/periods.ts';
 import { podGone } from '../recording/moments/pod-moments.ts';
@@ -74,7 +74,10 @@ export class EndOfRound {
 
     const departed = departedPods(recording.entries).filter(({ name }) => !excused.includes(name));
     const forgotten = forgottenIn(recording.entries);
-    await this.judge('nothing-left-behind', [nothingLeftOf(departed, forgotten, recording.now())], CLEAN_UP);
+    if (await this.judge('nothing-left-behind', [nothingLeftOf(departed, forgotten, recording.now())], CLEAN_UP)) return;
+    const { inventory } = entriesOf(recording.entries, 'inventory').at(-1)!;
+    const holders = departed.filter((pod) => leftoversIn(inventory, [pod], forgotten).length > 0);
+    if (holders.length > 0) this.results.at(-1)!.pods = holders.map(({ name }) => name);
   }
 
   /** A kubelet may keep to the first grace period that it saw, so the longest counts. */

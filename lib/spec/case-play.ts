@@ -5,7 +5,7 @@ import { messageOf } from '../errors.ts';
 import { overloadBetween } from '../judge/checks/load.ts';
 import type { CheckOutcome } from '../judge/checks/outcome.ts';
 import { UNTIL_SHOWN } from '../judge/checks/usual-deadlines.ts';
-import { timeOf } from '../recording/moments/moment.ts';
+import { timedFrom, timeOf } from '../recording/moments/moment.ts';
 import { isAssertionError, noteOutcome } from './assertions.ts';
 import type { Case, CaseContext, CaseNode, Fixture } from './cases.ts';
 import type { SpecContext } from './context.ts';
@@ -90,11 +90,10 @@ export class CasePlay {
   private contextFor(pods: Set<string>, id?: string): CaseContext {
     const { context } = this;
     const until: CaseContext['until'] = async (moment, deadline = UNTIL_SHOWN) => {
-      const watched = { ...moment, since: timeOf(moment, context.entries) ?? context.now() };
-      const outcome = await context.watch([watched], deadline);
+      const outcome = await context.watch([timedFrom(timeOf(moment, context.entries) ?? context.now(), moment)], deadline);
       if (outcome.verdict !== 'pass') throw new Missed(outcome);
       if (id) noteOutcome(outcome);
-      return timeOf(watched, context.entries)!;
+      return timeOf(moment, context.entries)!;
     };
     const inTurn = <Made extends PodView>(create: () => Promise<Made>): Promise<Made> =>
       new Promise((resolve, reject) => {

@@ -92,7 +92,13 @@ export default [
       'deleted-pod-loses-containers': {
         promise: "A deleted pod's containers are removed",
         kills: 'containers-stay',
-        steps: async (t) => t.until((await t.use(departed)).pod.answered('RemoveContainer'), UNTIL_COLLECTED),
+        async steps(t) {
+          const { name } = (await t.use(departed)).pod;
+          const gone = inventoryShows(`pod ${name} has no container`, t.now(), ({ containers }) =>
+            containers.every(({ pod }) => pod.name !== name),
+          );
+          await t.until(gone, UNTIL_COLLECTED);
+        },
       },
       'deleted-pod-loses-sandbox': {
         promise: "A deleted pod's sandbox is removed",

@@ -178,19 +178,23 @@ export default cases(
       },
     },
     'infeasible-resize-waits': {
-      promise: 'A resize that the node could never hold is shown as Infeasible, and is not made',
+      promise: 'A resize that the node could never hold is refused or shown as Infeasible, and is not made',
       kills: 'pending-resize-is-hidden',
       async steps(t) {
         const pod = await t.create(
           podOf('overreaching', { containers: [container('app', POLITE, { resources: size('10m', '400m', '32Mi') })] }),
         );
         await ready(t, pod);
-        await pod.resize('app', size('10000', '20000', '32Mi'));
-        await t.shows(
-          pod,
-          'shows its resize as Infeasible',
-          (shown) => conditionIn(shown, 'PodResizePending')?.reason === 'Infeasible',
-        );
+        // From 1.36 the API server refuses it.
+        const isTaken = await pod.resize('app', size('10000', '20000', '32Mi')).catch((error: Error) => {
+          if (!/enough allocatable/.test(error.message)) throw error;
+        });
+        if (isTaken)
+          await t.shows(
+            pod,
+            'shows its resize as Infeasible',
+            (shown) => conditionIn(shown, 'PodResizePending')?.reason === 'Infeasible',
+          );
         expect(statusOf(await synced(t, pod), 'app')!.resources?.limits?.cpu, 'its limit').to.equal('400m');
       },
     },

@@ -56,6 +56,21 @@ export function timeOf(moment: Moment, entries: readonly Entry[]): number | unde
   return new MomentFinder(moment).find(entries);
 }
 
+/** The same moment, with its deadline running from a later time. If it came before that, it counts as come, however late its entry arrives. */
+export function timedFrom(since: number, moment: Moment): Moment {
+  return {
+    ...moment,
+    since,
+    track() {
+      const [finder, read] = [new MomentFinder(moment), [] as Entry[]];
+      return (entry) => {
+        read.push(entry);
+        return finder.find(read) !== undefined;
+      };
+    },
+  };
+}
+
 /** The moment of the first entry, at or after `since`, that `matches`. */
 export function firstEntry(what: string, since: number, matches: (entry: Entry) => boolean): Moment {
   return { what, since, track: () => (entry) => entry.t >= since && matches(entry) };
