@@ -13,6 +13,12 @@ inputs:
     description: The name of a profile, or the path of your own
   reference:
     description: The agent to compare with, as a profile, a version or none
+  from:
+    description: With to, runs podproof upgrade from this version, profile or node image
+  to:
+    description: The node after that upgrade
+  workload:
+    description: A file or a folder of manifests, from your workspace, whose pods are played too
   provider:
     description: kind, native or auto. native runs under sudo.
     default: kind
@@ -21,7 +27,7 @@ inputs:
   shard:
     description: I/N, to run one of N parts of the specs
   fail-on:
-    description: any, or regression to fail only for a check that holds on the reference
+    description: any, regression to fail only for a check that holds on the reference, or change to fail for any change from it too
   baseline:
     description: The file of accepted failures that podproof baseline wrote, from your workspace
   strict:
@@ -84,6 +90,9 @@ runs:
         INPUT_RUNTIME: ${{ inputs.runtime }}
         INPUT_AGENT: ${{ inputs.agent }}
         INPUT_REFERENCE: ${{ inputs.reference }}
+        INPUT_FROM: ${{ inputs.from }}
+        INPUT_TO: ${{ inputs.to }}
+        INPUT_WORKLOAD: ${{ inputs.workload }}
         INPUT_PROVIDER: ${{ inputs.provider }}
         INPUT_NODE_IMAGE: ${{ inputs.node-image }}
         INPUT_SHARD: ${{ inputs.shard }}
@@ -95,7 +104,7 @@ runs:
         read -r -d '' -a specs <<< "$INPUT_SPECS" || true
         command=(node "$GITHUB_ACTION_PATH/bin/podproof.js")
         if [[ $INPUT_PROVIDER == native && $(id -u) != 0 ]]; then command=(sudo --preserve-env env "PATH=$PATH" "${command[@]}"); fi
-        command+=(run)
+        if [[ -n $INPUT_FROM$INPUT_TO ]]; then command+=(upgrade); else command+=(run); fi
         case $(tr -d '[:space:]' <<< "$INPUT_STRICT" | tr '[:upper:]' '[:lower:]') in
           true | yes | y | on | 1) command+=(--strict) ;;
           false | no | n | off | 0 | '') ;;
@@ -106,7 +115,8 @@ runs:
           ${INPUT_AGENT:+"--agent=$INPUT_AGENT"} ${INPUT_REFERENCE:+"--reference=$INPUT_REFERENCE"} \
           ${INPUT_PROVIDER:+"--provider=$INPUT_PROVIDER"} ${INPUT_NODE_IMAGE:+"--node-image=$INPUT_NODE_IMAGE"} \
           ${INPUT_SHARD:+"--shard=$INPUT_SHARD"} ${INPUT_FAIL_ON:+"--fail-on=$INPUT_FAIL_ON"} \
-          ${INPUT_BASELINE:+"--baseline=$INPUT_BASELINE"} \
+          ${INPUT_BASELINE:+"--baseline=$INPUT_BASELINE"} ${INPUT_WORKLOAD:+"--workload=$INPUT_WORKLOAD"} \
+          ${INPUT_FROM:+"--from=$INPUT_FROM"} ${INPUT_TO:+"--to=$INPUT_TO"} \
           -- "${specs[@]}"
     - if: ${{ !cancelled() && inputs.artifact != 'none' }}
       uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0

@@ -22,6 +22,7 @@ export * from './faults/sandbox.ts';
 export * from './faults/services.ts';
 export type { CaseContext, CaseDefinition, CaseNode, Fixture } from './spec/cases.ts';
 export type { SpecContext } from './spec/context.ts';
+export { Life } from './spec/life.ts';
 export type { Claim, CsiDriver } from './spec/plugins.ts';
 export type { PodView } from './spec/pod-view.ts';
 export type { Pod } from './spec/pods.ts';

@@ -96,13 +96,13 @@ function pastedError(line: number, { name }: Pasted): Error {
 }
 
 /** The parser recurses, which on deep nesting can abort the whole process, and it compares each key with all the others. */
-function requireModestShape(text: string): void {
+export function requireModestShape(text: string, most = { nesting: MAX_NESTING, tokens: MAX_TOKENS }): void {
   const parser = new Parser();
   let tokens = 0;
   for (const token of new Lexer().lex(text)) {
     // A generator: it does its work only when it is drained.
     Array.from(parser.next(token));
-    if (parser.stack.length > MAX_NESTING) throw new Error(`It nests deeper than the limit of ${MAX_NESTING} levels.`);
-    if (++tokens > MAX_TOKENS) throw new Error(`It is over the limit of ${MAX_TOKENS} YAML tokens.`);
+    if (parser.stack.length > most.nesting) throw new Error(`It nests deeper than the limit of ${most.nesting} levels.`);
+    if (++tokens > most.tokens) throw new Error(`It is over the limit of ${most.tokens} YAML tokens.`);
   }
 }

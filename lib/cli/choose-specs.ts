@@ -7,6 +7,7 @@ import { printableLine } from '../report/printable.ts';
 import { exitCodeOf, unsettledIn } from '../judge/verdict/policy.ts';
 import type { Run } from '../judge/results.ts';
 import type { SelectionOptions } from './options.ts';
+import type { Spec } from '../spec/spec.ts';
 
 export interface Choice extends Selection, Pick<Run, 'shard'> {
   /** The run that `--rerun-failed` names. */
@@ -17,14 +18,31 @@ export interface Choice extends Selection, Pick<Run, 'shard'> {
   strict?: boolean;
 }
 
+/** The specs that a command's other flags bring. They are played beside any that are named. */
+export interface Added {
+  specs: Spec[];
+  /** With no name given, they are all that is played. */
+  alone: boolean;
+}
+
+const NOTHING_ADDED: Added = { specs: [], alone: false };
+
 /** The specs that the names and `--skip` give, narrowed by `--rerun-failed` and then by `--shard`. */
-export async function chooseSpecs(command: Run['command'], names: string[], options: SelectionOptions): Promise<Choice> {
-  let choice: Choice = await loadSelection(names, options.skip);
+export async function chooseSpecs(
+  command: Run['command'],
+  names: string[],
+  options: SelectionOptions,
+  added: Added = NOTHING_ADDED,
+): Promise<Choice> {
+  const { specs: more, alone } = added;
+  // One who names one of those by its id wants it alone.
+  const tags = more.some(({ id }) => names.includes(id)) ? [] : [...new Set(more.flatMap((spec) => spec.tags))];
+  let choice: Choice = await loadSelection(names.length > 0 || alone ? [...names, ...tags] : [], options.skip, more);
   if (options.rerunFailed !== undefined) {
     const earlier = await earlierRun(command, options.rerunFailed);
     const { owed, missed, strict } = unsettledIn({ ...earlier, strict: earlier.strict === true || options.strict });
     const again = [...owed, ...missed];
-    const catalogued = idsOf(await loadSelection([]));
+    const catalogued = idsOf(await loadSelection([], [], more));
     const unknown = again.filter((id) => !catalogued.includes(id));
     if (names.length === 0 && unknown.length > 0)
       throw new UsageError(`The catalogue has no spec ${unknown.join(', ')}, of ${options.rerunFailed}. Name its file again.`);

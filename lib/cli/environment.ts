@@ -4,7 +4,7 @@ import type { Plan, Provider, PreparedAgent } from '../node/provider.ts';
 import { chooseProvider, type ProviderNeeds, type Terminal } from './choose-provider.ts';
 import { interruptionSignal } from './interruption.ts';
 import { commandLine, type ProviderOptions, type RunOptions } from './options.ts';
-import type { AgentPair } from '../runner/run-plan.ts';
+import type { AgentPair } from '../runner/agent-pair.ts';
 import type { Environment } from '../runner/session.ts';
 import { openProgress } from '../runner/progress.ts';
 

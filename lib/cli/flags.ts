@@ -86,7 +86,7 @@ export function withAgent(command: Command, moreProviders?: string[]): Command {
     .option('--node-image <image>', 'a kind node image, in place of the stock one')
     .option(
       '--reference <name|file|version|none>',
-      'the agent to compare with (default: on kind, the stock image of its minor; else the profile "reference")',
+      'what to compare with: a profile, a release, or another build of the same program (default: for your own build, the stock release of its minor)',
     );
 }
 
@@ -200,4 +200,10 @@ export function withRunning(command: Command, out: string): Command {
         ...FAULT_KINDS,
       ]),
     );
+}
+
+export const WORKLOAD = ['--workload <file|dir|->', 'play the pods of these manifests; may be repeated', repeated] as const;
+
+export function withWorkloads(command: Command): Command {
+  return command.option(...WORKLOAD).option('--real-images', "give those pods their own images, in place of podproof's programs");
 }

@@ -1,3 +1,5 @@
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
 import { join as shellJoin } from 'shlex';
 import { type Agent, parseKubelet, parseRuntime, versionIn } from '../agent/agent.ts';
 import { loadProfile } from '../agent/profile.ts';
@@ -22,7 +24,13 @@ export interface AgentOptions extends ProviderOptions {
   reference?: string;
 }
 
-export interface SelectionOptions extends Policy {
+export interface WorkloadOptions {
+  /** Files, folders or `-`. */
+  workload?: string[];
+  realImages?: boolean;
+}
+
+export interface SelectionOptions extends Policy, WorkloadOptions {
   skip?: string[];
   /** A run's folder. */
   rerunFailed?: string;
@@ -32,7 +40,7 @@ export interface SelectionOptions extends Policy {
 
 export type ProveOptions = ProviderOptions & SelectionOptions & SessionOptions;
 export type RunOptions = AgentOptions & ProveOptions & Partial<LiveNode> & { gitBisect?: boolean; baseline?: string };
-export type UpgradeOptions = ProveOptions & Pick<AgentOptions, 'agent'> & { from: string; to: string };
+export type UpgradeOptions = ProveOptions & Pick<AgentOptions, 'agent'> & { from: string; to: string; baseline?: string };
 export type MatrixOptions = ProveOptions & Pick<AgentOptions, 'agent'> & { kubelet: string[]; runtime?: string[] };
 export type BisectOptions = AgentOptions & SessionOptions & { from: string; to: string; check?: string };
 
@@ -49,11 +57,24 @@ export function agentFrom(options: AgentOptions): Agent {
 }
 
 /** Undefined for `none`. An agent that names nothing is the provider's default reference. */
-export function referenceFrom({ reference, provider }: AgentOptions): Agent | undefined {
+export function referenceFrom(options: AgentOptions): Agent | undefined {
+  const { reference, provider } = options;
   if (reference === undefined) return provider === 'machine' ? undefined : {};
   if (reference === 'none') return undefined;
   if (provider === 'machine') return machineAgent({ provider, ...machineNamed(reference) });
+  // Another build of one program, such as that of the parent commit. All else is as the agent has it.
+  if (isProgram(reference))
+    return agentFrom({ ...options, [/^(containerd|cri-?o)/.test(basename(reference)) ? 'runtime' : 'kubelet']: reference });
   return versionIn(reference) ? { kubelet: parseKubelet(reference) } : requireWholeNode(loadProfile(reference));
+}
+
+/** Any file may be marked as executable, as on a Windows drive, so its first bytes tell. */
+function isProgram(path: string): boolean {
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
+  const [start, file] = [Buffer.alloc(4), openSync(path, 'r')];
+  readSync(file, start);
+  closeSync(file);
+  return /^(#!|.ELF)/.test(start.toString('latin1'));
 }
 
 /** The agent, and then the reference if there is one. */
@@ -64,7 +85,7 @@ export function agentsFrom(options: AgentOptions): Agent[] {
 /** These words, and the flags that choose the provider and the agents. */
 export function commandLine(words: string[], provider: string, options: Partial<RunOptions>): string {
   const { agent, kubelet, runtime, nodeImage, reference, withoutFault, privateEngine, buildImages } = options;
-  const { kubeconfig, context, node, image, ssh, exec, local, disposable } = options;
+  const { kubeconfig, context, node, image, ssh, exec, local, disposable, workload = [], realImages } = options;
   const flags = Object.entries({
     provider,
     ...{ kubeconfig, context, node, image, ssh },
@@ -78,13 +99,18 @@ export function commandLine(words: string[], provider: string, options: Partial<
     'without-fault': withoutFault,
     'time-scale': timeScale() > 1 ? String(timeScale()) : undefined,
   });
-  const switches = Object.entries({ 'private-engine': privateEngine, 'build-images': buildImages, local, disposable }).flatMap(
-    ([name, on]) => (on ? [`--${name}`] : []),
-  );
+  const switches = Object.entries({
+    'private-engine': privateEngine,
+    'build-images': buildImages,
+    local,
+    disposable,
+    'real-images': realImages,
+  }).flatMap(([name, on]) => (on ? [`--${name}`] : []));
   return shellJoin([
     'podproof',
     ...words,
     ...flags.flatMap(([name, value]) => (value === undefined ? [] : [`--${name}`, value])),
+    ...workload.flatMap((path) => ['--workload', path]),
     ...switches,
   ]);
 }

@@ -5,24 +5,29 @@ import {
   DISPOSABLE,
   PRIVATE_ENGINE,
   PROFILE,
+  repeated,
   withAgent,
-  withAgentOrMachine,
-  withMachine,
   withAgentOrLiveNode,
+  withAgentOrMachine,
   withJudging,
   withLatency,
+  withMachine,
   withProvider,
-  repeated,
   withRunning,
   withSearch,
   withSession,
   withSpecs,
+  withWorkloads,
+  WORKLOAD,
 } from './flags.ts';
 
 const BASELINE = ['--baseline <file>', 'accept the failures that this file lists; podproof baseline writes it'] as const;
 
 function failOn(): Option {
-  return new Option('--fail-on <what>', 'regression: only a check that holds on the reference').choices(['any', 'regression']);
+  return new Option(
+    '--fail-on <what>',
+    'regression: only a check that holds on the reference; change: also any change from it',
+  ).choices(['any', 'regression', 'change']);
 }
 
 /** A command's code is loaded only when it runs, so that help and usage errors come at once. It gives the exit code. */
@@ -46,7 +51,7 @@ export function buildProgram(): Command {
 
   withJudging(
     withRunning(
-      withAgentOrLiveNode(program.command('run').description('replay bugs against an agent, and judge it')),
+      withWorkloads(withAgentOrLiveNode(program.command('run').description('replay bugs against an agent, and judge it'))),
       'reports/latest',
     ),
   )
@@ -86,7 +91,9 @@ export function buildProgram(): Command {
 
   withSession(
     withSpecs(
-      withProvider(program.command('upgrade').description('say what an upgrade fixes, breaks and leaves broken'), ['machine']),
+      withWorkloads(
+        withProvider(program.command('upgrade').description('say what an upgrade breaks, changes, slows and fixes'), ['machine']),
+      ),
     ),
     'reports/upgrade',
   )
@@ -95,6 +102,12 @@ export function buildProgram(): Command {
     .option(...DISPOSABLE)
     .option('--agent <name|file>', 'a profile that gives both sides their configuration')
     .option('--no-share', 'give every spec a cluster of its own')
+    .addOption(
+      new Option('--fail-on <what>', 'change: also for any change of behaviour')
+        .choices(['regression', 'change'])
+        .default('regression'),
+    )
+    .option(...BASELINE)
     .action(calling('upgrade', () => import('./commands/upgrade.ts')));
 
   program
@@ -126,6 +139,7 @@ export function buildProgram(): Command {
     withAgentOrMachine(program.command('explore').description('search for bugs, by placing faults at each step of many pods')),
   )
     .option(...BASELINE)
+    .option(...WORKLOAD)
     .action(calling('explore', () => import('./commands/explore.ts')));
 
   program

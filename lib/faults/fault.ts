@@ -31,6 +31,8 @@ export const FAULT_KINDS = [
   'shutdown',
   'change-kubelet',
   'memory-pressure',
+  'kill-container',
+  'upgrade',
 ] as const;
 
 export type FaultKind = (typeof FAULT_KINDS)[number];

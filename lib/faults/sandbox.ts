@@ -105,3 +105,23 @@ export function prunedContainer(pod: NamedPod, name: string): Fault {
     undo: () => Promise.resolve(),
   };
 }
+
+/** Kills a pod's running container past the kubelet, as a crash of any program would end it. */
+export function killedContainer(pod: NamedPod, name: string): Fault {
+  let id: string | undefined;
+  const running = async (testbed: Testbed): Promise<string | undefined> =>
+    (await recordInventory(testbed)).containers.find(
+      (each) => each.pod.name === pod.name && each.name === name && each.state === 'running',
+    )?.id;
+  return {
+    kind: 'kill-container',
+    target: `container ${name} of pod ${pod.name}`,
+    pod: pod.name,
+    async apply(testbed) {
+      id = await running(testbed);
+      if (id) await testbed.node.runtime.killContainer(id);
+    },
+    evidence: async (testbed) => (id && (await running(testbed)) !== id ? 'the container no longer runs' : undefined),
+    undo: () => Promise.resolve(),
+  };
+}

@@ -75,6 +75,19 @@ export function replacedKubelet(program: string): Fault {
   return restartedWith({ program }, `the kubelet, by ${program}`);
 }
 
+/** Restarts the runtime and the kubelet as the new programs of an upgrade, as a package manager does. They stay so. */
+export function upgradedInPlace(): Fault {
+  return {
+    ...restartedWith({}, 'the kubelet and the runtime'),
+    kind: 'upgrade',
+    async apply({ node }) {
+      await node.upgrade!();
+      for (const service of ['runtime', 'kubelet'] as const) await node.stop(service, 'SIGTERM').then(() => node.start(service));
+    },
+    undo: () => Promise.resolve(),
+  };
+}
+
 function restartedWith(change: KubeletChange, target: string): Fault {
   const restart = async ({ node }: Testbed, next: KubeletChange): Promise<void> => {
     await node.stop('kubelet', 'SIGTERM');

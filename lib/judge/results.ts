@@ -95,6 +95,32 @@ const blame = z.looseObject({
   fits: z.array(z.looseObject({ spec: z.string(), signature: z.string(), seen: z.string() })).optional(),
 });
 
+const lifeTimes = z.looseObject({ readyMs: z.number().optional(), goneMs: z.number().optional() });
+
+const workload = z.looseObject({
+  /** Such as `deploy/web.yaml:12`. */
+  source: z.string(),
+  /** What podproof put something else in place of, or left out. */
+  replaced: z.array(z.string()),
+  agent: lifeTimes.optional(),
+  reference: lifeTimes.optional(),
+  /** The catalogue's specs whose bugs this version has, and which such a pod can meet. */
+  exposedTo: z.array(z.looseObject({ spec: z.string(), title: z.string(), through: z.string() })).optional(),
+});
+
+const exampleSide = z.looseObject({ pod: z.string(), recording: z.string().optional() });
+
+/** A field in which the agent's pods differ from the reference's, each time that they are played. */
+const change = z.looseObject({
+  field: z.string(),
+  /** Text, JSON or `absent`. Where pods have `variants` of the values, these are the commonest. */
+  agent: z.string(),
+  reference: z.string(),
+  variants: z.number().optional(),
+  pods: z.array(z.string()),
+  example: z.looseObject({ spec: z.string(), agent: exampleSide, reference: exampleSide }),
+});
+
 const result = z.looseObject({
   spec: z.string(),
   title: z.string(),
@@ -149,6 +175,10 @@ const result = z.looseObject({
   notes: z.array(z.string()),
   faults: z.array(z.looseObject({ name: z.string(), landed: z.boolean(), evidence: z.string().optional() })),
   rounds: z.array(round),
+  /** Of the comparison's own result: the specs that show what it found. */
+  of: z.array(z.string()).optional(),
+  /** Of a user's workload. */
+  workload: workload.optional(),
   /** Of a search's finding: its spec and the draft of its bug report, within the run's folder. */
   files: z.array(z.string()).optional(),
   /** The command that runs this spec again on this agent. */
@@ -180,8 +210,16 @@ export const runSchema = z.looseObject({
   interrupted: z.boolean(),
   /** `--strict`: a `known` counts as a `fail`. */
   strict: z.boolean().optional(),
-  /** `--fail-on regression`: a failure counts only if the reference does not have it. */
-  failOn: z.enum(['any', 'regression']).optional(),
+  /** `--fail-on regression`: a failure counts only if the reference does not have it. Under `change`, so does a change. */
+  failOn: z.enum(['any', 'regression', 'change']).optional(),
+  /** `podproof upgrade`: the agent is the new side, and the reference the old one. */
+  upgrade: z.boolean().optional(),
+  /** Absent if no reference was played. */
+  changes: z.array(change).optional(),
+  /** How many pods were compared, and the fields that differed and are no changes: they `varied`, or could not be played again. */
+  compared: z
+    .looseObject({ pods: z.number(), outOf: z.number(), varied: z.array(z.string()), unsure: z.array(z.string()) })
+    .optional(),
   /** `--baseline`: the file. */
   baseline: z.string().optional(),
   /** `--time-scale`, where it is above 1. */
@@ -215,6 +253,7 @@ export type ConfigurationReport = Closed<z.infer<typeof configuration>>;
 export type AgentReport = Closed<z.infer<typeof agent>>;
 export type CheckResult = Closed<z.infer<typeof check>>;
 export type Blame = Closed<z.infer<typeof blame>>;
+export type Change = Closed<z.infer<typeof change>>;
 export type Round = Closed<z.infer<typeof round>>;
 export type SpecResult = Closed<z.infer<typeof result>>;
 export type Run = Closed<z.infer<typeof runSchema>>;

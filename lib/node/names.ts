@@ -18,3 +18,6 @@ export function imageName(role: string): string {
 
 /** Begins each line in which a server of podproof's, in a pod, logs what it was asked. */
 export const SERVED = 'podproof-served';
+
+/** A container with this variable is a user's own, so its command and its variables' values are not recorded. */
+export const WITHHELD = 'PODPROOF_WITHHELD';

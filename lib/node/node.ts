@@ -65,6 +65,7 @@ export interface Runtime {
   removeSandboxAlone(id: string): Promise<void>;
   /** Ends the sandbox and its containers, as a reboot does. */
   stopSandbox(id: string): Promise<void>;
+  killContainer(id: string): Promise<void>;
   removeContainer(id: string): Promise<void>;
 }
 
@@ -89,6 +90,8 @@ export interface Node {
   start(service: AgentService): Promise<void>;
   /** Takes effect when the kubelet next starts. */
   changeKubelet(change: KubeletChange): Promise<void>;
+  /** Of a node that was planned for an upgrade in place. Each program is the new one when it next starts. */
+  readonly upgrade?: () => Promise<void>;
   readonly runtime: Runtime;
   readonly proxy: { addRule(rule: CriRule): Promise<void>; removeRule(id: string): Promise<void> };
   /** The kubelet's own way to the API server, which no other client shares. */

@@ -72,6 +72,8 @@ export interface Provider {
   plan(agent: Agent): Promise<Plan>;
   /** The reference for an agent that was given none, where that is not simply the agent that names nothing. */
   planReference?(agent: Agent): Promise<Plan>;
+  /** The old agent, on nodes that can `upgrade` to the new one's programs. Throws a UsageError if these two cannot. */
+  prepareInPlace?(from: Agent, to: Agent): Promise<PreparedAgent>;
   /** Removes what the provider holds between clusters. */
   close(): Promise<void>;
 }

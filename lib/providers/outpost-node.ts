@@ -50,6 +50,7 @@ export interface NodeParts {
   apiKeys: () => Promise<ApiKeys>;
   /** The path of its program. */
   kubelet: string;
+  upgrade?: Node['upgrade'];
   /** Of a machine, on which each mount must be noted. */
   journal?: string;
   outpost: Outpost;
@@ -96,6 +97,7 @@ function nodeOver(parts: NodeParts): Node {
     name,
     abilities,
     sandboxImage,
+    upgrade: parts.upgrade,
     paths: { staticPods: STATIC_PODS, imageStore: tools.imageStore, pods: `${KUBELET_ROOT}/pods`, networks },
     run: (command) => outpost.run(command),
     readFile: (path) => outpost.readFile(path),
@@ -125,6 +127,7 @@ function nodeOver(parts: NodeParts): Node {
         await restartRuntime();
       },
       stopSandbox: async (id) => void (await outpost.stopSandbox(id)),
+      killContainer: async (id) => void (await outpost.killContainer(id)),
       removeContainer: (id) => removeContainer(outpost, id, recording.signal),
     },
     proxy: { addRule: (rule) => outpost.addRule(rule), removeRule: (id) => outpost.removeRule(id) },

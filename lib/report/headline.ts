@@ -1,6 +1,6 @@
 import { bySpec } from '../judge/result-queries.ts';
 import type { Run, SpecResult } from '../judge/results.ts';
-import { exitCodeOf, missedSpecs, outcomeOf, ran, VERDICTS_WORST_FIRST } from '../judge/verdict/policy.ts';
+import { exitCodeOf, isRelative, missedSpecs, outcomeOf, ran, VERDICTS_WORST_FIRST } from '../judge/verdict/policy.ts';
 import { PROOF_STATES, proofStateOf } from '../judge/verdict/proof.ts';
 import { counted } from './wording.ts';
 
@@ -16,7 +16,8 @@ export function headlineOf(run: Run): string {
     run.shard && `Shard ${run.shard.index} of ${run.shard.plan.length}.`,
     headline,
     leftOut.length > 0 && `Left out, and still not passed: ${leftOut.join(', ')}.`,
-    run.failOn === 'regression' && `Regressions: ${count(({ regressions }) => regressions?.length)}.`,
+    isRelative(run.failOn) && `Regressions: ${count(({ regressions }) => regressions?.length)}.`,
+    Boolean(run.changes?.length) && `Changes: ${run.changes!.length}.`,
     run.baseline !== undefined && `Accepted by the baseline: ${count(({ baseline }) => baseline?.standing === 'accepted')}.`,
     run.timeScale && `Time scale: ${run.timeScale}.`,
     uncompared > 0 && `Not compared with the reference: ${uncompared}.`,

@@ -2,7 +2,7 @@ import { groups } from 'd3-array';
 import type { Override, Run, SpecResult } from '../judge/results.ts';
 
 /** A line for each way in which a run differs from its baseline, and one for what it fixes of the reference's failures. */
-export function changesOf({ results }: Run): string[] {
+export function departuresOf({ results }: Run): string[] {
   const line = (lead: string, ids: (result: SpecResult) => string[] | undefined): string[] => {
     const named = results.flatMap((result) => (ids(result)?.length ? [`${result.spec} (${ids(result)!.join(', ')})`] : []));
     return named.length > 0 ? [`${lead}: ${named.join(', ')}.`] : [];

@@ -7,8 +7,11 @@ import { CasePlay } from '../spec/case-play.ts';
 import { spec } from '../spec/spec.ts';
 import type { RoundRequest } from './round.ts';
 
+/** Such as `-again-1`, without the side. */
+const roundOf = ({ path, side }: RoundRequest): string => path.split('/').at(-1)!.replace(side, '');
+
+/** Whether two cases are of one node and one round. If their sides differ, each node is the other's twin. */
 export function canPlayTogether(a: RoundRequest, b: RoundRequest): boolean {
-  const roundOf = ({ path }: RoundRequest): string | undefined => path.split('/').at(-1);
   return a.spec.case?.node === b.spec.case?.node && a.folder === b.folder && roundOf(a) === roundOf(b);
 }
 
@@ -25,11 +28,15 @@ export async function playCases(
     (playing = new CasePlay(context, node, cases)).play(),
   );
   // The files lie in the first case's folder, which no other round has.
-  const outcome = await play({ ...first, spec: whole });
+  const outcome = await play({
+    ...first,
+    spec: { ...whole, ofCases: true },
+    accounts: requests.some(({ accounts }) => accounts),
+  });
 
   const owned = new Set([...(playing?.played.values() ?? [])].flatMap(({ pods }) => [...pods]));
   return [...cases].map(([id, { location, source }]) => {
-    const { pods = new Set<string>(), durationMs = outcome.round.durationMs } = playing?.played.get(id) ?? {};
+    const { pods = new Set<string>(), notes = [], durationMs = outcome.round.durationMs } = playing?.played.get(id) ?? {};
     // A pod of no case's, as the last one of the round is, answers for the node.
     const isOwn = ({ pod = '' }: Pick<Violation, 'pod'>): boolean => pods.has(pod) || !owned.has(pod);
     const forCase = (check: CheckResult): CheckResult => {
@@ -42,7 +49,8 @@ export async function playCases(
       checks: outcome.checks.filter((check) => check.id === id || !cases.has(check.id)).map(forCase),
       broken: outcome.broken?.filter(isOwn),
       undecided: outcome.undecided?.filter(isOwn),
-      notes: [`Kubernetes promises this at ${source}`, ...outcome.notes],
+      accounts: outcome.accounts?.filter(({ name }) => pods.has(name)),
+      notes: [...notes, `Kubernetes promises this at ${source}`, ...outcome.notes],
       round: { ...outcome.round, durationMs, pods: [...pods] },
     };
   });

@@ -15,10 +15,13 @@ import { type Made, makersFor, toolsFor } from '../spec/tools.ts';
 import { withoutExit } from './exit-guard.ts';
 import { meets } from '../spec/needs.ts';
 import type { Spec } from '../spec/spec.ts';
+import { accountsOf } from '../judge/changes/accounts.ts';
+import { untilPodsRest } from '../spec/waiting.ts';
 
 interface Conditions {
   prepared: PreparedAgent;
   control: boolean;
+  accounts: boolean;
   switchedOff: readonly FaultKind[];
   /** Check the node at the end after any failure, and not only after a known one. */
   thorough: boolean;
@@ -35,6 +38,7 @@ export class SpecExecution {
   private readonly notes: string[] = [];
   private unreached?: string[];
   private skipsEnd = false;
+  private settledAt?: number;
 
   constructor(
     private readonly spec: Spec,
@@ -62,6 +66,7 @@ export class SpecExecution {
     const hasActed = entries.some(({ kind }) => kind === 'request' || kind === 'fault' || kind === 'check');
     if (!hasActed && this.unreached.length === 0) throw new Inconclusive('The spec made no pod, fault or check.');
 
+    if (this.conditions.accounts) this.settledAt = await untilPodsRest(this.testbed);
     const standing = this.standingChecks(violationsIn(historyOf(entries)));
     const unmet = [...this.checker.results, ...standing].filter(({ verdict }) => verdict !== 'pass');
     // A node that has failed already keeps its faults and its pods, for whoever looks at it.
@@ -95,6 +100,7 @@ export class SpecExecution {
       broken,
       undecided,
       excused: [...this.excuses.keys()],
+      accounts: this.settledAt === undefined ? undefined : accountsOf(history, this.settledAt, this.spec.ofCases ?? false),
       samples: Object.fromEntries(timed.map(({ name, came }) => [name, came])),
       partialSamples: timed.filter(({ came, count }) => came.length < count).map(({ name }) => name),
       notes: [...this.notes],

@@ -34,6 +34,7 @@ export class Pool {
   private readonly limit: Limit;
   /** Each will share a cluster, and takes in more rounds until its turn comes. */
   private readonly waiting = new Set<QueuedRound[]>();
+  private readonly hosted = new WeakMap<QueuedRound[], Promise<void>>();
   private readonly hosting: Promise<void>[] = [];
 
   constructor(private readonly options: PoolOptions) {
@@ -59,6 +60,7 @@ export class Pool {
     const { prepared, spec } = asked;
     const fits = ({ request }: QueuedRound): boolean =>
       request.prepared === prepared &&
+      request.side === asked.side &&
       request.spec !== spec &&
       (spec.case ? canPlayTogether(request, asked) : !request.spec.case);
     const size = spec.case ? Infinity : Math.max(SPECS_AT_ONCE, BATCH_BUDGET / this.options.jobs);
@@ -66,8 +68,18 @@ export class Pool {
     if (found) return found;
     const batch: QueuedRound[] = [];
     this.waiting.add(batch);
-    this.hosting.push(this.limit(() => this.host(batch)));
+    this.hosting.push(this.limit(() => this.hostWithTwin(batch)));
     return batch;
+  }
+
+  /** The two sides of a node's cases start together, so that both meet the same load. The twin takes its own turn late. */
+  private hostWithTwin(batch: QueuedRound[]): Promise<void> {
+    const { request: own } = batch[0]!;
+    const isTwin = (other: QueuedRound[]): boolean =>
+      other.every(({ request }) => request.side !== own.side && canPlayTogether(request, own));
+    const twin = own.spec.case && this.options.jobs > 1 && this.waiting.has(batch) ? [...this.waiting].find(isTwin) : undefined;
+    for (const each of twin ? [batch, twin] : [batch]) if (!this.hosted.has(each)) this.hosted.set(each, this.host(each));
+    return this.hosted.get(batch)!;
   }
 
   private async host(batch: QueuedRound[]): Promise<void> {

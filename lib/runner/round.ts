@@ -29,6 +29,8 @@ export interface RoundRequest {
   path: string;
   defect?: Defect;
   control?: boolean;
+  /** Let the pods settle after the spec, and give an account of each. */
+  accounts?: boolean;
   /** With this, the recording and the logs are saved only for the violation that it picks, which is marked in them. */
   savedFor?: (broken: Violation[], causes: Cause[]) => Violation | undefined;
 }
@@ -73,14 +75,14 @@ class LiveRound {
   }
 
   async play(): Promise<void> {
-    const { spec, prepared, defect, control = false } = this.request;
+    const { spec, prepared, defect, control = false, accounts = false } = this.request;
     const { access, recording, agent } = await this.cluster.open((begun) => this.record(begun));
     this.agent = agent;
 
     this.options.onStage('running');
     const testbed = { node: defect?.afflict(access.node) ?? access.node, recording };
     const { switchedOff, thorough } = this.options;
-    this.execution = new SpecExecution(spec, testbed, access, { prepared, control, switchedOff, thorough });
+    this.execution = new SpecExecution(spec, testbed, access, { prepared, control, accounts, switchedOff, thorough });
     // A call to a cluster that has died may never return.
     await Promise.race([this.execution.play(), once(recording.signal, 'abort')]);
     recording.signal.throwIfAborted();

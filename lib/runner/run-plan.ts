@@ -4,32 +4,34 @@ import type { Played, ReferenceUse, RoundOutcome, SpecTerms } from '../judge/ver
 import { isSurprise, judgeSpec } from '../judge/verdict/spec.ts';
 import { secondsOf } from './shards.ts';
 import type { Spec } from '../spec/spec.ts';
-import type { PreparedAgent } from '../node/provider.ts';
+import type { AgentPair } from './agent-pair.ts';
 import type { AgentReport, Round } from '../judge/results.ts';
 import { type RunPlan, type Job, settledJob, UNFINISHED } from './session.ts';
 import { MAX_ROUNDS } from '../judge/checks/comparison.ts';
 import { roundVerdict } from '../judge/verdict/round.ts';
 import { compareTimes } from '../judge/verdict/times.ts';
-
-export interface AgentPair {
-  agent: PreparedAgent;
-  reference?: PreparedAgent;
-  provider: string;
-  /** The reference is podproof's default, which is known to pass. */
-  trusted?: boolean;
-  /** The command line that begins with these words, and chooses the same two. */
-  commandFor: (words: string[]) => string;
-}
+import { Comparison } from './comparison.ts';
+import { comparisonJob } from './comparison-job.ts';
+import { workloadReport } from './workload-report.ts';
+import type { Policy } from '../judge/verdict/policy.ts';
 
 /** Each side as its running programs described themselves. */
 export type Reported = Partial<Record<Round['side'], AgentReport>>;
 
 /** The specs on an agent, judged against the reference if there is one. */
-export function planRun(specs: Spec[], pair: AgentPair): RunPlan {
+export function planRun(specs: Spec[], pair: AgentPair, failOn?: Policy['failOn']): RunPlan {
   const reported: Reported = {};
+  const comparison = new Comparison();
+  const compared = specs.filter(
+    (spec) => referenceUse(spec, pair).kind === 'other' && !skipReason(spec, pair.agent, pair.provider),
+  );
+  const isGate = failOn === 'change';
   return {
     command: 'run',
-    jobs: specs.map((spec) => jobFor(spec, pair, reported)),
+    jobs: specs.map((spec) => jobFor(spec, pair, reported, comparison)),
+    ...((isGate || compared.length > 0) && {
+      last: comparisonJob(comparison, pair, { isGate, isTimed: compared.some((spec) => spec.case) }),
+    }),
     agents: () => agentsOf(pair, reported),
   };
 }
@@ -42,7 +44,7 @@ export function agentsOf({ agent, reference }: AgentPair, reported: Reported): R
   };
 }
 
-function jobFor(spec: Spec, pair: AgentPair, reported: Reported): Job {
+export function jobFor(spec: Spec, pair: AgentPair, reported: Reported = {}, comparison?: Comparison): Job {
   const { agent, provider, commandFor } = pair;
   const reproduce = commandFor(['run', spec.file ?? spec.id]);
   const skip = skipReason(spec, agent, provider);
@@ -51,12 +53,18 @@ function jobFor(spec: Spec, pair: AgentPair, reported: Reported): Job {
     placeholder: emptyResult(spec, reproduce, 'inconclusive', UNFINISHED),
     seconds: secondsOf(spec),
     run: async (play) => {
-      const played = await playSpec(spec, referenceUse(spec, pair), async (side, number) => {
-        const outcome = await play({ spec, side, prepared: pair[side]!, path: `${side}-${number}` });
+      const use = referenceUse(spec, pair);
+      const played = await playSpec(spec, use, async (side, number) => {
+        const accounts = number === 1 && (use.kind === 'other' || spec.workload !== undefined);
+        const outcome = await play({ spec, side, prepared: pair[side]!, path: `${side}-${number}`, accounts });
         if (outcome.agent.kubelet.version !== undefined) reported[side] = outcome.agent;
         return outcome;
       });
-      return judgeSpec(spec, reproduce, played);
+      comparison?.add(spec, played);
+      return {
+        ...judgeSpec(spec, reproduce, played),
+        ...(spec.workload && { workload: await workloadReport(spec.workload, played) }),
+      };
     },
   };
 }

@@ -18,7 +18,7 @@ import { combineRepeats } from '../judge/verdict/combine.ts';
 import { type Run, SCHEMA_VERSION, type SpecResult } from '../judge/results.ts';
 import { timeScale } from '../time-scale.ts';
 import type { Provider } from '../node/provider.ts';
-import type { Policy } from '../judge/verdict/policy.ts';
+import { isRelative, type Policy } from '../judge/verdict/policy.ts';
 import type { Progress } from './progress.ts';
 
 /** What a command that starts clusters works with. */
@@ -54,9 +54,18 @@ export interface Job {
   run(play: Play): Promise<SpecResult>;
 }
 
+/** Work on all the results of a run, once they are in. */
+export interface LastJob {
+  /** Without one, its result is left out if it passes. */
+  placeholder?: SpecResult;
+  /** Each round is played under its own spec's folder. */
+  run(play: Play, results: SpecResult[]): Promise<{ result: SpecResult } & Pick<Run, 'changes' | 'compared'>>;
+}
+
 /** What becomes one `results.json`. */
-export interface RunPlan extends Pick<Run, 'command' | 'required' | 'shard'> {
+export interface RunPlan extends Pick<Run, 'command' | 'required' | 'shard' | 'upgrade'> {
   jobs: Job[];
+  last?: LastJob;
   /** Like `required`, but `--allow-skips` does not waive them. */
   owed?: string[];
   /** Its folder within the output folder, where that holds several runs. */
@@ -103,7 +112,7 @@ export class Session {
       signal,
       jobs,
       keep,
-      thorough: options.thorough === true || options.failOn === 'regression',
+      thorough: options.thorough === true || isRelative(options.failOn),
       // A kept cluster should hold nothing but its spec's work.
       share: share && !keep,
       switchedOff: FAULT_KINDS.filter((kind) => withoutFault === 'all' || withoutFault === kind),
@@ -126,33 +135,50 @@ export class Session {
 
   /** Runs the jobs, and keeps the run's reports up to date as each ends. */
   async play(runPlan: RunPlan): Promise<Run> {
-    const { jobs, within } = runPlan;
+    const { jobs, last, within } = runPlan;
     const { progress, provider, signal } = this.environment;
     const folder = within === undefined ? this.folder : folderWithin(this.folder, within);
     const agent = runPlan.agents().agent?.label;
     const where = within === undefined ? '' : ` on ${agent}`;
     const startedAt = (): Date => this.begun.get(folder) ?? new Date();
-    const results = jobs.map(({ placeholder }) => placeholder);
+    const results = [...jobs, last].flatMap((job) => job?.placeholder ?? []);
     // A disk that stays full is reported by the last write, after the verdicts are printed.
     const saveSoFar = (): Promise<void> =>
       writeResults(folder, this.runOf(runPlan, results, startedAt(), true), false).catch(() => {});
     void saveSoFar();
 
+    const testOf = (placeholder: SpecResult, index: number, ending: Promise<SpecResult>): PendingTest => {
+      const ended = ending.then(async (result) => {
+        results[index] = result;
+        progress.line(`${nameOf(result)}${where}: ${outcomeLabel(result)} (${duration(result.durationMs)})`);
+        await saveSoFar();
+        return { result, endedAt: Date.now() };
+      });
+      const parameters = { provider: provider.name, ...(agent && { agent }) };
+      return { title: `${nameOf(placeholder)}${where}: ${placeholder.title}`, dir: folder.dir, parameters, ended };
+    };
     const tests = jobs
       .toSorted((a, b) => b.seconds - a.seconds)
-      .map((job): PendingTest => {
-        const ended = this.repeat(job, folder).then(async (result) => {
-          results[jobs.indexOf(job)] = result;
-          progress.line(`${nameOf(result)}${where}: ${outcomeLabel(result)} (${duration(result.durationMs)})`);
-          await saveSoFar();
-          return { result, endedAt: Date.now() };
-        });
-        const parameters = { provider: provider.name, ...(agent && { agent }) };
-        return { title: `${nameOf(job.placeholder)}${where}: ${job.placeholder.title}`, dir: folder.dir, parameters, ended };
-      });
+      .map((job) => testOf(job.placeholder, jobs.indexOf(job), this.repeat(job, folder)));
+    const concluding = Promise.all(tests.map(({ ended }) => ended)).then(async () => {
+      const play: Play = (request) =>
+        this.pool.play({ ...request, folder, path: `${SPECS_FOLDER}/${request.spec.id}/${request.path}` });
+      const found = await last?.run(play, results.slice(0, jobs.length));
+      return found && { ...found, result: underBaseline(found.result, this.options.accepting) };
+    });
+    if (last?.placeholder)
+      tests.push(
+        testOf(
+          last.placeholder,
+          jobs.length,
+          concluding.then((found) => found!.result),
+        ),
+      );
     this.tests.push(...tests);
     await Promise.all(tests.map(({ ended }) => ended));
-    const run = this.runOf(runPlan, results, startedAt(), signal.aborted);
+    const { result, ...compared } = (await concluding) ?? {};
+    if (result && result.verdict !== 'pass') results[jobs.length] = result;
+    const run = { ...this.runOf(runPlan, results, startedAt(), signal.aborted), ...compared };
     this.finished.set(folder, run);
     return run;
   }
@@ -210,6 +236,7 @@ export class Session {
       baseline: this.options.accepting?.file,
       timeScale: timeScale() > 1 ? timeScale() : undefined,
       shard: runPlan.shard,
+      upgrade: runPlan.upgrade,
       required: allowSkips ? (runPlan.owed ?? []) : runPlan.required,
       results: [...results],
     };

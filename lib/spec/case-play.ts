@@ -10,6 +10,7 @@ import { isAssertionError, noteOutcome } from './assertions.ts';
 import type { Case, CaseContext, CaseNode, Fixture } from './cases.ts';
 import type { SpecContext } from './context.ts';
 import type { PodView } from './pod-view.ts';
+import { SharedFault } from './shared-fault.ts';
 
 const STARTS_PER_CORE = 3;
 /** A pod that has not begun gives up its turn after this, unless the machine is busy. */
@@ -24,20 +25,6 @@ class Missed extends Error {
   }
 }
 
-/** Opens when each of its members has come, or has left for good. */
-class Barrier {
-  readonly opened: Promise<void>;
-  private open = (): void => {};
-
-  constructor(private readonly awaited: Set<unknown>) {
-    this.opened = new Promise((resolve) => (this.open = resolve));
-  }
-
-  pass(member: unknown): void {
-    if (this.awaited.delete(member) && this.awaited.size === 0) this.open();
-  }
-}
-
 function hasBegun({ status }: V1Pod): boolean {
   const all = [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
   return (
@@ -49,21 +36,18 @@ function hasBegun({ status }: V1Pod): boolean {
 /** Plays cases side by side on one node, each as the check of its id. */
 export class CasePlay {
   /** By case, the pods that it made or used, and how long it took. */
-  readonly played = new Map<string, { pods: Set<string>; durationMs: number }>();
+  readonly played = new Map<string, { pods: Set<string>; notes: string[]; durationMs: number }>();
   private readonly fixtures = new Map<Fixture<unknown>, { made: Promise<unknown>; pods: Set<string> }>();
   /** So that a node with many pods does not keep the others waiting for all of them. */
   private readonly queue = pLimit(starting.concurrency);
-  private readonly before: Barrier;
-  private readonly after: Barrier;
-  private fault?: { landed: Promise<unknown>; undone: Promise<number> };
+  private readonly faults: SharedFault[];
 
   constructor(
     private readonly context: SpecContext,
-    private readonly node: CaseNode,
+    node: CaseNode,
     private readonly cases: Map<string, Case>,
   ) {
-    this.before = new Barrier(new Set(cases.keys()));
-    this.after = new Barrier(new Set(cases.keys()));
+    this.faults = (node.faults ?? []).map((make) => new SharedFault(() => context.faults.inject(make()), [...cases.keys()]));
   }
 
   async play(): Promise<void> {
@@ -72,7 +56,7 @@ export class CasePlay {
 
   private async playCase(id: string, { steps }: Case): Promise<void> {
     const began = this.context.now();
-    const played = { pods: new Set<string>(), durationMs: 0 };
+    const played = { pods: new Set<string>(), notes: [], durationMs: 0 };
     this.played.set(id, played);
     try {
       await steps(this.contextFor(played.pods, id));
@@ -81,14 +65,13 @@ export class CasePlay {
       noteOutcome(error instanceof Missed ? error.outcome : { verdict: 'inconclusive', seen: messageOf(error) });
     } finally {
       played.durationMs = Math.round(this.context.now() - began);
-      this.before.pass(id);
-      this.after.pass(id);
+      for (const fault of this.faults) fault.leave(id);
     }
   }
 
   /** A fixture has no `id`. What it waits for is no case's assertion, but a miss fails each case that uses it. */
   private contextFor(pods: Set<string>, id?: string): CaseContext {
-    const { context } = this;
+    const [{ context }, faults] = [this, [...this.faults]];
     const until: CaseContext['until'] = async (moment, deadline = UNTIL_SHOWN) => {
       const outcome = await context.watch([timedFrom(timeOf(moment, context.entries) ?? context.now(), moment)], deadline);
       if (outcome.verdict !== 'pass') throw new Missed(outcome);
@@ -111,7 +94,12 @@ export class CasePlay {
       create: (manifest) => inTurn(() => context.pods.create(manifest)),
       createStatic: (manifest) => inTurn(() => context.staticPods.create(manifest)),
       use: (fixture) => this.use(fixture, pods),
-      during: (steps) => this.during(id, steps),
+      note: (text) => void this.played.get(id!)?.notes.push(text),
+      during(steps) {
+        const fault = faults.shift();
+        if (!fault || !id) throw new Error('Only the steps of a case can call during, and only once for each fault of its node.');
+        return fault.during(id, steps);
+      },
       async answer(what, request) {
         let answeredAt = Infinity;
         const settled = Promise.allSettled([request]).finally(() => (answeredAt = context.now()));
@@ -146,20 +134,5 @@ export class CasePlay {
     }
     const { made, pods } = this.fixtures.get(fixture)!;
     return (made as Promise<Made>).finally(() => pods.forEach((pod) => usersPods.add(pod)));
-  }
-
-  private async during(id: string | undefined, steps?: () => Promise<unknown>): Promise<number> {
-    const { fault } = this.node;
-    if (!fault || !id) throw new Error('Only the steps of a case whose node has a fault can call during.');
-    if (!this.fault) {
-      const landed = this.before.opened.then(() => this.context.faults.inject(fault()));
-      this.fault = { landed, undone: Promise.all([landed, this.after.opened]).then(([applied]) => applied.undo()) };
-      this.fault.undone.catch(() => {});
-    }
-    this.before.pass(id);
-    await this.fault.landed;
-    await steps?.();
-    this.after.pass(id);
-    return this.fault.undone;
   }
 }

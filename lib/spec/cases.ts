@@ -15,8 +15,8 @@ export interface CaseNode {
   name: string;
   setup?: Setup;
   needs?: Need[];
-  /** It is made once, when each case has called `during`. */
-  fault?: () => Fault;
+  /** Each is made once, when every case has called `during` for it. */
+  faults?: (() => Fault)[];
 }
 
 /** Pods, or anything else, that several cases look at. It is made once in a round, by the first case that uses it. */
@@ -44,7 +44,9 @@ export interface CaseContext extends Tools {
   ) => Promise<V1Pod>;
   /** Gives the answer to a request, which must come and be no refusal. `what` names it, as in `kubectl logs`. */
   answer: <Answer>(what: string, request: Promise<Answer>) => Promise<Answer>;
-  /** Runs the steps while the node's fault is in effect. Gives the time at which that was undone. */
+  /** Adds a fact to this case's report. */
+  note: (text: string) => void;
+  /** Runs the steps while the node's next fault is in effect. Gives the time at which that was undone. */
   during: (steps?: () => Promise<unknown>) => Promise<number>;
 }
 

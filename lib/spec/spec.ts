@@ -7,6 +7,7 @@ import type { Case, CaseDefinition, CaseGroup } from './cases.ts';
 import { callerLocation } from './location.ts';
 import type { SpecContext } from './context.ts';
 import type { Need } from './needs.ts';
+import type { V1PodSpec } from '@kubernetes/client-node';
 
 /** A real release, in the words of `--kubelet` and `--runtime`. */
 export interface ProofAgent {
@@ -86,6 +87,10 @@ export interface Spec extends Omit<SpecDefinition, Defaulted>, Required<Pick<Spe
   timesLoad?: true;
   /** It plays a search's scenarios, each of which answers for its own faults and its own end. */
   ofSearch?: true;
+  /** It plays the cases of one node. */
+  ofCases?: true;
+  /** Of a case that plays a user's pod. `shape` is that of the manifest as it was given. */
+  workload?: { source: string; replaced: string[]; shape: V1PodSpec };
   /** Of the lifecycle suite. The pool plays it with the others of its node, in place of `body`. */
   case?: Case & { location?: string };
 }

@@ -87,3 +87,18 @@ export async function untilGcIsAtLeast(testbed: Testbed, ms: number): Promise<vo
     await sleep(LOOK_EVERY_MS, undefined, { signal: recording.signal });
   }
 }
+
+/** Longer than a relist and the status that follows it. */
+const REST_MS = 1500;
+const LONGEST_REST_MS = 6000;
+
+/** Waits until the API has shown nothing new of any pod for a while, and gives the time. A pod that never rests is not waited for. */
+export async function untilPodsRest({ recording }: Testbed): Promise<number> {
+  const givesUpAt = recording.now() + LONGEST_REST_MS;
+  for (;;) {
+    const lastAt = recording.entries.findLast(({ kind }) => kind === 'pod' || kind === 'request')?.t ?? 0;
+    const left = Math.min(lastAt + REST_MS, givesUpAt) - recording.now();
+    if (left <= 0) return recording.now();
+    await sleep(left, undefined, { signal: recording.signal });
+  }
+}

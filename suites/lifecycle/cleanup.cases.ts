@@ -20,7 +20,7 @@ import {
 import { HURRIED } from './nodes.ts';
 import { awaiting, counting, FAILS_WHEN_TOLD } from './scripts.ts';
 import { DOCS, RESOURCES } from './sources.ts';
-import { after, ended, ready, restartedTo, synced } from './steps.ts';
+import { after, ended, eventsOf, ready, restartedTo, synced } from './steps.ts';
 
 const UNTIL_COLLECTED: Deadline = { ms: CONTAINER_GC + WORK, why: 'a garbage collection, and 10 s of work' };
 
@@ -69,11 +69,7 @@ async function writer(t: CaseContext, name: string, spec: V1PodSpec): Promise<Po
 
 async function evicted(t: CaseContext, pod: Pod, words: RegExp): Promise<void> {
   await t.until(pod.event('Evicted'), after(20, 'two looks at its storage'));
-  expect(
-    t.entries.flatMap((entry) =>
-      entry.kind === 'event' && entry.object === pod.name && entry.reason === 'Evicted' ? entry.message : [],
-    )[0],
-  ).to.match(words);
+  expect(eventsOf(t, pod, 'Evicted')[0]).to.match(words);
   await ended(t, pod);
 }
 

@@ -13,7 +13,7 @@ import {
 } from '../../lib/index.ts';
 import { PODS } from './nodes.ts';
 import { DOCS } from './sources.ts';
-import { after, ready, restartedTo, waitsFor } from './steps.ts';
+import { after, eventsOf, ready, restartedTo, waitsFor } from './steps.ts';
 
 async function pulling(t: CaseContext, name: string, imagePullPolicy: string, role = name): Promise<Pod> {
   return t.create(podOf(name, { containers: [container('app', POLITE, { image: imageName(role), imagePullPolicy })] }));
@@ -91,6 +91,7 @@ export default [
           await t.shows(pod, 'shows a failed pull', (shown) => /ErrImagePull|ImagePullBackOff/.test(waitsFor(shown) ?? ''));
           await t.node.registry.offer('late-image');
           await ready(t, pod, after(35, 'back-off'));
+          expect(eventsOf(t, pod, 'Failed'), 'its Events').to.include('Error: ErrImagePull');
           const [first, second] = pod.calls('PullImage');
           expect(second!.t - first!.t, 'ms between the pulls').to.be.above(9000);
         },

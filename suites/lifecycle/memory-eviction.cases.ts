@@ -3,7 +3,7 @@ import { type CaseContext, cases, container, expect, type Fixture, nodeCondition
 import { MEMORY_PRESSURE, SOFT_GRACE_SECONDS } from './nodes.ts';
 import { FAILS_WHEN_TOLD } from './scripts.ts';
 import { EVICTION } from './sources.ts';
-import { admitted, after, calledAt, ended, priorityClass, read, UNTIL_PRESSURE } from './steps.ts';
+import { admitted, after, calledAt, ended, eventsOf, priorityClass, read, UNTIL_PRESSURE } from './steps.ts';
 
 const EVICTIONS = after(SOFT_GRACE_SECONDS + 40, 'grace and evictions');
 
@@ -84,12 +84,7 @@ export default cases(
         underPressure(t, async ([first]) => {
           await t.until(first!.event('Evicted'), EVICTIONS);
           await ended(t, first!);
-          const event = t.entries.find(
-            (entry) => entry.kind === 'event' && entry.object === first!.name && entry.reason === 'Evicted',
-          );
-          expect(event)
-            .to.have.property('message')
-            .that.matches(/low on resource: memory.*Container app was using.*request is 4Mi/);
+          expect(eventsOf(t, first!, 'Evicted')[0]).to.match(/low on resource: memory.*Container app was using.*request is 4Mi/);
         }),
     },
     'memory-pressure-rejects': {

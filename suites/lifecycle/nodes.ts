@@ -20,8 +20,8 @@ export const RESTART_RULES: CaseNode = {
   },
 };
 
-export const KUBELET_RESTART: CaseNode = { name: 'kubelet-restart', needs: ['services'], fault: () => killed('kubelet') };
-export const RUNTIME_RESTART: CaseNode = { name: 'runtime-restart', needs: ['services'], fault: () => stopped('runtime') };
+export const KUBELET_RESTART: CaseNode = { name: 'kubelet-restart', needs: ['services'], faults: [() => killed('kubelet')] };
+export const RUNTIME_RESTART: CaseNode = { name: 'runtime-restart', needs: ['services'], faults: [() => stopped('runtime')] };
 
 export const TRANSITION_SECONDS = 25;
 
@@ -37,7 +37,7 @@ export const DISK_PRESSURE: CaseNode = {
       nodeStatusUpdateFrequency: '2s',
     },
   },
-  fault: () => diskPressure(),
+  faults: [() => diskPressure()],
 };
 
 /** Longer than the 10 s between the kubelet's looks. */
@@ -46,16 +46,20 @@ export const SOFT_GRACE_SECONDS = 15;
 export const MEMORY_PRESSURE: CaseNode = {
   name: 'memory-pressure',
   needs: ['services'],
-  fault: () => memoryPressure(SOFT_GRACE_SECONDS, { evictionMaxPodGracePeriod: 3 }),
+  faults: [() => memoryPressure(SOFT_GRACE_SECONDS, { evictionMaxPodGracePeriod: 3 })],
 };
 
 /** Any machine is past these thresholds, and their grace periods outlast the round. */
 export const SCARCITY: CaseNode = {
   name: 'scarcity',
   needs: ['services'],
-  fault: () =>
-    reconfiguredKubelet({
-      evictionSoft: { 'pid.available': '1T', 'nodefs.inodesFree': '1T' },
-      evictionSoftGracePeriod: { 'pid.available': '1h', 'nodefs.inodesFree': '1h' },
-    }),
+  faults: [
+    () =>
+      reconfiguredKubelet({
+        evictionSoft: { 'pid.available': '1T', 'nodefs.inodesFree': '1T' },
+        evictionSoftGracePeriod: { 'pid.available': '1h', 'nodefs.inodesFree': '1h' },
+      }),
+  ],
 };
+
+export const PACE: CaseNode = { name: 'pace', needs: ['services', 'runtime-edits'], faults: [() => killed('kubelet')] };

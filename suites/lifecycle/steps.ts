@@ -5,6 +5,7 @@ import {
   type CaseDefinition,
   conditionOf,
   type Deadline,
+  entriesOf,
   expect,
   type Fixture,
   isTerminal,
@@ -135,4 +136,11 @@ export async function podLimit(t: CaseContext, pod: PodView): Promise<number> {
 export async function mostMemory(t: CaseContext): Promise<string> {
   const { memory } = (await t.nodeObject.read()).status!.allocatable!;
   return memory!.replace(/^\d+/, (amount) => String(Math.round(Number(amount) * 0.55)));
+}
+
+/** The messages of a pod's Events of one reason. */
+export function eventsOf(t: CaseContext, { name }: PodView, reason: string): string[] {
+  return entriesOf(t.entries, 'event').flatMap((event) =>
+    event.object === name && event.reason === reason ? event.message : [],
+  );
 }

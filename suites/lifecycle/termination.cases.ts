@@ -19,7 +19,7 @@ import {
 import { PODS } from './nodes.ts';
 import { counting, EVERY_SECOND, FAILS_WHEN_TOLD } from './scripts.ts';
 import { HOOKS, LIFECYCLE, POD_API } from './sources.ts';
-import { after, calledAt, ended, exitOf, read, ready, restartedTo, runs, waitsFor } from './steps.ts';
+import { after, calledAt, ended, eventsOf, exitOf, read, ready, restartedTo, runs, waitsFor } from './steps.ts';
 
 interface Deleted {
   pod: Pod;
@@ -230,6 +230,8 @@ export default [
         async steps(t) {
           const { pod } = await t.use(hooked);
           await t.until(pod.event('FailedPreStopHook'));
+          await ended(t, pod);
+          expect(eventsOf(t, pod, 'FailedPreStopHook'), 'those Events, of three hooks').to.have.lengthOf(1);
           expect((await exitOf(t, pod, 'failing')).message).to.equal('told');
         },
       },

@@ -1,7 +1,8 @@
 import type { Spec } from '../../spec/spec.ts';
 import { RUNS_FOLDER, runFolderName } from '../../report/store/files.ts';
 import { MAX_RUNS, type NamedRun } from '../../report/store/grid.ts';
-import { type AgentPair, planRun } from '../../runner/run-plan.ts';
+import type { AgentPair } from '../../runner/agent-pair.ts';
+import { planRun } from '../../runner/run-plan.ts';
 import { agentFrom, type AgentOptions, type RunOptions } from '../options.ts';
 import { type Environment, inSession, type Session, type SessionOptions } from '../../runner/session.ts';
 import { matrixTable } from '../../report/formats/matrix-table.ts';

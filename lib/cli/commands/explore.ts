@@ -7,10 +7,12 @@ import { appendSummary } from '../../report/formats/summary.ts';
 import { printVerdicts } from '../../report/formats/terminal.ts';
 import { REPORT_FILES } from '../../report/store/files.ts';
 import { planAgents, preparePair, withEnvironment } from '../environment.ts';
-import { type AgentOptions, agentsFrom } from '../options.ts';
+import { type AgentOptions, agentsFrom, type WorkloadOptions } from '../options.ts';
 import { exitCodeOf } from '../../judge/verdict/policy.ts';
+import { manifestsFrom } from '../workloads.ts';
+import { shapeOf } from '../../spec/manifests/traits.ts';
 
-type ExploreOptions = AgentOptions & SearchOptions & { resume?: boolean; baseline?: string; summary?: string };
+type ExploreOptions = AgentOptions & SearchOptions & WorkloadOptions & { resume?: boolean; baseline?: string; summary?: string };
 
 export async function explore(options: ExploreOptions): Promise<number> {
   const accepting = options.baseline === undefined ? undefined : readBaseline(options.baseline);
@@ -21,10 +23,14 @@ export async function explore(options: ExploreOptions): Promise<number> {
     );
   if (earlier && options.shard && JSON.stringify(options.shard) !== JSON.stringify(earlier.shard))
     throw new UsageError(`The search in ${options.out} is of another shard. Leave out --shard, or give --out another folder.`);
+  const shapes = (await manifestsFrom(options))?.workloads.map(({ spec }) => shapeOf(spec));
   const asked = agentsFrom(options);
   return withEnvironment(options, { agents: asked, rounds: Infinity }, async (environment) => {
-    const pair = await preparePair(environment.provider, await planAgents(environment, asked), options);
-    const run = await runSearch(environment, pair, { ...options, earlier, accepting }, printVerdicts);
+    const pair = await preparePair(environment.provider, await planAgents(environment, asked), {
+      ...options,
+      workload: undefined,
+    });
+    const run = await runSearch(environment, pair, { ...options, earlier, accepting, shapes }, printVerdicts);
     console.log(`Report: ${resolve(options.out, REPORT_FILES.html)}`);
     if (options.summary !== undefined) await appendSummary(options.summary, [run]);
     return exitCodeOf(run);

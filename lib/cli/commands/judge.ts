@@ -7,7 +7,7 @@ import { printableLine } from '../../report/printable.ts';
 import { renderCopy } from '../../report/render-saved.ts';
 import { ALLURE_FOLDER, jsonOf, REPORT_FILES } from '../../report/store/files.ts';
 import { realPlace } from '../../report/store/saved-files.ts';
-import { exitCodeOf, type Policy } from '../../judge/verdict/policy.ts';
+import { exitCodeOf, isRelative, type Policy } from '../../judge/verdict/policy.ts';
 import { isSameRun, judgeAgain } from '../../judge/verdict/saved.ts';
 import { readOneRun, underInvariants } from './saved.ts';
 
@@ -33,8 +33,8 @@ export async function judge(dirs: string[], options: JudgeOptions): Promise<numb
     throw new UsageError(
       `${options.reference} holds the very run that is judged, and would explain each failure. Name another run.`,
     );
-  if (failOn === 'regression' && !reference && !saved.run.reference)
-    throw new UsageError('--fail-on regression compares with a reference. Name a saved run with --reference.');
+  if (isRelative(failOn) && !reference && !saved.run.reference)
+    throw new UsageError(`--fail-on ${failOn} compares with a reference. Name a saved run with --reference.`);
   const baseline = options.baseline === undefined ? undefined : readBaseline(options.baseline);
   const run = judgeAgain(judged, { strict, failOn, baseline, reference });
 

@@ -15,7 +15,10 @@ export async function latency(options: AgentOptions & SessionOptions & LatencyTe
   const asked = agentsFrom(options);
 
   return withEnvironment(options, { agents: asked }, async (environment) => {
-    const pair = await preparePair(environment.provider, await planAgents(environment, asked), options);
+    const pair = await preparePair(environment.provider, await planAgents(environment, asked), {
+      ...options,
+      workload: undefined,
+    });
     const { runPlan, report } = planLatency(pair, options);
 
     return inSession(environment, options, async (session) => {

@@ -3,7 +3,7 @@ import { UsageError } from '../../errors.ts';
 import type { Plan, PreparedAgent } from '../../node/provider.ts';
 import { isSelector } from '../../providers/existing/nodes.ts';
 import { printVerdicts } from '../../report/formats/terminal.ts';
-import { exitCodeOf, restsOnReference } from '../../judge/verdict/policy.ts';
+import { exitCodeOf, isRelative, restsOnReference } from '../../judge/verdict/policy.ts';
 import type { Run } from '../../judge/results.ts';
 import { chooseSpecs, codeWithoutRerun } from '../choose-specs.ts';
 import { planRun } from '../../runner/run-plan.ts';
@@ -12,6 +12,8 @@ import { agentsFrom, commandLine, type RunOptions } from '../options.ts';
 import { inSession } from '../../runner/session.ts';
 import { withEnvironment, planAgents, prepareAll, preparePair } from '../environment.ts';
 import { runOnNodes } from './columns.ts';
+import { concealingBoth, manifestsFrom } from '../workloads.ts';
+import { workloadSpecs } from '../../spec/manifests/workload-specs.ts';
 
 export async function run(names: string[], given: RunOptions): Promise<number> {
   const liveNode = liveNodeFrom(given);
@@ -23,11 +25,17 @@ export async function run(names: string[], given: RunOptions): Promise<number> {
     // So that a baseline may accept its failures, now or later. A cluster that is kept stays as the failure left it.
     thorough: given.baseline !== undefined || !(given.keep ?? given.gitBisect),
   };
-  if (options.failOn === 'regression' && options.reference === 'none')
+  if (isRelative(options.failOn) && options.reference === 'none')
     throw new UsageError(
-      `--fail-on regression compares with a reference. ${liveNode ? 'An existing cluster has none' : 'Name one with --reference'}.`,
+      `--fail-on ${options.failOn} compares with a reference. ${liveNode ? 'An existing cluster has none' : 'Name one with --reference'}.`,
     );
-  const choice = await chooseSpecs('run', names, options);
+  const manifests = await manifestsFrom(options);
+  const choice = await chooseSpecs(
+    'run',
+    names,
+    options,
+    manifests && { specs: workloadSpecs(manifests, options.realImages), alone: true },
+  );
   const { specs, required, owed, shard, earlier } = choice;
   if (choice.strict) options.strict = true;
   const asked = agentsFrom(options);
@@ -45,7 +53,11 @@ export async function run(names: string[], given: RunOptions): Promise<number> {
       if (earlier && restsOnReference(earlier)) requireReference(earlier, plans[1], given.reference);
       return inSession(environment, options, async (session) => {
         await session.reportUnbegun('run', specs, (words) => commandLine(words, provider.name, options));
-        const plan = planRun(specs, await preparePair(provider, plans, options));
+        const plan = planRun(
+          specs,
+          concealingBoth(await preparePair(provider, plans, options), manifests, options),
+          options.failOn,
+        );
         return exitCodeOf(await session.conclude(session.play({ ...plan, required, owed, shard }), printVerdicts));
       });
     },

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { versionIn } from '../../agent/agent.ts';
+import { type Agent, versionIn } from '../../agent/agent.ts';
 import { shippedProfiles } from '../../agent/profile.ts';
 import { UsageError } from '../../errors.ts';
 import { upgradeScreen } from '../../report/formats/upgrade.ts';
@@ -11,6 +11,12 @@ import { inSession } from '../../runner/session.ts';
 import { skipReason } from '../../spec/needs.ts';
 import { exitCodeOfAll } from '../../judge/verdict/policy.ts';
 import { machineNamed } from '../provider-options.ts';
+import { readBaseline } from '../../report/store/baseline-file.ts';
+import { orRefusal } from '../choose-provider.ts';
+import { concealing, concealingBoth, manifestsFrom } from '../workloads.ts';
+import { IN_PLACE, inPlaceSpecs, workloadSpecs } from '../../spec/manifests/workload-specs.ts';
+import { inPlaceJobs } from '../../runner/in-place.ts';
+import type { Spec } from '../../spec/spec.ts';
 
 type Side = Pick<AgentOptions, 'agent' | 'kubelet' | 'runtime' | 'nodeImage'>;
 
@@ -21,22 +27,45 @@ export async function upgrade(names: string[], given: UpgradeOptions): Promise<n
     ...(given.provider === 'machine' ? machineNamed(given[flag]) : sideFrom(given[flag], given.agent)),
     reference: 'none',
   }));
-  const options = { ...given, ...to!, failOn: 'regression' as const };
-  const { specs } = await chooseSpecs('run', names, options);
-  const agents = [to!, from!].map(agentFrom);
+  const accepting = given.baseline === undefined ? undefined : readBaseline(given.baseline);
+  const options = { ...given, ...to!, failOn: given.failOn ?? ('regression' as const), accepting };
+  const manifests = await manifestsFrom(given);
+  const added = [...(manifests ? workloadSpecs(manifests, given.realImages) : []), ...inPlaceSpecs(manifests, given.realImages)];
+  const chosen = await chooseSpecs('run', names, options, { specs: added, alone: manifests !== undefined });
+  const [inPlace, specs] = [true, false].map((is) => chosen.specs.filter(({ tags }) => tags.includes(IN_PLACE) === is)) as [
+    Spec[],
+    Spec[],
+  ];
+  const agents = [to!, from!].map(agentFrom) as [Agent, Agent];
 
-  return withEnvironment(options, { agents, rounds: specs.length }, async (environment) => {
+  return withEnvironment(options, { agents, rounds: chosen.specs.length }, async (environment) => {
     const { provider, progress } = environment;
+    const sides = ['--from', given.from, '--to', given.to].map((word) => word.replace(/^exec:.*/s, 'exec:COMMAND'));
+    const commandFor = ([, ...words]: string[]): string => commandLine(['upgrade', ...words, ...sides], provider.name, given);
     const plans = await Promise.all(agents.map((agent) => provider.plan(agent)));
     progress.line(`From: ${plans[1]!.label}\nTo: ${plans[0]!.label}`);
     return inSession(environment, options, async (session) => {
-      await session.reportUnbegun('run', specs, (words) => commandLine(words, provider.name, options));
-      const pair = await preparePair(provider, plans, options);
+      await session.reportUnbegun('run', specs, commandFor);
+      const pair = concealingBoth({ ...(await preparePair(provider, plans, options)), commandFor }, manifests, given);
       const [agent, reference] = [pair.agent, pair.reference!];
       if (agent.identity === reference.identity) throw new UsageError(`--from and --to are both ${agent.agent.label}.`);
       // A spec that the old side can run may not drop out unseen.
       const required = specs.filter((spec) => skipReason(spec, reference, provider.name) === undefined).map(({ id }) => id);
-      const playing = session.play({ ...planRun(specs, pair), required });
+      const upgradable =
+        inPlace.length > 0 && provider.prepareInPlace
+          ? await orRefusal(provider.prepareInPlace(agents[1], agents[0]))
+          : undefined;
+      const node =
+        typeof upgradable === 'object'
+          ? concealing(upgradable, manifests, given)
+          : (upgradable ?? 'Only the native provider can upgrade a node in place.');
+      const plan = planRun(specs, pair, options.failOn);
+      const playing = session.play({
+        ...plan,
+        jobs: [...plan.jobs, ...inPlaceJobs(inPlace, node, pair)],
+        required,
+        upgrade: true,
+      });
       return exitCodeOfAll([await session.conclude(playing, (run) => console.log(`\n${upgradeScreen(run)}`))]);
     });
   });

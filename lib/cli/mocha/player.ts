@@ -9,10 +9,11 @@ import { planAgents, preparePair, withEnvironment } from '../environment.ts';
 import { type Environment, inSession } from '../../runner/session.ts';
 import { liveNodeFrom } from '../provider-options.ts';
 import { agentsFrom, type RunOptions } from '../options.ts';
-import { type AgentPair, planRun } from '../../runner/run-plan.ts';
+import type { AgentPair } from '../../runner/agent-pair.ts';
+import { planRun } from '../../runner/run-plan.ts';
 import type { Spec } from '../../spec/spec.ts';
 import { setTimeScale } from '../../time-scale.ts';
-import { outcomeOf } from '../../judge/verdict/policy.ts';
+import { isRelative, outcomeOf } from '../../judge/verdict/policy.ts';
 import type { Settings } from './settings.ts';
 
 /** What `podproof run` does for a list of specs, for specs that come one by one. */
@@ -26,7 +27,9 @@ export async function openPlayer({ options: given, sources }: Settings): Promise
   const liveNode = liveNodeFrom(given);
   if (liveNode && isSelector(liveNode.node)) throw new UsageError('mocha judges one node. Give a name, and not a selector.');
   const options = { ...(liveNode && { reference: 'none' }), ...given };
-  if (options.failOn === 'regression' && options.reference === 'none')
+  if (options.failOn === 'change')
+    throw new UsageError('Changes are found in a run as a whole. Use podproof run --fail-on change.');
+  if (isRelative(options.failOn) && options.reference === 'none')
     throw new UsageError('--fail-on regression compares with a reference, and there is none.');
   const agents = agentsFrom(options);
   setTimeScale(options.timeScale);
@@ -55,7 +58,7 @@ export async function openPlayer({ options: given, sources }: Settings): Promise
 
 function playSpec(environment: Environment, options: RunOptions, pair: AgentPair, spec: Spec): ReturnType<Player['play']> {
   return inSession(environment, { ...options, out: join(options.out, spec.id), share: false }, async (session) => {
-    const run = await session.play(planRun([spec], pair));
+    const run = await session.play({ ...planRun([spec], pair), last: undefined });
     await writeFinalResults(session.folder, run, false);
     // mocha has no place for the reason why a test is pending.
     for (const result of run.results)

@@ -5,6 +5,7 @@ import type { CheckResult } from '../results.ts';
 import { OTHER_CAUSE } from './causes.ts';
 import type { Played, RoundOutcome, SpecTerms } from './inputs.ts';
 import { assess } from './round.ts';
+import { knownChecks } from './known.ts';
 
 /** One round of the reference, or all of a saved run. Without `isWhole` a check that held in it is no evidence. */
 export interface Counterpart {
@@ -59,7 +60,11 @@ export function regressionsOf(
 
 /** The checks that fail on the reference, and hold in each of the agent's rounds. */
 export function fixesOf(spec: SpecTerms, { agent, reference }: Played): string[] {
-  const failed = new Set(reference.flatMap((outcome) => assess(spec, outcome).violations));
+  // Another spec's known bug breaks an invariant only in some rounds. Whether it is fixed is for that spec to say.
+  const isOthers = (outcome: RoundOutcome, id: string): boolean =>
+    knownChecks(spec, outcome).includes(id) &&
+    assess(spec, outcome).checks.some((check) => check.id === id && !check.causes?.includes(spec.id));
+  const failed = new Set(reference.flatMap((outcome) => assess(spec, outcome).violations.filter((id) => !isOthers(outcome, id))));
   const holds = (ours: Counterpart, id: string): boolean => wasJudged(ours, id) && !failedIds(ours.checks).includes(id);
   return [...failed].filter((id) => agent.every((outcome) => holds(counterpartOf(spec, outcome), id)));
 }

@@ -47,12 +47,30 @@ export function mergeShards(plan: string[][], shards: (Run | undefined)[]): Run 
     timeScale: max(runs, ({ timeScale }) => timeScale),
     required: runs.flatMap(({ required = [] }) => required),
     results,
+    ...(runs.some(({ changes }) => changes) && mergeChanges(runs)),
     ...(runs[0]!.search && mergeSearches(runs, results)),
   };
 }
 
 function missing(spec: string, reason: string): SpecResult {
   return { ...BLANK_RESULT, spec, title: spec, verdict: 'inconclusive', reason };
+}
+
+function mergeChanges(runs: Run[]): Pick<Run, 'changes' | 'compared'> {
+  const parts = runs.flatMap(({ compared }) => compared ?? []);
+  const fields = (kind: 'varied' | 'unsure'): string[] => [...new Set(parts.flatMap((part) => part[kind]))];
+  return {
+    changes: groups(
+      runs.flatMap(({ changes = [] }) => changes),
+      ({ field }) => field,
+    ).map(([, all]) => ({ ...all[0]!, pods: all.flatMap(({ pods }) => pods) })),
+    compared: {
+      pods: sum(parts, ({ pods }) => pods),
+      outOf: sum(parts, ({ outOf }) => outOf),
+      varied: fields('varied'),
+      unsure: fields('unsure'),
+    },
+  };
 }
 
 /** Two shards of a search may come upon the same finding. The worse of them stands for both. */

@@ -2,6 +2,7 @@ import type { Violation } from '../invariants/invariants.ts';
 import type { Sighting } from '../../recording/signature.ts';
 import type { AgentReport, CheckResult, Round, Samples, SpecResult } from '../results.ts';
 import type { Upgrade } from './remedy.ts';
+import type { PodAccount } from '../changes/accounts.ts';
 
 /** What a verdict needs to know of a spec. */
 export interface SpecTerms extends Pick<SpecResult, 'title' | 'story' | 'symptom' | 'upstream' | 'remedy'> {
@@ -32,6 +33,8 @@ export interface Observations {
   undecided?: Violation[];
   /** The pods that the spec says its bug keeps on the node. */
   excused?: string[];
+  /** Of each pod, where the round was asked for that. */
+  accounts?: PodAccount[];
   samples: Samples;
   /** Names of samples that lack a moment which never came, and so would understate the time. */
   partialSamples: string[];

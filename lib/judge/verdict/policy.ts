@@ -7,17 +7,22 @@ export const VERDICTS_WORST_FIRST: readonly Verdict[] = ['fail', 'inconclusive',
 /** The flags that decide what a verdict counts as. */
 export type Policy = Pick<Run, 'strict' | 'failOn'>;
 
+/** Whether only what differs from the reference counts. */
+export function isRelative(failOn: Policy['failOn']): boolean {
+  return failOn === 'regression' || failOn === 'change';
+}
+
 /** What a result counts as. Under `prove`, the failure that a side should give is a pass, and a pass in its place is a fail. */
 export function outcomeOf({ verdict, proof, regressions, baseline }: SpecResult, { strict, failOn }: Policy = {}): Verdict {
   if (proof?.holds) return 'pass';
   if (baseline?.standing) return baseline.standing === 'accepted' ? 'known' : 'inconclusive';
   // A node that does not start can be judged on nothing, but where the reference starts, that is a regression.
-  if (verdict === 'inconclusive' && failOn === 'regression' && regressions?.length) return 'fail';
+  if (verdict === 'inconclusive' && isRelative(failOn) && regressions?.length) return 'fail';
   if (verdict === 'skipped' || verdict === 'inconclusive') return verdict;
   if (baseline?.expired.length || baseline?.fresh) return 'fail';
   if (proof) return 'fail';
   if (verdict === 'pass') return verdict;
-  if (failOn !== 'regression') return strict ? 'fail' : verdict;
+  if (!isRelative(failOn)) return strict ? 'fail' : verdict;
   if (!regressions) return 'inconclusive';
   if (regressions.some((id) => !baseline?.accepted.includes(id))) return 'fail';
   // Beside an accepted regression, nothing is known of what the reference does with the other failures.
@@ -60,7 +65,8 @@ export interface Unsettled {
 
 export function unsettledIn(run: Run): Unsettled {
   const unsettled = run.results.filter((result) => ['fail', 'inconclusive'].includes(outcomeOf(result, run)));
-  const owed = [...new Set(unsettled.map(({ spec }) => spec))];
+  const ofAll = run.results.filter((result) => ran(result) && !result.of).map(({ spec }) => spec);
+  const owed = [...new Set(unsettled.flatMap(({ spec, of = [spec] }) => (of.length > 0 ? of : ofAll)))];
   return {
     owed,
     missed: missedSpecs(run).filter((spec) => !owed.includes(spec)),

@@ -52,7 +52,7 @@ function adviceOf({ program, to, backports = [], advice }: Upgrade, from?: SemVe
 }
 
 /** A program that gave no version may be any release. */
-function isAhead(upgrade: Upgrade, agent: AgentReport): boolean {
+export function isAhead(upgrade: Upgrade, agent: AgentReport): boolean {
   return (upgrade.program !== 'containerd' || agent.runtime.name === 'containerd') && !hasFix(upgrade, agent);
 }
 

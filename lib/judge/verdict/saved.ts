@@ -10,7 +10,8 @@ import { causesOf, invariantChecks } from './causes.ts';
 import type { RoundOutcome, SpecTerms } from './inputs.ts';
 import { knownChecks } from './known.ts';
 import { worstOfEach } from './round.ts';
-import { exitCodeOf, exitCodeOfAll, type Policy } from './policy.ts';
+import { exitCodeOf, exitCodeOfAll, isRelative, type Policy } from './policy.ts';
+import { COMPARISON, underChangeGate } from '../changes/result.ts';
 
 export interface Terms extends Policy {
   baseline?: Baseline;
@@ -20,7 +21,7 @@ export interface Terms extends Policy {
 
 /** What counted against the run still does, unless the terms have a baseline or `--fail-on regression` that says otherwise. */
 export function judgeAgain(run: Run, terms: Terms): Run {
-  const candidates = [terms.failOn, terms.failOn === 'regression' ? terms.failOn : run.failOn].map((failOn) =>
+  const candidates = [terms.failOn, isRelative(terms.failOn) ? terms.failOn : run.failOn].map((failOn) =>
     onTerms(run, { ...terms, failOn, strict: run.strict === true || terms.strict }),
   );
   return candidates.find((each) => exitCodeOf(each) === exitCodeOfAll(candidates))!;
@@ -39,10 +40,13 @@ export function isSameRun(run: Run, other: Run): boolean {
   return common.length > 0 && common.every((spec) => ours.get(spec) === theirs.get(spec));
 }
 
-function onTerms(run: Run, { strict, failOn, baseline, reference }: Terms): Run {
+function onTerms(saved: Run, { strict, failOn, baseline, reference }: Terms): Run {
+  // Nothing of another run can be played again, so no change is known against it.
+  const run = reference ? { ...saved, changes: undefined, compared: undefined } : saved;
   const theirs = new Map(reference?.results.map((result) => [result.spec, result]));
   const isOwnReference = run.agent !== null && JSON.stringify(run.agent) === JSON.stringify(run.reference);
-  const results = run.results.map((result) => {
+  const results = (failOn === 'change' ? underChangeGate(run) : run.results).map((result) => {
+    if (result.spec === COMPARISON) return result;
     if (reference) return againstSaved(result, theirs.get(result.spec));
     return isOwnReference && result.verdict === 'fail' ? { ...result, regressions: undefined } : result;
   });

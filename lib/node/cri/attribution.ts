@@ -1,6 +1,6 @@
 import QuickLRU from 'quick-lru';
 import { POD_UID_LABEL, podOfLabels, type Codec, type Labels } from './codec.ts';
-import { SERVED } from '../names.ts';
+import { SERVED, WITHHELD } from '../names.ts';
 import type { CriCall, CriConfig, CriOutcome, CriPod } from '../../recording/cri.ts';
 
 /** What a call is about. */
@@ -102,6 +102,12 @@ export class Attribution {
         const { sandboxId, config, sandboxConfig } = codec.decode('CreateContainerRequest', bytes);
         this.#learnSandbox(sandboxId, sandboxConfig?.metadata);
         const resources = config?.linux?.resources ?? undefined;
+        const isWithheld = config?.env.some(({ name }) => name === WITHHELD);
+        const withheld = isWithheld && {
+          command: undefined,
+          args: undefined,
+          env: config!.env.map(({ name }) => ({ name, value: 'withheld' })),
+        };
         const serves = config?.command.some((word) => word.includes(SERVED));
         const serverLog = serves ? `${sandboxConfig?.logDirectory}/${config!.logPath}` : undefined;
         return {
@@ -110,7 +116,7 @@ export class Attribution {
           image: config?.image?.image,
           resources,
           serverLog,
-          config: settingsOf({ ...config, linux: undefined, security: config?.linux?.security }),
+          config: settingsOf({ ...config, ...withheld, linux: undefined, security: config?.linux?.security }),
         };
       }
       case 'UpdateContainerResources': {

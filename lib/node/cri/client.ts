@@ -23,6 +23,7 @@ export interface CriClient {
   removeImage(idOrName: string): Promise<void>;
   pullImage(name: string): Promise<void>;
   stopSandbox(id: string): Promise<void>;
+  killContainer(id: string): Promise<void>;
   removeContainer(id: string): Promise<void>;
   close(): void;
 }
@@ -119,6 +120,7 @@ export function connectCri(codec: Codec, socket: string, { deadlineMs = DEADLINE
     removeImage: (image) => command('RemoveImage', codec.encode('ImageRef', { image: { image } })),
     pullImage: (image) => command('PullImage', codec.encode('ImageRef', { image: { image } })),
     stopSandbox: (sandboxId) => command('StopPodSandbox', codec.encode('SandboxRef', { sandboxId })),
+    killContainer: (containerId) => command('StopContainer', codec.encode('StopContainerRequest', { containerId, timeout: 0 })),
     removeContainer: (containerId) => command('RemoveContainer', codec.encode('ContainerRef', { containerId })),
     close: () => channel.close(),
   };

@@ -27,6 +27,7 @@ export interface Messages {
       metadata: Named;
       image: ImageSpec;
       command: string[];
+      env: { name: string; value: string }[];
       logPath: string;
       linux: { resources: CriResources | null; security?: object | null } | null;
     } | null;

@@ -137,6 +137,7 @@ export function outpostFunctions({ record, keep, peer }: Host) {
     pullImage: (name: string): Promise<unknown> => cri.pullImage(name),
     removeImage: (id: string): Promise<unknown> => cri.removeImage(id),
     stopSandbox: (id: string): Promise<unknown> => cri.stopSandbox(id),
+    killContainer: (id: string): Promise<unknown> => cri.killContainer(id),
     removeContainer: (id: string): Promise<unknown> => cri.removeContainer(id),
 
     async startProxy(listen: string, upstream: string): Promise<void> {

@@ -95,7 +95,7 @@ function outOfReach(name: string): Node {
     ...{ run: refuse, readFile: refuse, look: refuse, writeFile: refuse, removeFile: refuse },
     runtime: {
       ...{ inventory: refuse, loadImage: refuse, pullImage: refuse, pinImage: refuse, removeImage: refuse },
-      ...{ removeSandboxAlone: refuse, stopSandbox: refuse, removeContainer: refuse },
+      ...{ removeSandboxAlone: refuse, stopSandbox: refuse, killContainer: refuse, removeContainer: refuse },
     },
     proxy: { addRule: refuse, removeRule: refuse },
     ...wholeNodeRefused(refuse),

@@ -121,6 +121,18 @@ export class NativeCluster implements Cluster {
     const apiServer = { path: API_SOCKET };
     const script = agent.config?.script;
     const apiKeys = (): Promise<ApiKeys> => Promise.resolve(apiKeysOf(controlPlane.credentials));
+    const upgrade = async (): Promise<void> => {
+      const { services } = await nodeContents(agent.next!, configured, controlPlane.credentials, name);
+      await outpost.setCommand('kubelet', services.kubelet!);
+      // containerd finds its shims on the PATH.
+      await outpost.setCommand('runtime', [
+        'sh',
+        '-c',
+        'PATH=$0:$PATH exec "$@"',
+        agent.next!.binDirs.join(':'),
+        ...services.runtime!,
+      ]);
+    };
     return {
       node: await setUpNode(
         {
@@ -131,6 +143,7 @@ export class NativeCluster implements Cluster {
           apiServer,
           apiKeys,
           kubelet: agent.kubelet.path,
+          upgrade: agent.next && upgrade,
           outpost,
           tools,
           images,

@@ -131,7 +131,7 @@ export async function removeNative(state: StateFolder): Promise<void> {
 async function programPaths(agent: NativeAgent): Promise<string[]> {
   const files = [agent.kubelet.path, agent.runtime.path, process.execPath];
   const paths = [...agent.binDirs, agent.cniPlugins, ...files, ...(await Promise.all(files.map((path) => realpath(path))))];
-  return paths.flatMap((path) => [dirname(path), path]);
+  return [...paths.flatMap((path) => [dirname(path), path]), ...(agent.next ? await programPaths(agent.next) : [])];
 }
 
 /** Of the user's own environment, with its proxies and credentials, only PATH reaches the node, for their wrappers' sake. */

@@ -21,6 +21,8 @@ export interface NativeAgent {
   cniPlugins: string;
   /** Folders for the node's PATH. */
   binDirs: string[];
+  /** The programs that take the place of these, in an upgrade in place. */
+  next?: NativeAgent;
 }
 
 /** Docker 20.10 was released beside this containerd. */

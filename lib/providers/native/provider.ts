@@ -5,9 +5,9 @@ import { HOST_ARCHITECTURE } from '../../agent/programs/catalogue.ts';
 import type { Programs } from '../../agent/programs/types.ts';
 import { CGROUP_V1_NOTE } from '../../agent/notes.ts';
 import { resolveAgent, type ResolvedAgent } from '../../agent/resolve.ts';
-import { minorOf } from '../../agent/versions.ts';
+import { minorOf, requireSupportedSkew } from '../../agent/versions.ts';
 import { UsageError } from '../../errors.ts';
-import type { Plan, Provider, PreparedAgent } from '../../node/provider.ts';
+import type { Provider, PreparedAgent } from '../../node/provider.ts';
 import { mayUseSystemd } from '../config/cgroup-driver.ts';
 import { requireUsable } from '../config/containerd-limits.ts';
 import { gatesOff } from '../config/kubelet-config.ts';
@@ -32,7 +32,7 @@ const SPARE_CONTROL_PLANES = 2;
 export function nativeProvider(programs: Programs, { keep, rounds }: Demand = {}): Provider {
   const perCore = keep || rounds === undefined ? CLUSTERS_PER_CORE : NODES_PER_CORE;
   const controlPlanes = new ClusterPool<ControlPlane>(keep ? 1 : MAX_NODES, SPARE_CONTROL_PLANES);
-  return {
+  const provider: Provider = {
     name: 'native',
     defaultJobs: Math.max(
       1,
@@ -47,18 +47,8 @@ export function nativeProvider(programs: Programs, { keep, rounds }: Demand = {}
       await requireRoom();
     },
 
-    async plan(asked: Agent): Promise<Plan> {
-      if (asked.nodeImage !== undefined)
-        throw new UsageError('A node image is for the kind provider. Leave out --node-image, or use --provider kind.');
-      const agent = await resolveAgent(asked, programs);
-      if (cgroupVersion() === 2 && minorOf(agent.kubelet.version) < 19) {
-        throw new UsageError(
-          `Kubelet ${agent.kubelet.version} cannot run on cgroup v2, which this machine has. Choose 1.19 or later.`,
-        );
-      }
-      if (mayUseSystemd(agent.config)) await requireSystemd(agent.runtime.name);
-      if (agent.config?.containerd) requireUsable(agent.config.containerd, agent.runtime, agent.config);
-      await requireCompanions(agent);
+    async plan(asked) {
+      const agent = await resolveNative(asked, programs);
       const releases = await releasesFor(agent, programs);
       return {
         label: agent.label,
@@ -67,8 +57,61 @@ export function nativeProvider(programs: Programs, { keep, rounds }: Demand = {}
       };
     },
 
+    async planReference(asked) {
+      const stock = await stockFor(asked, programs);
+      const plan = await provider.plan(stock ?? {});
+      return stock ? { ...plan, prepare: async () => ({ ...(await plan.prepare()), matchesAgent: true }) } : plan;
+    },
+
+    async prepareInPlace(from, to) {
+      const [old, next] = (await Promise.all([from, to].map((each) => resolveNative(each, programs)))) as [
+        ResolvedAgent,
+        ResolvedAgent,
+      ];
+      if (old.runtime.name !== next.runtime.name)
+        throw new UsageError(`${old.runtime.name} cannot hand its pods to ${next.runtime.name}.`);
+      // The control plane is upgraded first.
+      const { controlPlane } = minorOf(old.kubelet.version) > minorOf(next.kubelet.version) ? old : next;
+      for (const { kubelet } of [old, next]) requireSupportedSkew(kubelet.version, controlPlane.version);
+      const [before, after] = (await Promise.all(
+        [old, next].map(async (each) =>
+          installAgent({ ...each, controlPlane }, await releasesFor({ ...each, controlPlane }, programs), programs),
+        ),
+      )) as [NativeAgent, NativeAgent];
+      return prepareColumn(
+        old,
+        { ...before, allowsCgroupV1: before.allowsCgroupV1 || after.allowsCgroupV1, next: after },
+        controlPlanes,
+      );
+    },
+
     close: () => controlPlanes.close(),
   };
+  return provider;
+}
+
+async function resolveNative(asked: Agent, programs: Programs): Promise<ResolvedAgent> {
+  if (asked.nodeImage !== undefined)
+    throw new UsageError('A node image is for the kind provider. Leave out --node-image, or use --provider kind.');
+  const agent = await resolveAgent(asked, programs);
+  if (cgroupVersion() === 2 && minorOf(agent.kubelet.version) < 19)
+    throw new UsageError(
+      `Kubelet ${agent.kubelet.version} cannot run on cgroup v2, which this machine has. Choose 1.19 or later.`,
+    );
+  if (mayUseSystemd(agent.config)) await requireSystemd(agent.runtime.name);
+  if (agent.config?.containerd) requireUsable(agent.config.containerd, agent.runtime, agent.config);
+  await requireCompanions(agent);
+  return agent;
+}
+
+/** For a kubelet of the user's own, the release that it was built from, or the nearest of its minor. Undefined if the default will do. */
+async function stockFor(asked: Agent, programs: Programs): Promise<Agent | undefined> {
+  if (!asked.kubelet || !('path' in asked.kubelet)) return undefined;
+  const [{ kubelet, runtime }, usual] = await Promise.all([resolveAgent(asked, programs), resolveAgent({}, programs)]);
+  const isOfItsMinor = minorOf(kubelet.release.version) === minorOf(kubelet.version);
+  const ofRuntime = asked.runtime && !('path' in asked.runtime) ? asked.runtime : undefined;
+  const isUsual = kubelet.release.version === usual.kubelet.version && (!ofRuntime || runtime.version === usual.runtime.version);
+  return isUsual || !isOfItsMinor ? undefined : { kubelet: { version: kubelet.release.version }, runtime: ofRuntime };
 }
 
 async function prepareColumn(

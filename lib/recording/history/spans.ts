@@ -14,7 +14,15 @@ export interface FaultSpan extends Span {
 }
 
 /** These are over once they have landed, and have nothing to undo. */
-const OVER_AT_ONCE = ['stop-sandbox', 'remove-sandbox', 'prune-container', 'kill-shim', 'lose-file', 'change-kubelet'];
+const OVER_AT_ONCE = [
+  'stop-sandbox',
+  'remove-sandbox',
+  'prune-container',
+  'kill-shim',
+  'lose-file',
+  'change-kubelet',
+  'kill-container',
+];
 
 /** A kubelet that lost the API server tries again after a back-off, which doubles up to 30 s and has as much again in jitter. */
 const LONGEST_RECONNECT_MS = 60_000;

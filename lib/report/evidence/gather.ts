@@ -1,5 +1,7 @@
 import { posix } from 'node:path';
 import { sum } from 'd3-array';
+import QuickLRU from 'quick-lru';
+import { BLANK_RESULT } from '../../judge/verdict/account.ts';
 import { podNameOf, uidOnNode } from '../../recording/moments/pod-moments.ts';
 import { type SplitDeletion, splitDeletions } from '../../recording/phases.ts';
 import { messageOf, UsageError } from '../../errors.ts';
@@ -7,7 +9,7 @@ import type { Entry } from '../../recording/entry.ts';
 import { readRecording } from '../../recording/file.ts';
 import { endOf, entriesOf } from '../../recording/recording.ts';
 import { VERDICTS_WORST_FIRST } from '../../judge/verdict/policy.ts';
-import type { Round, Run, SpecResult } from '../../judge/results.ts';
+import type { Change, Round, Run, SpecResult } from '../../judge/results.ts';
 import { roundNumber, unmetChecks } from '../wording.ts';
 import { apiMarks } from './api-marks.ts';
 import { callMarks } from './call-marks.ts';
@@ -18,6 +20,7 @@ import { firstStep, landmarksOf, focusOf } from './focus.ts';
 
 /** A node full of pods makes about 3,000. */
 export const MAX_MARKS = 5000;
+const MAX_DRAWN_CHANGES = 50;
 const LOGS = ['kubelet.log', 'runtime.log'];
 
 export interface DrawnRound {
@@ -42,23 +45,29 @@ export interface SpecEvidence extends Record<Round['side'], SideEvidence> {
   problems: string[];
 }
 
-export type Evidence = Map<SpecResult, SpecEvidence>;
+export type Evidence = Map<SpecResult | Change, SpecEvidence>;
 
 /** Where a file of the run is, or undefined if it is missing. */
 export type Locate = (path: string) => string | undefined;
 
 /** Reads one recording at a time, and keeps only what the page shows. */
-export async function gatherEvidence({ results }: Pick<Run, 'results'>, locate: Locate): Promise<Evidence> {
+export async function gatherEvidence(
+  { results, changes = [] }: Pick<Run, 'results' | 'changes'>,
+  locate: Locate,
+): Promise<Evidence> {
   const evidence: Evidence = new Map();
-  for (const result of results) {
+  const recordings = new QuickLRU<string, Promise<Entry[]>>({ maxSize: 2 });
+  const read = (path: string): Promise<Entry[]> => recordings.get(path) ?? recordings.set(path, readRecording(path)).get(path)!;
+  for (const subject of [...results, ...changes.slice(0, MAX_DRAWN_CHANGES)]) {
+    const result = 'example' in subject ? exampleOf(subject) : subject;
     const found: SpecEvidence = { agent: { deletions: [] }, reference: { deletions: [] }, problems: [] };
     const drawn = [worstRound(result, 'agent'), worstRound(result, 'reference')];
     for (const round of result.rounds) {
       const path = round.recording && locate(round.recording);
       // Dozens of cases have one recording, so it is drawn only for those that did not pass.
-      if (!path || (round.pods && round.verdict === 'pass')) continue;
+      if (!path || (round.pods && result.rounds.every(({ verdict }) => verdict === 'pass'))) continue;
       try {
-        const entries = ofCase(await readRecording(path), result, round);
+        const entries = ofCase(await read(path), result, round);
         const side = found[round.side];
         side.deletions = side.deletions.concat(splitDeletions(entries));
         if (drawn.includes(round)) side.drawn = await draw(asJudged(entries, result), result, round, locate);
@@ -66,9 +75,17 @@ export async function gatherEvidence({ results }: Pick<Run, 'results'>, locate: 
         found.problems.push(error instanceof UsageError ? error.message : `Cannot draw ${path}: ${messageOf(error)}.`);
       }
     }
-    evidence.set(result, found);
+    evidence.set(subject, found);
   }
   return evidence;
+}
+
+/** The pod that stands for a change, as if it were a case that had failed. */
+export function exampleOf({ example }: Change): SpecResult {
+  const rounds = (['agent', 'reference'] as const).map((side): Round => {
+    return { side, verdict: 'fail', durationMs: 0, pods: [example[side].pod], recording: example[side].recording, logs: [] };
+  });
+  return { ...BLANK_RESULT, spec: example.spec, verdict: 'pass', rounds };
 }
 
 function ofCase(entries: Entry[], { checks }: SpecResult, { pods }: Round): Entry[] {
@@ -101,7 +118,10 @@ async function draw(entries: Entry[], result: SpecResult, round: Round, locate: 
     marksLeftOut: all.length - marks.length,
     span: [firstStep(entries), end],
     landmarks: landmarksOf(entries),
-    log: round.side === 'agent' && round.verdict !== 'pass' ? await logOf(entries, result, round, locate) : undefined,
+    log:
+      round.side === 'agent' && round.verdict !== 'pass' && round.logs.length > 0
+        ? await logOf(entries, result, round, locate)
+        : undefined,
   };
 }
 

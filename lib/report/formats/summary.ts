@@ -1,13 +1,15 @@
 import { appendFile, mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { messageOf, UsageError } from '../../errors.ts';
-import { changesOf, notJudged } from '../remarks.ts';
+import { departuresOf, notJudged } from '../remarks.ts';
 import { headlineOf, headlineOfAll } from '../headline.ts';
 import { outcomeOf } from '../../judge/verdict/policy.ts';
 import type { Run, SpecResult } from '../../judge/results.ts';
 import { foldedGridOf } from '../store/grid.ts';
 import { printable, printableLine } from '../printable.ts';
 import { comparisonLabel, duration, explanationText, nameOf, outcomeLabel, SYMBOLS, titleOf } from '../wording.ts';
+import { changeLines, changesHeading, workloadLines } from '../changes.ts';
+import { upgradeScreen } from './upgrade.ts';
 
 /** GitHub drops a step's whole summary when it is over 1 MiB, and the step may write more than this. */
 export const MAX_SUMMARY_BYTES = 512 * 1024;
@@ -38,7 +40,15 @@ export function markdownSummary(runs: Run[], unread: Unread = { problems: [], ru
     `## podproof: ${only ? escaped(headlineOf(only)) : headlineOfAll(runs, unread.runs)}`,
     ...(unread.problems.length > 0 ? [`**Not read**\n\n${fenced(unread.problems.join('\n'))}`] : []),
     ...(only
-      ? [agents(only), ...changesOf(only).map(escaped), notJudgedBlock(only), resultTable(only)]
+      ? [
+          agents(only),
+          only.upgrade ? fenced(upgradeScreen(only)) : '',
+          ...departuresOf(only).map(escaped),
+          only.upgrade ? '' : changesBlock(only),
+          linesBlock('Workloads', workloadLines(only)),
+          linesBlock('Not judged', notJudged(only)),
+          resultTable(only),
+        ]
       : [gridTable(runs), runList(runs)]),
     ...runs.flatMap((run) =>
       run.results.filter((result) => outcomeOf(result) !== 'pass' || result.news).map((result) => explanation(run, result)),
@@ -60,9 +70,13 @@ function agents({ agent, reference, provider, durationMs }: Run): string {
   );
 }
 
-function notJudgedBlock(run: Run): string {
-  const lines = notJudged(run).map(printableLine);
-  return lines.length > 0 ? `**Not judged**\n\n${fenced(lines.join('\n'))}` : '';
+function linesBlock(heading: string, lines: string[]): string {
+  return lines.length > 0 ? `**${heading}**\n\n${fenced(lines.map(printableLine).join('\n'))}` : '';
+}
+
+function changesBlock(run: Run): string {
+  const heading = changesHeading(run);
+  return heading ? linesBlock(heading, changeLines(run)) || `${heading}.` : '';
 }
 
 function resultTable(run: Run): string {

@@ -1,7 +1,7 @@
 import Table from 'cli-table3';
 import { groups } from 'd3-array';
 import picocolors from 'picocolors';
-import { changesOf, notJudged } from '../remarks.ts';
+import { departuresOf, notJudged } from '../remarks.ts';
 import { headlineOf } from '../headline.ts';
 import { outcomeOf } from '../../judge/verdict/policy.ts';
 import type { Run, SpecResult } from '../../judge/results.ts';
@@ -16,6 +16,7 @@ import {
   repeatsOf,
   SYMBOLS,
 } from '../wording.ts';
+import { changeLines, changesHeading, workloadLines } from '../changes.ts';
 
 type Colours = ReturnType<typeof picocolors.createColors>;
 
@@ -48,9 +49,14 @@ export function verdictTable(run: Run, { colour }: { colour: boolean }): string 
     ...explained
       .filter((result) => ![...unplayed, ...quiet, ...accepted].includes(result))
       .map((result) => explanation([result], colours)),
-    ...changesOf(run).map(printableLine),
+    ...block(colours.bold('Workloads:'), workloadLines(run)),
+    ...changesBlock(run, colours),
+    ...departuresOf(run).map(printableLine),
     ...(run.agent?.configuration ? [configurationSummary(run.agent.configuration)] : []),
-    ...notJudgedBlock(run, colours),
+    ...block(
+      colours.bold('Not judged:'),
+      notJudged(run).map((line) => `- ${line}`),
+    ),
     colours.bold(printableLine(headlineOf(run))),
   ].join('\n\n');
 }
@@ -89,9 +95,14 @@ function isUnplayed({ verdict, checks, faults }: SpecResult): boolean {
   return verdict === 'inconclusive' && checks.length === 0 && faults.length === 0;
 }
 
-function notJudgedBlock(run: Run, colours: Colours): string[] {
-  const lines = notJudged(run).map((line) => `  - ${printableLine(line)}`);
-  return lines.length > 0 ? [[colours.bold('Not judged:'), ...lines].join('\n')] : [];
+function block(heading: string, lines: string[]): string[] {
+  return lines.length > 0 ? [[heading, ...lines.map((line) => `  ${printableLine(line)}`)].join('\n')] : [];
+}
+
+function changesBlock(run: Run, colours: Colours): string[] {
+  const heading = changesHeading(run);
+  if (!heading) return [];
+  return run.changes!.length > 0 ? block(colours.bold(`${heading}:`), changeLines(run)) : [`${heading}.`];
 }
 
 function knownLine(known: SpecResult[], colours: Colours): string {

@@ -1,6 +1,6 @@
 import { bySpec } from '../../judge/result-queries.ts';
 import { headlineOf } from '../headline.ts';
-import { outcomeOf, VERDICTS_WORST_FIRST } from '../../judge/verdict/policy.ts';
+import { isRelative, outcomeOf, VERDICTS_WORST_FIRST } from '../../judge/verdict/policy.ts';
 import type { Run, SpecResult } from '../../judge/results.ts';
 import { type Evidence, gatherEvidence, type Locate } from '../evidence/gather.ts';
 import { REPORT_FILES } from '../store/files.ts';
@@ -8,12 +8,14 @@ import { comparisonLabel, duration, summaryOf } from '../wording.ts';
 import { htmlDocument, pageScript, styleSheet } from './document.ts';
 import { filterForm, searchText } from './filter-form.ts';
 import { type Content, html, type Markup } from './markup.ts';
-import { changesOf, notJudged } from '../remarks.ts';
+import { departuresOf, notJudged } from '../remarks.ts';
 import { agentCard, fileLink, outcomeBadge, table } from './parts.ts';
 import { searchMap } from './search-map.ts';
 import { sidesOf } from './sides.ts';
 import { specSection } from './spec-section.ts';
 import { upstreamBugs, upstreamBugsLink } from './upstream-bugs.ts';
+import { changesSection, workloadsSection } from './changes.ts';
+import { upgradeHeader, upgradeHeadline, upgradeSections } from './upgrade-page.ts';
 
 interface Entry {
   result: SpecResult;
@@ -39,10 +41,14 @@ export function htmlReport(run: Run, has: (path: string) => boolean = () => true
     const sides = drawings ? sidesOf(run, result, ofSpec.get(result.spec)!, drawings.evidence) : [];
     return specSection(result, { anchor, has, sides, policy: run, problems: drawings?.evidence.get(result)?.problems ?? [] });
   });
+  const { evidence } = drawings ?? {};
+  const all = [drawings && filterForm(run), overview(run, entries, evidence)];
   return htmlDocument(
-    headlineOf(run),
-    header(run, has),
-    [drawings && filterForm(run), overview(run, entries, drawings?.evidence), upstreamBugs(run), searchMap(run), sections],
+    run.upgrade ? upgradeHeadline(run) : headlineOf(run),
+    run.upgrade ? upgradeHeader(run, byline(run)) : header(run, has),
+    run.upgrade
+      ? [upgradeSections(run, evidence), all, sections]
+      : [workloadsSection(run), changesSection(run, evidence), all, upstreamBugs(run), searchMap(run), sections],
     { script: drawings?.script, style: run.search && styleSheet('grid.css') },
   );
 }
@@ -60,14 +66,18 @@ export function failuresFirst(results: SpecResult[]): Entry[] {
   return entries.sort((a, b) => rank(a.result) - rank(b.result));
 }
 
+function byline(run: Run): Markup {
+  return html`<p class="quiet">
+      <strong>podproof ${run.upgrade ? 'upgrade' : run.command}${run.strict && ' --strict'}${isRelative(run.failOn) && ` --fail-on ${run.failOn}`}</strong> · ${run.provider} provider ·
+      <time datetime="${run.startedAt}">${run.startedAt.slice(0, 16).replace('T', ' ')} UTC</time> · ${duration(run.durationMs)}
+    </p>`;
+}
+
 function header(run: Run, has: (path: string) => boolean): Markup {
   return html`<header>
-    <p class="quiet">
-      <strong>podproof ${run.command}${run.strict && ' --strict'}${run.failOn === 'regression' && ' --fail-on regression'}</strong> · ${run.provider} provider ·
-      <time datetime="${run.startedAt}">${run.startedAt.slice(0, 16).replace('T', ' ')} UTC</time> · ${duration(run.durationMs)}
-    </p>
+    ${byline(run)}
     <h1>${headlineOf(run)}</h1>
-    ${changesOf(run).map((line) => html`<p>${line}</p>`)}
+    ${departuresOf(run).map((line) => html`<p>${line}</p>`)}
     ${notJudgedList(run)}
     ${upstreamBugsLink(run)}
     <nav class="files" aria-label="Other formats">

@@ -26,6 +26,10 @@ export function table(columns: string[], rows: Content[][]): Content {
   return rows.length > 0 && html`<table><thead><tr>${head}</tr></thead><tbody>${rows.map(row)}</tbody></table>`;
 }
 
+export function list(items: Content[]): Content {
+  return items.length > 0 && html`<ul>${items.map((item) => html`<li>${item}</li>`)}</ul>`;
+}
+
 /** The page's script draws it in this place. */
 export function figure(data: Figure): Markup {
   return html`<div class="figure">${jsonScript(data)}<noscript>This figure needs JavaScript.</noscript></div>`;

@@ -1,4 +1,4 @@
-import type { Run, SpecResult } from '../../judge/results.ts';
+import type { Change, Run, SpecResult } from '../../judge/results.ts';
 import type { Evidence, SideEvidence } from '../evidence/gather.ts';
 
 export interface Side extends SideEvidence {
@@ -11,12 +11,13 @@ export interface Side extends SideEvidence {
 const WITHOUT_THE_BUG = { affected: 'fixed', injected: 'control' } as Record<string, string | undefined>;
 
 /** A result's own side, and then the one to hold it against: the reference, or the other half of its proof. */
-export function sidesOf(run: Run, result: SpecResult, ofItsSpec: SpecResult[], evidence: Evidence): Side[] {
+export function sidesOf(run: Run, result: SpecResult | Change, ofItsSpec: SpecResult[], evidence: Evidence): Side[] {
   const side = (name: string, label: string | undefined, found?: SideEvidence): Side[] =>
     found?.drawn ? [{ ...found, name, title: label ? `${name}: ${label}` : name }] : [];
   const own = evidence.get(result);
-  if (!result.proof)
-    return [...side('Agent', run.agent?.label, own?.agent), ...side('Reference', run.reference?.label, own?.reference)];
+  const [ours, theirs] = run.upgrade ? ['After', 'Before'] : ['Agent', 'Reference'];
+  if ('example' in result || !result.proof)
+    return [...side(ours, run.agent?.label, own?.agent), ...side(theirs, run.reference?.label, own?.reference)];
 
   const wanted = WITHOUT_THE_BUG[result.proof.role];
   const withRole = (role: string): SpecResult | undefined => ofItsSpec.find(({ proof }) => proof?.role === role);

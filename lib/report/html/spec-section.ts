@@ -2,7 +2,7 @@ import { outcomeOf, type Policy } from '../../judge/verdict/policy.ts';
 import type { SpecResult } from '../../judge/results.ts';
 import { blameFacts, duration, isWantedFailure, repeatsOf, roundNumber, summaryOf, upstreamUrl } from '../wording.ts';
 import { type Content, html, type Markup } from './markup.ts';
-import { agentCard, badge, fileLink, outcomeBadge, table } from './parts.ts';
+import { agentCard, badge, fileLink, list, outcomeBadge, table } from './parts.ts';
 import { phasesFigure } from './phases-figure.ts';
 import type { Side } from './sides.ts';
 import { timelineFigure } from './timeline-figure.ts';
@@ -72,10 +72,6 @@ function checks(result: SpecResult): Content {
     check.seen,
   ]);
   return table(['Check', 'Verdict', 'Expected', 'Seen'], rows);
-}
-
-function list(texts: string[]): Content {
-  return texts.length > 0 && html`<ul>${texts.map((text) => html`<li>${text}</li>`)}</ul>`;
 }
 
 function faults(result: SpecResult): Content {

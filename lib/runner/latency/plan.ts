@@ -10,7 +10,8 @@ import type { Played } from '../../judge/verdict/inputs.ts';
 import { judgeLatency, type TimedRound } from '../../judge/verdict/latency.ts';
 import type { LatencyReport } from '../../report/formats/latency.ts';
 import { SCHEMA_VERSION } from '../../judge/results.ts';
-import { agentsOf, type AgentPair, referenceUse, type Reported } from '../run-plan.ts';
+import type { AgentPair } from '../agent-pair.ts';
+import { agentsOf, referenceUse, type Reported } from '../run-plan.ts';
 import { type Job, type RunPlan, UNFINISHED } from '../session.ts';
 
 export interface LatencyTerms {

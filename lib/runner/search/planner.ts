@@ -17,7 +17,7 @@ import {
   scenarioName,
   scenarioSchema,
 } from '../../spec/scenarios/scenario.ts';
-import { type Feature, type FeatureName, FEATURES } from '../../spec/scenarios/shapes.ts';
+import { type Feature, type FeatureName, FEATURES, type Shape } from '../../spec/scenarios/shapes.ts';
 import { stepName, stepSchema } from '../../spec/scenarios/steps.ts';
 import type { Need } from '../../spec/needs.ts';
 import { canJoin, type Outcome, PODS_PER_NODE } from './batch.ts';
@@ -58,6 +58,8 @@ export interface PlanTerms {
   /** `index` counts from 1. */
   shard?: { index: number; count: number };
   has: (need: Need) => boolean;
+  /** With these, no other shape is played. */
+  shapes?: Shape[];
 }
 
 function digest(text: string): Buffer {
@@ -168,7 +170,8 @@ export class Planner {
     };
     const some = <T>(from: T[], most: number): T[] => range(Math.floor(this.random() * (most + 1))).map(() => this.pick(from));
     const features = some(namesOf(FEATURES), MAX_FEATURES).flatMap(withRequired);
-    const shape = [...new Set(isStatic ? [...features, 'static' as const] : features)];
+    const { shapes } = this.terms;
+    const shape = shapes ? [...this.pick(shapes)] : [...new Set(isStatic ? [...features, 'static' as const] : features)];
     const script = some(namesOf(ACTIONS), 2).flatMap((name) => (name === 'put-back' ? (['delete', name] as const) : [name]));
     // A pod that never starts can only be deleted, and any other is deleted at the end.
     const playable = shape.includes('missing-volume') ? [] : script;

@@ -8,7 +8,7 @@ import { OutputFolder } from '../../report/store/output-folder.ts';
 import { duration } from '../../report/wording.ts';
 import { writeFinalResults } from '../../report/write-reports.ts';
 import type { Run } from '../../judge/results.ts';
-import type { AgentPair } from '../run-plan.ts';
+import type { AgentPair } from '../agent-pair.ts';
 import type { Environment } from '../session.ts';
 import { BASIC_NEEDS, scenarioName } from '../../spec/scenarios/scenario.ts';
 import { skipReason } from '../../spec/needs.ts';
@@ -18,6 +18,7 @@ import { findingsOf, Triage } from './triage.ts';
 import { runOfSearch } from '../../report/search/results.ts';
 import { PROGRESS_FILE, type Resumable, writeFindings, writeProgress } from './saved.ts';
 import { Search } from './search.ts';
+import type { Shape } from '../../spec/scenarios/shapes.ts';
 
 const SAVE_EVERY_MS = 30_000;
 const MAX_SEED = 1_000_000;
@@ -34,6 +35,8 @@ export interface SearchOptions {
   /** The search to go on with. */
   earlier?: Resumable;
   accepting?: Baseline;
+  /** Those of the user's workloads. */
+  shapes?: Shape[];
 }
 
 /** Searches for one budget, and keeps its folder up to date. `present` gets the results before the last reports are written. */
@@ -91,7 +94,7 @@ async function search(
   progress.line(`Seed: ${seed}`);
   const running = new Search(
     {
-      ...{ agent, reference, folder, jobs, signal, seed, shard },
+      ...{ agent, reference, folder, jobs, signal, seed, shard, shapes: options.shapes },
       onFinding: (found) =>
         progress.line(
           `Found ${found.knownSpec ? `the bug of ${found.knownSpec}, which broke ` : ''}${found.invariant}: ${found.how}, in "${scenarioName(found.scenario)}"`,

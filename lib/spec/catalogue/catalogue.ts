@@ -32,9 +32,9 @@ export interface Selection {
   required: string[];
 }
 
-/** As `selectSpecs`, where a name may also be the file of a user's own spec. */
-export async function loadSelection(names: string[], skips: string[] = []): Promise<Selection> {
-  const specs = [...(await loadCatalogue()), ...(await loadCases())];
+/** As `selectSpecs`, where a name may also be the file of a user's own spec. `added` are the user's workloads. */
+export async function loadSelection(names: string[], skips: string[] = [], added: Spec[] = []): Promise<Selection> {
+  const specs = [...(await loadCatalogue()), ...(await loadCases()), ...added];
   const ids: string[] = [];
   for (const name of names) {
     const own = isSpecFile(name) ? await loadOwnSpec(name) : undefined;

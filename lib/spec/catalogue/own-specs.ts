@@ -59,7 +59,7 @@ const specSchema = z
       })
       .optional(),
     body: z.function(),
-  } satisfies Record<Exclude<keyof Spec, 'file' | 'timesLoad' | 'ofSearch' | 'case'>, z.ZodType>)
+  } satisfies Record<Exclude<keyof Spec, 'file' | 'timesLoad' | 'ofSearch' | 'ofCases' | 'workload' | 'case'>, z.ZodType>)
   .superRefine(({ checks, proof, relative = [], known = [] }, context) => {
     for (const id of [...(proof ? [proof.fails] : []), ...relative, ...known])
       if (!Object.hasOwn({ ...checks, ...STANDING_CHECKS }, id)) context.addIssue(`"${id}" is not the id of one of its checks`);

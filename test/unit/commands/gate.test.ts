@@ -150,11 +150,12 @@ describe('an upgrade', () => {
     const having = (...notInEffect) => ({ ...agent(), configuration: { overridden: [], confirmed: 1, notInEffect } });
     const sides = { reference: having('kubelet.typo'), agent: having('kubelet.typo', 'kubelet.gone') };
     const saved = upgraded({ broken: pair('pass', 'fail'), fixed: pair('fail', 'pass'), stays: pair('fail', 'fail') }, sides);
-    expect(upgradeScreen(saved).split('\n\n').slice(1, 6)).to.eql([
+    expect(upgradeScreen(saved).split('\n\n').slice(1, 7)).to.eql([
       'It breaks:\n  broken: deleted gave fail',
+      'It changes: not compared',
       'It makes slower: not compared',
       'Of your settings, it no longer takes:\n  kubelet.gone',
-      'It fixes:\n  fixed: deleted',
+      `It fixes:\n  fixed: ${saved.results[1].title}`,
       'It leaves broken:\n  stays: deleted',
     ]);
     expect([exitCodeOf(saved), exitCodeOf(upgraded({ stays: pair('fail', 'fail') }))]).to.eql([1, 0]);
@@ -163,10 +164,8 @@ describe('an upgrade', () => {
   it('calls nothing no slower but the specs whose times it compared', () => {
     const timed = (comparison, more = {}) =>
       result('pass', { spec: comparison, comparison, referenceSamples: { ms: [1] }, ...more });
-    const slower = (...results) => upgradeScreen(run(results, { failOn: 'regression' })).split('\n\n')[2];
-    expect(slower(timed('same'), timed('undetermined'), result('pass'))).to.match(
-      /nothing in the specs whose times were compared: same$/,
-    );
+    const slower = (...results) => upgradeScreen(run(results, { failOn: 'regression' })).split('\n\n')[3];
+    expect(slower(timed('same'), timed('undetermined'), result('pass'))).to.match(/nothing of what was timed: same$/);
     expect(slower(timed('undetermined'), timed('same', { referenceSamples: undefined }))).to.equal(
       'It makes slower: not compared',
     );

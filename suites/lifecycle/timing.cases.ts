@@ -1,0 +1,32 @@
+// The last file, so that its node comes when the others have little left to do.
+import { asking, cases, Life, podOf } from '../../lib/index.ts';
+import { PACE } from './nodes.ts';
+import { EVERY_SECOND, server } from './scripts.ts';
+import { LIFECYCLE } from './sources.ts';
+
+const PODS = 4;
+/** So that they meet the kubelet's timers at different points. */
+const APART_MS = 550;
+
+export default cases(
+  { node: PACE, source: `${LIFECYCLE}#pod-lifetime` },
+  {
+    'pods-live-in-good-time': {
+      promise: 'Pods start, turn ready, recover from a crash and from a restart of the kubelet, and go, each within its deadline',
+      kills: 'pods-stay-in-api',
+      async steps(t) {
+        const staggered = <Item, Made>(items: Item[], step: (item: Item) => Promise<Made>): Promise<Made[]> =>
+          Promise.all(items.map((item, index) => t.letPass(index * APART_MS).then(() => step(item))));
+        const lives = await staggered([...Array(PODS).keys()], async (number) => {
+          const containers = [server('app', { ready: '200' }, { readinessProbe: { ...asking('ready'), ...EVERY_SECOND } })];
+          const life = await Life.begin(t, podOf(`timed-${number}`, { containers }));
+          await life.crash();
+          return life;
+        });
+        const fault = t.during();
+        await Promise.all(lives.map((life) => life.endure('a restart of the kubelet', fault)));
+        await staggered(lives, (life) => life.end());
+      },
+    },
+  },
+);
