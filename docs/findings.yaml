@@ -267,10 +267,6 @@ confirmed:
   - agent: 1.36.3
     scenario: A kubelet restart while a sidecar's startup probe fails
     happens: "`restart-readies-unprobed` shows the sidecar as started. The probe's new worker takes that for a pass, so the app starts"
-  - agent: containerd 2.1.9
-    scenario: "`static; kill-kubelet at StopContainer of app`"
-    happens: When a sandbox and its container end together, the shim may stay. On 2.3.4 it does so only in some playings
-    upstream: containerd/containerd#10421
   - agent: containerd 1.7.24
     scenario: A container that exits while containerd is down
     happens: Its exit code is lost, and the pod shows 255
@@ -285,6 +281,6 @@ races:
   - Once, 1.32.2 reported a deleted pod's end without its address, because it had removed the pod's sandbox first. The fix for
     `pod-ip-flickers` does not cover that.
   - A restarted kubelet kills a pod that was force-deleted meanwhile by removing its cgroup, so the sandbox and its container die
-    together. Once, containerd 2.3.4 then never answered `StopContainer`, and once it left the shim. That was with the systemd
+    together, as in `joint-exit-leaks-shim`. Once, containerd 2.3.4 then never answered `StopContainer`. That was with the systemd
     driver on cgroup v1.
   - Once, 1.18.8 leaked a pod's address when the kubelet was stopped during `StopPodSandbox`.

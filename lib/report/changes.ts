@@ -2,7 +2,7 @@
 import type { Change, Run, SpecResult } from '../judge/results.ts';
 import { counted, duration } from './wording.ts';
 
-const PODS_NAMED = 3;
+const MOST_NAMED = 3;
 
 /** Undefined if no reference was played. */
 export function changesHeading({ changes, compared }: Run): string | undefined {
@@ -12,8 +12,11 @@ export function changesHeading({ changes, compared }: Run): string | undefined {
 }
 
 export function podsOf({ pods, variants }: Change): string {
-  const more = pods.length > PODS_NAMED ? ', …' : '';
-  return `${counted(pods.length, 'pod')} (${pods.slice(0, PODS_NAMED).join(', ')}${more})${variants ? `, with ${variants} pairs of values` : ''}`;
+  return `${counted(pods.length, 'pod')} (${someOf(pods)})${variants ? `, with ${variants} pairs of values` : ''}`;
+}
+
+export function someOf(names: string[]): string {
+  return `${names.slice(0, MOST_NAMED).join(', ')}${names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : ''}`;
 }
 
 /** Each side's value, with the name that this run has for the side. */

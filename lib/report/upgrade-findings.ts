@@ -8,6 +8,7 @@ import { NODE_STARTS } from '../judge/verdict/against-reference.ts';
 import { exitCodeOf, outcomeOf } from '../judge/verdict/policy.ts';
 import { notJudged } from './remarks.ts';
 import { summaryOf } from './wording.ts';
+import { someOf } from './changes.ts';
 
 export interface Effect {
   result: SpecResult;
@@ -96,7 +97,7 @@ export function droppedSettings({ agent, reference }: Run): string[] {
 export function limitsOf(run: Run): string[] {
   const unjudged = run.results.filter((result) => ['inconclusive', 'skipped'].includes(outcomeOf(result, run)));
   return [
-    ...groups(unjudged, summaryOf).map(([why, alike]) => `${alike.map(({ spec }) => spec).join(', ')}: ${why}`),
+    ...groups(unjudged, summaryOf).map(([why, alike]) => `${someOf(alike.map(({ spec }) => spec))}: ${why}`),
     ...run.results
       .filter((result) => result.comparison === 'undetermined' && !unjudged.includes(result))
       .map(({ spec }) => `${spec}: its times`),

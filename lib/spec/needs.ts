@@ -19,6 +19,8 @@ export const FEATURES = {
   'observed-generation': 34,
   'pod-resources': 34,
   'memory-shrinking': 34,
+  /** Until kubernetes#131612, a deferred resize waited for its pod's next sync. */
+  'prompt-resize-retry': 34,
   /** With its gate, which is on by default from 1.35. */
   'restart-rules': 34,
 } as const;

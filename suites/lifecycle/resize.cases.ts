@@ -134,6 +134,7 @@ export default cases(
     'deferred-resize-is-made': {
       promise: 'A resize that does not fit yet is shown as Deferred, and is made when another pod has gone',
       kills: 'pending-resize-is-hidden',
+      needs: ['prompt-resize-retry'],
       async steps(t) {
         const start = async (name: string, memory: string): Promise<Pod> => {
           const pod = await t.create(

@@ -27,12 +27,11 @@ const PARTICULARS: [RegExp, string][] = [
   [/\b10\.\d+\.\d+\.\d+(:\d{5}(?=->))?/g, 'ADDRESS'],
   [/\b(\d+m)?\d+(\.\d+)?m?s(?= \(| including| restarting)/g, 'DURATION'],
   [/(?<=usage \()\d+/g, 'BYTES'],
+  [/(?<=kube-(probe|lifecycle)\/)\d+\.\d+\+?/g, 'VERSION'],
 ];
 
-/** An Event of a fault's time may arrive this much later. */
-const LATE_EVENT_MS = 3000;
-/** A first probe races with the start of its server. */
-const BEFORE_SERVER = /connection refused|failed to connect service/;
+/** Whether a probe meets a server that is starting or stopping is chance. */
+const NO_SERVER = /Get "|dial tcp|failed to connect|rpc error|errored/;
 
 /** `until` is when the spec ended, and its pods began to be cleared away. */
 export function factsOf(pod: PodTrace, history: History, until: number): Facts {
@@ -42,9 +41,9 @@ export function factsOf(pod: PodTrace, history: History, until: number): Facts {
   const [sandbox] = named(calls, 'RunPodSandbox');
   const inventory = history.inventories.at(-1)?.inventory;
   const isSure = ({ t, reason, message }: PodTrace['events'][number]): boolean =>
-    pod.faults.every(({ from, to }) => t < from || t > to + LATE_EVENT_MS) &&
-    !(reason === 'Unhealthy' && BEFORE_SERVER.test(message));
-  const events = pod.events.filter((event) => event.t <= until && isSure(event));
+    t <= until && (reason !== 'Unhealthy' || (t < pod.unwantedAt && !NO_SERVER.test(message) && pod.faults.length === 0));
+  // A kubelet that is killed loses the Events that it had yet to send.
+  const events = pod.faults.every((fault) => fault.pod) ? pod.events.filter(isSure) : [];
   const wasEvicted = pod.events.some(({ reason }) => /^(Evicted|Preempting|DeadlineExceeded)$/.test(reason));
   const plain = plainWords(pod);
 
@@ -108,7 +107,9 @@ function plainWords(pod: PodTrace): (text: string) => string {
     own('', uidOnNode(first), 'UID'),
     own(pod.isStatic ? '' : '^|pod "?|NAMESPACE[_/]', pod.name, 'POD'),
     own('^', first.spec?.nodeName ?? 'NODE', 'NODE'),
-    ...pod.containers.map(({ name }) => own('[cC]ontainer[:=]? ?"?|/containers/', name, 'CONTAINER')),
+    ...[...new Set([...pod.containers, ...pod.instances].map(({ name }) => name))].map((name) =>
+      own('[cC]ontainer[:=]? ?"?|/containers/', name, 'CONTAINER'),
+    ),
   ];
   return (text) => [...PARTICULARS, ...names].reduce((result, [pattern, word]) => result.replace(pattern, word), text);
 }

@@ -16,6 +16,8 @@ const LEAST_DEVIATION_MS = 350;
 const [LEAST_ROUNDS, MOST_ROUNDS] = [3, 8];
 const CONFIDENCE = 0.99;
 
+type Pace = CheckResult['verdict'] | undefined;
+
 /** How much longer the agent took: the medians over a round's pods, in all and by step. */
 export interface Lag {
   pods: number;
@@ -34,16 +36,25 @@ export function lagIn(pods: PairedPod[], timed: Timed): Lag | undefined {
 }
 
 export function isSuspect(lag: Lag | undefined): boolean {
-  return (lag?.ms ?? 0) > SUSPECT_MS;
+  return lag !== undefined && (lag.ms > SUSPECT_MS || (lag.ms > 0 && Object.values(lag.steps).some((ms) => ms > MARGIN_MS)));
 }
 
 /** Of the rounds that were played to look into a suspect. Undefined while another could decide it. */
-export function paceOf(rounds: Lag[]): CheckResult['verdict'] | undefined {
-  const { length } = rounds;
-  if (length === 0) return undefined;
-  const lag = mean(rounds, ({ ms }) => ms)!;
-  const error =
-    Math.max(deviation(rounds, ({ ms }) => ms) ?? Math.SQRT2 * LEAST_DEVIATION_MS, LEAST_DEVIATION_MS) / Math.sqrt(length);
+export function paceOf(rounds: Lag[]): Pace {
+  if (rounds.length === 0) return undefined;
+  const whole = rounds.map(({ ms }) => ms);
+  // A later step that waits for a timer takes back part of a delay, so each step counts by itself, unless all is taken back.
+  const steps = mean(whole)! > 0 ? Object.keys(rounds[0]!.steps).map((step) => rounds.map((lag) => lag.steps[step]!)) : [];
+  const paces = [whole, ...steps].map(paceOfOne);
+  if (paces.includes('fail')) return 'fail';
+  if (paces.includes(undefined)) return undefined;
+  return paces.includes('inconclusive') ? 'inconclusive' : 'pass';
+}
+
+function paceOfOne(lags: number[]): Pace {
+  const { length } = lags;
+  const lag = mean(lags)!;
+  const error = Math.max(deviation(lags) ?? Math.SQRT2 * LEAST_DEVIATION_MS, LEAST_DEVIATION_MS) / Math.sqrt(length);
   if (length >= LEAST_ROUNDS && lag > MARGIN_MS && lag > jstat.studentt.inv(CONFIDENCE, length - 1) * error) return 'fail';
   if (lag <= MARGIN_MS && (lag + 2 * error < FOUND_MS || length >= MOST_ROUNDS)) return 'pass';
   return length >= MOST_ROUNDS ? 'inconclusive' : undefined;
@@ -51,7 +62,7 @@ export function paceOf(rounds: Lag[]): CheckResult['verdict'] | undefined {
 
 /** `rounds` is undefined if the first playing gave no cause for more. */
 export function paceCheck(timed: Timed, first: Lag, rounds?: Lag[]): CheckResult {
-  const expected = `A pod's ${timed} takes no more than ${seconds(MARGIN_MS)} longer than on the reference`;
+  const expected = `A pod's ${timed} takes no more than ${seconds(MARGIN_MS)} longer than on the reference, in all or in any part`;
   const words = (ms: number): string => `${seconds(Math.abs(ms))} ${ms < 0 ? 'less' : 'more'}`;
   const atFirst = `The median of ${first.pods} pods took ${words(first.ms)}`;
   if (!rounds) return checkResult(paceId(timed), expected, { verdict: 'pass', seen: atFirst });

@@ -1,6 +1,6 @@
 import type { RoundOutcome } from '../verdict/inputs.ts';
 import type { PodAccount } from './accounts.ts';
-import { type Difference, differencesOf } from './differences.ts';
+import { ABSENT, type Difference, differencesOf } from './differences.ts';
 
 /** One pod, as both sides played it in one spec at the same time. */
 export interface PairedPod {
@@ -17,9 +17,21 @@ export function pairPods(spec: string, ours: RoundOutcome, theirs: RoundOutcome)
   const recordings = { agent: ours.round.recording, reference: theirs.round.recording };
   return (ours.accounts ?? []).flatMap((agent) => {
     const reference = byKey.get(agent.key);
-    const differences = agent.facts && reference?.facts ? differencesOf(agent.facts, reference.facts) : undefined;
+    const differences = agent.facts && reference?.facts ? toldOnce(differencesOf(agent.facts, reference.facts)) : undefined;
     return reference ? [{ spec, agent, reference, recordings, differences }] : [];
   });
+}
+
+/** What a pod's status showed before its deletion is no further change afterwards. */
+function toldOnce(differences: Difference[]): Difference[] {
+  const idOf = ({ field, agent, reference }: Difference): string =>
+    JSON.stringify([field, agent === ABSENT || (reference !== ABSENT && [agent, reference])]);
+  const before = new Set(
+    differences.flatMap(({ field, ...values }) =>
+      field.startsWith('status.') ? idOf({ field: field.replace('status', 'statusAfterDeletion'), ...values }) : [],
+    ),
+  );
+  return differences.filter((each) => !before.has(idOf(each)));
 }
 
 /** Cases share pods, so one pod may be paired in several of them. */

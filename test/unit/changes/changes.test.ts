@@ -185,6 +185,12 @@ describe('the pace of pods', () => {
     for (const spread of [350, 700]) expect(5 * failures(0, spread)).to.be.below(0.01);
   });
 
+  it('fails for a step whose delay a timer takes back in part, but not for time that only moves between steps', () => {
+    const rounds = (takenBack) => Array(3).fill({ pods: 4, ms: 1500 - takenBack, steps: { a: 1500, b: -takenBack } });
+    expect([isSuspect(rounds(1000)[0]), paceOf(rounds(1000))]).to.eql([true, 'fail']);
+    expect([isSuspect(rounds(1500)[0]), paceOf(rounds(1500))]).to.eql([false, 'pass']);
+  });
+
   it('names the step that grew', () => {
     const lag = { pods: 4, ms: 1500, steps: { 'until this': 100, 'until that': 1400 } };
     expect(paceCheck('start', lag, [lag, lag, lag]))

@@ -174,8 +174,8 @@ describe('startCriProxy', () => {
 
     it('follows a pod from its creation', async () => {
       await startPod('a');
-      expect(begun[0]).to.eql({ id: 1, method: 'RunPodSandbox', pod: podNamed('a') });
-      expect(ended[0].call).to.eql({ ...begun[0], sandboxId: 'sandbox-a' });
+      expect(begun[0]).to.eql({ id: 1, method: 'RunPodSandbox', pod: podNamed('a'), config: {} });
+      expect(ended[0].call).to.eql({ id: 1, method: 'RunPodSandbox', pod: podNamed('a'), sandboxId: 'sandbox-a' });
       expect(ended[1].call).to.eql({ id: 2, method: 'CreateContainer', image: 'app:1', ...container });
       await call('StopContainer', { 1: 'container-a', 2: 30 });
       expect(last().call).to.deep.include({ ...container, timeoutSeconds: 30 });

@@ -14,7 +14,7 @@ const NEVER = { what: 'it never comes', since: 0, track: () => () => false };
 /** Gives each case's verdict. A moment's deadline is judged at once, and `events` has what the node was asked to do. */
 async function verdictsOf(steps, { events = [], ...seen } = {}) {
   const definitions = Object.fromEntries(Object.entries(steps).map(([id, each]) => [id, { promise: id, steps: each }]));
-  const specs = cases({ node: { name: 'example', fault: () => ({}) }, source: 'a page' }, definitions);
+  const specs = cases({ node: { name: 'example', faults: [() => ({})] }, source: 'a page' }, definitions);
   const play = async ({ spec }) => {
     const recording = new Recording();
     recording.add({ kind: 'power-off' });
