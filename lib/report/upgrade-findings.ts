@@ -35,6 +35,12 @@ export function conclusionOf(run: Run): { advice: string; why: string } {
 
 const isInPlace = ({ spec }: SpecResult): boolean => spec.startsWith('in-place-');
 
+/** Another spec's known bug, which showed on the new side alone. It may be chance that the old side did not meet it. */
+function isNewlyKnown({ verdict, rounds }: SpecResult): boolean {
+  const old = rounds.filter(({ side }) => side === 'reference');
+  return verdict === 'known' && old.length > 0 && old.every((round) => round.verdict === 'pass');
+}
+
 export function effectsOf(run: Run): Record<'breaks' | 'slows' | 'inPlace' | 'fixes' | 'leaves', Effect[]> {
   const having = (checksOf: (result: SpecResult) => CheckResult[]): Effect[] =>
     run.results.flatMap((result) => {
@@ -63,12 +69,12 @@ export function effectsOf(run: Run): Record<'breaks' | 'slows' | 'inPlace' | 'fi
       ...effect,
       text: effect.result.title,
     })),
-    leaves: having((result) => (outcomeOf(result, run) === 'known' && !isInPlace(result) ? failedChecks(result.checks) : [])).map(
-      (effect) => ({
-        ...effect,
-        text: effect.checks.map(({ id }) => id).join(', '),
-      }),
-    ),
+    leaves: having((result) =>
+      outcomeOf(result, run) === 'known' && !isInPlace(result) && !isNewlyKnown(result) ? failedChecks(result.checks) : [],
+    ).map((effect) => ({
+      ...effect,
+      text: effect.checks.map(({ id }) => id).join(', '),
+    })),
   };
 }
 
@@ -101,6 +107,10 @@ export function limitsOf(run: Run): string[] {
     ...run.results
       .filter((result) => result.comparison === 'undetermined' && !unjudged.includes(result))
       .map(({ spec }) => `${spec}: its times`),
+    ...run.results.filter(isNewlyKnown).map(({ spec, checks }) => {
+      const bugs = [...new Set(failedChecks(checks).flatMap(({ causes = [] }) => causes))].join(' ');
+      return `${spec}: Only the new side met a known bug here. To see whether it is new, run upgrade ${bugs}.`;
+    }),
     ...notJudged(run),
   ];
 }

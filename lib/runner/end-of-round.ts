@@ -46,13 +46,14 @@ export class EndOfRound {
     return this.results.some(({ verdict }) => verdict !== 'pass') ? all.slice(0, this.results.length) : all;
   }
 
-  async play(excused: string[]): Promise<void> {
+  async play(excused: string[], inTurns = false): Promise<void> {
     const { testbed, seesNode } = this;
     const { recording } = testbed;
     const { pods, staticPods, deployments, faults } = this.made;
     // Notes which sandboxes and containers are whose, while they still exist.
     if (seesNode) await recordInventory(testbed);
     await faults.undoAll();
+    if (inTurns) await pods.deleteInTurns();
 
     const deletedAt = recording.now();
     const [removed] = await Promise.all([staticPods.deleteAll(), pods.deleteAll(), deployments.scaleToZero()]);
@@ -74,8 +75,10 @@ export class EndOfRound {
 
     const departed = departedPods(recording.entries).filter(({ name }) => !excused.includes(name));
     const forgotten = forgottenIn(recording.entries);
-    if (await this.judge('nothing-left-behind', [nothingLeftOf(departed, forgotten, recording.now())], CLEAN_UP)) return;
-    const { inventory } = entriesOf(recording.entries, 'inventory').at(-1)!;
+    const since = recording.now();
+    if (await this.judge('nothing-left-behind', [nothingLeftOf(departed, forgotten, since)], CLEAN_UP)) return;
+    // What was cleared away late is missing from the last inventory.
+    const { inventory } = entriesOf(recording.entries, 'inventory').findLast(({ t }) => t <= since + stretched(CLEAN_UP).ms)!;
     const holders = departed.filter((pod) => leftoversIn(inventory, [pod], forgotten).length > 0);
     if (holders.length > 0) this.results.at(-1)!.pods = holders.map(({ name }) => name);
   }

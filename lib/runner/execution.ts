@@ -77,7 +77,10 @@ export class SpecExecution {
       this.notes.push("The kubelet's exits and what pods leave behind cannot be seen through the API, and were not checked.");
     const excused = this.checker.results.some(({ verdict }) => verdict !== 'pass') ? [...this.excuses] : [];
     for (const [pod, why] of excused) this.notes.push(`Pod ${pod} is left out of the checks at the end. ${unstopped(why)}.`);
-    await this.end.play(excused.map(([pod]) => pod));
+    await this.end.play(
+      excused.map(([pod]) => pod),
+      this.spec.ofCases,
+    );
   }
 
   /** All that was seen so far, which is still worth reporting when `play` threw. */

@@ -1,16 +1,23 @@
+import { availableParallelism } from 'node:os';
 import { posix } from 'node:path';
 import { CoreV1Api, PatchStrategy, type V1Pod, type V1ResourceRequirements } from '@kubernetes/client-node';
-import { podTerminating } from '../recording/moments/pod-moments.ts';
+import pLimit from 'p-limit';
+import { isTerminal, podTerminating } from '../recording/moments/pod-moments.ts';
 import { apiRequest, AS_MERGE_PATCH, unlessGone } from '../node/api.ts';
 import { ApiRefusal } from '../node/api-refusal.ts';
 import type { ClusterAccess } from '../node/provider.ts';
-import type { Moment } from '../recording/moments/moment.ts';
-import type { Testbed } from '../node/testbed.ts';
+import { type Moment, timedFrom } from '../recording/moments/moment.ts';
+import { awaitMoment, type Testbed } from '../node/testbed.ts';
 import { type PodView, podView } from './pod-view.ts';
 import { given } from './waiting.ts';
 
 /** For the pods that a spec leaves. With 0 the API server would remove them without the kubelet. */
 export const LAST_GRACE_SECONDS = 1;
+
+const STOPS_PER_CORE = 12;
+const TURN_MS = 10_000;
+/** One for all nodes, since they share the machine's cores. */
+const stopping = pLimit(STOPS_PER_CORE * availableParallelism());
 
 /** Its moments are timed from the request. */
 export interface Deletion {
@@ -99,13 +106,25 @@ export class Pods {
   }
 
   async deleteAll(): Promise<void> {
-    const left = this.created.filter((pod) => pod.history().at(-1)?.event !== 'DELETED');
-    await Promise.all(
-      left.map(async (pod) => {
-        const { finalizers, deletionTimestamp } = pod.latest()?.metadata ?? {};
-        if (finalizers) await pod.patch({ metadata: { finalizers: null } }).catch(unlessGone);
-        if (!deletionTimestamp) await pod.delete(LAST_GRACE_SECONDS).catch(unlessGone);
-      }),
-    );
+    await Promise.all(this.left.map(clearAway));
   }
+
+  /** Full nodes that lose all their pods at once overload the machine, and miss deadlines by podproof's own doing. */
+  async deleteInTurns(): Promise<void> {
+    const stop = async (pod: Pod): Promise<void> => {
+      await clearAway(pod);
+      await awaitMoment(this.testbed, timedFrom(this.testbed.recording.now(), pod.shows('has ended', isTerminal)), TURN_MS);
+    };
+    await Promise.all(this.left.map((pod) => stopping(stop, pod)));
+  }
+
+  private get left(): Pod[] {
+    return this.created.filter((pod) => pod.history().at(-1)?.event !== 'DELETED');
+  }
+}
+
+async function clearAway(pod: Pod): Promise<void> {
+  const { finalizers, deletionTimestamp } = pod.latest()?.metadata ?? {};
+  if (finalizers) await pod.patch({ metadata: { finalizers: null } }).catch(unlessGone);
+  if (!deletionTimestamp) await pod.delete(LAST_GRACE_SECONDS).catch(unlessGone);
 }

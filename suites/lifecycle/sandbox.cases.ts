@@ -33,10 +33,12 @@ async function bereft(t: CaseContext, name: string, spec: Partial<V1PodSpec>, ot
   return pod;
 }
 
-const rebuilt: Fixture<Pod> = async (t) => {
+/** The runtime stops the app before the sandbox, so the kubelet may also start it once more in the old one. */
+const rebuilt: Fixture<{ pod: Pod; since: number }> = async (t) => {
   const pod = await bereft(t, 'rebuilt', { initContainers: [container('init', 'true')] }, []);
-  await restartedTo(t, pod, 1, 'app', REBUILT);
-  return pod;
+  const since = await t.until(pod.answered('RunPodSandbox', { since: pod.calls('StartContainer')[0]!.t }), REBUILT);
+  await t.until(pod.answered('StartContainer', { container: 'app', since }), REBUILT);
+  return { pod, since };
 };
 
 export default [
@@ -47,11 +49,12 @@ export default [
         promise: 'A pod whose sandbox has died gets one new sandbox, and is Ready again',
         kills: 'dead-sandbox-unnoticed',
         async steps(t) {
-          const pod = await t.use(rebuilt);
+          const { pod, since } = await t.use(rebuilt);
           await t.shows(
             pod,
             'is Ready after its restart',
-            (shown) => isReady(shown) && statusOf(shown, 'app')!.restartCount === 1,
+            (shown) => isReady(shown) && statusOf(shown, 'app')!.restartCount > 0,
+            { since },
           );
           expect(pod.calls('RunPodSandbox'), 'its sandboxes').to.have.lengthOf(2);
         },
@@ -73,13 +76,13 @@ export default [
       'new-sandbox-repeats-init': {
         promise: 'In a new sandbox, the init containers run again before the app',
         kills: 'dead-sandbox-unnoticed',
-        steps: async (t) =>
-          expect((await t.use(rebuilt)).calls('StartContainer').map(({ call }) => call.container)).to.eql([
+        async steps(t) {
+          const { pod, since } = await t.use(rebuilt);
+          expect(pod.calls('StartContainer').flatMap(({ t: at, call }) => (at > since ? call.container : []))).to.eql([
             'init',
             'app',
-            'init',
-            'app',
-          ]),
+          ]);
+        },
       },
     },
   ),

@@ -36,7 +36,7 @@ export function lagIn(pods: PairedPod[], timed: Timed): Lag | undefined {
 }
 
 export function isSuspect(lag: Lag | undefined): boolean {
-  return lag !== undefined && (lag.ms > SUSPECT_MS || (lag.ms > 0 && Object.values(lag.steps).some((ms) => ms > MARGIN_MS)));
+  return lag !== undefined && (lag.ms > SUSPECT_MS || Object.values(lag.steps).some((ms) => ms > MARGIN_MS));
 }
 
 /** Of the rounds that were played to look into a suspect. Undefined while another could decide it. */
@@ -44,8 +44,12 @@ export function paceOf(rounds: Lag[]): Pace {
   if (rounds.length === 0) return undefined;
   const whole = rounds.map(({ ms }) => ms);
   // A later step that waits for a timer takes back part of a delay, so each step counts by itself, unless all is taken back.
-  const steps = mean(whole)! > 0 ? Object.keys(rounds[0]!.steps).map((step) => rounds.map((lag) => lag.steps[step]!)) : [];
-  const paces = [whole, ...steps].map(paceOfOne);
+  const ofStep = (step: string): Pace => {
+    const pace = paceOfOne(rounds.map((lag) => lag.steps[step]!));
+    if (pace !== 'fail' || mean(whole)! > 0) return pace;
+    return rounds.length < MOST_ROUNDS ? undefined : 'pass';
+  };
+  const paces = [paceOfOne(whole), ...Object.keys(rounds[0]!.steps).map(ofStep)];
   if (paces.includes('fail')) return 'fail';
   if (paces.includes(undefined)) return undefined;
   return paces.includes('inconclusive') ? 'inconclusive' : 'pass';

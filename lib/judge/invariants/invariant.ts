@@ -1,5 +1,5 @@
 import type { Deadline } from '../checks/deadline.ts';
-import { overloadBetween, withSlack } from '../checks/load.ts';
+import { overloadBetween, seenBy, withSlack } from '../checks/load.ts';
 import type { History } from '../../recording/history/history.ts';
 import type { PodTrace } from '../../recording/history/pod-trace.ts';
 import type { Span } from '../../recording/history/spans.ts';
@@ -49,7 +49,7 @@ export function inEachPod(find: (pod: PodTrace, history: History) => PodViolatio
 
 /** When a deadline that runs from the span's start ran out. `Infinity` if the span ended first, or the machine was overloaded. */
 export function dueIn({ from, to }: Span, { ms }: Pick<Deadline, 'ms'>, { loads }: History): number {
-  const due = from + withSlack(ms);
+  const due = seenBy(loads, from + withSlack(ms));
   return due <= to && !overloadBetween(loads, from, due, 'wide') ? due : Infinity;
 }
 

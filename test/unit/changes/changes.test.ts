@@ -186,9 +186,9 @@ describe('the pace of pods', () => {
   });
 
   it('fails for a step whose delay a timer takes back in part, but not for time that only moves between steps', () => {
-    const rounds = (takenBack) => Array(3).fill({ pods: 4, ms: 1500 - takenBack, steps: { a: 1500, b: -takenBack } });
+    const rounds = (takenBack) => Array(8).fill({ pods: 4, ms: 1500 - takenBack, steps: { a: 1500, b: -takenBack } });
     expect([isSuspect(rounds(1000)[0]), paceOf(rounds(1000))]).to.eql([true, 'fail']);
-    expect([isSuspect(rounds(1500)[0]), paceOf(rounds(1500))]).to.eql([false, 'pass']);
+    expect([paceOf(rounds(1500).slice(0, 3)), paceOf(rounds(1500))]).to.eql([undefined, 'pass']);
   });
 
   it('names the step that grew', () => {

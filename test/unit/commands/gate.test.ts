@@ -161,6 +161,14 @@ describe('an upgrade', () => {
     expect([exitCodeOf(saved), exitCodeOf(upgraded({ stays: pair('fail', 'fail') }))]).to.eql([1, 0]);
   });
 
+  it('does not say that it leaves broken what only the new side met', () => {
+    const checks = [{ id: 'nothing-left-behind', verdict: 'fail', causes: ['a-bug'] }];
+    const rounds = [{ side: 'reference', verdict: 'pass' }];
+    expect(upgradeScreen(run([result('known', { checks, rounds, regressions: [] })], { failOn: 'regression' })))
+      .to.include('It leaves broken: nothing')
+      .and.include('run upgrade a-bug');
+  });
+
   it('calls nothing no slower but the specs whose times it compared', () => {
     const timed = (comparison, more = {}) =>
       result('pass', { spec: comparison, comparison, referenceSamples: { ms: [1] }, ...more });

@@ -506,6 +506,12 @@ describe('the invariants', () => {
     expect(new Life().fault('hold-cri: CreateContainer of pod another', 'applied').pass(45).broken).to.have.length(1);
   });
 
+  it('look at a deadline that passed in a stall only when podproof has caught up', () => {
+    const stalled = () => new Life().pass(45).add({ kind: 'load', stalledMs: 12_000, slowdown: 1 });
+    expect(stalled().running().pass(5).broken).to.be.empty;
+    expect(stalled().pass(5).broken).to.have.length(1);
+  });
+
   it('leave undecided only what the load excuses', () => {
     const undecided = (life: Life) => undecidedIn(historyOf(life.entries)).map(({ invariant }) => invariant);
     expect(undecided(new Life().pass(45, 7))).to.deep.equal(['converges']);
