@@ -12,13 +12,14 @@ const PROVIDERS = ['kind', 'native', 'existing', 'machine'];
 const LAYERS = {
   host: {},
   recording: {},
+  bugs: {},
   judge: { uses: ['recording'] },
   agent: { uses: ['host'] },
   node: { uses: ['host', 'recording'], types: ['judge', 'agent'] },
   providers: { uses: ['host', 'recording', 'agent', 'node'], types: ['judge'] },
   faults: { uses: ['recording', 'judge', 'node'] },
-  spec: { uses: ['recording', 'judge', 'agent', 'node', 'faults'] },
-  report: { uses: ['host', 'recording', 'judge', 'agent', 'spec'] },
+  spec: { uses: ['recording', 'bugs', 'judge', 'agent', 'node', 'faults'] },
+  report: { uses: ['host', 'recording', 'bugs', 'judge', 'agent', 'spec'] },
   runner: { usesAllBefore: true },
   cli: { usesAllBefore: true },
 };
@@ -56,7 +57,15 @@ const IMPORT_BANS = [
     'lib/index.ts',
     [banned('^\\./(providers|report|runner|cli)/', "The package's API rests on lib/spec, and on what that may import.")],
   ],
-  ['lib/report/browser/**', [banned('^node:|^\\.\\./(?!evidence/figures\\.ts$)', 'This is bundled for the browser.')]],
+  [
+    'lib/report/browser/**',
+    [
+      banned(
+        '^node:|^\\.\\./(?!evidence/(figures|log-format)\\.ts$|\\.\\./bugs/(?!catalogue))',
+        'This is bundled for the browser.',
+      ),
+    ],
+  ],
   ['suites/**', [banned('/lib/(?!index\\.ts$)', "A spec has what a user's own has: lib/index.ts.")]],
 ];
 

@@ -49,6 +49,8 @@ jobs:
         run: >-
           jq --exit-status 'all(.results[] | select(.verdict == "skipped" and .reason != "It names no mutant."); .proof.agent.kubelet.asked | test("^1[.]1[78][.]"))'
           reports/prove/results.json
+      - name: Hold the clues of diagnose to these rounds' logs
+        run: npm run prints -- reports/prove
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:

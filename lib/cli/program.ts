@@ -154,6 +154,41 @@ export function buildProgram(): Command {
     .action(calling('capture', () => import('./commands/capture.ts')));
 
   program
+    .command('diagnose')
+    .description("say which of the catalogue's bugs fit some lines of a log, Events or a pod; it needs no cluster")
+    .argument('[file...]', 'default: standard input')
+    .option('--kubelet <version>', "the node's, if the text does not say")
+    .option('--runtime <runtime>', 'the same, as in containerd@1.7.24')
+    .option('--json', 'as JSON')
+    .action(calling('diagnose', () => import('./commands/diagnose.ts')));
+
+  program
+    .command('nodes')
+    .description("list the bugs that a cluster's nodes have, going by their versions")
+    .argument(
+      '[file...]',
+      'what kubectl get nodes -o wide, or kubectl get nodes,pods -A -o json, prints (default: standard input)',
+    )
+    .option('--kubeconfig <file>', 'or list the nodes of this cluster; it changes nothing')
+    .option('--context <name>', "default: the kubeconfig's current one")
+    .option('--pods', "with --kubeconfig: also say which workloads have a bug's trigger")
+    .option('--json', 'as JSON')
+    .action(calling('nodes', () => import('./commands/nodes.ts')));
+
+  program
+    .command('explain')
+    .description("tell what a spec's bug costs, prints and needs, who has it, and what to do")
+    .argument('<spec>')
+    .option('--json', 'as JSON')
+    .action(calling('explain', () => import('./commands/explain.ts')));
+
+  program
+    .command('catalogue')
+    .description('write the catalogue as one page, to search by error text, version and impact')
+    .option('--out <dir>', 'where its index.html goes', 'reports/catalogue')
+    .action(calling('catalogue', () => import('./commands/catalogue.ts')));
+
+  program
     .command('list')
     .description('list the specs and their proofs')
     .option('--json', 'as JSON')

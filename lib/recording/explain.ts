@@ -1,9 +1,15 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import type { Entry } from './entry.ts';
-import { entriesOf } from './recording.ts';
+import { entriesOf, epochOf } from './recording.ts';
 
 export function seconds(ms: number): string {
   return `${Number((ms / 1000).toFixed(1))} s`;
+}
+
+/** By the clock of the logs, if the recording has it. */
+export function whenIn(entries: readonly Entry[], t: number): string {
+  const epochMs = epochOf(entries);
+  return epochMs === undefined ? `${seconds(t)} into the recording` : `at ${new Date(epochMs + t).toJSON()?.slice(11, 23)}`;
 }
 
 export function latestPod(entries: readonly Entry[], name: string): V1Pod | undefined {

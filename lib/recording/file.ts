@@ -1,6 +1,8 @@
-import { createWriteStream } from 'node:fs';
-import { readFile, stat } from 'node:fs/promises';
+import { createReadStream, createWriteStream } from 'node:fs';
+import { pipeline, type Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
+import { createGunzip } from 'node:zlib';
+import { getStreamAsBuffer, MaxBufferError } from 'get-stream';
 import { UsageError } from '../errors.ts';
 import type { Entry } from './entry.ts';
 import type { Recording } from './recording.ts';
@@ -21,11 +23,40 @@ export function streamRecording(recording: Recording, path: string): () => Promi
   };
 }
 
+export function isPacked(path: string): boolean {
+  return path.endsWith('.gz');
+}
+
+export function plainName(path: string): string {
+  return path.replace(/\.gz$/, '');
+}
+
+/** A recording or a log, which a large run compresses. */
+export function openRoundFile(path: string): Readable {
+  const file = createReadStream(path, { highWaterMark: 2 ** 20 });
+  // An error reaches the reader through the last stream.
+  return isPacked(path) ? pipeline(file, createGunzip({ chunkSize: 2 ** 18 }), () => {}) : file;
+}
+
+/** At most that many of its last bytes. */
+export async function endOfFile(path: string, bytes: number): Promise<{ text: string; isWhole: boolean }> {
+  const chunks: Buffer[] = [];
+  let [held, all] = [0, 0];
+  for await (const chunk of openRoundFile(path) as AsyncIterable<Buffer>) {
+    chunks.push(chunk);
+    [held, all] = [held + chunk.length, all + chunk.length];
+    while (held - chunks[0]!.length > bytes) held -= chunks.shift()!.length;
+  }
+  return { text: Buffer.concat(chunks).subarray(-bytes).toString(), isWhole: all <= bytes };
+}
+
 /** A killed run may have left half a last line, which is dropped. `name` stands for the file in errors. */
 export async function readRecording(path: string, name = path): Promise<Entry[]> {
-  if ((await stat(path)).size > MAX_BYTES)
+  const bytes = await getStreamAsBuffer(openRoundFile(path), { maxBuffer: MAX_BYTES }).catch((error: unknown) => {
+    if (!(error instanceof MaxBufferError)) throw error;
     throw new UsageError(`The recording ${name} is larger than the limit of ${MAX_BYTES / 2 ** 20} MiB.`);
-  const [header, ...lines] = (await readFile(path, 'utf8')).split('\n').slice(0, -1);
+  });
+  const [header, ...lines] = bytes.toString().split('\n').slice(0, -1);
   if (header?.trim() !== JSON.stringify(HEADER)) throw new UsageError(`${name} is not a recording of version ${HEADER.version}.`);
   return lines.map((line, index) => {
     const entry = parsed(line);

@@ -91,3 +91,9 @@ export function entriesOf<Kind extends Entry['kind']>(entries: readonly Entry[],
 export function endOf(entries: readonly Entry[]): number {
   return entries.reduce((latest, { t }) => Math.max(latest, t), 0);
 }
+
+/** The time of day at the recording's zero. */
+export function epochOf(entries: readonly Entry[]): number | undefined {
+  const [clock] = entriesOf(entries, 'clock');
+  return clock && clock.epochMs - clock.t;
+}

@@ -4,6 +4,7 @@ import { pipeline } from 'node:stream/promises';
 import { messageOf, UsageError } from '../errors.ts';
 import { ALLURE_FOLDER, MATRIX_FILE, REPORT_FILES, RUNS_FOLDER } from './store/files.ts';
 import type { NamedRun } from './store/grid.ts';
+import { logPagePath } from './html/log-page.ts';
 import { allureIndex, mergedHtmlReport } from './html/merged-page.ts';
 import { drawingsOf, htmlReport } from './html/page.ts';
 import { junitXml, mergedJunitXml } from './formats/junit.ts';
@@ -21,7 +22,9 @@ type Undrawn = string[];
 /** Writes the pages of a run again in its own folder. The results, recordings and logs stay as they are. */
 export async function renderInPlace(dir: string, saved: SavedRun): Promise<Undrawn> {
   const paths = owedAllure([saved]).length > 0 ? [...PAGES, REPORT_FILES.allure] : PAGES;
-  return filling(await OutputFolder.amend(dir, paths), (folder) => writeSingle(folder, saved, writePages));
+  return filling(await OutputFolder.amend(dir, [...paths, ...logPagesOf(saved)]), (folder) =>
+    writeSingle(folder, saved, writePages),
+  );
 }
 
 export async function renderCopy(out: string, saved: SavedRun): Promise<Undrawn> {
@@ -37,6 +40,10 @@ async function writeSingle(folder: OutputFolder, saved: SavedRun, writeRun: type
 function owedAllure(saved: SavedRun[]): SavedRun[] {
   const without = saved.filter(({ files }) => ![...files.keys()].some(isAllurePage));
   return without.some(({ run }) => run.interrupted) ? without : [];
+}
+
+function logPagesOf({ run }: SavedRun): string[] {
+  return [...new Set(run.results.flatMap(({ rounds }) => rounds.flatMap(({ logs }) => logs.map(logPagePath))))];
 }
 
 function isAllurePage(path: string): boolean {
@@ -61,6 +68,7 @@ export async function renderGridInPlace(dir: string, headline: string, inputs: I
   const { allure, hasMatrix } = inputs.onlyGrid!;
   const links = [...allure.keys(), ...(hasMatrix ? [MATRIX_FILE] : [])];
   const paths = ['', ...inputs.saved.map(folderOf)].flatMap((under) => PAGES.map((path) => posix.join(under, path)));
+  paths.push(...inputs.saved.flatMap((each) => logPagesOf(each).map((path) => posix.join(folderOf(each), path))));
   if (allure.size === 0 && owedAllure(inputs.saved).length > 0) paths.push(REPORT_FILES.allure);
   return filling(await OutputFolder.amend(dir, paths), (folder) => writeGrid(folder, headline, inputs, links, writePages));
 }
@@ -131,7 +139,11 @@ async function copyFiles(folder: OutputFolder, under: string, files: Map<string,
 /** `made` are files that the folder has besides the saved run's. */
 async function writePages(folder: OutputFolder, under: string, { run, files }: SavedRun, made: string[] = []): Promise<Undrawn> {
   await folder.write(posix.join(under, REPORT_FILES.junit), junitXml(run));
-  const drawings = await drawingsOf(run, (path) => files.get(path));
+  const drawings = await drawingsOf(
+    run,
+    (path) => files.get(path),
+    (path, page) => folder.write(posix.join(under, path), page),
+  );
   const page = htmlReport(run, (path) => files.has(path) || made.includes(path), drawings);
   await folder.write(posix.join(under, REPORT_FILES.html), page);
   const problem = problemOf([...drawings.evidence.values()].flatMap(({ problems }) => problems));

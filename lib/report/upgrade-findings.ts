@@ -1,5 +1,7 @@
 // What an upgrade does, sorted for the terminal and for its page. The run's agent is the new side, and its reference the old one.
 import { groups } from 'd3-array';
+import type { Bug } from '../bugs/bug.ts';
+import { bugOf } from '../bugs/catalogue.ts';
 import { isAboutPace } from '../judge/changes/pace.ts';
 import { COMPARISON } from '../judge/changes/result.ts';
 import { failedChecks, measuredComparison } from '../judge/result-queries.ts';
@@ -7,6 +9,7 @@ import type { CheckResult, Round, Run, SpecResult } from '../judge/results.ts';
 import { NODE_STARTS } from '../judge/verdict/against-reference.ts';
 import { exitCodeOf, outcomeOf } from '../judge/verdict/policy.ts';
 import { notJudged } from './remarks.ts';
+import { bugBehind, bySeverity } from './severity.ts';
 import { summaryOf } from './wording.ts';
 import { someOf } from './changes.ts';
 
@@ -41,12 +44,19 @@ function isNewlyKnown({ verdict, rounds }: SpecResult): boolean {
   return verdict === 'known' && old.length > 0 && old.every((round) => round.verdict === 'pass');
 }
 
+/** The one that the upgrade brings, leaves or fixes. */
+export function bugIn(result: SpecResult): Bug | undefined {
+  return result.verdict === 'pass' ? bugOf(result.spec) : bugBehind(result);
+}
+
 export function effectsOf(run: Run): Record<'breaks' | 'slows' | 'inPlace' | 'fixes' | 'leaves', Effect[]> {
   const having = (checksOf: (result: SpecResult) => CheckResult[]): Effect[] =>
-    run.results.flatMap((result) => {
-      const checks = checksOf(result);
-      return checks.length > 0 ? [{ result, checks, text: checks.map(({ seen }) => seen).join('. ') }] : [];
-    });
+    run.results
+      .toSorted((a, b) => bySeverity(bugIn(a), bugIn(b)))
+      .flatMap((result) => {
+        const checks = checksOf(result);
+        return checks.length > 0 ? [{ result, checks, text: checks.map(({ seen }) => seen).join('. ') }] : [];
+      });
   const regressed = ({ checks, regressions }: SpecResult): CheckResult[] =>
     failedChecks(checks).filter(({ id }) => regressions?.includes(id));
   const isChange = ({ spec }: SpecResult, { id }: CheckResult): boolean => spec === COMPARISON && !id.includes(' played again: ');

@@ -2,7 +2,9 @@ import prettyMilliseconds from 'pretty-ms';
 import { failedChecks, failedIds, measuredComparison } from '../judge/result-queries.ts';
 import { outcomeOf } from '../judge/verdict/policy.ts';
 import type { CheckResult, ConfigurationReport, Round, Run, SpecResult, Verdict } from '../judge/results.ts';
+import { costOf } from '../bugs/bug.ts';
 import { baselineSentence } from './remarks.ts';
+import { bugBehind } from './severity.ts';
 
 /** So that colour never carries a verdict alone. */
 export const SYMBOLS: Record<Verdict, string> = { pass: '✓', fail: '✗', known: '!', inconclusive: '?', skipped: '–' };
@@ -74,6 +76,19 @@ export function isWantedFailure({ proof }: SpecResult, { id, verdict }: CheckRes
   return proof?.holds === true && verdict === 'fail' && proof.expects.split(/[ ,]+/).includes(id);
 }
 
+/** What a failure's row must not leave out. */
+export function roundsRemarks({ verdict, rounds, regressions, proof }: SpecResult): string[] {
+  if (proof || (verdict !== 'fail' && verdict !== 'known')) return [];
+  const [ours, theirs] = (['agent', 'reference'] as const).map((side) => rounds.filter((round) => round.side === side));
+  const failed = (some: Round[]): number => some.filter((round) => round.verdict === 'fail').length;
+  return [
+    ...(failed(theirs!) > 0
+      ? [regressions?.length ? 'The reference fails too, in another way.' : 'The reference fails too.']
+      : []),
+    ...(failed(ours!) > 0 && failed(ours!) < ours!.length ? [`Only ${failed(ours!)} of ${ours!.length} rounds failed.`] : []),
+  ];
+}
+
 /** One line, for where a report has room for no more. */
 export function summaryOf(result: SpecResult): string {
   return [baselineSentence(result), verdictSummaryOf(result)].filter(Boolean).join(' ');
@@ -116,6 +131,8 @@ export function explanationOf(result: SpecResult): [label: string, text: string]
   if (result.repeats?.flakeRate) facts.push(['flaky', repeatsOf(result.repeats)]);
   if (result.regressions?.length) facts.push(['regressed', `${result.regressions.join(', ')}, which the reference passes`]);
   if (result.verdict === 'fail' || result.verdict === 'known') {
+    const bug = bugBehind(result);
+    if (bug && !result.proof) facts.push(['impact', costOf(bug)]);
     facts.push(...blameFacts(result));
     if (result.upstream) facts.push(['upstream', upstreamUrl(result.upstream) ?? result.upstream]);
     if (result.remedy) facts.push(['remedy', result.remedy]);

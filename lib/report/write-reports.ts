@@ -4,6 +4,7 @@ import { allureReport } from './formats/allure-report.ts';
 import { jsonOf, REPORT_FILES } from './store/files.ts';
 import { type Drawings, drawingsOf, htmlReport } from './html/page.ts';
 import { junitXml } from './formats/junit.ts';
+import { packClean } from './store/packing.ts';
 import type { RunFolder } from './store/output-folder.ts';
 
 /**
@@ -15,11 +16,16 @@ export async function writeResults(folder: RunFolder, run: Run, hasAllure = true
 }
 
 /** The same, with the timelines and plots on the page. If they cannot be drawn, the page is written without them. */
-export async function writeFinalResults(folder: RunFolder, run: Run, hasAllure: boolean): Promise<void> {
-  await writeData(folder, run);
+export async function writeFinalResults(folder: RunFolder, plain: Run, hasAllure: boolean): Promise<void> {
+  await writeData(folder, plain);
+  const run = await packClean(folder, plain);
   let drawings: Drawings | undefined;
   try {
-    drawings = await drawingsOf(run, (path) => join(folder.dir, path));
+    drawings = await drawingsOf(
+      run,
+      (path) => join(folder.dir, path),
+      (path, page) => folder.write(path, page),
+    );
   } finally {
     await writePage(folder, run, hasAllure, drawings);
   }

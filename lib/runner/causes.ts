@@ -6,7 +6,7 @@ import type { AgentReport } from '../judge/results.ts';
 import type { Spec } from '../spec/spec.ts';
 import type { Cause } from '../judge/verdict/inputs.ts';
 import { isKnownOn } from '../judge/verdict/known.ts';
-import { logTail } from './logs.ts';
+import { endOfFile, plainName } from '../recording/file.ts';
 
 const LOGGED: Service[] = ['kubelet', 'runtime', 'apiserver'];
 const LOG_BYTES = 16 * 2 ** 20;
@@ -15,8 +15,8 @@ const LOG_BYTES = 16 * 2 ** 20;
 export async function readTraces(entries: readonly Entry[], logFiles: string[]): Promise<Traces> {
   const logs: Traces['logs'] = {};
   for (const service of LOGGED) {
-    const file = logFiles.find((path) => basename(path) === `${service}.log`);
-    if (file) logs[service] = await logTail(file, LOG_BYTES).catch(() => undefined);
+    const file = logFiles.find((path) => basename(plainName(path)) === `${service}.log`);
+    if (file) logs[service] = (await endOfFile(file, LOG_BYTES).catch(() => undefined))?.text;
   }
   return { entries, logs };
 }

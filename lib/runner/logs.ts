@@ -1,18 +1,15 @@
-import { createReadStream, createWriteStream } from 'node:fs';
-import { open, rm, stat } from 'node:fs/promises';
-import { text } from 'node:stream/consumers';
+import { createWriteStream } from 'node:fs';
+import { open, readFile, rm, writeFile } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { saysWhyItDied, shortened } from '../recording/explain.ts';
+import { endOfFile } from '../recording/file.ts';
+import { parseLine } from '../report/evidence/log-format.ts';
 
 const READ_BYTES = 4 * 1024 * 1024;
 const TAIL_LINES = 15;
 
-export async function logTail(path: string, bytes: number): Promise<string> {
-  return text(createReadStream(path, { start: Math.max(0, (await stat(path)).size - bytes) }));
-}
-
 async function lastLines(path: string): Promise<string[]> {
-  const lines = (await logTail(path, READ_BYTES)).trimEnd().split('\n');
+  const lines = (await endOfFile(path, READ_BYTES)).text.trimEnd().split('\n');
   return lines.map((line) => shortened(line));
 }
 
@@ -84,4 +81,11 @@ export async function concealIn(log: string, conceal: (line: string) => string):
   } finally {
     await original.close();
   }
+}
+
+/** A log with no line of that time or later stays whole, since its clock may be another. */
+export async function dropBefore(log: string, epochMs: number): Promise<void> {
+  const lines = (await readFile(log, 'latin1')).split('\n');
+  const first = lines.findIndex((line) => (parseLine(line, epochMs)?.epochMs ?? 0) >= epochMs);
+  if (first > 0) await writeFile(log, lines.slice(first).join('\n'), 'latin1');
 }

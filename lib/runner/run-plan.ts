@@ -63,7 +63,7 @@ export function jobFor(spec: Spec, pair: AgentPair, reported: Reported = {}, com
       comparison?.add(spec, played);
       return {
         ...judgeSpec(spec, reproduce, played),
-        ...(spec.workload && { workload: await workloadReport(spec.workload, played) }),
+        ...(spec.workload && { workload: workloadReport(spec.workload, played) }),
       };
     },
   };

@@ -3,13 +3,18 @@ import { type Node, wholeNodeRefused } from '../node/node.ts';
 import type { Entry } from '../recording/entry.ts';
 import { recordNamespace } from '../node/record-api.ts';
 import { Recording } from '../recording/recording.ts';
+import { dropBefore } from './logs.ts';
 import type { Opened, RoundCluster } from './round-cluster.ts';
 import { featureMinorOf, FEATURES } from '../spec/needs.ts';
 import type { RoundRequest } from './round.ts';
 
+/** A node's clock may be a little behind podproof's. */
+const LEAD_MS = 2000;
+
 /** A namespace on a cluster that other rounds use too. A spec sees and harms only what is in that namespace. */
 export class SharedNamespace implements RoundCluster {
   private unsubscribe?: () => void;
+  private readonly beganAt = Date.now();
 
   constructor(
     private readonly host: RoundCluster,
@@ -31,8 +36,11 @@ export class SharedNamespace implements RoundCluster {
     return { access, recording, agent };
   }
 
-  saveLogs(place: (name: string) => Promise<string>): Promise<void> {
-    return this.host.saveLogs(place);
+  /** Without what the rounds before it made the programs log. */
+  async saveLogs(place: (name: string) => Promise<string>): Promise<void> {
+    const files: string[] = [];
+    await this.host.saveLogs(async (name) => files[files.push(await place(name)) - 1]!);
+    for (const file of files) await dropBefore(file, this.beganAt - LEAD_MS);
   }
 
   keep(): Promise<undefined> {

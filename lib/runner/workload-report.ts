@@ -1,21 +1,22 @@
-import type { AgentReport, SpecResult } from '../judge/results.ts';
+import { BUGS } from '../bugs/catalogue.ts';
+import { releaseIn, runtimeIn, standingOf } from '../bugs/releases.ts';
+import type { SpecResult } from '../judge/results.ts';
 import type { Played, RoundOutcome } from '../judge/verdict/inputs.ts';
-import { isKnownOn } from '../judge/verdict/known.ts';
-import { isAhead } from '../judge/verdict/remedy.ts';
-import { loadCatalogue } from '../spec/catalogue/catalogue.ts';
 import { triggersIn } from '../spec/manifests/traits.ts';
 import type { Spec } from '../spec/spec.ts';
 
 type Report = NonNullable<SpecResult['workload']>;
 
-let catalogue: Promise<Spec[]> | undefined;
-
-export async function workloadReport(
-  { source, replaced, shape }: NonNullable<Spec['workload']>,
-  { agent, reference }: Played,
-): Promise<Report> {
+export function workloadReport({ source, replaced, shape }: NonNullable<Spec['workload']>, { agent, reference }: Played): Report {
   const triggers = triggersIn(shape);
-  const bugs = (await (catalogue ??= loadCatalogue())).filter((spec) => triggers.has(spec.id) && mayHave(agent[0]!.agent, spec));
+  const { kubelet, runtime, controlPlane } = agent[0]!.agent;
+  const versions = {
+    // A build with no stamp calls itself 0.0.0.
+    kubelet: releaseIn(kubelet.version?.replace(/^v?0\..*/, '') ?? ''),
+    'control plane': releaseIn(controlPlane ?? ''),
+    ...runtimeIn(`${runtime.name} ${runtime.version}`),
+  };
+  const bugs = BUGS.filter((bug) => triggers.has(bug.id) && standingOf(bug, versions) !== 'lacks');
   return {
     source,
     replaced,
@@ -28,9 +29,4 @@ export async function workloadReport(
 function timesIn(outcome: RoundOutcome | undefined): Report['agent'] {
   const own = outcome?.accounts?.find(({ name }) => !name.startsWith('podproof-'));
   return own && { readyMs: own.readyMs, goneMs: own.goneMs };
-}
-
-/** By its versions alone. */
-function mayHave(agent: AgentReport, spec: Spec): boolean {
-  return spec.known?.length ? isKnownOn(spec, agent) : (spec.upgrades ?? []).some((upgrade) => isAhead(upgrade, agent));
 }

@@ -607,7 +607,8 @@ probe-warnings-fail:
 cluster-resources-reject:
   harm: A pod is rejected for an extended resource that is not its node's
   plant:
-    - lifecycle.removeMissingExtendedResources:323.2=always
+    - lifecycle.removeMissingExtendedResources:330=never
+    - lifecycle.removeMissingExtendedResources:330.2=never
 restarting-resize-skips-pod:
   harm: A resize that restarts its container leaves the pod's cgroup as it was
   plant:

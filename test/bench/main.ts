@@ -15,6 +15,7 @@ import { memory } from './measures/memory.ts';
 import { proxyCall } from './measures/proxy-call.ts';
 import { proxyDeletion } from './measures/proxy-deletion.ts';
 import { render } from './measures/render.ts';
+import { diagnose } from './measures/diagnose.ts';
 
 const MEASURES: Record<string, Measure> = {
   catalogue,
@@ -25,6 +26,7 @@ const MEASURES: Record<string, Measure> = {
   memory,
   explore,
   render,
+  diagnose,
 };
 const OUT = fileURLToPath(new URL('../../reports/bench', import.meta.url));
 

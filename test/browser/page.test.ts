@@ -83,8 +83,8 @@ describe('index.html in Chromium', () => {
     await page.keyboard.press('Enter');
     expect(await topOf(page.locator('#slow'))).to.equal(0);
     await Promise.all([
-      page.waitForURL(/kubelet\.log$/),
-      page.locator('#slow').getByRole('link', { name: 'kubelet.log' }).click(),
+      page.waitForURL(/kubelet\.log\.html$/),
+      page.locator('#slow').getByRole('link', { name: 'kubelet.log', exact: true }).click(),
     ]);
   });
 

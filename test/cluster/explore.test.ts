@@ -39,7 +39,9 @@ describeNative('explore', () => {
     expect((await podproof(scratch.dir, [...args, '--resume', '--kubelet', '1.33.4'])).all).to.include('was of another agent');
     const { exitCode, all } = await podproof(scratch.dir, [...args, '--resume']);
     const after = read();
-    expect(exitCode, all).to.equal(after.findings.some(({ knownSpec, counts }) => !knownSpec || counts) ? 1 : 0);
+    const otherwise = after.unconfirmed.some(({ untried }) => untried?.includes('budget')) ? 3 : 0;
+    expect(exitCode, all).to.equal(after.findings.some(({ knownSpec, counts }) => !knownSpec || counts) ? 1 : otherwise);
+    expect(after.durationMs - before.durationMs).to.be.below(1.05 * 180_000);
     expect(after.tally.played).to.be.above(before.tally.played);
     expect(after).to.include({ interrupted: false, startedAt: before.startedAt });
   });

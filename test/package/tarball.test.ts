@@ -37,6 +37,17 @@ describeNative("npm pack's tarball, in a project whose path has a space", () => 
     expect(stdout).to.match(/^wrong\.ts.*faze-is-terminal.*$/);
   });
 
+  it('diagnoses and explains for a user who is not root, and has no cache', async () => {
+    await execa('chmod', ['-R', 'a+rX', root]);
+    const asNobody = (args, input = '') =>
+      execa(process.execPath, ['node_modules/podproof/bin/podproof.js', ...args], {
+        ...{ cwd: project, input, extendEnv: false, env: { HOME: '/nonexistent', TSX_DISABLE_CACHE: '1' } },
+        ...(process.getuid() === 0 && { uid: 65_534, gid: 65_534 }),
+      });
+    expect((await asNobody(['diagnose'], 'no PodsandBox found with Id 1')).stdout).to.include('likely  orphaned-sandbox-restart');
+    expect((await asNobody(['explain', 'pause-image-gc'])).stdout).to.include('failed to get sandbox image');
+  });
+
   it('runs the core, and writes its reports there', async () => {
     const { exitCode, all } = await inProject('npx', ['--no', 'podproof', 'run', 'core', '--provider', 'native']);
     expect(exitCode, all).to.equal(0);

@@ -1,5 +1,9 @@
 // Renders docs/catalogue.md from the specs, the verdicts in docs/grid.json and the notes in docs/findings.yaml.
 import semver from 'semver';
+import { type Bug, costOf } from '../../lib/bugs/bug.ts';
+import { rangesOf } from '../../lib/bugs/releases.ts';
+import { printedBy } from '../../lib/report/bugs/facts.ts';
+import { bugsIndex } from './bugs-index.ts';
 import { referenceAgent } from '../../lib/agent/profile.ts';
 import { type ProofAgent, type Spec, UNREPORTED } from '../../lib/spec/spec.ts';
 import { SYMBOLS, upstreamUrl } from '../../lib/report/wording.ts';
@@ -43,6 +47,7 @@ export function cataloguePage(specs: Spec[], grid: Grid, findings: Findings): st
         .filter(({ id }) => columns.some((agent) => grid[id]?.[agent]))
         .map((spec) => [link(spec), ...columns.map((agent) => MARKS[grid[spec.id][agent]] ?? '')]),
     ]);
+  const bugs: Bug[] = JSON.parse(bugsIndex(specs, grid));
   const families = [...new Set(specs.map(familyOf))];
   const paired = specs.filter(({ proof }) => proof.fixed).length;
 
@@ -50,7 +55,7 @@ export function cataloguePage(specs: Spec[], grid: Grid, findings: Findings): st
     '# The catalogue',
     '<!-- npm run docs writes this page from suites/, docs/grid.json and docs/findings.yaml. -->',
     `${paired} specs are proven on a release with the bug and one without it. ${specs.length - paired} more are of open bugs, ` +
-      'and are proven by a [control](verdicts.md#proofs). Search this page for an error message to find its bug. ' +
+      'and are proven by a [control](verdicts.md#proofs). To find the bug behind an error, use [`diagnose`](on-call.md). ' +
       'It ends with the [bugs with no report](#bugs-with-no-report), and those [seen with no spec](#seen-with-no-spec).',
     '## Releases',
     `From runs of \`podproof matrix --provider native\` on two cores, with ${USUAL_RUNTIME.replace('@', ' ')}. ` +
@@ -65,7 +70,9 @@ export function cataloguePage(specs: Spec[], grid: Grid, findings: Findings): st
       : []),
     ...families.flatMap((family) => [
       `## Tag \`${family}\``,
-      ...specs.filter((spec) => familyOf(spec) === family).map((spec) => entry(spec, releases, grid[spec.id] ?? {}, findings)),
+      ...specs
+        .filter((spec) => familyOf(spec) === family)
+        .map((spec) => entry(spec, bugs, releases, grid[spec.id] ?? {}, findings)),
     ]),
     ...beyondUpstream(specs, findings),
   ].join('\n\n')}\n`;
@@ -96,10 +103,17 @@ function familyOf({ tags }: Spec) {
   return tags.find((tag) => tag !== 'core' && tag !== 'open');
 }
 
-function entry(spec: Spec, releases: string[], verdicts: Grid[string], { unreported, notes }: Findings): string {
+function entry(spec: Spec, bugs: Bug[], releases: string[], verdicts: Grid[string], { unreported, notes }: Findings): string {
   const { affected, fixed, fails, injected } = spec.proof;
+  const bug = bugs.find(({ id }) => id === spec.id);
   const facts = {
+    Impact: `${costOf(bug)}.`,
+    Trigger: text(`${bug.trigger}.`),
     Symptom: text(spec.symptom),
+    'It prints': printedBy(bug)
+      .map((line) => `\`${line}\``)
+      .join('; '),
+    Releases: rangesOf(bug),
     Upstream: spec.upstream === UNREPORTED ? 'No report was found' : `[${spec.upstream}](${upstreamUrl(spec.upstream)})`,
     'In the source': unreported[spec.id]?.where,
     'The nearest reports': unreported[spec.id]?.nearest,

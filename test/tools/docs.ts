@@ -13,6 +13,7 @@ import { cataloguePage, type Grid, OTHER_CAUSE } from './catalogue-page.ts';
 import { invariantsPage } from './invariants-page.ts';
 import { type Searches, searchesPage } from './searches-page.ts';
 import { triedPage } from './tried-page.ts';
+import { bugsIndex } from './bugs-index.ts';
 
 const [GRID, DURATIONS, PAGE] = ['docs/grid.json', 'suites/durations.json', 'docs/catalogue.md'];
 const SEARCHES = 'docs/searches.json';
@@ -61,6 +62,7 @@ function writeBySpec(path: string, values: Record<string, unknown>) {
 
 writeBySpec(GRID, grid);
 writeBySpec(DURATIONS, durations);
+writeFileSync('suites/bugs.json', bugsIndex(specs, grid));
 writeFileSync('clusters/profile.schema.json', profileJsonSchema());
 writeFileSync('docs/invariants.md', invariantsPage());
 writeFileSync(SEARCHES, `${JSON.stringify(searches, null, 2)}\n`);

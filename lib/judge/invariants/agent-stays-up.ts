@@ -1,6 +1,6 @@
 import { groups } from 'd3-array';
 import { outages } from '../../recording/history/spans.ts';
-import { seconds, times } from '../../recording/explain.ts';
+import { times, whenIn } from '../../recording/explain.ts';
 import { WORK } from '../../recording/periods.ts';
 import { entriesOf } from '../../recording/recording.ts';
 import { DOCS, type Invariant } from './invariant.ts';
@@ -21,7 +21,7 @@ export const agentStaysUp: Invariant = {
     );
     return groups(exits, ({ service }) => service).map(([service, all]) => {
       const { t, status } = all[0]!;
-      const when = `${all.length > 1 ? 'first ' : ''}${seconds(t)} into the recording, with ${status}`;
+      const when = `${all.length > 1 ? 'first ' : ''}${whenIn(entries, t)}, with ${status}`;
       return {
         how: `the ${service} exited unasked`,
         at: t,

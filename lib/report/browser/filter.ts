@@ -1,7 +1,13 @@
+import type { Bug } from '../../bugs/bug.ts';
+import { bugsFor } from '../../bugs/diagnosis.ts';
+import { releaseIn, standingOf } from '../../bugs/releases.ts';
+
+/** A row of any list of specs. */
 interface Listed {
   row: HTMLElement;
   section: HTMLElement;
-  outcome: string;
+  spec: string;
+  facts: DOMStringMap;
   /** What the search looks in. */
   text: string;
 }
@@ -16,47 +22,67 @@ export function linkedElement(): HTMLElement | null {
 }
 
 /**
- * Shows only the specs that have every word of the search, and one of the ticked verdicts. The address keeps both in its query,
- * which leaves the fragment to the specs' anchors. `onShown` is called after each change.
+ * Shows only the specs that fit the search, the ticked boxes and the versions. The address keeps those in its query, which leaves the
+ * fragment to the specs' anchors. `onShown` is called after each change.
  */
 export function mountFilter(form: HTMLFormElement, onShown: () => void): void {
-  const search = form.querySelector<HTMLInputElement>('[name=q]')!;
-  const boxes = [...form.querySelectorAll<HTMLInputElement>('[name=verdict]')];
-  const specs = [...document.querySelectorAll<HTMLElement>('a[data-outcome]')].map(listed);
-  const ticked = (): string[] => boxes.filter(({ checked }) => checked).map(({ value }) => value);
+  const inputs = [...form.querySelectorAll('input')];
+  const bugs = JSON.parse(form.querySelector('script')!.textContent) as Pick<Bug, 'id' | 'clues' | 'has' | 'impact' | 'heals'>[];
+  const bySection = new Map(
+    [...document.querySelectorAll<HTMLElement>('a[data-search]')].map((link) => [link.getAttribute('href'), link]),
+  );
+  const rows = [...document.querySelectorAll<HTMLElement>('a[data-spec]')].map((link) =>
+    listed(link, bySection.get(link.getAttribute('href'))!),
+  );
+  const valuesOf = (name: string): string[] => new FormData(form).getAll(name) as string[];
 
+  /** Those that a pasted error points to come first. */
   const matching = (): Listed[] => {
-    const [words, verdicts] = [search.value.toLowerCase().split(/\s+/), ticked()];
-    return specs.filter(
-      ({ outcome, text }) => (verdicts.length === 0 || verdicts.includes(outcome)) && words.every((word) => text.includes(word)),
+    const [query = '', kubelet = '', containerd = ''] = ['q', 'kubelet', 'containerd'].map((name) => valuesOf(name)[0]);
+    const [words, diagnosed] = [query.toLowerCase().split(/\s+/), bugsFor(query, bugs).map(({ id }) => id)];
+    const versions = { kubelet: releaseIn(kubelet), containerd: releaseIn(containerd) };
+    const spared = bugs.filter((bug) => standingOf(bug, versions) === 'lacks').map(({ id }) => id);
+    const isTicked = (name: string, value = ''): boolean => valuesOf(name).length === 0 || valuesOf(name).includes(value);
+    const open = rows.filter(
+      ({ spec, facts }) => isTicked('verdict', facts.outcome) && isTicked('impact', facts.impact) && !spared.includes(spec),
     );
+    const fitting = diagnosed.flatMap((id) => open.filter(({ spec }) => spec === id));
+    // The words of an error are common ones, so they count only as a whole once the error is known.
+    const has = (text: string): boolean =>
+      fitting.length > 0 ? text.includes(query.trim().toLowerCase()) : words.every((word) => text.includes(word));
+    return [...new Set([...fitting, ...open.filter(({ text }) => has(text))])];
   };
   const show = (): void => {
-    const [found, linked] = [matching(), linkedElement()];
-    for (const spec of specs) {
-      spec.row.hidden = !found.includes(spec);
+    const [found, linked] = [new Set(matching()), linkedElement()];
+    for (const listing of rows) {
+      listing.row.hidden = !found.has(listing);
       // A link to a spec leads to it under any filter.
-      spec.section.hidden = spec.row.hidden && spec.section !== linked;
+      listing.section.hidden = listing.row.hidden && listing.section !== linked;
     }
-    specs[0]!.row.closest('table')!.hidden = found.length === 0;
-    form.querySelector('output')!.value = found.length < specs.length ? `${found.length} of ${specs.length} match` : '';
+    for (const { row } of found) row.parentElement!.append(row);
+    for (const table of new Set(rows.map(({ row }) => row.closest('table')!)))
+      table.hidden = !table.querySelector('tbody tr:not([hidden])');
+    const count = new Set([...found].map(({ section }) => section)).size;
+    form.querySelector('output')!.value = count < bySection.size ? `${count} of ${bySection.size} match` : '';
     onShown();
   };
 
   const readAddress = (): void => {
     const query = new URLSearchParams(location.search);
-    const verdicts = query.getAll('verdict');
-    search.value = query.get('q') ?? '';
-    for (const box of boxes) box.checked = verdicts.includes(box.value);
-    // A link that was made for another run may ask for a verdict that this one lacks.
-    for (const box of boxes) if (box.checked) box.closest('label')!.hidden = false;
+    for (const input of inputs) {
+      if (input.type === 'checkbox') input.checked = query.getAll(input.name).includes(input.value);
+      else input.value = query.get(input.name) ?? '';
+      // A link that was made for another run may ask for a verdict that this one lacks.
+      if (input.checked) input.closest('label')!.hidden = false;
+    }
     show();
   };
   const writeAddress = (): void => {
     const url = new URL(location.href);
-    for (const name of ['q', 'verdict']) url.searchParams.delete(name);
-    if (search.value.trim()) url.searchParams.set('q', search.value);
-    for (const verdict of ticked()) url.searchParams.append('verdict', verdict);
+    for (const name of new Set(inputs.map((input) => input.name))) {
+      url.searchParams.delete(name);
+      for (const value of valuesOf(name)) if (value.trim()) url.searchParams.append(name, value);
+    }
     url.hash = '';
     try {
       history.replaceState(null, '', url);
@@ -77,12 +103,13 @@ export function mountFilter(form: HTMLFormElement, onShown: () => void): void {
   readAddress();
 }
 
-function listed(link: HTMLElement): Listed {
+/** `first` is the spec's link in the main list, which has its facts. */
+function listed(link: HTMLElement, first: HTMLElement): Listed {
   const section = document.getElementById(link.getAttribute('href')!.slice(1))!;
   // The ordinary lines that are folded away have nearly every word.
   const logLines = [...section.querySelectorAll('.log > ol code, .log :is(.fatal, .error, .warning) ~ code')].map(
     ({ textContent }) => textContent,
   );
-  const text = [link.dataset.search, ...logLines].join('\n').toLowerCase();
-  return { row: link.closest('tr')!, section, outcome: link.dataset.outcome!, text };
+  const text = [first.dataset.search, ...logLines].join('\n').toLowerCase();
+  return { row: link.closest('tr')!, section, spec: link.dataset.spec!, facts: first.dataset, text };
 }

@@ -10,6 +10,9 @@ const MAX_POD_ROWS = 5;
 /** A mark whose times are on the shared axis, with its place from the top. */
 export interface Placed extends Mark {
   side: string;
+  /** The time of day at the axis's zero, and the address of the side's log. */
+  zeroAt?: number;
+  log?: string;
   /** Of rows that are too thin for labels, one in the middle speaks for all. */
   labelled: boolean;
   top: number;
@@ -47,7 +50,7 @@ export function layOut(sides: TimelineSide[], pod: string | undefined, top: numb
   return layout;
 }
 
-function addLane(layout: Layout, { title, zero }: TimelineSide, lane: Lane, marks: Mark[]): void {
+function addLane(layout: Layout, { title, zero, epochMs, log }: TimelineSide, lane: Lane, marks: Mark[]): void {
   const isPod = ([name, ofRow]: [string, Mark[]]): boolean => ofRow[0]!.pod === name;
   const rows = groups(marks, ({ row }) => row).sort(
     (a, b) => min(a[1], ({ start }) => start)! - min(b[1], ({ start }) => start)!,
@@ -61,7 +64,7 @@ function addLane(layout: Layout, { title, zero }: TimelineSide, lane: Lane, mark
         mark.end === undefined ? undefined : mark.end - zero,
         mark.ticks?.map((t) => t - zero),
       ];
-      return { ...mark, side: title, labelled, top, bottom, start, end, ticks };
+      return { ...mark, side: title, zeroAt: epochMs && epochMs + zero, log, labelled, top, bottom, start, end, ticks };
     });
     layout.rows.push(placed.sort((a, b) => a.start - b.start));
   };

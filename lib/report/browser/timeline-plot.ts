@@ -1,5 +1,6 @@
 import { axisX, dot, gridX, rect, ruleX, ruleY, text } from '@observablehq/plot';
 import { scaleLinear } from 'd3-scale';
+import { timeOfDay } from '../evidence/figures.ts';
 import { fitted, seconds, svgPlot } from './dom.ts';
 import { type Label, labelsOf } from './labels.ts';
 import { type Layout, type Placed, ROW_PX, type Stretch } from './rows.ts';
@@ -15,6 +16,8 @@ export interface View {
   width: number;
   /** What happened at zero. */
   zero: string;
+  /** The time of day then, on the upper side. */
+  zeroAt?: number;
 }
 
 /** The left and the right edge of the time axis. */
@@ -32,7 +35,7 @@ function symbolOf({ tone, row, pod }: Placed): string {
   return row === pod && tone === 'plain' ? 'triangle' : tone === 'quiet' ? 'circle' : 'diamond';
 }
 
-export function timelinePlot({ layout, domain, width, zero }: View): Element {
+export function timelinePlot({ layout, domain, width, zero, zeroAt }: View): Element {
   const [left, right] = edgesOf(width);
   const xOf = scaleLinear(domain, [left, right]);
   const narrow = width < NARROW_PX;
@@ -49,6 +52,8 @@ export function timelinePlot({ layout, domain, width, zero }: View): Element {
   const height = layout.height + AXIS_PX + 16;
   const axis = { ticks: Math.max(3, (right - left) / 90), tickFormat: seconds, tickSize: 3 };
 
+  const digits = domain[1] - domain[0] > 3000 ? 10 : 12;
+
   return svgPlot({
     ...{ width, height, marginLeft: left, marginRight: width - right, marginTop: AXIS_PX, marginBottom: height - layout.height },
     ariaLabel: `Timeline from ${seconds(domain[0])} to ${seconds(domain[1])}`,
@@ -57,7 +62,7 @@ export function timelinePlot({ layout, domain, width, zero }: View): Element {
     r: { type: 'identity' },
     marks: [
       gridX({ ticks: axis.ticks }),
-      axisX({ ...axis, anchor: 'top' }),
+      axisX({ ...axis, anchor: 'top', ...(zeroAt && { tickFormat: (t: number) => timeOfDay(zeroAt + t).slice(0, digits) }) }),
       axisX({ ...axis, label: `time from ${zero}`, labelArrow: false, labelOffset: 32 }),
       ruleY(layout.lanes, { y: (lane: Stretch) => lane.top - 3, insetLeft: -left, stroke: 'var(--rule)' }),
       text(layout.sides, {

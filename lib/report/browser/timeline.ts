@@ -2,7 +2,7 @@ import { least, max, min } from 'd3-array';
 import { scaleLinear, type ScaleLinear } from 'd3-scale';
 import { pointer, select } from 'd3-selection';
 import { type D3ZoomEvent, zoom, zoomIdentity, type ZoomTransform } from 'd3-zoom';
-import type { TimelineFigure } from '../evidence/figures.ts';
+import { type TimelineFigure, timeOfDay } from '../evidence/figures.ts';
 import { element, keepDrawn, seconds } from './dom.ts';
 import { layOut, type Placed } from './rows.ts';
 import { AXIS_PX, edgesOf, timelinePlot } from './timeline-plot.ts';
@@ -10,7 +10,7 @@ import { followFingers } from './touch.ts';
 
 const HELP = matchMedia('(pointer: coarse)').matches
   ? 'Tap a mark for its detail. Drag sideways to pan, and pinch to zoom.'
-  : 'Drag to pan, and Ctrl + wheel to zoom. Keys: + − 0 zoom, ← → pan, ↑ ↓ step through the marks.';
+  : 'Click a mark for its log. Drag to pan, and Ctrl + wheel to zoom. Keys: + − 0 zoom, ← → pan, ↑ ↓ step through the marks, Enter opens one.';
 /** The shortest time that the axis can be zoomed to. */
 const CLOSEST_MS = 50;
 /** How far beside a mark, and how far above or below its row, still counts as on it. */
@@ -37,7 +37,11 @@ export function mountTimeline(place: HTMLElement, { sides, zero }: TimelineFigur
     chosen = mark;
     detail.classList.toggle('chosen', mark !== undefined);
     outline.hidden = mark === undefined;
-    detail.textContent = mark ? detailOf(mark) : HELP;
+    const address = mark && logAddress(mark);
+    detail.replaceChildren(
+      mark ? detailOf(mark) : HELP,
+      ...(address ? [' ', element('a', { href: address }, 'Open the log there')] : []),
+    );
     if (!mark) return;
     const xOf = scaleOf(domain).clamp(true);
     const [from, to] = [xOf(mark.start) - 4, xOf(mark.end ?? mark.start) + 4];
@@ -87,6 +91,7 @@ export function mountTimeline(place: HTMLElement, { sides, zero }: TimelineFigur
     ...['+', '='].map((key) => [key, (): void => zoomBy(2)] as const),
     ['-', () => zoomBy(0.5)],
     ['0', reset],
+    ['Enter', () => detail.querySelector('a')?.click()],
     ['ArrowLeft', () => pan(-0.25)],
     ['ArrowRight', () => pan(0.25)],
     ['ArrowUp', () => step(-1)],
@@ -102,11 +107,17 @@ export function mountTimeline(place: HTMLElement, { sides, zero }: TimelineFigur
     if (event.pointerType === 'mouse')
       choose(markAt(layout.rows, scaleOf(domain), pointer(event, chart), REACH_PX.mouse) ?? chosen);
   });
+  chart.addEventListener('click', (event) => {
+    const mark = event.pointerType === 'mouse' && markAt(layout.rows, scaleOf(domain), pointer(event, chart), REACH_PX.mouse);
+    const address = mark && logAddress(mark);
+    if (address) location.assign(address);
+  });
   followFingers(chart, { tap: (at) => choose(markAt(layout.rows, scaleOf(domain), at, REACH_PX.finger)), move });
   filter.addEventListener('change', () => {
     layout = layOut(sides, filter.value || undefined, AXIS_PX);
     choose(undefined);
     redraw();
+    followPod(place.closest('.evidence')?.querySelector('.log'), filter.value);
   });
 
   const button = (name: string, onclick: () => void): HTMLElement => element('button', { type: 'button', onclick }, name);
@@ -128,7 +139,10 @@ export function mountTimeline(place: HTMLElement, { sides, zero }: TimelineFigur
     if (width !== drawnWidth) selection.property('__zoom', inView());
     drawnWidth = width;
     choose(chosen);
-    return [timelinePlot({ layout, domain, width, zero }), outline];
+    return [
+      timelinePlot({ layout, domain, width, zero, zeroAt: sides[0]!.epochMs && sides[0]!.epochMs + sides[0]!.zero }),
+      outline,
+    ];
   });
 
   // The other side may have waited long for its start, which is of less interest.
@@ -152,7 +166,19 @@ function markAt(
   return least(under, ({ start, end = start }) => xOf(end) - xOf(start) + Math.max(0, xOf(start) - x, x - xOf(end)));
 }
 
-function detailOf({ start, end, pod, detail, side }: Placed): string {
-  const when = end === undefined ? seconds(start) : `${seconds(start)} to ${seconds(end)} (${seconds(end - start)})`;
+function detailOf({ start, end, pod, detail, side, zeroAt }: Placed): string {
+  const clock = (t: number): string => (zeroAt ? timeOfDay(zeroAt + t) : seconds(t));
+  const when = end === undefined ? clock(start) : `${clock(start)} to ${clock(end)} (${seconds(end - start)})`;
   return `${[when, pod, side].filter(Boolean).join(' · ')}\n${detail}`;
+}
+
+function logAddress({ log, zeroAt, start, pod = '' }: Placed): string | undefined {
+  return log && zeroAt ? `${log}#${new URLSearchParams({ at: String(zeroAt + start), pod }).toString()}` : undefined;
+}
+
+/** Leaves in the excerpt only the lines about the pod, or all again. */
+function followPod(pane: Element | null | undefined, pod: string): void {
+  for (const line of pane?.querySelectorAll('li') ?? []) line.hidden = pod !== '' && !line.dataset.pods!.split(' ').includes(pod);
+  const folded = pane?.querySelector('details');
+  if (folded && pod) folded.open = true;
 }

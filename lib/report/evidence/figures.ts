@@ -28,6 +28,9 @@ export interface TimelineSide {
   title: string;
   /** Where the axis has its zero, on this recording's clock. */
   zero: number;
+  /** The time of day at the recording's own zero, and the address of the kubelet's log. */
+  epochMs?: number;
+  log?: string;
   /** From the spec's first step to the end of the round. */
   span: [number, number];
   marks: Mark[];
@@ -70,3 +73,8 @@ export interface DistributionsFigure {
 }
 
 export type Figure = TimelineFigure | PhasesFigure | DistributionsFigure;
+
+/** As the logs have it, in UTC. */
+export function timeOfDay(epochMs: number): string {
+  return new Date(epochMs).toJSON()?.slice(11, 23) ?? '';
+}

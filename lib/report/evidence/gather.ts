@@ -6,10 +6,12 @@ import { podNameOf, uidOnNode } from '../../recording/moments/pod-moments.ts';
 import { type SplitDeletion, splitDeletions } from '../../recording/phases.ts';
 import { messageOf, UsageError } from '../../errors.ts';
 import type { Entry } from '../../recording/entry.ts';
-import { readRecording } from '../../recording/file.ts';
-import { endOf, entriesOf } from '../../recording/recording.ts';
+import { plainName, readRecording } from '../../recording/file.ts';
+import { endOf, entriesOf, epochOf } from '../../recording/recording.ts';
 import { VERDICTS_WORST_FIRST } from '../../judge/verdict/policy.ts';
 import type { Change, Round, Run, SpecResult } from '../../judge/results.ts';
+import { ClueFinder, squeezed } from '../../bugs/clues.ts';
+import { bugBehind } from '../severity.ts';
 import { roundNumber, unmetChecks } from '../wording.ts';
 import { apiMarks } from './api-marks.ts';
 import { callMarks } from './call-marks.ts';
@@ -21,7 +23,7 @@ import { firstStep, landmarksOf, focusOf } from './focus.ts';
 /** A node full of pods makes about 3,000. */
 export const MAX_MARKS = 5000;
 const MAX_DRAWN_CHANGES = 50;
-const LOGS = ['kubelet.log', 'runtime.log'];
+const LOGS = ['kubelet', 'runtime'];
 
 export interface DrawnRound {
   /** Its place among its side's rounds, from 1. */
@@ -30,6 +32,12 @@ export interface DrawnRound {
   marksLeftOut: number;
   span: [number, number];
   landmarks: Map<string, number>;
+  /** The time of day at the recording's zero. */
+  epochMs?: number;
+  /** The kubelet's and the runtime's. */
+  logs: string[];
+  /** The addresses of the pages of those, by program, once they are written. */
+  pages?: Record<string, string>;
   /** Of a round that did not pass. */
   log?: LogExcerpt;
 }
@@ -112,33 +120,38 @@ async function draw(entries: Entry[], result: SpecResult, round: Round, locate: 
   const isRoutine = ({ lane, tone }: Mark): number => Number((lane === 'API' || lane === 'CRI') && tone !== 'bad');
   const marks =
     all.length > MAX_MARKS ? all.sort((a, b) => isRoutine(a) - isRoutine(b) || a.start - b.start).slice(0, MAX_MARKS) : all;
+  const logs = round.logs.filter((path) => LOGS.includes(programOf(path)) && locate(path));
+  const isExplained = round.side === 'agent' && round.verdict !== 'pass' && round.logs.length > 0;
   return {
     number: roundNumber(result, round),
     marks,
     marksLeftOut: all.length - marks.length,
     span: [firstStep(entries), end],
     landmarks: landmarksOf(entries),
-    log:
-      round.side === 'agent' && round.verdict !== 'pass' && round.logs.length > 0
-        ? await logOf(entries, result, round, locate)
-        : undefined,
+    epochMs: epochOf(entries),
+    logs,
+    log: isExplained ? await logOf(entries, result, logs, locate) : undefined,
   };
 }
 
-async function logOf(entries: Entry[], result: SpecResult, round: Round, locate: Locate): Promise<LogExcerpt> {
-  const seen = unmetChecks(result).map((check) => check.seen);
-  const { from, to, pods } = focusOf(entries, seen.join(' '));
-  const clock = entriesOf(entries, 'clock')[0];
-  // A pod's name may be any word, such as `app`, but each line about it has its UID or the id of one of its parts.
-  const names = new Set(pods);
-  const uids = entriesOf(entries, 'pod').flatMap(({ pod }) => (names.has(pod.metadata?.name ?? '') ? [uidOnNode(pod)] : []));
-  const parts = entriesOf(entries, 'cri').flatMap(({ call }) =>
-    names.has(call.pod?.name ?? '') ? [call.sandboxId, call.containerId] : [],
-  );
-  const ids = new Set([...uids, ...parts].filter((id) => id !== undefined));
-  const query = { epochMs: clock && clock.epochMs - clock.t, from, to, ids };
+export function programOf(log: string): string {
+  return posix.basename(plainName(log), '.log');
+}
 
-  const logs = round.logs.filter((path) => LOGS.includes(posix.basename(path)) && locate(path));
-  const found = await Promise.all(logs.map((path) => linesAround(locate(path)!, posix.basename(path, '.log'), query)));
+async function logOf(entries: Entry[], result: SpecResult, logs: string[], locate: Locate): Promise<LogExcerpt> {
+  const seen = unmetChecks(result).map((check) => check.seen);
+  const { from, to, pods: focus } = focusOf(entries, seen.join(' '));
+  // A pod's name may be any word, such as `app`, but each line about it has its UID or the id of one of its parts.
+  const uids = entriesOf(entries, 'pod').map(({ pod }) => [uidOnNode(pod), pod.metadata?.name]);
+  const parts = entriesOf(entries, 'cri').flatMap(({ call }) =>
+    [call.sandboxId, call.containerId].map((id) => [id, call.pod?.name]),
+  );
+  const ids = new Map([...uids, ...parts].filter((pair): pair is [string, string] => !pair.includes(undefined)));
+  const finder = new ClueFinder([bugBehind(result) ?? []].flat());
+  const weightOf = (line: string): number =>
+    sum(finder.find(squeezed(line)), ({ clue }) => (clue.kind === 'context' ? 0 : clue.weight));
+  const query = { epochMs: epochOf(entries), from, to, ids, focus, weightOf };
+
+  const found = await Promise.all(logs.map((path) => linesAround(locate(path)!, programOf(path), query)));
   return { lines: found.flatMap(({ lines }) => lines), leftOut: sum(found, ({ leftOut }) => leftOut) };
 }

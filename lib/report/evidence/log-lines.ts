@@ -1,18 +1,20 @@
-import { open } from 'node:fs/promises';
+import { createInterface } from 'node:readline';
 import { saysWhyItDied, shortened } from '../../recording/explain.ts';
-import { withoutIds, withShortIds } from './fold.ts';
+import { openRoundFile } from '../../recording/file.ts';
+import { withoutIds } from './fold.ts';
+import { type Level, parseLine } from './log-format.ts';
 
 /** Of each level. */
 export const MAX_LINES = 60;
-export const MAX_LINE_LENGTH = 400;
+export const MAX_LINE_LENGTH = 800;
 /** Of a stack dump, which runs to thousands of lines. */
 const FOLLOWING_LINES = 8;
 const MAX_USUAL = 1000;
 
-export type Level = 'fatal' | 'error' | 'warning' | 'info';
-
 export interface LogLine {
   source: string;
+  /** Of its first time, from 1. */
+  number: number;
   /** On the recording's clock. Absent if the recording has no time of day. */
   t?: number;
   level: Level;
@@ -22,6 +24,11 @@ export interface LogLine {
   lastT?: number;
   /** It was logged before the trouble began too. */
   usual: boolean;
+  /** Those that it is about, and whether a check named one of them. */
+  pods: string[];
+  isOfFocus: boolean;
+  /** Of the clue of the spec's bug that it has, or 0. */
+  weight: number;
 }
 
 export interface LogExcerpt {
@@ -34,49 +41,24 @@ export interface LogQuery {
   epochMs?: number;
   from: number;
   to: number;
-  /** A line that is neither an error nor a warning is kept only if it has one of these ids. */
-  ids: Set<string>;
-}
-
-interface Parsed {
-  epochMs: number;
-  level: Level;
-  text: string;
-}
-
-/** A line in klog's text or JSON format, or in logrus's. Nodes log in UTC. */
-export function parseLine(line: string, nearEpochMs: number): Parsed | undefined {
-  const klog = /^([IWEF])(\d\d)(\d\d) (\d\d:\d\d:\d\d\.\d{3})\d* +\d+ /.exec(line);
-  if (klog) {
-    const [head, letter, month, day, time] = klog;
-    // klog leaves the year out, and a run may straddle the new year.
-    const year = new Date(nearEpochMs).getUTCFullYear() + yearsTo(Number(month), nearEpochMs);
-    const level = letter === 'I' ? 'info' : letter === 'W' ? 'warning' : 'error';
-    return { epochMs: Date.parse(`${year}-${month}-${day}T${time}Z`), level, text: line.slice(head.length) };
-  }
-  const logrus = /^time="([^"]+)" level=(\w+) /.exec(line);
-  if (logrus) {
-    const [head, time = '', word = ''] = logrus;
-    const level = /error|fatal|panic/.test(word) ? 'error' : word === 'warning' ? word : 'info';
-    return { epochMs: Date.parse(time), level, text: line.slice(head.length) };
-  }
-  const json = /^\{"ts":([\d.]+),/.exec(line);
-  return json ? { epochMs: Number(json[1]), level: /"v":\d/.test(line) ? 'info' : 'error', text: line } : undefined;
-}
-
-function yearsTo(month: number, nearEpochMs: number): number {
-  return Math.round((new Date(nearEpochMs).getUTCMonth() + 1 - month) / 12);
+  /** The pod of each id. */
+  ids: Map<string, string>;
+  /** A line that is neither an error nor a warning is kept only if it is about one of these pods. */
+  focus: string[];
+  weightOf?: (line: string) => number;
 }
 
 /** The lines of a log that bear on a violation, with repeats folded. It reads the log once, and keeps no more than it gives. */
 export async function linesAround(path: string, source: string, query: LogQuery): Promise<LogExcerpt> {
-  const { epochMs, from, to, ids } = query;
+  const { epochMs, from, to, ids, focus, weightOf = () => 0 } = query;
   const kept: Record<Level, Map<string, LogLine>> = { fatal: new Map(), error: new Map(), warning: new Map(), info: new Map() };
   const usual = new Set<string>();
   let leftOut = 0;
   let t: number | undefined;
   let following = 0;
-  for await (const line of (await open(path)).readLines()) {
+  let number = 0;
+  for await (const line of createInterface(openRoundFile(path))) {
+    number++;
     // A line with no header of its own has the time of the one before.
     const parsed = parseLine(line, epochMs ?? 0);
     if (parsed && epochMs !== undefined) t = parsed.epochMs - epochMs;
@@ -84,17 +66,23 @@ export async function linesAround(path: string, source: string, query: LogQuery)
     following = parsed ? 0 : dying ? FOLLOWING_LINES : following - 1;
     const level = dying ? 'fatal' : (parsed?.level ?? (following > 0 ? 'error' : 'info'));
     const text = parsed?.text ?? line;
-    if (level === 'info' ? !text.split(/[^0-9a-f-]+/).some((word) => ids.has(word)) : !text.trim()) continue;
+    const isWithin = t === undefined || (t >= from && t <= to);
+    if (!text.trim() || (level === 'info' && t !== undefined && t > to)) continue;
+    const pods = [...new Set(text.match(/[0-9a-f][0-9a-f-]{7,}/g)?.flatMap((word) => ids.get(word) ?? []))];
+    const isOfFocus = pods.some((pod) => focus.includes(pod));
+    if (level === 'info' && !isOfFocus) continue;
 
-    const likeness = withoutIds(text.slice(0, MAX_LINE_LENGTH * 2)).replace(/[\d.]+/g, '0');
+    const likeness = withoutIds(text.slice(0, MAX_LINE_LENGTH)).replace(/[\d.]+/g, '0');
     if (t !== undefined && t < from && usual.size < MAX_USUAL) usual.add(likeness);
-    if (t !== undefined && !(t >= from && t <= to)) continue;
+    // The line that explains a failure may come before its wait, or after.
+    const weight = weightOf(text);
+    if (!isWithin && weight === 0) continue;
     const before = kept[level].get(likeness);
-    if (before) Object.assign(before, { count: before.count + 1, lastT: t });
-    else if (kept[level].size >= MAX_LINES) leftOut++;
+    if (before) Object.assign(before, { count: before.count + 1, lastT: t, pods: [...new Set([...before.pods, ...pods])] });
+    else if (kept[level].size >= (weight > 0 ? 2 : 1) * MAX_LINES) leftOut++;
     else {
-      const short = shortened(withShortIds(text), MAX_LINE_LENGTH);
-      kept[level].set(likeness, { source, t, level, text: short, count: 1, usual: usual.has(likeness) });
+      const quoted = { source, number, t, level, text: shortened(text, MAX_LINE_LENGTH) };
+      kept[level].set(likeness, { ...quoted, count: 1, usual: usual.has(likeness), pods, isOfFocus, weight });
     }
   }
   return { lines: Object.values(kept).flatMap((lines) => [...lines.values()]), leftOut };

@@ -1,10 +1,8 @@
-import { createReadStream } from 'node:fs';
-import { stat } from 'node:fs/promises';
-import { text } from 'node:stream/consumers';
 import { Stage, Status, type StepResult, type TestResult } from 'allure-js-commons';
 import { messageOf } from '../../errors.ts';
 import { outcomeOf, type Policy } from '../../judge/verdict/policy.ts';
 import type { CheckResult, SpecResult, Verdict } from '../../judge/results.ts';
+import { endOfFile } from '../../recording/file.ts';
 import type { Locate } from '../evidence/gather.ts';
 import { html } from '../html/markup.ts';
 import { printable, printableLine } from '../printable.ts';
@@ -71,8 +69,9 @@ export function allureFields(result: SpecResult, { parameters, policy, endedAt, 
   };
 }
 
-/** The ends of the logs of the rounds that did not pass. `tests` counts those of the whole report. */
-export function logAttachments({ rounds }: SpecResult, locate: Locate, tests = 1): Promise<{ name: string; content: string }[]> {
+/** The ends of the logs of the rounds that did not pass, unless that is known. `tests` counts those of the whole report. */
+export function logAttachments(result: SpecResult, locate: Locate, tests = 1): Promise<{ name: string; content: string }[]> {
+  const rounds = result.verdict === 'known' && !result.proof ? [] : result.rounds;
   const paths = rounds.flatMap(({ verdict, logs }) => (verdict === 'pass' ? [] : logs)).slice(0, MAX_ATTACHED_LOGS);
   const kibibytes = Math.ceil(Math.min(MAX_ATTACHED_LOG_BYTES, MAX_ATTACHED_BYTES / tests / paths.length) / 1024);
   return Promise.all(
@@ -88,9 +87,8 @@ export function logAttachments({ rounds }: SpecResult, locate: Locate, tests = 1
 async function endOfLog(locate: Locate, path: string, kibibytes: number): Promise<string> {
   const file = locate(path);
   if (file === undefined) throw new Error('it is missing');
-  const start = Math.max(0, (await stat(file)).size - kibibytes * 1024);
-  const end = await text(createReadStream(file, { start, end: start + kibibytes * 1024 }));
-  return start > 0 ? `[The last ${kibibytes} KiB. The whole log is ${path}.]\n${end}` : end;
+  const { text, isWhole } = await endOfFile(file, kibibytes * 1024);
+  return isWhole ? text : `[The last ${kibibytes} KiB. The whole log is ${path}.]\n${text}`;
 }
 
 function checkStep(result: SpecResult, check: CheckResult): StepResult {

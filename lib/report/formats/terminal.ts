@@ -16,7 +16,9 @@ import {
   repeatsOf,
   SYMBOLS,
 } from '../wording.ts';
-import { changeLines, changesHeading, workloadLines } from '../changes.ts';
+import { IMPACTS } from '../../bugs/bug.ts';
+import { changeLines, changesHeading, someOf, workloadLines } from '../changes.ts';
+import { bugBehind, worstResultFirst } from '../severity.ts';
 
 type Colours = ReturnType<typeof picocolors.createColors>;
 
@@ -33,7 +35,9 @@ export const PLAIN_TABLE = {
 /** The end of a run: a row for each result, the reasons for all but the passes, and the headline. It has no final newline. */
 export function verdictTable(run: Run, { colour }: { colour: boolean }): string {
   const colours = picocolors.createColors(colour);
-  const explained = run.results.filter((result) => outcomeOf(result) !== 'pass' || result.verdict !== 'pass' || result.news);
+  const explained = run.results
+    .filter((result) => outcomeOf(result) !== 'pass' || result.verdict !== 'pass' || result.news)
+    .sort(worstResultFirst);
   // A node that cannot start gives every spec the same reason.
   const unplayed = explained.filter((result) => outcomeOf(result) === 'skipped' || isUnplayed(result));
   const known = explained.filter(
@@ -106,7 +110,13 @@ function changesBlock(run: Run, colours: Colours): string[] {
 }
 
 function knownLine(known: SpecResult[], colours: Colours): string {
-  return `${badge(known[0]!, colours)}  ${known.length} specs show bugs that upstream's releases have too. The report tells what each saw.`;
+  const bugs = [...new Set(known.flatMap((result) => bugBehind(result) ?? []))];
+  return [
+    `${badge(known[0]!, colours)}  ${known.length} specs show bugs that upstream's releases have too. The report tells what each saw.`,
+    ...groups(bugs, ({ impact }) => impact).map(
+      ([impact, alike]) => `  ${IMPACTS[impact]}: ${someOf(alike.map(({ id }) => id))}`,
+    ),
+  ].join('\n');
 }
 
 function badge(result: SpecResult, colours: Colours): string {

@@ -1,8 +1,10 @@
+import { impactName } from '../../bugs/bug.ts';
 import type { Run } from '../../judge/results.ts';
 import { isJudgedWhole } from '../../judge/verdict/baseline.ts';
 import { changeLines, workloadLines } from '../changes.ts';
 import { printableLine } from '../printable.ts';
 import {
+  bugIn,
   conclusionOf,
   droppedSettings,
   type Effect,
@@ -21,7 +23,11 @@ export function upgradeScreen(run: Run): string {
       ? `${title}: ${printableLine(otherwise)}`
       : [`${title}:`, ...lines.map((line) => `  ${printableLine(line)}`)].join('\n');
   const ifAny = (title: string, lines: string[]): string[] => (lines.length > 0 ? [section(title, lines)] : []);
-  const rows = (effects: Effect[]): string[] => effects.map(({ result, text }) => `${result.spec}: ${text}`);
+  const rows = (effects: Effect[]): string[] =>
+    effects.map(({ result, text }) => {
+      const bug = bugIn(result);
+      return `${result.spec}${bug ? ` (${impactName(bug.impact)})` : ''}: ${text}`;
+    });
 
   const unstarted = startFailures(run);
   const head = [`From ${reference?.label} to ${agent?.label}`, ...unstarted].map(printableLine);

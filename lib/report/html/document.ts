@@ -23,8 +23,8 @@ export function htmlDocument(
 ): string {
   const { script } = more;
   const style = html`${STYLE}${more.style}`;
-  const scripts = script ? hashOf(script.source) : "'none'";
-  const policy = `default-src 'none'; style-src ${hashOf(style.source)}; script-src ${scripts}; base-uri 'none'; form-action 'none'`;
+  const allowed = script ? hashOf(script.source) : "'none'";
+  const policy = `default-src 'none'; style-src ${hashOf(style.source)}; script-src ${allowed}; base-uri 'none'; form-action 'none'`;
   return html`<!doctype html>
 <html lang="en">
 <head>
@@ -45,12 +45,18 @@ export function htmlDocument(
 `.source;
 }
 
-const ENTRY = fileURLToPath(new URL('../browser/main.ts', import.meta.url));
-const NOTICE = '/* Includes Observable Plot (© Observable, Inc.) and D3 (© Mike Bostock), under the ISC licence. */';
+const NOTICE =
+  '/* May include Observable Plot (© Observable, Inc.), D3 (© Mike Bostock) and semver (© Isaac Z. Schlueter and contributors), under the ISC licence. */';
 
-let script: Promise<Markup> | undefined;
+const scripts = new Map<string, Promise<Markup>>();
 
-/** The script that draws a page's figures, with its libraries, so that the page loads nothing. */
-export function pageScript(): Promise<Markup> {
-  return (script ??= bundle(ENTRY, ['--minify', '--target=es2022']).then((code) => new Markup(`${NOTICE}\n${code}\n`)));
+/** A script of `browser/` with its libraries, so that the page loads nothing. */
+export function pageScript(name: 'main' | 'log' | 'catalogue' = 'main'): Promise<Markup> {
+  const entry = fileURLToPath(new URL(`../browser/${name}.ts`, import.meta.url));
+  if (!scripts.has(name))
+    scripts.set(
+      name,
+      bundle(entry, ['--minify', '--target=es2022']).then((code) => new Markup(`${NOTICE}\n${code}\n`)),
+    );
+  return scripts.get(name)!;
 }

@@ -2,14 +2,16 @@ import { bySpec } from '../../judge/result-queries.ts';
 import { headlineOf } from '../headline.ts';
 import { isRelative, outcomeOf, VERDICTS_WORST_FIRST } from '../../judge/verdict/policy.ts';
 import type { Run, SpecResult } from '../../judge/results.ts';
-import { type Evidence, gatherEvidence, type Locate } from '../evidence/gather.ts';
+import { type Evidence, gatherEvidence, type Locate, programOf } from '../evidence/gather.ts';
 import { REPORT_FILES } from '../store/files.ts';
-import { comparisonLabel, duration, summaryOf } from '../wording.ts';
+import { comparisonLabel, duration, roundsRemarks, summaryOf } from '../wording.ts';
 import { htmlDocument, pageScript, styleSheet } from './document.ts';
 import { filterForm, searchText } from './filter-form.ts';
 import { type Content, html, type Markup } from './markup.ts';
 import { departuresOf, notJudged } from '../remarks.ts';
-import { agentCard, fileLink, outcomeBadge, table } from './parts.ts';
+import { bugBehind, worstResultFirst } from '../severity.ts';
+import { logPagePath, writeLogPages } from './log-page.ts';
+import { addressOf, agentCard, fileLink, impactBadge, outcomeBadge, table } from './parts.ts';
 import { searchMap } from './search-map.ts';
 import { sidesOf } from './sides.ts';
 import { specSection } from './spec-section.ts';
@@ -28,8 +30,19 @@ export interface Drawings {
   script: Markup;
 }
 
-export async function drawingsOf(run: Run, locate: Locate): Promise<Drawings> {
+/** It also writes the pages of the logs, to which they link. */
+export async function drawingsOf(
+  run: Run,
+  locate: Locate,
+  write?: (path: string, page: string) => Promise<void>,
+): Promise<Drawings> {
   const [evidence, script] = await Promise.all([gatherEvidence(run, locate), pageScript()]);
+  const paged = write && (await writeLogPages(run, evidence, locate, write));
+  for (const { drawn } of [...evidence.values()].flatMap(({ agent, reference }) => [agent, reference]))
+    if (drawn)
+      drawn.pages = Object.fromEntries(
+        drawn.logs.flatMap((log) => (paged?.has(log) ? [[programOf(log), addressOf(logPagePath(log))]] : [])),
+      );
   return { evidence, script };
 }
 
@@ -42,7 +55,7 @@ export function htmlReport(run: Run, has: (path: string) => boolean = () => true
     return specSection(result, { anchor, has, sides, policy: run, problems: drawings?.evidence.get(result)?.problems ?? [] });
   });
   const { evidence } = drawings ?? {};
-  const all = [drawings && filterForm(run), overview(run, entries, evidence)];
+  const all = [(drawings && filterForm(run)) || html`<span id="the.list"></span>`, overview(run, entries, evidence)];
   return htmlDocument(
     run.upgrade ? upgradeHeadline(run) : headlineOf(run),
     run.upgrade ? upgradeHeader(run, byline(run)) : header(run, has),
@@ -63,7 +76,7 @@ export function failuresFirst(results: SpecResult[]): Entry[] {
     uses.set(name, use);
     return { result, anchor: use > 1 ? `${name}.${use}` : name };
   });
-  return entries.sort((a, b) => rank(a.result) - rank(b.result));
+  return entries.sort((a, b) => rank(a.result) - rank(b.result) || worstResultFirst(a.result, b.result));
 }
 
 function byline(run: Run): Markup {
@@ -98,10 +111,10 @@ function notJudgedList(run: Run): Content {
 function overview(run: Run, entries: Entry[], evidence?: Evidence): Content {
   const proving = run.command === 'prove';
   const rows = entries.map(({ result, anchor }) => [
-    html`<a class="name" href="#${anchor}" data-outcome="${outcomeOf(result, run)}" data-search="${searchText(result, evidence?.get(result))}">${result.spec}</a>`,
-    outcomeBadge(result, run),
+    html`<a class="name" href="#${anchor}" data-spec="${result.spec}" data-impact="${bugBehind(result)?.impact}" data-outcome="${outcomeOf(result, run)}" data-search="${searchText(result, evidence?.get(result))}">${result.spec}</a>`,
+    [outcomeBadge(result, run), ' ', impactBadge(bugBehind(result))],
     proving ? `${result.proof?.role}: ${result.proof?.agent.label}` : comparisonLabel(result),
-    summaryOf(result),
+    [...roundsRemarks(result).map((remark) => html`<strong>${remark}</strong> `), summaryOf(result)],
   ]);
   return table(['Spec', ...(proving ? ['Proof', 'Side'] : ['Verdict', 'Comparison']), 'Summary'], rows);
 }

@@ -1,3 +1,4 @@
+import { type Bug, costOf, impactName } from '../../bugs/bug.ts';
 import { outcomeOf, type Policy } from '../../judge/verdict/policy.ts';
 import type { AgentReport, ConfigurationReport, ProgramReport, SpecResult, Verdict } from '../../judge/results.ts';
 import type { Figure } from '../evidence/figures.ts';
@@ -13,9 +14,24 @@ export function outcomeBadge(result: SpecResult, policy?: Policy): Markup {
   return badge(outcomeOf(result, policy), outcomeLabel(result));
 }
 
+export function impactBadge(bug: Bug | undefined): Content {
+  return (
+    bug &&
+    html`<span class="impact ${bug.impact}" title="${costOf(bug)}">${impactName(bug.impact)}</span>${bug.heals && html` <span class="quiet">heals</span>`}`
+  );
+}
+
+export function sectionLinks(anchor: string, text: string): Markup {
+  return html`<a href="#${anchor}"><code>${text}</code></a> · <a href="#the.list">Back to the list</a>`;
+}
+
 /** Encoding each name keeps any path a relative link, with no scheme, host, query or fragment. */
+export function addressOf(path: string): string {
+  return `./${printableLine(path).split('/').map(encodeURIComponent).join('/')}`;
+}
+
 export function fileLink(path: string, text: string = path.slice(path.lastIndexOf('/') + 1)): Markup {
-  return html`<a href="./${printableLine(path).split('/').map(encodeURIComponent).join('/')}">${text}</a>`;
+  return html`<a href="${addressOf(path)}">${text}</a>`;
 }
 
 /** Each cell carries its column's name, which the narrow layout shows in place of the head. Nothing, if there are no rows. */

@@ -1,8 +1,12 @@
 import { outcomeOf, type Policy } from '../../judge/verdict/policy.ts';
 import type { SpecResult } from '../../judge/results.ts';
 import { blameFacts, duration, isWantedFailure, repeatsOf, roundNumber, summaryOf, upstreamUrl } from '../wording.ts';
+import { costOf } from '../../bugs/bug.ts';
+import { type DrawnRound, programOf } from '../evidence/gather.ts';
+import { bugBehind } from '../severity.ts';
+import { mostTelling } from './log-pane.ts';
 import { type Content, html, type Markup } from './markup.ts';
-import { agentCard, badge, fileLink, list, outcomeBadge, table } from './parts.ts';
+import { agentCard, badge, fileLink, list, outcomeBadge, sectionLinks, table } from './parts.ts';
 import { phasesFigure } from './phases-figure.ts';
 import type { Side } from './sides.ts';
 import { timelineFigure } from './timeline-figure.ts';
@@ -24,7 +28,8 @@ const PARTS: Record<string, (result: SpecResult, around: Surroundings) => Conten
   Checks: checks,
   'Flake rate': ({ repeats }) => repeats && html`<p>${repeatsOf(repeats)}</p>`,
   Regressions: ({ regressions = [] }) => regressions.length > 0 && html`<p>The reference passes ${regressions.join(', ')}.</p>`,
-  Cause: (result) => list(blameFacts(result).map(([label, text]) => (label === 'cause' ? text : `See also ${text}`))),
+  Impact: impact,
+  Cause: cause,
   Remedy: ({ remedy, verdict }) => remedy && html`<p class="${isFailure(verdict) ? 'remedy' : 'quiet'}">${remedy}</p>`,
   'Not drawn': (_, { problems }) => list(problems),
   Timeline: (result, { sides }) => timelineFigure(result, sides),
@@ -49,7 +54,7 @@ export function specSection(result: SpecResult, around: Surroundings): Markup {
   return html`<section class="spec ${outcomeOf(result, around.policy)}" id="${around.anchor}">
     <h2>${outcomeBadge(result, around.policy)} ${title}</h2>
     <p class="quiet">
-      <code>${spec}</code> ${upstream && '·'} ${url ? html`<a href="${url}" rel="noreferrer">${upstream}</a>` : upstream}
+      ${sectionLinks(around.anchor, spec)} ${upstream && '·'} ${url ? html`<a href="${url}" rel="noreferrer">${upstream}</a>` : upstream}
       ${result.verdict !== 'skipped' && html`· ${duration(result.durationMs)}`}
     </p>
     <p>${story}</p>
@@ -62,6 +67,32 @@ export function specSection(result: SpecResult, around: Surroundings): Markup {
 
 function isFailure(verdict: SpecResult['verdict']): boolean {
   return verdict === 'fail' || verdict === 'known';
+}
+
+function impact(result: SpecResult): Content {
+  const bug = bugBehind(result);
+  return bug && html`<p>${costOf(bug)}. Its trigger: ${bug.trigger}.</p>`;
+}
+
+function cause(result: SpecResult, { sides }: Surroundings): Content {
+  const link = sides[0]?.drawn && causeAddress(result.blame?.seen ?? '', sides[0].drawn);
+  return list(
+    blameFacts(result).map(([label, text]) =>
+      label === 'cause' ? html`${text}${link && html`. <a href="${link}">Open the log there</a>`}` : `See also ${text}`,
+    ),
+  );
+}
+
+/** The line that the signature found. If it found a pod, the line that tells most, or else the pod's at the time of the check. */
+function causeAddress(seen: string, { pages = {}, log, epochMs, landmarks }: DrawnRound): string | undefined {
+  const [, program = '', text] = /^(\w+)\.log: (.{1,60})/.exec(seen) ?? [];
+  if (text) return pages[program] && `${pages[program]}#${new URLSearchParams({ text }).toString()}`;
+  const line = mostTelling(log?.lines ?? []).find(({ weight, isOfFocus }) => weight > 0 || isOfFocus);
+  if (line) return pages[line.source] && `${pages[line.source]}#L${line.number}`;
+  const at = String(Math.round((epochMs ?? NaN) + [...landmarks.values()][0]!));
+  return (
+    pages.kubelet && `${pages.kubelet}#${new URLSearchParams({ at, pod: /pod ([\w.-]+)/.exec(seen)?.[1] ?? '' }).toString()}`
+  );
 }
 
 function checks(result: SpecResult): Content {
@@ -88,8 +119,12 @@ function settings(result: SpecResult): Content {
   return table(['Setting', 'Value'], rows);
 }
 
-function rounds(result: SpecResult, { has }: Surroundings): Content {
-  const file = (path: string): Markup => (has(path) ? fileLink(path) : html`<span class="quiet">${path} (missing)</span>`);
+function rounds(result: SpecResult, { has, sides }: Surroundings): Content {
+  const file = (path: string): Markup => {
+    if (!has(path)) return html`<span class="quiet">${path} (missing)</span>`;
+    const page = sides.find(({ drawn }) => drawn?.logs.includes(path))?.drawn?.pages?.[programOf(path)];
+    return page ? html`<a href="${page}">${programOf(path)}.log</a>` : fileLink(path);
+  };
   const rows = result.rounds.map(({ side, shared, verdict, durationMs, recording, logs }, index) => [
     `${side} ${roundNumber(result, result.rounds[index]!)}${shared ? ', beside other specs' : ''}`,
     verdict,

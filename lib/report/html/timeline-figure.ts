@@ -14,9 +14,11 @@ export function timelineFigure(result: SpecResult, all: Side[]): Content {
   const timeline = figure({
     kind: 'timeline',
     zero,
-    sides: sides.map(({ title, number, landmarks, span, marks }) => ({
+    sides: sides.map(({ title, number, landmarks, span, marks, epochMs, pages }) => ({
       title: result.rounds.length > sides.length ? `${title} (round ${number})` : title,
       zero: landmarks.get(zero)!,
+      epochMs,
+      log: pages?.kubelet,
       span,
       marks,
     })),
@@ -28,6 +30,6 @@ export function timelineFigure(result: SpecResult, all: Side[]): Content {
   return openUnlessPassed(
     result,
     'Faults, API events, CRI calls and exits',
-    html`<div class="evidence"><div>${timeline}${cut}</div>${first.log && logPane(first.log, first.landmarks.get(zero)!)}</div>`,
+    html`<div class="evidence"><div>${timeline}${cut}</div>${logPane(first)}</div>`,
   );
 }

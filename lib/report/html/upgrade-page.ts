@@ -4,6 +4,7 @@ import { isJudgedWhole } from '../../judge/verdict/baseline.ts';
 import { exitCodeOf } from '../../judge/verdict/policy.ts';
 import type { Evidence } from '../evidence/gather.ts';
 import {
+  bugIn,
   conclusionOf,
   droppedSettings,
   type Effect,
@@ -16,7 +17,7 @@ import {
 import { blameFacts, upstreamUrl } from '../wording.ts';
 import { changeCards, workloadsSection } from './changes.ts';
 import { type Content, html, type Markup } from './markup.ts';
-import { agentCard, badge, list } from './parts.ts';
+import { agentCard, badge, impactBadge, list } from './parts.ts';
 import { sidesOf } from './sides.ts';
 import { timelineFigure } from './timeline-figure.ts';
 
@@ -57,7 +58,7 @@ export function upgradeSections(run: Run, evidence?: Evidence): Content {
     const timelines = evidence && timelineFigure({ ...result, verdict: 'pass' }, sidesOf(run, result, [], evidence));
     return html`<article class="spec ${tone}">
       <h3>${title}</h3>
-      <p class="quiet"><a href="#${spec}">${spec}</a>${url && html` · <a href="${url}" rel="noreferrer">${upstream}</a>`}</p>
+      <p class="quiet">${impactBadge(bugIn(result))} <a href="#${spec}">${spec}</a>${url && html` · <a href="${url}" rel="noreferrer">${upstream}</a>`}</p>
       ${tone === 'pass' && html`<p>${story}</p>`}
       ${seen}
       ${tone === 'fail' && checks.length > 0 && [list(blameFacts(result).map(([, text]) => text)), remedy && html`<p class="remedy">${remedy}</p>`]}
@@ -113,7 +114,12 @@ export function upgradeSections(run: Run, evidence?: Evidence): Content {
     section(
       'leaves',
       'It leaves broken',
-      list(leaves.map(({ result }) => html`<a href="#${result.spec}">${result.spec}</a>: ${result.symptom || result.title}`)),
+      list(
+        leaves.map(
+          ({ result }) =>
+            html`${impactBadge(bugIn(result))} <a href="#${result.spec}">${result.spec}</a>: ${result.symptom || result.title}`,
+        ),
+      ),
     ),
     limits.length > 0 && section('limits', 'Not judged', list(limits)),
     html`<h2>Every spec</h2>`,

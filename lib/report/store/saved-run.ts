@@ -65,5 +65,8 @@ function namedFiles(run: Run): Set<string> {
 /** CI servers leave hidden files such as the manifest out of an artefact, so the reports are also known by their names. */
 async function otherFiles(source: Source, written: string[]): Promise<string[]> {
   const byName = [...(await allurePages(source)), ...(await namesIn(source.root, /^(latency\.(json|csv)|findings\.json)$/))];
-  return [...byName, ...written.filter((path) => !WRITTEN_ANEW.includes(path) && !path.startsWith('.'))];
+  return [
+    ...byName,
+    ...written.filter((path) => !WRITTEN_ANEW.includes(path) && !path.endsWith('.log.html') && !path.startsWith('.')),
+  ];
 }

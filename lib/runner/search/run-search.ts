@@ -11,6 +11,8 @@ import type { Run } from '../../judge/results.ts';
 import type { AgentPair } from '../agent-pair.ts';
 import type { Environment } from '../session.ts';
 import { BASIC_NEEDS, scenarioName } from '../../spec/scenarios/scenario.ts';
+import { isKnownOn } from '../../judge/verdict/known.ts';
+import { loadCatalogue } from '../../spec/catalogue/catalogue.ts';
 import { skipReason } from '../../spec/needs.ts';
 import type { Baseline } from '../../judge/verdict/baseline.ts';
 import type { Exploration, Finding } from '../../report/search/findings.ts';
@@ -92,8 +94,10 @@ async function search(
   const { budget, jobs = defaultJobsOn(provider) } = options;
   const began = Date.now();
   progress.line(`Seed: ${seed}`);
-  const running = new Search(
+  const catalogue = await loadCatalogue();
+  const running: Search = new Search(
     {
+      isKnown: (id) => catalogue.some((spec) => spec.id === id && isKnownOn(spec, running.agent)),
       ...{ agent, reference, folder, jobs, signal, seed, shard, shapes: options.shapes },
       onFinding: (found) =>
         progress.line(
@@ -123,7 +127,7 @@ async function search(
       tally,
       orders: planner.ordersSeen,
       findings: findingsOf(triage.confirmed),
-      unconfirmed: triage.unconfirmed,
+      unconfirmed: [...triage.unconfirmed, ...(isOver ? triage.owed : [])],
     };
     const run = runOfSearch(exploration, commandFor, baseline);
     await writeProgress(folder, exploration, run, { ...head, agent: checksumOf(agent), ...running.save() });

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
@@ -20,6 +21,8 @@ const TICK_MS = 500;
 const PODS_PER_CORE = 0.6;
 /** The end of the budget is kept for playing the last suspects again. */
 const RESERVE = { share: 0.35, mostMs: 240_000 };
+/** For removing the nodes, and writing the reports. */
+const WIND_DOWN_MS = 5000;
 /** So many nodes in a row that cannot play their scenarios end the search. */
 const MAX_LOST_IN_A_ROW = 5;
 
@@ -32,6 +35,7 @@ export interface SearchTerms extends Omit<PlanTerms, 'has'> {
   folder: RunFolder;
   jobs: number;
   signal: AbortSignal;
+  isKnown: (spec?: string) => boolean;
   onFinding: (confirmed: Confirmed) => void;
 }
 
@@ -45,6 +49,9 @@ export class Search {
   agent: AgentReport;
   private readonly underWay = new Set<Promise<unknown>>();
   private readonly nodes: Nodes;
+  private readonly budget = new AbortController();
+  /** It ends every round, when the search is interrupted or its budget is spent. */
+  private readonly signal: AbortSignal;
   private lostInARow = 0;
   private failure?: Error;
 
@@ -52,10 +59,12 @@ export class Search {
     private readonly terms: SearchTerms,
     saved?: SavedProgress,
   ) {
-    const { agent, folder, jobs, signal } = terms;
+    const { agent, folder, jobs } = terms;
+    const signal = (this.signal = AbortSignal.any([terms.signal, this.budget.signal]));
+    setMaxListeners(0, signal);
     this.agent = agent.agent;
     this.planner = new Planner({ ...terms, has: (need) => meets(agent, need) }, saved?.plan);
-    this.triage = new Triage(saved?.cases);
+    this.triage = new Triage(saved?.cases, terms.isKnown);
     this.tally = saved?.tally ?? { played: 0, missed: 0, unsettled: 0, replayed: 0, nodes: 0, lostNodes: 0, cells: [] };
     this.nodeLimit = new NodeLimit(jobs, signal);
     const quiet = { share: false, keep: false, thorough: false, switchedOff: [], onStage: () => {} };
@@ -73,11 +82,13 @@ export class Search {
 
   /** `onTick` is called twice a second. */
   async run(budgetMs: number, onTick: () => Promise<void>): Promise<void> {
-    const { signal, jobs } = this.terms;
+    const [{ signal }, { jobs }] = [this, this.terms];
+    const end = performance.now() + budgetMs - WIND_DOWN_MS;
     const lastStart = performance.now() + budgetMs - Math.min(RESERVE.share * budgetMs, RESERVE.mostMs);
     let nextBatchAt = 0;
     for (;;) {
       const now = performance.now();
+      if (now >= end) this.budget.abort();
       const goesOn = !signal.aborted && !this.failure && this.lostInARow < MAX_LOST_IN_A_ROW;
       const explores = goesOn && now < lastStart;
       while (goesOn && this.triage.reproducing < jobs && this.tryNextSuspect(!explores));
@@ -133,9 +144,9 @@ export class Search {
       const { agent, reference } = this.terms;
       const other = reference?.identity === agent.identity ? 'identical' : reference;
       const result = await new Reproduction(this.nodes, next.symptom, next.suspect, other).reproduce(next);
-      const counts = 'confirmed' in result || !this.terms.signal.aborted;
-      next.conclude(counts ? result : undefined);
-      if ('confirmed' in result) this.terms.onFinding(result.confirmed);
+      // A trial that was cut short proves nothing, and its suspect waits for the next search.
+      next.conclude(this.signal.aborted ? undefined : result);
+      if ('confirmed' in result && !this.signal.aborted) this.terms.onFinding(result.confirmed);
     };
     this.start(reproduce());
     return true;
@@ -144,7 +155,7 @@ export class Search {
   private countNode({ outcomes, trouble }: BatchResult): void {
     const { tally } = this;
     tally.replayed += outcomes.length;
-    if (this.terms.signal.aborted) return;
+    if (this.signal.aborted) return;
     tally.nodes++;
     this.lostInARow = trouble === undefined ? 0 : this.lostInARow + 1;
     if (trouble !== undefined) Object.assign(tally, { lostNodes: tally.lostNodes + 1, lastTrouble: trouble });

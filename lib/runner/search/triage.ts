@@ -19,6 +19,7 @@ import { FINDINGS_FOLDER } from '../../report/store/files.ts';
 /** For one symptom: the suspects that wait, and how many may be played again. The simplest are kept. */
 const MAX_WAITING = 4;
 const MAX_ATTEMPTS = 8;
+const UNTRIED = 'The budget ran out. Go on with the search by adding --resume.';
 
 export const casesSchema = z.array(
   z.object({
@@ -45,7 +46,11 @@ interface Turn {
 export class Triage {
   private readonly underWay = new Map<Case, Suspect>();
 
-  constructor(readonly cases: Case[] = []) {}
+  constructor(
+    readonly cases: Case[] = [],
+    /** Whether a spec's bug is a known failure on this agent. */
+    private readonly isKnown: (spec?: string) => boolean = () => false,
+  ) {}
 
   get confirmed(): Confirmed[] {
     return this.cases.flatMap(({ confirmed, first }) => (confirmed.length > 0 ? confirmed : (first ?? [])));
@@ -54,6 +59,19 @@ export class Triage {
   /** Of the symptoms that have no finding. */
   get unconfirmed(): Unconfirmed[] {
     return this.cases.flatMap(({ confirmed, first, unconfirmed }) => (confirmed.length > 0 || first ? [] : unconfirmed));
+  }
+
+  /** The suspects that are owed a trial: those of the symptoms that have no finding, and look like no known bug. */
+  get owed(): Unconfirmed[] {
+    return this.cases
+      .filter((each) => this.isDue(each, true) && !each.first && !this.isKnown(each.symptom.resembles))
+      .map(({ symptom: { invariant, how }, waiting }) => ({
+        invariant,
+        how,
+        scenario: waiting[0]!.scenarios[0]!,
+        failures: 0,
+        untried: UNTRIED,
+      }));
   }
 
   get reproducing(): number {
@@ -93,21 +111,30 @@ export class Triage {
     found.waiting = sort(open, (each) => (each === this.underWay.get(found) ? -1 : weight(each))).slice(0, MAX_WAITING);
   }
 
-  /** A symptom with no finding comes first. With `onlyNew`, one that has a finding is not tried in another form. */
-  next(onlyNew: boolean): Turn | undefined {
-    const tries = ({ confirmed, unconfirmed }: Case): number => confirmed.length + unconfirmed.length;
+  /** With `onlyNew`, a symptom that has a finding is not tried in another form. */
+  private isDue(each: Case, onlyNew: boolean): boolean {
     // One finding is enough for a bug of the catalogue's.
-    const known = [
+    const found = [
       ...this.cases.flatMap(({ confirmed }) => confirmed).map(({ knownSpec }) => knownSpec),
       ...[...this.underWay.keys()].map(({ symptom }) => symptom.resembles),
     ];
-    const isDue = (each: Case): boolean =>
+    return (
       each.waiting.length > 0 &&
-      !(each.symptom.resembles && known.includes(each.symptom.resembles)) &&
+      !(each.symptom.resembles && found.includes(each.symptom.resembles)) &&
       !this.underWay.has(each) &&
-      tries(each) < MAX_ATTEMPTS &&
-      !(onlyNew && (each.confirmed.length > 0 || tries(each) > 1));
-    const found = least(this.cases.filter(isDue), (each) => 2 * each.confirmed.length + tries(each));
+      triesOf(each) < MAX_ATTEMPTS &&
+      !(onlyNew && (each.confirmed.length > 0 || triesOf(each) > 1))
+    );
+  }
+
+  /** A symptom with no finding comes first, and one that looks like a known bug last. */
+  next(onlyNew: boolean): Turn | undefined {
+    const rank = (each: Case): number =>
+      2 * each.confirmed.length + triesOf(each) + (this.isKnown(each.symptom.resembles) ? MAX_ATTEMPTS : 0);
+    const found = least(
+      this.cases.filter((each) => this.isDue(each, onlyNew)),
+      rank,
+    );
     if (!found) return undefined;
     const suspect = found.waiting[0]!;
     this.underWay.set(found, suspect);
@@ -120,6 +147,10 @@ export class Triage {
     };
     return { symptom: found.symptom, suspect, mustRecur: found.unconfirmed.length > 0, conclude };
   }
+}
+
+function triesOf({ confirmed, unconfirmed }: Case): number {
+  return confirmed.length + unconfirmed.length;
 }
 
 function isExplained({ confirmed }: Case, { scenarios }: Suspect): boolean {

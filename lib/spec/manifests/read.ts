@@ -33,6 +33,7 @@ export interface Manifests {
 }
 
 interface Manifest {
+  apiVersion?: unknown;
   kind?: unknown;
   metadata?: V1ObjectMeta;
   items?: unknown;
@@ -113,6 +114,7 @@ function readFile(text: string, file: string, found: Found): void {
       fail(document.range[0], `It has an alias with no anchor or within its own, or more than the limit of ${MAX_ALIASES}`);
     }
     for (const [path, manifest] of manifestsIn(value, [])) {
+      if (typeof manifest.kind !== 'string') fail(offsetOf(document, path), 'It has an apiVersion, and no kind');
       const { kind, metadata } = manifest as Manifest & { kind: string };
       const name = String(metadata?.name ?? metadata?.generateName ?? 'unnamed');
       if (kind === 'ConfigMap' || kind === 'Secret') found.objects.push(manifest as V1Secret);
@@ -144,7 +146,7 @@ function offsetOf(document: Document, path: Path): number {
 function manifestsIn(value: unknown, path: Path): [Path, Manifest][] {
   if (Array.isArray(value)) return value.flatMap((item, index) => manifestsIn(item, [...path, index]));
   const manifest = (value ?? {}) as Manifest;
-  if (typeof manifest.kind !== 'string') return [];
+  if (typeof manifest.kind !== 'string') return manifest.apiVersion && manifest.metadata ? [[path, manifest]] : [];
   return manifest.kind.endsWith('List') && manifest.items ? manifestsIn(manifest.items, [...path, 'items']) : [[path, manifest]];
 }
 

@@ -1,7 +1,6 @@
 // What a pod has that bears on the kubelet. The names are those of a scenario's features, where it has one.
-import { readFileSync } from 'node:fs';
 import type { V1Container, V1PodSpec, V1Probe } from '@kubernetes/client-node';
-import { parse } from 'yaml';
+import { BUGS } from '../../bugs/catalogue.ts';
 import { type FeatureName, FEATURES, isSoundShape, type Shape } from '../scenarios/shapes.ts';
 
 const sidecarsOf = ({ initContainers = [] }: V1PodSpec): V1Container[] =>
@@ -77,21 +76,12 @@ export function shapeOf(spec: V1PodSpec): Shape {
   return features.reduce<Shape>((shape, name) => (isSoundShape([...shape, name]) ? [...shape, name] : shape), []);
 }
 
-let triggers: Record<string, Trait[][]> | undefined;
-
-export function loadTriggers(): Record<string, Trait[][]> {
-  return (triggers ??= parse(readFileSync(new URL('../../../suites/triggers.yaml', import.meta.url), 'utf8')) as Record<
-    string,
-    Trait[][]
-  >);
-}
-
 /** By spec, the words for what the pod has of its bug's trigger. */
 export function triggersIn(spec: V1PodSpec): Map<string, string> {
   const traits = traitsOf(spec);
-  const met = Object.entries(loadTriggers()).flatMap(([id, needs]): [string, string][] => {
-    const found = needs.map((choices) => choices.find((each) => traits.includes(each)));
-    return found.includes(undefined) ? [] : [[id, found.map((trait) => TRAITS[trait!][0]).join(' and ')]];
+  const met = BUGS.flatMap(({ id, shape }): [string, string][] => {
+    const found = shape?.map((choices) => traits.find((each) => choices.includes(each)));
+    return !found || found.includes(undefined) ? [] : [[id, found.map((trait) => TRAITS[trait!][0]).join(' and ')]];
   });
   return new Map(met);
 }

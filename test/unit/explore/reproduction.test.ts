@@ -173,6 +173,17 @@ describe('triage', () => {
     expect(triage.next(true).suspect.scenarios).to.eql([SUSPECT]);
   });
 
+  it('tries last what looks like a known bug, and owes a trial to all else that is left', () => {
+    const triage = new Triage([], (spec) => spec === 'known-bug');
+    for (const resembles of ['known-bug', 'fixed-bug']) triage.add({ ...SYMPTOM, how: resembles, resembles }, suspectOf(PLAIN));
+    const first = triage.next(true);
+    first.conclude();
+    expect([first.symptom.how, ...triage.owed.map(({ how, untried }) => `${how}: ${untried}`)]).to.eql([
+      'fixed-bug',
+      'fixed-bug: The budget ran out. Go on with the search by adding --resume.',
+    ]);
+  });
+
   it('keeps a suspect whose trial was cut off, and only a few of a thousand', () => {
     const triage = new Triage();
     triage.add(SYMPTOM, suspectOf(SUSPECT));

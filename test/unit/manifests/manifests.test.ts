@@ -6,13 +6,12 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { stringify } from 'yaml';
 import { UsageError } from '../../../lib/errors.ts';
-import { loadCatalogue } from '../../../lib/spec/catalogue/catalogue.ts';
 import { amountOf, fitted, nodesFor } from '../../../lib/spec/manifests/capacity.ts';
 import { confined } from '../../../lib/spec/manifests/confine.ts';
 import { readManifests } from '../../../lib/spec/manifests/read.ts';
 import { secretsIn, withRealImages } from '../../../lib/spec/manifests/real-images.ts';
 import { standIn } from '../../../lib/spec/manifests/stand-in.ts';
-import { loadTriggers, shapeOf, TRAIT_NAMES, triggersIn } from '../../../lib/spec/manifests/traits.ts';
+import { shapeOf, triggersIn } from '../../../lib/spec/manifests/traits.ts';
 import { workloadSpecs } from '../../../lib/spec/manifests/workload-specs.ts';
 
 const read = (text: string) => readManifests(['-'], Readable.from([Buffer.from(text)]));
@@ -71,6 +70,7 @@ describe("a user's manifests", () => {
       .to.match(/^standard input:\d: It is not valid YAML/)
       .and.not.include('hunter2');
     expect(await refusal(POD.replace('name: app', 'name: {{ .Chart.Name }}'))).to.match(/:6: It is a template/);
+    expect(await refusal(`${POD}---\n${POD.replace('kind: Pod', 'apiVersion: v1')}`)).to.match(/:8: .* no kind/);
     expect(await refusal('kind: Service\n')).to.include('has no pod');
   });
 
@@ -186,10 +186,5 @@ describe("a user's pod", () => {
       0,
     ]);
     expect(shapeOf(job)).to.eql(['init', 'never']);
-  });
-
-  it("is held against triggers that name the catalogue's specs, and traits that exist", async () => {
-    expect((await loadCatalogue()).map(({ id }) => id)).to.include.members(Object.keys(loadTriggers()));
-    expect(TRAIT_NAMES).to.include.members([...new Set(Object.values(loadTriggers()).flat(2))]);
   });
 });

@@ -1,7 +1,10 @@
+import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { linesAround, MAX_LINE_LENGTH, MAX_LINES, parseLine } from '../../../lib/report/evidence/log-lines.ts';
+import { linesAround, MAX_LINE_LENGTH, MAX_LINES } from '../../../lib/report/evidence/log-lines.ts';
+import { parseLine } from '../../../lib/report/evidence/log-format.ts';
 import { mostTelling } from '../../../lib/report/html/log-pane.ts';
+import { dropBefore } from '../../../lib/runner/logs.ts';
 import { scratch, SEEDED } from '../../fixtures/support.ts';
 import { oddText } from './odd-text.ts';
 
@@ -16,7 +19,14 @@ function klog(letter, epochMs, text) {
 describe('log lines', () => {
   const { file } = scratch();
   const around = (lines, query = {}) =>
-    linesAround(file('log', lines.join('\n')), 'kubelet', { epochMs: EPOCH, from: 0, to: 60_000, ids: new Set([UID]), ...query });
+    linesAround(file('log', lines.join('\n')), 'kubelet', {
+      epochMs: EPOCH,
+      from: 0,
+      to: 60_000,
+      ids: new Map([[UID, 'web']]),
+      focus: ['web'],
+      ...query,
+    });
 
   it("reads klog's time in the year nearest to the run", () => {
     const time = fc.integer({ min: Date.parse('2020-01-01'), max: Date.parse('2040-01-01') });
@@ -79,6 +89,29 @@ describe('log lines', () => {
       line('dying', 'fatal'),
     ];
     expect(mostTelling(lines).map(({ text }) => text)).to.eql(['dying', 'stuck', 'at both ends', 'once']);
+  });
+
+  it("leads with the bug's own line, also from before the wait, and then with the errors about its pod", async () => {
+    const noise = [...'abcdefghi'].map((word) => klog('E', EPOCH, `start-up ${word}`));
+    const log = [klog('E', EPOCH - 9000, 'the cause'), ...noise, klog('E', EPOCH + 5, `pod ${UID} failed`)];
+    const { lines } = await around(log, { weightOf: (text) => Number(text === 'the cause') });
+    expect(
+      mostTelling(lines)
+        .slice(0, 2)
+        .map(({ number, pods }) => [number, pods]),
+    ).to.eql([
+      [1, []],
+      [11, ['web']],
+    ]);
+  });
+
+  it("are cut to a shared round's own time, unless none is of that time", async () => {
+    const lines = [klog('I', EPOCH - 1, 'before'), 'its rest', klog('I', EPOCH, 'né')];
+    const log = file('log', lines.join('\n'));
+    await dropBefore(log, EPOCH + 1);
+    expect(readFileSync(log, 'utf8')).to.equal(lines.join('\n'));
+    await dropBefore(log, EPOCH);
+    expect(readFileSync(log, 'utf8')).to.equal(lines[2]);
   });
 
   it('cuts long lines and long logs, and counts what it left out', async () => {

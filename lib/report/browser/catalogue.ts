@@ -1,0 +1,3 @@
+import { mountFilter } from './filter.ts';
+
+mountFilter(document.querySelector<HTMLFormElement>('form.filter')!, () => {});
