@@ -114,9 +114,19 @@ areas:
       result: kind gives the native verdicts. From 1.29 no verdict changes. Before that some become `fail`, and the catalogue's page says for which bug
     - what: The grid's 1.17.2, 1.18.2, 1.18.4, 1.20.1, 1.21.0, 1.23.5 and 1.32.2, whose cells judge only each spec's own and standing checks. An existing cluster, and a long search
   Lifecycle suite:
-    - what: The reference, natively, on kind and on a machine. Natively 1.29.4, 1.31.4 and 1.33.4, and unofficial 1.35.6 and 1.36.3 with containerd 2.3.4
-      result: Each case that the release can run passes. But on 1.35.6 containerd once left the shim of a pod that was deleted by force while the kubelet was down, which [is known](catalogue.md), and failed that node's eight cases. After the suite, the machine's systemd still listed `run-podproof.mount`, for a cause that was not traced
-    - what: Other kubelets, CRI-O and cgroup v2. A score on mutants that were drawn at random
+    - what: The reference, natively, on kind and on a machine. Natively one kubelet of each minor version from 1.29, and unofficial 1.35.6 and 1.36.3 with containerd 2
+      result: Each case that the release can run passes. On containerd 2, one is `known` for the bug of `joint-exit-leaks-shim`
+    - what: Other kubelets, CRI-O and cgroup v2
+  Comparison and workloads:
+    - what: Natively, each pair of neighbouring minor versions from 1.29
+      result: '[One table](comparison.md#what-each-release-changed) has the changes'
+    - what: The published manifests of Online Boutique, ingress-nginx, Argo CD, flannel and kube-prometheus
+      result: All 29 workloads pass
+    - what: '`--real-images` with an image from outside. A comparison or a workload on kind or on a machine'
+  On call:
+    - what: The manifests that `explain` gives, on the reference, with podproof's image in place of busybox
+      result: The API server takes all 27. Eight were seen to show their bugs. The others need an older release, or steps that were not taken
+    - what: The commands that `diagnose` gives to tell a bug from its like
   Remedies:
     - what: Each workaround in the node's configuration
       result: '`prove` runs it on the affected release'

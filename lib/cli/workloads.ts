@@ -16,9 +16,7 @@ export function concealing<Agent extends PreparedAgent | undefined>(
   manifests: Manifests | undefined,
   { realImages }: WorkloadOptions,
 ): Agent {
-  return agent && manifests && realImages
-    ? { ...agent, secrets: [...(agent.secrets ?? []), ...secretsIn(manifests.objects)] }
-    : agent;
+  return agent && manifests && realImages ? { ...agent, secrets: [...(agent.secrets ?? []), ...secretsIn(manifests)] } : agent;
 }
 
 export function concealingBoth(pair: AgentPair, manifests: Manifests | undefined, options: WorkloadOptions): AgentPair {

@@ -50,7 +50,8 @@ export function killedProcesses(pod: NamedPod): Fault {
       await testbed.node.run([
         'sh',
         '-c',
-        'kill -KILL $(find "$@" -name cgroup.procs -exec cat {} + | sort -un)',
+        // A process may end by itself meanwhile. The evidence tells whether the sandbox died.
+        'kill -KILL $(find "$@" -name cgroup.procs -exec cat {} + | sort -un) || true',
         'kill',
         ...own,
       ]);

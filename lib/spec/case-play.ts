@@ -93,6 +93,15 @@ export class CasePlay {
       until,
       create: (manifest) => inTurn(() => context.pods.create(manifest)),
       createStatic: (manifest) => inTurn(() => context.staticPods.create(manifest)),
+      delete: (pod) =>
+        new Promise((resolve, reject) => {
+          const stop = async (): Promise<void> => {
+            const deletion = await pod.delete();
+            resolve(deletion);
+            await context.given(deletion.gone, TURN_MS).catch(() => {});
+          };
+          this.queue(() => starting(stop)).catch(reject);
+        }),
       use: (fixture) => this.use(fixture, pods),
       note: (text) => void this.played.get(id!)?.notes.push(text),
       during(steps) {

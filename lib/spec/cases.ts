@@ -7,7 +7,7 @@ import type { Moment } from '../recording/moments/moment.ts';
 import type { SpecContext } from './context.ts';
 import type { Need } from './needs.ts';
 import type { PodView } from './pod-view.ts';
-import type { Pod } from './pods.ts';
+import type { Deletion, Pod } from './pods.ts';
 import type { StaticPod } from './static-pods.ts';
 
 /** Cases that name the same one share a node. */
@@ -32,6 +32,8 @@ export interface CaseContext extends Tools {
   use: <Made>(fixture: Fixture<Made>) => Promise<Made>;
   /** Pods take turns to start, so that a node full of them keeps its deadlines. */
   create: (manifest: V1Pod) => Promise<Pod>;
+  /** In its turn too, so that the time which it takes is the pod's own. */
+  delete: (pod: Pod) => Promise<Deletion>;
   createStatic: (manifest: V1Pod) => Promise<StaticPod>;
   /** Gives the moment's time. Unless it has come already, the deadline runs from now. The default is `UNTIL_SHOWN`. */
   until: (moment: Moment, deadline?: Deadline) => Promise<number>;

@@ -117,7 +117,7 @@ export class Life {
   }
 
   async end(): Promise<void> {
-    await this.t.until((await this.pod.delete()).gone, this.ending);
+    await this.t.until((await this.t.delete(this.pod)).gone, this.ending);
   }
 
   private get ending(): Deadline {

@@ -3,6 +3,7 @@ import { asking, cases, Life, podOf } from '../../lib/index.ts';
 import { PACE } from './nodes.ts';
 import { EVERY_SECOND, server } from './scripts.ts';
 import { LIFECYCLE } from './sources.ts';
+import { synced } from './steps.ts';
 
 const PODS = 4;
 /** So that they meet the kubelet's timers at different points. */
@@ -25,6 +26,8 @@ export default cases(
         });
         const fault = t.during();
         await Promise.all(lives.map((life) => life.endure('a restart of the kubelet', fault)));
+        // A pod's first sync after a restart waits for its volumes, which would hide a slow deletion.
+        await Promise.all(lives.map(({ pod }) => synced(t, pod)));
         await staggered(lives, (life) => life.end());
       },
     },

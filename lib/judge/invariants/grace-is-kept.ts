@@ -78,7 +78,9 @@ function haste(pod: PodTrace, instance: Instance, { at, graceMs }: Deletion): Fo
     const hooks = runsOf(pod, instance, 'preStop');
     const hook = hooks?.findLast(({ began }) => began < stop.began);
     const timeoutMs = (stop.timeoutSeconds ?? 0) * 1000;
-    if (hooks && !hook) found.push(['was stopped before its preStop hook had run', stop.began]);
+    // A request may still be on its way to a busy server when the kubelet has waited the whole grace period for it.
+    const mayBeUnheard = !pod.containerOf(instance)?.lifecycle?.preStop?.exec && stop.began >= graceEnd;
+    if (hooks && !hook && !mayBeUnheard) found.push(['was stopped before its preStop hook had run', stop.began]);
     if (stop.began + timeoutMs < graceEnd) found.push(['was given less than its grace period', stop.began]);
     if (hook && timeoutMs > EXTENSION && Math.min(hook.ended, stop.began) - hook.began + timeoutMs > graceMs + EXTENSION)
       found.push(['was given its whole grace period again after its preStop hook', stop.began]);

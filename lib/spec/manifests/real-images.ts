@@ -7,6 +7,7 @@ import type { StandIn } from './stand-in.ts';
 
 /** Shorter ones, such as `admin`, would be found in any text. */
 const SHORTEST_SECRET = 6;
+const CREDENTIAL = /TOKEN|PASS|SECRET|KEY|CREDENTIAL|DSN/i;
 
 /** Each object gets the pod's name before its own, since pods of several namespaces share one here. */
 export function withRealImages(name: string, given: V1PodSpec, objects: Manifests['objects']): StandIn {
@@ -49,12 +50,15 @@ export function withRealImages(name: string, given: V1PodSpec, objects: Manifest
 }
 
 /** A real program may print these. */
-export function secretsIn(objects: Manifests['objects']): string[] {
-  return objects
+export function secretsIn({ objects, workloads }: Manifests): string[] {
+  const ofSecrets = objects
     .filter(({ kind }) => kind === 'Secret')
     .flatMap(({ data = {}, stringData = {} }: V1Secret) => [
       ...Object.values(data).map((text) => Buffer.from(String(text), 'base64').toString()),
       ...Object.values(stringData).map(String),
-    ])
-    .filter((text) => text.length >= SHORTEST_SECRET);
+    ]);
+  const ofVariables = workloads
+    .flatMap(({ spec }) => [...(spec.initContainers ?? []), ...spec.containers])
+    .flatMap(({ env = [] }) => env.flatMap(({ name, value = '' }) => (CREDENTIAL.test(name) ? value : [])));
+  return [...ofSecrets, ...ofVariables].filter((text) => text.length >= SHORTEST_SECRET);
 }

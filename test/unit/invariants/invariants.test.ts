@@ -506,6 +506,17 @@ describe('the invariants', () => {
     expect(new Life().fault('hold-cri: CreateContainer of pod another', 'applied').pass(45).broken).to.have.length(1);
   });
 
+  it('miss a preStop request only if the kubelet did not wait the grace period for it', () => {
+    const stoppedAfter = (seconds) =>
+      serving({ lifecycle: { preStop: { httpGet: HTTP.httpGet } } })
+        .show()
+        .delete(2)
+        .pass(seconds)
+        .call('StopContainer', 'app1', { timeoutSeconds: 2 }).broken;
+    expect(stoppedAfter(0)).to.eql(['grace-is-kept: a container was stopped before its preStop hook had run']);
+    expect(stoppedAfter(2)).to.be.empty;
+  });
+
   it('look at a deadline that passed in a stall only when podproof has caught up', () => {
     const stalled = () => new Life().pass(45).add({ kind: 'load', stalledMs: 12_000, slowdown: 1 });
     expect(stalled().running().pass(5).broken).to.be.empty;

@@ -165,7 +165,10 @@ describe("a user's pod", () => {
     const given = { containers: [{ name: 'app', env: [{ name: 'A', value: SECRET }], envFrom: [{ secretRef: { name: 's' } }] }] };
     const played = withRealImages('web', given, objects);
     expect(JSON.stringify(played.spec)).to.include('"web-s"').and.not.include(SECRET);
-    expect([played.objects.map(({ metadata }) => metadata.name), secretsIn(objects)]).to.eql([['web-s', 'web'], [SECRET]]);
+    expect([played.objects.map(({ metadata }) => metadata.name), secretsIn({ objects, workloads: [] })]).to.eql([
+      ['web-s', 'web'],
+      [SECRET],
+    ]);
   });
 
   it('is scaled to fit a node, and stays Guaranteed', () => {
