@@ -143,8 +143,8 @@ async function logOf(entries: Entry[], result: SpecResult, logs: string[], locat
   const { from, to, pods: focus } = focusOf(entries, seen.join(' '));
   // A pod's name may be any word, such as `app`, but each line about it has its UID or the id of one of its parts.
   const uids = entriesOf(entries, 'pod').map(({ pod }) => [uidOnNode(pod), pod.metadata?.name]);
-  const parts = entriesOf(entries, 'cri').flatMap(({ call }) =>
-    [call.sandboxId, call.containerId].map((id) => [id, call.pod?.name]),
+  const parts = entriesOf(entries, 'cri').flatMap(({ call: { sandboxId, containerId, pod } }) =>
+    [sandboxId, containerId, `${pod?.namespace}/${pod?.name}`].map((id) => [id, pod?.name]),
   );
   const ids = new Map([...uids, ...parts].filter((pair): pair is [string, string] => !pair.includes(undefined)));
   const finder = new ClueFinder([bugBehind(result) ?? []].flat());

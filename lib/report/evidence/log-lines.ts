@@ -41,7 +41,7 @@ export interface LogQuery {
   epochMs?: number;
   from: number;
   to: number;
-  /** The pod of each id. */
+  /** The pod of each id, and of each `NAMESPACE/NAME`. */
   ids: Map<string, string>;
   /** A line that is neither an error nor a warning is kept only if it is about one of these pods. */
   focus: string[];
@@ -68,7 +68,7 @@ export async function linesAround(path: string, source: string, query: LogQuery)
     const text = parsed?.text ?? line;
     const isWithin = t === undefined || (t >= from && t <= to);
     if (!text.trim() || (level === 'info' && t !== undefined && t > to)) continue;
-    const pods = [...new Set(text.match(/[0-9a-f][0-9a-f-]{7,}/g)?.flatMap((word) => ids.get(word) ?? []))];
+    const pods = [...new Set(text.match(/(?<=pod=")[^"]+|[0-9a-f][0-9a-f-]{7,}/g)?.flatMap((word) => ids.get(word) ?? []))];
     const isOfFocus = pods.some((pod) => focus.includes(pod));
     if (level === 'info' && !isOfFocus) continue;
 
