@@ -1,11 +1,13 @@
 // The last file, so that its node comes when the others have little left to do.
-import { asking, cases, Life, podOf } from '../../lib/index.ts';
+import { asking, cases, Life, podOf, politePod } from '../../lib/index.ts';
 import { PACE } from './nodes.ts';
 import { EVERY_SECOND, server } from './scripts.ts';
 import { LIFECYCLE } from './sources.ts';
-import { synced } from './steps.ts';
+import { ready, synced } from './steps.ts';
 
 const PODS = 4;
+/** They are deleted while the kubelet is down. */
+const DOOMED = ['doomed-1', 'doomed-2'];
 /** So that they meet the kubelet's timers at different points. */
 const APART_MS = 550;
 
@@ -24,7 +26,9 @@ export default cases(
           await life.crash();
           return life;
         });
-        const fault = t.during();
+        const doomed = await Promise.all(DOOMED.map((name) => t.create(politePod(name, { hostNetwork: true }))));
+        await Promise.all(doomed.map((pod) => ready(t, pod)));
+        const fault = t.during(() => Promise.all(doomed.map((pod) => pod.delete())));
         await Promise.all(lives.map((life) => life.endure('a restart of the kubelet', fault)));
         // A pod's first sync after a restart waits for its volumes, which would hide a slow deletion.
         await Promise.all(lives.map(({ pod }) => synced(t, pod)));

@@ -1,5 +1,5 @@
 // Whether the agent is slower than the reference. The pods of a round share the kubelet's timers, so a round counts once.
-import { deviation, greatest, mean, median, sum } from 'd3-array';
+import { deviation, greatest, mean, median, rollups, sum } from 'd3-array';
 import jstat from 'jstat';
 import { seconds } from '../../recording/explain.ts';
 import { checkResult } from '../checks/outcome.ts';
@@ -31,7 +31,11 @@ export function lagIn(pods: PairedPod[], timed: Timed): Lag | undefined {
     return ours && theirs ? [Object.entries(ours).map(([step, ms]) => ({ step, ms: ms - theirs[step]! }))] : [];
   });
   if (lags.length === 0) return undefined;
-  const steps = lags[0]!.map(({ step }, index) => [step, median(lags, (each) => each[index]!.ms)!] as const);
+  const steps = rollups(
+    lags.flat(),
+    (alike) => median(alike, ({ ms }) => ms)!,
+    ({ step }) => step,
+  );
   return { pods: lags.length, ms: median(lags, (each) => sum(each, ({ ms }) => ms))!, steps: Object.fromEntries(steps) };
 }
 
@@ -45,7 +49,7 @@ export function paceOf(rounds: Lag[]): Pace {
   const whole = rounds.map(({ ms }) => ms);
   // A later step that waits for a timer takes back part of a delay, so each step counts by itself, unless all is taken back.
   const ofStep = (step: string): Pace => {
-    const pace = paceOfOne(rounds.map((lag) => lag.steps[step]!));
+    const pace = paceOfOne(rounds.flatMap((lag) => lag.steps[step] ?? []));
     if (pace !== 'fail' || mean(whole)! > 0) return pace;
     return rounds.length < MOST_ROUNDS ? undefined : 'pass';
   };

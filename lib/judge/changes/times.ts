@@ -87,7 +87,10 @@ function recoveryOf(pod: PodTrace, { entries }: History): [number, Record<string
     upAt,
     {
       "until the kubelet looks at the pod's containers": firstOf(pod.criCalls),
-      'until it probes or stops them': firstOf([...probes, ...stops]),
+      // A probe waits for its period, which hides part of a delay. A stop does not.
+      ...(stops.length > 0
+        ? { 'until it stops those that were deleted': firstOf(stops) }
+        : { 'until it probes them': firstOf(probes) }),
     },
   ];
 }
