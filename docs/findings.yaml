@@ -31,6 +31,11 @@ unreported:
     foundBy: reading the source
     where: "`doProbe`, in `pkg/kubelet/prober/worker.go`, keeps `resultRun` when it sees a new container id."
     nearest: kubernetes/kubernetes#53530, whose fix resets the count only after the probe itself has failed the container.
+  restart-loses-last-run:
+    foundBy: the lifecycle suite
+    where: "`evictableContainers`, in `kuberuntime_gc.go`, spares only running containers. So a created one takes the one place that is
+      kept for each name."
+    nearest: kubernetes/kubernetes#106714, which says that the last exited container is kept for its log.
 
 # What explains a spec's cells in grid.json.
 notes:

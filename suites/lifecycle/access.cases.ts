@@ -15,14 +15,15 @@ import {
 import { PODS } from './nodes.ts';
 import { awaiting, counting } from './scripts.ts';
 import { DOCS, POD_API } from './sources.ts';
-import { ended, read, ready, restartedTo } from './steps.ts';
+import { ended, read, ready, restartedTo, withLastRun } from './steps.ts';
 
 const HOST_PORTS = [18_081, 18_082];
 const REQUEST = '/cgi-bin/ask?page';
+const SECOND_RUN = `${counting('app')}; echo "run $run"; [ $run = 1 ] && exit 1`;
 
 /** It is in its second run, and logs once more when it is told to. */
 const served: Fixture<Pod> = async (t) => {
-  const script = `${counting('app')}; echo "run $run"; [ $run = 1 ] && exit 1; echo second line; (${serving({ page: '202' })}) 2> /dev/null; echo > /scratch/up
+  const script = `${SECOND_RUN}; echo second line; (${serving({ page: '202' })}) 2> /dev/null; echo > /scratch/up
     (${awaiting('go')}; echo late line) & ${POLITE}`;
   const ports = HOST_PORTS.map((hostPort) => ({ containerPort: PORT, hostPort }));
   const pod = await t.create(podOf('served', { containers: [container('app', script, { ports })] }));
@@ -60,7 +61,11 @@ export default [
       'previous-logs-are-served': {
         promise: 'With --previous, it gives that of the run before',
         kills: 'logs-are-empty',
-        steps: async (t) => expect(await logs(t, { previous: true })).to.equal('run 1\n'),
+        async steps(t) {
+          const standIn = podOf('served-again', { containers: [container('app', `${SECOND_RUN}; ${POLITE}`)] });
+          const pod = await withLastRun(t, await t.use(served), standIn);
+          expect(await t.answer('kubectl logs', t.kubeletApi.logs(pod, { previous: true }))).to.equal('run 1\n');
+        },
       },
       'logs-can-be-cut': {
         promise: 'With --tail, it gives only the last lines, and with --limit-bytes only the first bytes',

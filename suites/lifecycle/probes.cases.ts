@@ -122,7 +122,7 @@ const flapping: Fixture<{ pod: Pod; states: V1Pod[]; asked: number[] }> = async 
 
 /** At SIGTERM it says how many times it had been asked. */
 const failing = (name: string, answers: string): string =>
-  `${serving({ [name]: answers })}; trap 'wc -l < /scratch/${name}.asked > /dev/termination-log; exit 0' TERM; sleep 86400 & wait`;
+  `${serving({ [name]: answers })}; trap 'wc -l < /scratch/${name}.asked > /scratch/${name}.total; exit 0' TERM; sleep 86400 & wait`;
 
 const unwell: Fixture<{ pod: Pod; shown: V1Pod }> = async (t) => {
   const more = {
@@ -287,8 +287,7 @@ export default [
       'liveness-takes-failure-threshold': {
         promise: 'A container is killed when failureThreshold liveness probes in a row have failed, and not before',
         kills: 'thresholds-ignored',
-        steps: async (t) =>
-          expect(Number(statusOf((await t.use(unwell)).shown, 'app')!.lastState?.terminated?.message), 'probes').to.equal(10),
+        steps: async (t) => expect(Number(await read(t, (await t.use(unwell)).pod, 'live.total')), 'probes').to.equal(10),
       },
       'probe-has-own-grace': {
         promise: "A liveness probe's terminationGracePeriodSeconds holds for the kill that it causes",

@@ -27,6 +27,7 @@ import {
   sharedPod,
   synced,
   waitsFor,
+  withLastRun,
 } from './steps.ts';
 
 const CRASHES = `${counting('app')}; [ -e /tmp/seen ] && touch /scratch/stale; touch /tmp/seen; echo "log of run $run"
@@ -142,7 +143,9 @@ export default [
         promise: "lastState has the exit code and the message of the container's run before this one",
         kills: 'no-termination-message',
         async steps(t) {
-          const { terminated } = statusOf((await t.use(recovered)).latest(), 'app')!.lastState!;
+          const standIn = podOf('crashing-again', { containers: [container('app', CRASHES)] });
+          const pod = await withLastRun(t, await t.use(recovered), standIn, after(40, 'back-off'));
+          const { terminated } = statusOf(pod.latest(), 'app')!.lastState!;
           expect(terminated).to.include({ exitCode: 13, message: 'run 3', reason: 'Error' });
         },
       },

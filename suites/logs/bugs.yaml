@@ -19,6 +19,12 @@ last-log-lines-lost:
         - {name: app, command: [seq, '200000']}
     then: In some runs, the pod's log ends before 200000.
 
+restart-loses-last-run:
+  impact: data-lost
+  heals: false
+  trigger: The kubelet collects garbage, as it does each minute, while it restarts a container
+  has: {kubelet: '*'}
+
 rotated-logs-readable:
   impact: leak
   heals: false
