@@ -7,10 +7,7 @@ import { junitXml } from './formats/junit.ts';
 import { packClean } from './store/packing.ts';
 import type { RunFolder } from './store/output-folder.ts';
 
-/**
- * Quick enough to call after every spec, since it draws nothing. Calls may overlap: each queues its files at once, so the last
- * call's run stays.
- */
+/** It draws nothing. Calls may overlap: each queues its files at once, so the last call's run stays. */
 export async function writeResults(folder: RunFolder, run: Run, hasAllure = true): Promise<void> {
   await Promise.all([writeData(folder, run), writePage(folder, run, hasAllure)]);
 }

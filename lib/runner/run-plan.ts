@@ -2,7 +2,7 @@ import { skipReason } from '../spec/needs.ts';
 import { emptyResult } from '../judge/verdict/account.ts';
 import type { Played, ReferenceUse, RoundOutcome, SpecTerms } from '../judge/verdict/inputs.ts';
 import { isSurprise, judgeSpec } from '../judge/verdict/spec.ts';
-import { secondsOf } from './shards.ts';
+import { expectedSeconds } from './shards.ts';
 import type { Spec } from '../spec/spec.ts';
 import type { AgentPair } from './agent-pair.ts';
 import type { AgentReport, Round } from '../judge/results.ts';
@@ -51,7 +51,8 @@ export function jobFor(spec: Spec, pair: AgentPair, reported: Reported = {}, com
   if (skip !== undefined) return settledJob(emptyResult(spec, reproduce, 'skipped', skip));
   return {
     placeholder: emptyResult(spec, reproduce, 'inconclusive', UNFINISHED),
-    seconds: secondsOf(spec),
+    // A node of cases outlasts any spec.
+    seconds: spec.case ? Number.MAX_SAFE_INTEGER : expectedSeconds(spec.id),
     run: async (play) => {
       const use = referenceUse(spec, pair);
       const played = await playSpec(spec, use, async (side, number) => {

@@ -20,6 +20,7 @@ import { timeScale } from '../time-scale.ts';
 import type { Provider } from '../node/provider.ts';
 import { isRelative, type Policy } from '../judge/verdict/policy.ts';
 import type { Progress } from './progress.ts';
+import { Saver } from './saver.ts';
 
 /** What a command that starts clusters works with. */
 export interface Environment {
@@ -143,15 +144,14 @@ export class Session {
     const startedAt = (): Date => this.begun.get(folder) ?? new Date();
     const results = [...jobs, last].flatMap((job) => job?.placeholder ?? []);
     // A disk that stays full is reported by the last write, after the verdicts are printed.
-    const saveSoFar = (): Promise<void> =>
-      writeResults(folder, this.runOf(runPlan, results, startedAt(), true), false).catch(() => {});
-    void saveSoFar();
+    const soFar = new Saver(() => writeResults(folder, this.runOf(runPlan, results, startedAt(), true), false).catch(() => {}));
+    soFar.changed();
 
     const testOf = (placeholder: SpecResult, index: number, ending: Promise<SpecResult>): PendingTest => {
-      const ended = ending.then(async (result) => {
+      const ended = ending.then((result) => {
         results[index] = result;
         progress.line(`${nameOf(result)}${where}: ${outcomeLabel(result)} (${duration(result.durationMs)})`);
-        await saveSoFar();
+        soFar.changed();
         return { result, endedAt: Date.now() };
       });
       const parameters = { provider: provider.name, ...(agent && { agent }) };
@@ -177,6 +177,7 @@ export class Session {
     this.tests.push(...tests);
     await Promise.all(tests.map(({ ended }) => ended));
     const { result, ...compared } = (await concluding) ?? {};
+    await soFar.flush();
     if (result && result.verdict !== 'pass') results[jobs.length] = result;
     const run = { ...this.runOf(runPlan, results, startedAt(), signal.aborted), ...compared };
     this.finished.set(folder, run);
