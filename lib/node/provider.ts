@@ -66,6 +66,8 @@ export interface Provider {
   readonly name: string;
   /** How many clusters this machine takes at once. */
   readonly defaultJobs: number;
+  /** How many may run at once while the machine is idle, if that is more. */
+  readonly mostJobs?: number;
   /** Throws a UsageError if this machine cannot host the provider's clusters. */
   checkMachine(): Promise<void>;
   /** Throws a UsageError if the agent is not available, or cannot run here. */

@@ -10,11 +10,19 @@ import type { Recording } from './recording.ts';
 const HEADER = { format: 'podproof-recording', version: 1 };
 /** A spec's is under 1 MiB, and that of a node full of pods about 5. */
 const MAX_BYTES = 128 * 2 ** 20;
+/** One write for all the entries of this long costs far less than one for each. */
+const GATHER_MS = 500;
 
 /** Writes a header line, then each entry as a line of JSON: those so far, and later ones as they happen. Gives the function that finishes the file. */
 export function streamRecording(recording: Recording, path: string): () => Promise<void> {
   const file = createWriteStream(path).on('error', (error) => recording.end(error));
-  const writeLine = (value: object): void => void file.write(`${JSON.stringify(value)}\n`);
+  const writeLine = (value: object): void => {
+    if (!file.writableCorked) {
+      file.cork();
+      setTimeout(() => file.uncork(), GATHER_MS).unref();
+    }
+    file.write(`${JSON.stringify(value)}\n`);
+  };
   for (const line of [HEADER, ...recording.entries]) writeLine(line);
   const unsubscribe = recording.subscribe(writeLine);
   return async () => {

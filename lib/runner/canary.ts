@@ -1,5 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Inconclusive, messageOf } from '../errors.ts';
+import type { KubeConfig } from '@kubernetes/client-node';
+import { ApiRefusal } from '../node/api-refusal.ts';
+import { unlessAborted } from '../node/set-up.ts';
 import { apiGet } from '../node/api.ts';
 import type { ClusterAccess } from '../node/provider.ts';
 import { onThrottled } from '../node/throttling.ts';
@@ -37,6 +40,24 @@ export function recentSlowdown(): number {
   return recent;
 }
 
+/** The rounds of one control plane share a request. */
+const stalls = new WeakMap<KubeConfig, Promise<number>>();
+
+/** How much later than a second from now the API server has answered. */
+async function nextStall(kubeConfig: KubeConfig, namespace: string): Promise<number> {
+  const due = performance.now() + EVERY_MS;
+  try {
+    await sleep(EVERY_MS, undefined, { ref: false });
+    await apiGet(kubeConfig, `/api/v1/namespaces/${namespace}`, AbortSignal.timeout(scaled(API_LIMIT_MS)));
+  } catch (error) {
+    // The round whose namespace it was may be over.
+    if (!(error instanceof ApiRefusal && error.status === 404)) throw error;
+  } finally {
+    stalls.delete(kubeConfig);
+  }
+  return Math.max(0, Math.round(performance.now() - due));
+}
+
 /** Records the machine's load until the recording ends. Nothing here passes through the agent, which could excuse itself. */
 export async function runCanary({ kubeConfig, namespace }: ClusterAccess, recording: Recording): Promise<void> {
   const { signal } = recording;
@@ -44,10 +65,8 @@ export async function runCanary({ kubeConfig, namespace }: ClusterAccess, record
   onThrottled(kubeConfig, signal, (stalledMs) => recording.add({ kind: 'load', stalledMs, slowdown: slowdown() }));
   try {
     for (;;) {
-      const due = recording.now() + EVERY_MS;
-      await sleep(EVERY_MS, undefined, { signal });
-      await apiGet(kubeConfig, `/api/v1/namespaces/${namespace}`, AbortSignal.timeout(scaled(API_LIMIT_MS)));
-      const stalledMs = Math.max(0, Math.round(recording.now() - due));
+      const stall = stalls.get(kubeConfig) ?? stalls.set(kubeConfig, nextStall(kubeConfig, namespace)).get(kubeConfig)!;
+      const stalledMs = await unlessAborted(stall, signal);
       recording.add({ kind: 'load', stalledMs, slowdown: slowdown() });
     }
   } catch (error) {

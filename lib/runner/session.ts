@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { messageOf, UsageError } from '../errors.ts';
 import { FAULT_KINDS, type FaultKind } from '../faults/fault.ts';
 import { type PendingTest, runAsMochaTests } from '../report/formats/allure-tests.ts';
+import { NodeLimit } from './node-limit.ts';
 import { Pool } from './pool.ts';
 import { emptyResult } from '../judge/verdict/account.ts';
 import type { RoundOutcome } from '../judge/verdict/inputs.ts';
@@ -75,6 +76,9 @@ export interface RunPlan extends Pick<Run, 'command' | 'required' | 'shard' | 'u
   agents(): Pick<Run, 'agent' | 'reference'>;
 }
 
+/** While the canary reads less than this, the nodes mostly wait, and more than the usual number may run. */
+const IDLE_SLOWDOWN = 1.35;
+
 export const UNFINISHED = 'The run ended before this spec did.';
 
 export function settledJob(result: SpecResult): Job {
@@ -109,7 +113,10 @@ export class Session {
   ) {
     const { progress, provider, signal } = environment;
     const { jobs = provider.defaultJobs, keep = false, share = false, withoutFault } = options;
+    const most = options.jobs ?? provider.mostJobs ?? jobs;
+    const nodeLimit = new NodeLimit({ least: jobs, most, bearable: IDLE_SLOWDOWN }, signal);
     this.pool = new Pool({
+      limit: (play) => nodeLimit.inTurn(play),
       signal,
       jobs,
       keep,
@@ -198,8 +205,10 @@ export class Session {
       this.environment.progress.close();
       try {
         await present(await outcome);
-        for (const [runFolder, run] of this.finished) await writeFinalResults(runFolder, run, runFolder === folder);
-        await writeAllure(folder, allureResultsDir);
+        // Allure works in a process of its own. Neither may still be writing when the other's failure is told.
+        const writing = [writeAllure(folder, allureResultsDir), this.writePages()];
+        await Promise.allSettled(writing);
+        await Promise.all(writing);
       } catch (error) {
         throw new UsageError(`The reports could not all be written to ${folder.dir}: ${messageOf(error)}`);
       }
@@ -211,6 +220,10 @@ export class Session {
       console.log(`Kept a cluster. Enter it with: podproof shell ${name}    Remove it with: podproof clean`);
     if (options.summary !== undefined) await appendSummary(options.summary, [...this.finished.values()]);
     return outcome;
+  }
+
+  private async writePages(): Promise<void> {
+    for (const [folder, run] of this.finished) await writeFinalResults(folder, run, folder === this.folder);
   }
 
   private async repeat(job: Job, folder: RunFolder): Promise<SpecResult> {

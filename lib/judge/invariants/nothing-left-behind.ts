@@ -7,7 +7,7 @@ import { faultSpans, gapsBetween, instant, outages, type Span } from '../../reco
 import { CONTAINER_GC, HOUSEKEEPING, RELIST } from '../../recording/periods.ts';
 import type { EntryOf, Inventory } from '../../recording/entry.ts';
 import { type PodViolation, dueIn, inEachPod, type Invariant, LIFECYCLE } from './invariant.ts';
-import { departedPods, forgottenIn, type Leftover, leftoversIn } from './leftovers.ts';
+import { type DepartedPod, departedPods, forgottenIn, type Leftover, leftoversIn } from './leftovers.ts';
 
 export const UNTIL_CLEAN = { ms: RELIST + 2 * HOUSEKEEPING + UNTIL_RETRIED.ms };
 
@@ -30,10 +30,15 @@ function lastInventoryIn(span: Span, history: History, ms = UNTIL_CLEAN.ms): Ent
   return history.inventories.findLast((entry) => askedAt(entry) >= due && entry.t <= span.to);
 }
 
+/** Worked out once for all the pods of a history. */
+const departures = new WeakMap<History['entries'], [DepartedPod[], forgotten: string[]]>();
+
 /** What the node holds of a pod that has left the API. The check at the end of a spec waits for the same to go. */
 export function remainsOf(pod: PodTrace, inventory: Inventory, { entries }: History): Leftover[] {
-  const own = departedPods(entries).filter(({ name }) => name === pod.name);
-  return leftoversIn(inventory, own, forgottenIn(entries));
+  if (!departures.has(entries)) departures.set(entries, [departedPods(entries), forgottenIn(entries)]);
+  const [departed, forgotten] = departures.get(entries)!;
+  const own = departed.filter(({ name }) => name === pod.name);
+  return leftoversIn(inventory, own, forgotten);
 }
 
 const ofPods = inEachPod((pod, history) => {

@@ -1,5 +1,4 @@
 import { type Dirent, readdirSync, readFileSync } from 'node:fs';
-import { readdir, readFile } from 'node:fs/promises';
 import { isIP } from 'node:net';
 import { basename, join } from 'node:path';
 import type { CriClient } from '../cri/client.ts';
@@ -13,23 +12,19 @@ const POD_OWNED = /[0-9a-f]{32}|[0-9a-f]{8}([-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}/
 
 const SHIM = /^[^\0]*containerd-shim[^\0]*\0-namespace\0k8s\.io\0(?:.*\0)?-id\0([0-9a-f]{64})\0/;
 
-/** Rejects if any part cannot be read, since an empty part would pass for a clean node. `root` is the node's filesystem. */
+/**
+ * Rejects if any part cannot be read, since an empty part would pass for a clean node. `root` is the node's filesystem. Its files
+ * are read in one go, since a trip through the thread pool for each would cost more than the reading.
+ */
 export async function takeInventory(cri: CriClient, root = '/'): Promise<Inventory> {
-  const [sandboxes, containers, images, addresses, mounts, cgroups] = await Promise.all([
-    cri.sandboxes(),
-    cri.containers(),
-    cri.images(),
-    addressesUnder(join(root, ADDRESS_STORE)),
-    mountPoints(join(root, 'proc/self/mounts')),
-    cgroupsUnder(join(root, 'sys/fs/cgroup')),
-  ]);
+  const [sandboxes, containers, images] = await Promise.all([cri.sandboxes(), cri.containers(), cri.images()]);
   return {
     sandboxes,
     containers,
     images,
-    addresses,
-    mounts: mounts.filter((path) => POD_OWNED.test(path)),
-    cgroups: cgroups.filter((path) => POD_OWNED.test(basename(path))),
+    addresses: addressesUnder(join(root, ADDRESS_STORE)),
+    mounts: mountPoints(join(root, 'proc/self/mounts')).filter((path) => POD_OWNED.test(path)),
+    cgroups: cgroupsUnder(join(root, 'sys/fs/cgroup')).filter((path) => POD_OWNED.test(basename(path))),
     shims: shimsIn(join(root, 'proc')),
   };
 }
@@ -39,23 +34,28 @@ export function unlessVanished(error: NodeJS.ErrnoException): undefined {
   if (error.code !== 'ENOENT') throw error;
 }
 
-function childrenOf(folder: string): Promise<Dirent[]> {
-  return readdir(folder, { withFileTypes: true });
+function ifThere<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    return unlessVanished(error as NodeJS.ErrnoException);
+  }
+}
+
+function childrenOf(folder: string): Dirent[] {
+  return readdirSync(folder, { withFileTypes: true });
 }
 
 /** A folder at a time, since a recursive readdir fails as a whole when one folder in it vanishes. */
-async function addressesUnder(folder: string): Promise<Inventory['addresses']> {
-  const children = (await childrenOf(folder).catch(unlessVanished)) ?? [];
-  const found = children.map(async (child) => {
+function addressesUnder(folder: string): Inventory['addresses'] {
+  return (ifThere(() => childrenOf(folder)) ?? []).flatMap((child) => {
     const path = join(folder, child.name);
     if (!isIP(child.name)) return child.isDirectory() ? addressesUnder(path) : [];
-    const owner = await readFile(path, 'utf8').catch(unlessVanished);
+    const owner = ifThere(() => readFileSync(path, 'utf8'));
     return owner === undefined ? [] : [{ ip: child.name, sandboxId: owner.split(/\s/)[0]! }];
   });
-  return (await Promise.all(found)).flat();
 }
 
-/** Read in one go, since a trip through the thread pool for each process would cost more than the reading. */
 export function shimsIn(proc: string): NonNullable<Inventory['shims']> {
   return readdirSync(proc)
     .filter((name) => /^\d+$/.test(name))
@@ -74,15 +74,17 @@ function commandOf(process: string): string {
   }
 }
 
-async function mountPoints(table: string): Promise<string[]> {
-  return (await readFile(table, 'utf8')).split('\n').map((line) => line.split(' ')[1] ?? '');
+function mountPoints(table: string): string[] {
+  return readFileSync(table, 'utf8')
+    .split('\n')
+    .map((line) => line.split(' ')[1] ?? '');
 }
 
 /** Stops at a pod's cgroup, since those of its containers go before it. Only what lies below `parent` may vanish. */
-async function cgroupsUnder(parent: string): Promise<string[]> {
-  const folders = (await childrenOf(parent)).filter((child) => child.isDirectory()).map((child) => join(parent, child.name));
-  const deeper = folders
-    .filter((path) => !POD_OWNED.test(basename(path)))
-    .map(async (path) => (await cgroupsUnder(path).catch(unlessVanished)) ?? []);
-  return [...folders, ...(await Promise.all(deeper)).flat()];
+function cgroupsUnder(parent: string): string[] {
+  const folders = childrenOf(parent)
+    .filter((child) => child.isDirectory())
+    .map((child) => join(parent, child.name));
+  const deeper = folders.filter((path) => !POD_OWNED.test(basename(path)));
+  return [...folders, ...deeper.flatMap((path) => ifThere(() => cgroupsUnder(path)) ?? [])];
 }

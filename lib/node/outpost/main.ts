@@ -1,10 +1,14 @@
 // The outpost is podproof's one process inside a node. The harness calls its functions over standard input and output.
+import { setFlagsFromString } from 'node:v8';
 import { type BirpcReturn, createBirpc } from 'birpc';
 import { lineChannel } from './channel.ts';
 import { type HarnessFunctions, outpostFunctions } from './functions.ts';
 
 /** Long enough for the proxy to send the rest of its answer. */
 const HOLD_MS = 2;
+
+// An outpost seldom lives long enough to win back what the optimising compiler costs.
+setFlagsFromString('--no-opt');
 
 let kept = false;
 

@@ -26,18 +26,21 @@ import { abilitiesOf, requireCompanions } from './runtime-service.ts';
 const CLUSTERS_PER_CORE = 2.5;
 /** Where they are all of one agent, and so need no control plane each. */
 const NODES_PER_CORE = 3.5;
+const WHILE_IDLE = 2.3;
 /** Of other versions than a round needs: the reference's, and the last agent's. */
 const SPARE_CONTROL_PLANES = 2;
+
+function jobsAt(perCore: number): number {
+  return Math.max(1, Math.floor(Math.min(availableParallelism() * perCore, process.availableMemory() / CLUSTER_MEMORY_BYTES)));
+}
 
 export function nativeProvider(programs: Programs, { keep, rounds }: Demand = {}): Provider {
   const perCore = keep || rounds === undefined ? CLUSTERS_PER_CORE : NODES_PER_CORE;
   const controlPlanes = new ClusterPool<ControlPlane>(keep ? 1 : MAX_NODES, SPARE_CONTROL_PLANES);
   const provider: Provider = {
     name: 'native',
-    defaultJobs: Math.max(
-      1,
-      Math.floor(Math.min(availableParallelism() * perCore, process.availableMemory() / CLUSTER_MEMORY_BYTES)),
-    ),
+    defaultJobs: jobsAt(perCore),
+    mostJobs: jobsAt(WHILE_IDLE * perCore),
 
     async checkMachine() {
       requireLinux();

@@ -7,7 +7,7 @@ import type { RunFolder } from '../../report/store/output-folder.ts';
 import type { AgentReport } from '../../judge/results.ts';
 import { Pool } from '../pool.ts';
 import { meets } from '../../spec/needs.ts';
-import { NodeLimit } from './node-limit.ts';
+import { NodeLimit } from '../node-limit.ts';
 import type { BatchResult, Outcome } from './batch.ts';
 import { cellsOf } from './coverage.ts';
 import { type Confirmed, type Tally, tallySchema } from '../../report/search/findings.ts';
@@ -17,6 +17,7 @@ import { casesSchema, Triage } from './triage.ts';
 import { Reproduction } from './reproduction.ts';
 
 const TICK_MS = 500;
+const BEARABLE_SLOWDOWN = 2.2;
 /** The pods that are started each second for each core, while the machine keeps up. */
 const PODS_PER_CORE = 0.6;
 /** The end of the budget is kept for playing the last suspects again. */
@@ -66,7 +67,7 @@ export class Search {
     this.planner = new Planner({ ...terms, has: (need) => meets(agent, need) }, saved?.plan);
     this.triage = new Triage(saved?.cases, terms.isKnown);
     this.tally = saved?.tally ?? { played: 0, missed: 0, unsettled: 0, replayed: 0, nodes: 0, lostNodes: 0, cells: [] };
-    this.nodeLimit = new NodeLimit(jobs, signal);
+    this.nodeLimit = new NodeLimit({ least: availableParallelism(), most: jobs, bearable: BEARABLE_SLOWDOWN }, signal);
     const quiet = { share: false, keep: false, thorough: false, switchedOff: [], onStage: () => {} };
     const pool = new Pool({ ...quiet, jobs, signal, limit: (play) => this.nodeLimit.inTurn(play) });
     const onPlayed = (result: BatchResult): void => {

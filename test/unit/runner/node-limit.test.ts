@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import { range } from 'd3-array';
-import { NodeLimit } from '../../../lib/runner/search/node-limit.ts';
+import { NodeLimit } from '../../../lib/runner/node-limit.ts';
 
 describe("the limit on a search's nodes", () => {
   let stop, load, nodeLimit, ends;
@@ -9,7 +9,10 @@ describe("the limit on a search's nodes", () => {
   /** Asks for six nodes of four at most, on two cores. */
   function ask(slowdown) {
     [stop, load, ends] = [new AbortController(), { slowdown, readings: 0 }, []];
-    nodeLimit = new NodeLimit(4, stop.signal, { cores: 2, spacingMs: 0, slowdown: () => (load.readings++, load.slowdown) });
+    nodeLimit = new NodeLimit(
+      { least: 2, most: 4, bearable: 2, spacingMs: 0, slowdown: () => (load.readings++, load.slowdown) },
+      stop.signal,
+    );
     range(6).forEach(() => void nodeLimit.inTurn(() => new Promise((end) => ends.push(end))));
   }
   async function until(holds) {
