@@ -139,6 +139,7 @@ export function buildProgram(): Command {
     withAgentOrMachine(program.command('explore').description('search for bugs, by placing faults at each step of many pods')),
   )
     .option(...BASELINE)
+    .addOption(new Option('--fail-on <what>', 'change: also any change from the reference').choices(['any', 'change']))
     .option(...WORKLOAD)
     .action(calling('explore', () => import('./commands/explore.ts')));
 

@@ -12,9 +12,22 @@ export interface Testbed {
   readonly recording: Recording;
 }
 
+const parts = new WeakMap<Recording, Map<string, unknown>>();
+
+/** One inventory is mostly like the last, and a busy node's would be half of its recording's memory. */
+function sharingParts(inventory: Inventory, recording: Recording): Inventory {
+  const known = parts.get(recording) ?? parts.set(recording, new Map()).get(recording)!;
+  const shared = (part: unknown): unknown => {
+    const key = typeof part === 'string' ? part : JSON.stringify(part);
+    return known.get(key) ?? known.set(key, part).get(key);
+  };
+  const lists = Object.entries(inventory as unknown as Record<string, unknown[] | undefined>);
+  return Object.fromEntries(lists.map(([name, list]) => [name, list?.map(shared)])) as unknown as Inventory;
+}
+
 export async function recordInventory({ node, recording }: Testbed): Promise<Inventory> {
   const askedAt = recording.now();
-  const inventory = await node.runtime.inventory();
+  const inventory = sharingParts(await node.runtime.inventory(), recording);
   recording.add({ kind: 'inventory', inventory, tookMs: Math.ceil(recording.now() - askedAt) });
   return inventory;
 }

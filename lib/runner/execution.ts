@@ -58,7 +58,10 @@ export class SpecExecution {
       () => this.spec.body(this.context()),
       (error) => this.testbed.recording.end(error),
     );
-    if (this.spec.ofSearch) return;
+    if (this.spec.ofSearch) {
+      if (this.conditions.accounts) this.settledAt = this.testbed.recording.now();
+      return;
+    }
     await this.checker.settled();
     await this.made.faults.allLanded();
     this.unreached = this.checker.unrun;

@@ -33,6 +33,8 @@ export interface RoundRequest {
   accounts?: boolean;
   /** With this, the recording and the logs are saved only for the violation that it picks, which is marked in them. */
   savedFor?: (broken: Violation[], causes: Cause[]) => Violation | undefined;
+  /** When they are saved, if `savedFor` picks nothing. The default is always without `savedFor`, and never with it. */
+  saved?: 'always' | 'unless it passes';
 }
 
 export interface RoundOptions {
@@ -92,7 +94,7 @@ class LiveRound {
     this.options.onStage('starting a cluster');
     this.recording = recording;
     this.beganAt = recording.now();
-    if (!this.request.savedFor) await this.saveRecording();
+    if (!this.request.savedFor && !this.request.saved) await this.saveRecording();
     recording.add({ kind: 'clock', epochMs: Date.now() });
   }
 
@@ -102,12 +104,12 @@ class LiveRound {
   }
 
   /** Whether the round's files are wanted. */
-  private async saveIfWanted({ broken = [], undecided = [] }: Observations): Promise<boolean> {
-    const { savedFor } = this.request;
-    if (!savedFor || broken.length + undecided.length === 0) return !savedFor;
-    const marked = savedFor(broken, await this.causes());
-    if (!marked) return false;
-    this.recording!.entries.push({ kind: 'check', id: marked.invariant, verdict: 'fail', t: marked.at });
+  private async saveIfWanted({ broken = [], undecided = [] }: Observations, passed: boolean): Promise<boolean> {
+    const { savedFor, saved } = this.request;
+    if (!savedFor && !saved) return true;
+    const marked = savedFor && broken.length + undecided.length > 0 && savedFor(broken, await this.causes());
+    if (!this.recording || !(marked || saved === 'always' || (saved && !passed))) return false;
+    if (marked) this.recording.entries.push({ kind: 'check', id: marked.invariant, verdict: 'fail', t: marked.at });
     await this.saveRecording();
     return true;
   }
@@ -127,7 +129,7 @@ class LiveRound {
     const attempt = <T>(what: string, step: () => Promise<T> | undefined): Promise<T | undefined> =>
       Promise.resolve(step()).catch((error: unknown) => void notes.push(`Could not ${what}: ${messageOf(error)}`));
 
-    const isSaved = await attempt('save the recording', () => this.saveIfWanted(observations));
+    const isSaved = await attempt('save the recording', () => this.saveIfWanted(observations, passed));
     await attempt('save the recording', () => this.finishRecording?.());
     if (isSaved) await attempt('save the logs', () => this.cluster.saveLogs((name) => this.placeLog(name)));
     const keep = this.options.keep && !passed && request.side === 'agent' && !this.options.signal.aborted;

@@ -8,6 +8,7 @@ export const FEATURES = {
   'graceful-shutdown': 21,
   'pinned-images': 23,
   'ephemeral-containers': 23,
+  'grpc-probes': 24,
   'probe-grace': 25,
   'single-pod-volumes': 27,
   'fast-api-client': 27,

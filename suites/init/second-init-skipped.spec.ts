@@ -103,7 +103,7 @@ function skippedInit(pod: PodTrace, anew: number): boolean {
   const madeWay = ({ name, restartPolicy, startupProbe }: V1Container): boolean => {
     const isBetween = ({ t }: { t: number }): boolean => t > startOf(name) && t < startOf(app);
     if (restartPolicy !== 'Always')
-      return pod.answers('ContainerStatus', name).some((each) => isBetween(each) && each.outcome.state === 'CONTAINER_EXITED');
+      return pod.answers('ContainerStatus', name).some((each) => isBetween(each) && each.outcome.exitCode === 0);
     const passes = pod.execAnswers(startupProbe, name).filter(({ outcome }) => outcome.code === 'OK' && !outcome.exitCode);
     return startupProbe?.exec ? passes.some(isBetween) : startOf(name) < startOf(app);
   };

@@ -12,7 +12,9 @@ export interface PairedPod {
   differences?: Difference[];
 }
 
-export function pairPods(spec: string, ours: RoundOutcome, theirs: RoundOutcome): PairedPod[] {
+type Side = Pick<RoundOutcome, 'accounts' | 'round'>;
+
+export function pairPods(spec: string, ours: Side, theirs: Side): PairedPod[] {
   const byKey = new Map(theirs.accounts?.map((account) => [account.key, account]));
   const recordings = { agent: ours.round.recording, reference: theirs.round.recording };
   return (ours.accounts ?? []).flatMap((agent) => {

@@ -58,7 +58,7 @@ export function changeChecks({ changes = [], compared, results }: Pick<Run, 'cha
 }
 
 /** A saved run's results under `--fail-on change`, which it may not have had. */
-export function underChangeGate(run: Run): SpecResult[] {
+export function underChangeGate(run: Pick<Run, 'changes' | 'compared' | 'results'>): SpecResult[] {
   const own = run.results.filter(({ spec }) => spec === COMPARISON);
   if (own.some(({ checks }) => checks.some(({ id }) => id === ENOUGH))) return run.results;
   const [first = BLANK_COMPARISON] = own;

@@ -10,8 +10,10 @@ export const goneMeansStopped: Invariant = {
   find: inEachPod((pod) => {
     const deletions = pod.requests.filter(({ verb }) => verb === 'delete');
     const gone = pod.states.find(({ t, event }) => event === 'DELETED' && t > (deletions[0]?.t ?? Infinity));
-    const wasGraceful = pod.isStatic || pod.states.some(({ pod: { metadata } }) => metadata?.deletionGracePeriodSeconds);
-    if (!gone || !wasGraceful || pod.suffered(['remove-sandbox'], gone.t) || pod.isWanted(gone.t)) return [];
+    if (!gone) return [];
+    const wasGraceful =
+      pod.isStatic || pod.states.some(({ t, pod: { metadata } }) => t <= gone.t && metadata?.deletionGracePeriodSeconds);
+    if (!wasGraceful || pod.suffered(['remove-sandbox'], gone.t) || pod.isWanted(gone.t)) return [];
     if (deletions.filter(({ t }) => t < gone.t).length > 1 || pod.wasOrphaned(gone.t)) return [];
     const what = pod.isStatic ? 'mirror pod' : 'pod';
     return pod.instances

@@ -1,5 +1,7 @@
 import type { History } from '../../recording/history/history.ts';
 import { agentStaysUp } from './agent-stays-up.ts';
+import { claimsAreExclusive } from './claims-are-exclusive.ts';
+import { conditionsAgree } from './conditions-agree.ts';
 import { converges } from './converges.ts';
 import { goneMeansStopped } from './gone-means-stopped.ts';
 import { graceIsKept } from './grace-is-kept.ts';
@@ -13,6 +15,8 @@ import { phaseMovesForward } from './phase-moves-forward.ts';
 import { probesAreHeeded } from './probes-are-heeded.ts';
 import { readyIsEarned } from './ready-is-earned.ts';
 import { statusIsTrue } from './status-is-true.ts';
+import { statusRemembers } from './status-remembers.ts';
+import { specIsDelivered } from './spec-is-delivered.ts';
 import { volumesOutliveContainers } from './volumes-outlive-containers.ts';
 import { checkResult } from '../checks/outcome.ts';
 import { END_CHECKS } from '../../recording/end-checks.ts';
@@ -24,6 +28,9 @@ export const INVARIANTS = {
   'one-instance': oneInstance,
   'phase-moves-forward': phaseMovesForward,
   'status-is-true': statusIsTrue,
+  'status-remembers': statusRemembers,
+  'conditions-agree': conditionsAgree,
+  'spec-is-delivered': specIsDelivered,
   'ready-is-earned': readyIsEarned,
   'probes-are-heeded': probesAreHeeded,
   'hooks-are-delivered': hooksAreDelivered,
@@ -31,6 +38,7 @@ export const INVARIANTS = {
   'gone-means-stopped': goneMeansStopped,
   'healthy-pods-undisturbed': healthyPodsUndisturbed,
   'volumes-outlive-containers': volumesOutliveContainers,
+  'claims-are-exclusive': claimsAreExclusive,
   converges,
   'nothing-left-behind': nothingLeftBehind,
   'agent-stays-up': agentStaysUp,

@@ -17,7 +17,7 @@ import { scaled, setTimeScale } from '../../time-scale.ts';
 import { splitImageName } from '../images/node-images.ts';
 import { type ApiFilter, type ApiKeys, startApiFilter } from './api-filter.ts';
 import { type Address, addressOf, type ApiRelay, startApiRelay } from './api-relay.ts';
-import { shimsIn, takeInventory } from './inventory.ts';
+import { shimsIn, takeInventory, unlessVanished } from './inventory.ts';
 import { look } from './look.ts';
 import { followServerLogs } from './server-logs.ts';
 import { holdLock, lockOfCommand, wrapOciRuntimes } from './stalls.ts';
@@ -70,10 +70,7 @@ export function outpostFunctions({ record, keep, peer }: Host) {
     /** Gives the command a served image's archive to read. It is made here, so that the image crosses the pipe only once. */
     runOnArchive: async (command: string[], name: string): Promise<string> =>
       run(command, await archiveOf(images.get(name)!, name)),
-    readFile: (path: string): Promise<string | undefined> =>
-      readFile(path, 'utf8').catch((error: NodeJS.ErrnoException) =>
-        error.code === 'ENOENT' ? undefined : Promise.reject(error),
-      ),
+    readFile: (path: string): Promise<string | undefined> => readFile(path, 'utf8').catch(unlessVanished),
     look,
     async writeFile(path: string, data: string | Buffer, mode = 0o600): Promise<void> {
       // The kubelet ignores a manifest whose name begins with a dot.

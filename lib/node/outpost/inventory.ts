@@ -29,9 +29,9 @@ export async function takeInventory(cri: CriClient, root = '/'): Promise<Invento
   };
 }
 
-/** Files and folders vanish while they are read: that is the clean-up that is being watched. Any other error stands. */
+/** Files, folders and processes vanish while they are read: that is the clean-up that is being watched. Any other error stands. */
 export function unlessVanished(error: NodeJS.ErrnoException): undefined {
-  if (error.code !== 'ENOENT') throw error;
+  if (error.code !== 'ENOENT' && error.code !== 'ESRCH') throw error;
 }
 
 function ifThere<T>(read: () => T): T | undefined {
@@ -60,18 +60,9 @@ export function shimsIn(proc: string): NonNullable<Inventory['shims']> {
   return readdirSync(proc)
     .filter((name) => /^\d+$/.test(name))
     .flatMap((pid) => {
-      const sandboxId = SHIM.exec(commandOf(join(proc, pid)))?.[1];
+      const sandboxId = SHIM.exec(ifThere(() => readFileSync(join(proc, pid, 'cmdline'), 'latin1')) ?? '')?.[1];
       return sandboxId ? [{ pid: Number(pid), sandboxId }] : [];
     });
-}
-
-function commandOf(process: string): string {
-  try {
-    return readFileSync(join(process, 'cmdline'), 'latin1');
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'ESRCH') unlessVanished(error as NodeJS.ErrnoException);
-    return '';
-  }
 }
 
 function mountPoints(table: string): string[] {

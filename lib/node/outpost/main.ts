@@ -7,7 +7,8 @@ import { type HarnessFunctions, outpostFunctions } from './functions.ts';
 /** Long enough for the proxy to send the rest of its answer. */
 const HOLD_MS = 2;
 
-// An outpost seldom lives long enough to win back what the optimising compiler costs.
+/** Most outposts record fewer entries than this, and would never win back what the optimising compiler costs. */
+let untilOptimised = 1000;
 setFlagsFromString('--no-opt');
 
 let kept = false;
@@ -23,6 +24,7 @@ const harness: BirpcReturn<HarnessFunctions, object> = createBirpc<HarnessFuncti
   outpostFunctions({
     record(happening, clock = performance.now()) {
       if (kept) return;
+      if (--untilOptimised === 0) setFlagsFromString('--opt');
       if (happening.kind === 'cri') holdOutput();
       void harness.record.asEvent(happening, clock);
     },

@@ -61,6 +61,20 @@ export const tallySchema = z.object({
   cells: z.array(cellSchema),
 });
 
+/** How the scenarios with no fault went on the two sides. */
+export const differencesSchema = z.object({
+  changes: runSchema.shape.changes.unwrap(),
+  compared: runSchema.shape.compared.unwrap(),
+});
+
+/** The lifecycle suite, with which a search begins. */
+export const openingSchema = z.object({
+  cases: z.number(),
+  /** Inconclusive, or not finished. */
+  unjudged: z.number(),
+  failures: runSchema.shape.results,
+});
+
 export const explorationSchema = z.looseObject({
   schemaVersion: z.literal(1),
   provider: z.string(),
@@ -76,6 +90,10 @@ export const explorationSchema = z.looseObject({
   tally: tallySchema,
   /** Different orders of three events that pods went through. */
   orders: z.number(),
+  opening: openingSchema.optional(),
+  differences: differencesSchema.optional(),
+  /** A change fails the search. */
+  gatesChanges: z.boolean().optional(),
   findings: z.array(finding),
   unconfirmed: z.array(unconfirmedSchema),
 });
@@ -85,3 +103,5 @@ export type Unconfirmed = z.infer<typeof unconfirmedSchema>;
 export type Finding = z.infer<typeof finding>;
 export type Tally = z.infer<typeof tallySchema>;
 export type Exploration = z.infer<typeof explorationSchema>;
+export type Differences = z.infer<typeof differencesSchema>;
+export type Opening = z.infer<typeof openingSchema>;

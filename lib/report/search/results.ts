@@ -6,7 +6,8 @@ import type { Run, SpecResult } from '../../judge/results.ts';
 import { scenarioInWords, scenarioName } from '../../spec/scenarios/scenario.ts';
 import { BLANK_RESULT } from '../../judge/verdict/account.ts';
 import { type Baseline, underBaseline } from '../../judge/verdict/baseline.ts';
-import { CONFIRMATIONS, type Exploration, type Finding, type Unconfirmed } from './findings.ts';
+import { underChangeGate } from '../../judge/changes/result.ts';
+import { CONFIRMATIONS, type Exploration, type Finding, type Opening, type Unconfirmed } from './findings.ts';
 
 /** More lost nodes than this, and the search says too little. */
 const MOST_LOST = 0.2;
@@ -20,12 +21,20 @@ export function runOfSearch(search: Exploration, commandFor?: (finding: Finding)
   // The catalogue's own specs tell whether a known bug is new to a node.
   const accepting = { file: '', today: '', accepted, ...baseline, known: {}, ran: [] };
   const plan = Array.from({ length: shard?.count ?? 0 }, (_, index) => [`search-${index + 1}`]);
+  const { opening, differences, gatesChanges } = search;
+  const ofChanges = gatesChanges ? underChangeGate({ ...differences, results: [] }) : [];
+  const others = [...(opening?.failures ?? []), ...ofChanges].map((result) => underBaseline(result, baseline && accepting));
   return {
+    ...differences,
     ...{ schemaVersion, command: 'explore', provider, agent, reference, startedAt, durationMs, interrupted },
     baseline: search.baseline,
     shard: shard && { index: shard.index, plan },
     search: { seed, played: tally.played, cells: tally.cells },
-    results: [...findings.map((each) => underBaseline(resultOf(each, commandFor?.(each)), accepting)), ownResultOf(search)],
+    results: [
+      ...findings.map((each) => underBaseline(resultOf(each, commandFor?.(each)), accepting)),
+      ...others,
+      ownResultOf(search),
+    ],
   };
 }
 
@@ -56,7 +65,7 @@ function resultOf(finding: Finding, reproduce = ''): SpecResult {
 }
 
 function ownResultOf(search: Exploration): SpecResult {
-  const { tally, orders, durationMs, seed, shard, unconfirmed } = search;
+  const { tally, orders, durationMs, seed, shard, unconfirmed, opening } = search;
   const reason = doubtOf(search);
   const seen =
     `With seed ${seed}, ${duration(durationMs)} played ${counted(tally.played, 'scenario')}, which covered ` +
@@ -75,21 +84,34 @@ function ownResultOf(search: Exploration): SpecResult {
     checks: [
       checkResult('plays-enough', 'Faults are placed, most pods settle, and each suspect is played again', { verdict, seen }),
     ],
-    notes: [...(missed + unsettled + lostNodes > 0 ? [unplayed] : []), ...unconfirmed.map(unconfirmedLine)],
+    notes: [
+      ...(opening ? [openingLine(opening)] : []),
+      ...(missed + unsettled + lostNodes > 0 ? [unplayed] : []),
+      ...unconfirmed.map(unconfirmedLine),
+    ],
   };
 }
 
 /** Why a search with no new finding is still not green. */
-function doubtOf({ interrupted, tally, unconfirmed }: Exploration): string | undefined {
+function doubtOf({ interrupted, tally, unconfirmed, opening }: Exploration): string | undefined {
   const untried = unconfirmed.find((each) => each.untried !== undefined);
   if (interrupted) return 'The search was interrupted. Go on with it by adding --resume.';
   if (tally.lostNodes > MOST_LOST * tally.nodes)
     return `${tally.lostNodes} of ${tally.nodes} nodes could not play their scenarios. The last: ${tally.lastTrouble}`;
+  if (opening && saysTooLittle(opening)) return openingLine(opening);
   if (!tally.cells.some(({ played }) => played > 0)) return 'No scenario with a fault was played. Give it a larger --budget.';
   if (tally.unsettled > MOST_LOST * tally.played)
     return `${tally.unsettled} of ${tally.played} pods did not settle, and could not be judged.`;
   if (tally.missed > tally.played) return `${tally.missed} scenarios could not be played whole, and only ${tally.played} could.`;
   return untried && `A suspect of ${untried.invariant} could not be tried. ${untried.untried}`;
+}
+
+export function saysTooLittle({ cases, unjudged }: Opening): boolean {
+  return unjudged > MOST_LOST * cases;
+}
+
+function openingLine({ cases, unjudged, failures }: Opening): string {
+  return `It began with ${counted(cases, 'case')} of the lifecycle suite: ${failures.length} failed, and ${unjudged} could not be judged.`;
 }
 
 function unconfirmedLine({ invariant, how, scenario, failures, untried }: Unconfirmed): string {

@@ -5,7 +5,8 @@ import type { Entry } from '../../recording/entry.ts';
 import type { RoundRequest } from '../round.ts';
 import { playScenarios, podsFor } from '../../spec/scenarios/play.ts';
 import type { Played } from '../../spec/scenarios/scenario-player.ts';
-import { nodeFaultOf, type Scenario, setupOf } from '../../spec/scenarios/scenario.ts';
+import { nodeFaultOf, type Scenario, scenarioName, setupOf } from '../../spec/scenarios/scenario.ts';
+import { rivalName } from '../../spec/scenarios/scenario-pod.ts';
 import { type Step, stepsOf } from '../../spec/scenarios/steps.ts';
 import { meets } from '../../spec/needs.ts';
 import { type Spec, spec } from '../../spec/spec.ts';
@@ -38,14 +39,14 @@ export interface Outcome {
   orders: string[];
 }
 
-export interface BatchResult extends Pick<RoundOutcome, 'round' | 'agent' | 'trouble' | 'causes'> {
+export interface BatchResult extends Pick<RoundOutcome, 'round' | 'agent' | 'trouble' | 'causes' | 'accounts'> {
   outcomes: Outcome[];
   /** Those that no one pod can be blamed for. On a node with one scenario they are that one's. */
   ofNode: Outcome['violations'];
 }
 
 /** Where the recording and the logs go, if the node shows a violation that is wanted. */
-export interface Saving extends Pick<RoundRequest, 'folder' | 'path'> {
+export interface Saving extends Pick<RoundRequest, 'folder' | 'path' | 'saved' | 'accounts'> {
   isWanted: (violation: Violation & Symptom) => boolean;
 }
 
@@ -59,21 +60,23 @@ export class Batch {
 
   constructor(readonly scenarios: Scenario[]) {}
 
-  request(prepared: PreparedAgent, { folder, path, isWanted }: Saving): RoundRequest {
+  request(prepared: PreparedAgent, { isWanted, ...place }: Saving): RoundRequest {
     const savedFor: RoundRequest['savedFor'] = (broken, causes) => {
       this.causes = causes;
       return this.symptomsOf(broken).find(isWanted);
     };
-    return { spec: this.specFor(prepared), prepared, side: 'agent', folder, path, savedFor };
+    return { spec: this.specFor(prepared), prepared, side: 'agent', ...place, savedFor };
   }
 
-  resultOf({ round, agent, trouble, causes, broken = [], undecided = [] }: RoundOutcome): BatchResult {
+  resultOf({ round, agent, trouble, causes, accounts, broken = [], undecided = [] }: RoundOutcome): BatchResult {
     const isAlone = this.scenarios.length === 1;
     const ofNode = this.symptomsOf(broken.filter(({ pod }) => pod === undefined));
     const hasCrashed = ofNode.some(({ invariant }) => invariant === 'agent-stays-up');
     const outcomes = this.scenarios.map((scenario, index): Outcome => {
       const own = (all: Violation[]): Outcome['violations'] =>
-        this.symptomsOf(all.filter(({ pod }) => (pod === undefined ? isAlone : pod === this.pods[index])));
+        this.symptomsOf(
+          all.filter(({ pod }) => (pod === undefined ? isAlone : [this.pods[index], rivalName(this.pods[index]!)].includes(pod))),
+        );
       const seen = { scenario, violations: own(broken), undecided: own(undecided), steps: [], orders: [] };
       // What follows a crash is no fault of the scenario's.
       const crashed = { ...seen, violations: isAlone ? ofNode : [], undecided: [] };
@@ -84,7 +87,14 @@ export class Batch {
       if (!pod || missed !== undefined) return { ...seen, missed: missed ?? 'The API never showed the pod.' };
       return { ...seen, stuck, steps: stepsOf(pod, settledAt).map(({ step }) => step), orders: ordersOf(pod) };
     });
-    return { outcomes, ofNode: isAlone ? [] : ofNode, round, agent, trouble, causes };
+    // Only a pod that went its whole way is like another.
+    const ofSound = accounts?.flatMap((account) => {
+      const { scenario, missed, stuck, violations, undecided } = outcomes[this.pods.indexOf(account.name)] ?? {};
+      return scenario && !missed && !stuck && violations!.length + undecided!.length === 0
+        ? { ...account, key: scenarioName(scenario) }
+        : [];
+    });
+    return { outcomes, ofNode: isAlone ? [] : ofNode, round, agent, trouble, causes, accounts: ofSound };
   }
 
   private specFor(prepared: PreparedAgent): Spec {
@@ -105,10 +115,13 @@ export class Batch {
   }
 }
 
-/** More would start pods faster than two cores can. */
-export const PODS_PER_NODE = 20;
+/** More would wait too long for each other at a fault of the node. */
+export const PODS_PER_NODE = 30;
 /** Each asks for CPU, of which a node may have one core. */
 const RESIZED_PER_NODE = 8;
+
+const hasRivalForDevice = ({ shape, faults }: Scenario): boolean =>
+  shape.includes('device') && faults.some(({ fault }) => fault === 'rival');
 
 /** Whether one node can play this scenario beside those. */
 export function canJoin(batch: Scenario[], scenario: Scenario): boolean {
@@ -120,7 +133,7 @@ export function canJoin(batch: Scenario[], scenario: Scenario): boolean {
   return (
     batch.every((each) => nodeFaultOf(each) === name) &&
     all.length <= (fault?.pods ?? PODS_PER_NODE) &&
-    count('device') <= DEVICE_COUNT &&
+    count('device') + all.filter(hasRivalForDevice).length <= DEVICE_COUNT &&
     count('resize') <= RESIZED_PER_NODE &&
     // The kubelet pulls one image at a time, so a held pull would hold up the others.
     count('pulled-image') <= 1

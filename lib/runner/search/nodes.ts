@@ -4,9 +4,10 @@ import { loadCatalogue } from '../../spec/catalogue/catalogue.ts';
 import type { PreparedAgent } from '../../node/provider.ts';
 import { FINDINGS_FOLDER } from '../../report/store/files.ts';
 import type { RunFolder } from '../../report/store/output-folder.ts';
-import type { Verdict } from '../../judge/results.ts';
+import type { SpecResult, Verdict } from '../../judge/results.ts';
 import type { Pool } from '../pool.ts';
 import type { Scenario } from '../../spec/scenarios/scenario.ts';
+import type { Spec } from '../../spec/spec.ts';
 import { meets } from '../../spec/needs.ts';
 import { judgeSpec } from '../../judge/verdict/spec.ts';
 import { Batch, type BatchResult, canJoin, type Outcome, type Saving } from './batch.ts';
@@ -20,7 +21,15 @@ export interface NodesTerms {
   folder: RunFolder;
   /** Picks what the agent's nodes are saved for, where nothing else is asked. */
   isWanted: Saving['isWanted'];
-  onPlayed: (result: BatchResult) => void;
+  onPlayed: (result: BatchResult, isOfAgent: boolean) => void;
+}
+
+interface Choices {
+  on?: PreparedAgent;
+  isWanted?: Saving['isWanted'];
+  /** The result has an account of each pod. */
+  compares?: boolean;
+  isSaved?: boolean;
 }
 
 /** Gives a search's scenarios to the pool, each batch as a round on a clean node. */
@@ -30,7 +39,7 @@ export class Nodes {
 
   constructor(private readonly terms: NodesTerms) {}
 
-  play(scenarios: Scenario[], choices: { on?: PreparedAgent; isWanted?: Saving['isWanted'] } = {}): Promise<BatchResult> {
+  play(scenarios: Scenario[], choices: Choices = {}): Promise<BatchResult> {
     return this.playBatch(new Batch(scenarios), choices);
   }
 
@@ -57,19 +66,33 @@ export class Nodes {
     return verdict === 'known' && !checks.some(({ causes }) => causes?.includes(id)) ? 'pass' : verdict;
   }
 
-  private async playBatch(batch: Batch, choices: Parameters<Nodes['play']>[1] = {}): Promise<BatchResult> {
+  /** The agent's results of cases, which share nodes as they do in a run. */
+  resultsOf(cases: Spec[], commandFor: (words: string[]) => string): Promise<SpecResult[]> {
+    const { agent, pool } = this.terms;
+    const { folder, path } = this.placeFor('cases');
+    const play = async (spec: Spec): Promise<SpecResult> => {
+      const place = { folder, path: `${path}/${spec.id}/agent-1`, saved: 'unless it passes' } as const;
+      const outcome = await pool.play({ spec, prepared: agent, side: 'agent', ...place });
+      return judgeSpec(spec, commandFor(['run', spec.id]), { use: { kind: 'none' }, agent: [outcome], reference: [] });
+    };
+    return Promise.all(cases.filter((spec) => spec.needs.every((need) => meets(agent, need, spec.setup))).map(play));
+  }
+
+  private async playBatch(batch: Batch, choices: Choices = {}): Promise<BatchResult> {
     const { agent, pool, onPlayed } = this.terms;
-    const { on = agent, isWanted } = choices;
+    const { on = agent, isWanted, compares, isSaved } = choices;
     const saving: Saving = {
       ...this.placeFor('node'),
+      accounts: compares,
+      saved: isSaved ? 'always' : undefined,
       isWanted: (each) => on === agent && (isWanted?.(each) === true || this.terms.isWanted(each)),
     };
     const result = batch.resultOf(await pool.playInTurn(() => (this.forming.delete(batch), batch.request(on, saving))));
-    onPlayed(result);
+    onPlayed(result, on === agent);
     return result;
   }
 
-  private placeFor(name: string): Omit<Saving, 'isWanted'> {
+  private placeFor(name: string): Pick<Saving, 'folder' | 'path'> {
     return { folder: this.terms.folder, path: `${FINDINGS_FOLDER}/${name}-${randomUUID().slice(0, 8)}` };
   }
 }

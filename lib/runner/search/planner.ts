@@ -17,8 +17,8 @@ import {
   scenarioName,
   scenarioSchema,
 } from '../../spec/scenarios/scenario.ts';
-import { type Feature, type FeatureName, FEATURES, type Shape } from '../../spec/scenarios/shapes.ts';
-import { stepName, stepSchema } from '../../spec/scenarios/steps.ts';
+import { type Feature, type FeatureName, FEATURES, manifestOf, type Shape } from '../../spec/scenarios/shapes.ts';
+import { stepName, stepSchema, sureSteps } from '../../spec/scenarios/steps.ts';
 import type { Need } from '../../spec/needs.ts';
 import { canJoin, type Outcome, PODS_PER_NODE } from './batch.ts';
 import { combinationsOf } from './coverage.ts';
@@ -35,9 +35,11 @@ const MAX_FEATURES = 4;
  * Static pods take paths of their own through the kubelet, and can have too few features to win a place by their score. Most pods
  * have settled when something befalls their node.
  */
-const SHARES = { withoutFault: 0.15, pairs: 0.4, sameStep: 0.5, static: 0.15, settled: 0.3 };
+const SHARES = { unplayed: 0.5, overHttp: 0.4, pairs: 0.4, sameStep: 0.5, static: 0.15, settled: 0.3 };
+/** What the scenarios of a node have in common: no fault, only faults of their own, or one of the node. */
+type Turn = 'plain' | 'none' | NodeFaultName;
 /** A fault of the node that fits every step has many times the scenarios of one that fits two, so these get more turns. */
-const TURNS: Partial<Record<NodeFaultName | 'none', number>> = { none: 14, 'kill-kubelet': 5, reboot: 3, 'kill-runtime': 2 };
+const TURNS: Partial<Record<Turn, number>> = { plain: 5, none: 24, 'kill-kubelet': 8, reboot: 4, 'kill-runtime': 3 };
 
 const parent = z.object({ scenario: scenarioSchema, steps: z.array(stepSchema), novelty: z.number() });
 type Parent = z.infer<typeof parent>;
@@ -66,7 +68,17 @@ function digest(text: string): Buffer {
   return createHash('sha256').update(text).digest();
 }
 
-/** Chooses what to play next: first pods with no fault, then a fault at each of their steps, and then a second. */
+/** Each container costs about as much as the sandbox, and so does a probe that is a command for as long as the pod lives. */
+function costOf({ shape, script }: Scenario): number {
+  const { initContainers = [], containers } = manifestOf('any', shape).spec!;
+  const all = [...initContainers, ...containers];
+  const commands = all.flatMap(({ readinessProbe, livenessProbe }) =>
+    [readinessProbe?.exec ?? [], livenessProbe?.exec ?? []].flat(),
+  );
+  return 3 + all.length + 2 * commands.length + script.length + shape.length / 2;
+}
+
+/** Chooses what to play next: pods with no fault, a fault at one of a pod's steps, or a second where the first led to something new. */
 export class Planner {
   private readonly turns: SavedPlan['turns'];
   private readonly parents: SavedPlan['parents'];
@@ -107,10 +119,10 @@ export class Planner {
 
   /** Scenarios that one node can play. */
   nextBatch(): Scenario[] {
-    const nodeFault = this.parents[0].length === 0 ? undefined : this.nextNodeFault();
+    const turn = this.nextTurn();
     const batch: Scenario[] = [];
     for (let place = 0; place < PODS_PER_NODE; place++) {
-      const best = greatest(this.candidates(batch, nodeFault), ({ score }) => score)?.scenario;
+      const best = greatest(this.candidates(batch, turn), ({ score }) => score)?.scenario;
       if (!best) continue;
       batch.push(best);
       this.tried.set(this.keyOf(best), true);
@@ -119,38 +131,40 @@ export class Planner {
     return batch;
   }
 
-  private nextNodeFault(): NodeFaultName | undefined {
+  private nextTurn(): Turn {
+    if (this.tried.size === 0) return 'plain';
     const usable = namesOf(FAULTS)
       .filter((name) => (FAULTS[name].needs ?? []).every(this.terms.has))
       .filter(isNodeFault);
     const name = greatest(
-      (['none', ...usable] as const).map((each) => ({
+      (['plain', 'none', ...usable] as const).map((each) => ({
         each,
         claim: (TURNS[each] ?? 1) / ((this.turns[each] ?? 0) + 0.5 + this.random()),
       })),
       ({ claim }) => claim,
     )!.each;
     this.turns[name] = (this.turns[name] ?? 0) + 1;
-    return name === 'none' ? undefined : name;
+    return name;
   }
 
-  private candidates(batch: Scenario[], nodeFault?: NodeFaultName): { scenario: Scenario; score: number }[] {
+  private candidates(batch: Scenario[], turn: Turn): { scenario: Scenario; score: number }[] {
+    const nodeFault = turn === 'plain' || turn === 'none' ? undefined : turn;
     const isStatic = this.random() < SHARES.static && this.terms.has('static-pods');
     const [plain, faulted] = this.parents.map((all) => {
       const alike = all.filter(({ scenario }) => scenario.shape.includes('static') === isStatic);
       return alike.length > 0 ? alike : all;
     }) as SavedPlan['parents'];
-    const isPlain = !nodeFault && (plain.length === 0 || this.random() < SHARES.withoutFault);
     const isPair = faulted.length > 0 && this.random() < SHARES.pairs;
     const found = [];
     for (let draw = 0; draw < DRAWS && found.length < CANDIDATES; draw++) {
-      const from = isPlain ? undefined : this.pick(isPair && draw < DRAWS / 2 ? faulted : plain);
+      const played = isPair && draw < DRAWS / 2 ? faulted : plain;
+      const isFresh = played.length === 0 || (played === plain && this.random() < SHARES.unplayed);
+      const from = turn === 'plain' ? undefined : isFresh ? this.unplayed(isStatic) : this.pick(played);
+      if (from?.steps.length === 0) continue;
       const scenario = from ? this.withFault(from, nodeFault) : this.withoutFault(isStatic);
       if (!this.isOpen(scenario) || nodeFaultOf(scenario) !== nodeFault || !canJoin(batch, scenario)) continue;
       const unseen = sum(combinationsOf(scenario), ([key, weight]) => (this.combinations.has(key) ? 0 : weight));
-      // A pod costs about as much as its parts.
-      const cost = 3 + scenario.shape.length + scenario.script.length;
-      found.push({ scenario, score: (unseen + Math.log1p(from?.novelty ?? 0)) / cost });
+      found.push({ scenario, score: (unseen + Math.log1p(from?.novelty ?? 0)) / costOf(scenario) });
     }
     return found;
   }
@@ -170,12 +184,18 @@ export class Planner {
     };
     const some = <T>(from: T[], most: number): T[] => range(Math.floor(this.random() * (most + 1))).map(() => this.pick(from));
     const features = some(namesOf(FEATURES), MAX_FEATURES).flatMap(withRequired);
+    if (features.includes('readiness-probe') && this.random() < SHARES.overHttp) features.push('http-probes');
     const { shapes } = this.terms;
     const shape = shapes ? [...this.pick(shapes)] : [...new Set(isStatic ? [...features, 'static' as const] : features)];
     const script = some(namesOf(ACTIONS), 2).flatMap((name) => (name === 'put-back' ? (['delete', name] as const) : [name]));
     // A pod that never starts can only be deleted, and any other is deleted at the end.
     const playable = shape.includes('missing-volume') ? [] : script;
     return { shape, script: playable.at(-1) === 'delete' ? playable.slice(0, -1) : playable, faults: [] };
+  }
+
+  private unplayed(isStatic: boolean): Parent {
+    const scenario = this.withoutFault(isStatic);
+    return { scenario, steps: flawOf(scenario) === undefined ? sureSteps(scenario) : [], novelty: 0 };
   }
 
   private withFault({ scenario, steps }: Parent, nodeFault?: NodeFaultName): Scenario {

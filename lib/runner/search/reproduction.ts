@@ -33,7 +33,11 @@ export class Reproduction {
   ) {}
 
   /** With `mustRecur` it is first played again as it is. That takes longer, and saves most of the work if it was a race. */
-  async reproduce({ mustRecur = false } = {}): Promise<Reproduced> {
+  async reproduce({ mustRecur = false, lookalike }: { mustRecur?: boolean; lookalike?: Confirmed } = {}): Promise<Reproduced> {
+    // The spec is that bug's simplest form, so there is nothing to shrink.
+    const verdict = lookalike && (await this.nodes.verdictOn(lookalike.knownSpec!));
+    if (verdict === 'fail' || verdict === 'known')
+      return { confirmed: { ...lookalike!, counts: verdict === 'fail' || undefined } };
     const { scenarios } = this.suspect;
     const culprit = await this.culpritAmong(scenarios);
     if (!culprit || (mustRecur && !this.staysOpen(await this.replay(culprit))))

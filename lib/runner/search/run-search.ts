@@ -12,17 +12,19 @@ import type { AgentPair } from '../agent-pair.ts';
 import type { Environment } from '../session.ts';
 import { BASIC_NEEDS, scenarioName } from '../../spec/scenarios/scenario.ts';
 import { isKnownOn } from '../../judge/verdict/known.ts';
-import { loadCatalogue } from '../../spec/catalogue/catalogue.ts';
+import { loadCases, loadCatalogue } from '../../spec/catalogue/catalogue.ts';
 import { skipReason } from '../../spec/needs.ts';
 import type { Baseline } from '../../judge/verdict/baseline.ts';
 import type { Exploration, Finding } from '../../report/search/findings.ts';
 import { findingsOf, Triage } from './triage.ts';
-import { runOfSearch } from '../../report/search/results.ts';
+import { runOfSearch, saysTooLittle } from '../../report/search/results.ts';
 import { PROGRESS_FILE, type Resumable, writeFindings, writeProgress } from './saved.ts';
 import { Search } from './search.ts';
 import type { Shape } from '../../spec/scenarios/shapes.ts';
 
 const SAVE_EVERY_MS = 30_000;
+/** With less, the lifecycle suite would leave too little for scenarios. */
+const LEAST_FOR_CASES_MS = 300_000;
 const MAX_SEED = 1_000_000;
 /** A node that plays scenarios mostly waits, more so than one that runs a spec. */
 const NODES_PER_JOB = 2;
@@ -37,6 +39,7 @@ export interface SearchOptions {
   /** The search to go on with. */
   earlier?: Resumable;
   accepting?: Baseline;
+  failOn?: 'any' | 'change';
   /** Those of the user's workloads. */
   shapes?: Shape[];
 }
@@ -95,10 +98,15 @@ async function search(
   const began = Date.now();
   progress.line(`Seed: ${seed}`);
   const catalogue = await loadCatalogue();
+  const isOwed = !earlier?.opening || saysTooLittle(earlier.opening);
+  const opens = isOwed && budget >= LEAST_FOR_CASES_MS && !options.shapes && (shard?.index ?? 1) === 1;
   const running: Search = new Search(
     {
       isKnown: (id) => catalogue.some((spec) => spec.id === id && isKnownOn(spec, running.agent)),
       ...{ agent, reference, folder, jobs, signal, seed, shard, shapes: options.shapes },
+      cases: opens ? await loadCases() : [],
+      commandFor: pair.commandFor,
+      onFailure: (words) => progress.line(`A case failed. ${words}`),
       onFinding: (found) =>
         progress.line(
           `Found ${found.knownSpec ? `the bug of ${found.knownSpec}, which broke ` : ''}${found.invariant}: ${found.how}, in "${scenarioName(found.scenario)}"`,
@@ -117,8 +125,12 @@ async function search(
       startedAt,
       durationMs: (earlier?.durationMs ?? 0) + Date.now() - began,
     } as const;
+    const saved = running.save();
     const exploration: Exploration = {
       ...head,
+      opening: saved.opening,
+      differences: saved.differences,
+      gatesChanges: options.failOn === 'change' || undefined,
       provider: provider.name,
       agent: running.agent,
       reference: reference?.identity === agent.identity ? running.agent : (reference?.agent ?? null),
@@ -130,7 +142,7 @@ async function search(
       unconfirmed: [...triage.unconfirmed, ...(isOver ? triage.owed : [])],
     };
     const run = runOfSearch(exploration, commandFor, baseline);
-    await writeProgress(folder, exploration, run, { ...head, agent: checksumOf(agent), ...running.save() });
+    await writeProgress(folder, exploration, run, { ...head, agent: checksumOf(agent), ...saved });
     if (isOver) await writeFindings(folder, exploration, commandFor);
     return run;
   };

@@ -9,8 +9,17 @@ import { Pool } from '../pool.ts';
 import { meets } from '../../spec/needs.ts';
 import { NodeLimit } from '../node-limit.ts';
 import type { BatchResult, Outcome } from './batch.ts';
+import { ChangeSearch, dismissedSchema } from './changes.ts';
+import type { Spec } from '../../spec/spec.ts';
 import { cellsOf } from './coverage.ts';
-import { type Confirmed, type Tally, tallySchema } from '../../report/search/findings.ts';
+import {
+  type Confirmed,
+  differencesSchema,
+  type Opening,
+  openingSchema,
+  type Tally,
+  tallySchema,
+} from '../../report/search/findings.ts';
 import { Nodes } from './nodes.ts';
 import { Planner, planSchema, type PlanTerms } from './planner.ts';
 import { casesSchema, Triage } from './triage.ts';
@@ -19,15 +28,22 @@ import { Reproduction } from './reproduction.ts';
 const TICK_MS = 500;
 const BEARABLE_SLOWDOWN = 2.2;
 /** The pods that are started each second for each core, while the machine keeps up. */
-const PODS_PER_CORE = 0.6;
+const PODS_PER_CORE = 0.95;
 /** The end of the budget is kept for playing the last suspects again. */
-const RESERVE = { share: 0.35, mostMs: 240_000 };
+const RESERVE = { share: 0.3, mostMs: 150_000 };
 /** For removing the nodes, and writing the reports. */
 const WIND_DOWN_MS = 5000;
 /** So many nodes in a row that cannot play their scenarios end the search. */
 const MAX_LOST_IN_A_ROW = 5;
 
-export const progressSchema = z.object({ tally: tallySchema, plan: planSchema, cases: casesSchema });
+export const progressSchema = z.object({
+  tally: tallySchema,
+  plan: planSchema,
+  cases: casesSchema,
+  opening: openingSchema.optional(),
+  differences: differencesSchema.optional(),
+  dismissed: dismissedSchema.optional(),
+});
 export type SavedProgress = z.infer<typeof progressSchema>;
 
 export interface SearchTerms extends Omit<PlanTerms, 'has'> {
@@ -36,8 +52,13 @@ export interface SearchTerms extends Omit<PlanTerms, 'has'> {
   folder: RunFolder;
   jobs: number;
   signal: AbortSignal;
+  /** Those of the lifecycle suite, with which it begins. */
+  cases: Spec[];
+  commandFor: (words: string[]) => string;
   isKnown: (spec?: string) => boolean;
   onFinding: (confirmed: Confirmed) => void;
+  /** Of a case. */
+  onFailure: (words: string) => void;
 }
 
 /** Plays new scenarios for as long as its budget lasts, and tries each suspect. */
@@ -48,6 +69,8 @@ export class Search {
   readonly nodeLimit: NodeLimit;
   /** As its running programs describe themselves. */
   agent: AgentReport;
+  opening?: Opening;
+  private readonly changes?: ChangeSearch;
   private readonly underWay = new Set<Promise<unknown>>();
   private readonly nodes: Nodes;
   private readonly budget = new AbortController();
@@ -70,15 +93,28 @@ export class Search {
     this.nodeLimit = new NodeLimit({ least: availableParallelism(), most: jobs, bearable: BEARABLE_SLOWDOWN }, signal);
     const quiet = { share: false, keep: false, thorough: false, switchedOff: [], onStage: () => {} };
     const pool = new Pool({ ...quiet, jobs, signal, limit: (play) => this.nodeLimit.inTurn(play) });
-    const onPlayed = (result: BatchResult): void => {
+    const onPlayed = (result: BatchResult, isOfAgent: boolean): void => {
       this.countNode(result);
-      this.triage.addFirsts(result);
+      if (isOfAgent) this.triage.addFirsts(result);
     };
     this.nodes = new Nodes({ agent, pool, folder, onPlayed, isWanted: (each) => this.triage.lacksRecording(each) });
+    this.opening = saved?.opening;
+    const { reference } = terms;
+    const differences = saved?.differences ?? { changes: [], compared: { pods: 0, outOf: 0, varied: [], unsure: [] } };
+    if (reference && reference.identity !== agent.identity)
+      this.changes = new ChangeSearch(this.nodes, reference, differences, saved?.dismissed ?? []);
   }
 
   save(): SavedProgress {
-    return { tally: this.tally, plan: this.planner.save(), cases: this.triage.cases };
+    const { tally, opening, changes } = this;
+    return {
+      tally,
+      plan: this.planner.save(),
+      cases: this.triage.cases,
+      opening,
+      differences: changes?.found,
+      dismissed: changes?.dismissed,
+    };
   }
 
   /** `onTick` is called twice a second. */
@@ -87,6 +123,7 @@ export class Search {
     const end = performance.now() + budgetMs - WIND_DOWN_MS;
     const lastStart = performance.now() + budgetMs - Math.min(RESERVE.share * budgetMs, RESERVE.mostMs);
     let nextBatchAt = 0;
+    if (this.terms.cases.length > 0) this.start(this.playCases());
     for (;;) {
       const now = performance.now();
       if (now >= end) this.budget.abort();
@@ -107,17 +144,27 @@ export class Search {
     this.underWay.add(watched);
   }
 
+  private async playCases(): Promise<void> {
+    const { cases, commandFor } = this.terms;
+    const results = await this.nodes.resultsOf(cases, commandFor);
+    const failures = results.filter(({ verdict }) => verdict === 'fail');
+    const unjudged = results.filter(({ verdict }) => verdict === 'inconclusive').length;
+    if (results.length > 0) this.opening = { cases: results.length, unjudged, failures };
+    for (const { spec, title } of failures) this.terms.onFailure(`${spec}: ${title}`);
+  }
+
   /** Gives the number of its scenarios. */
   private playNextBatch(): number {
     const scenarios = this.planner.nextBatch();
-    const play = async (): Promise<void> => {
-      const { outcomes, ofNode, agent, trouble } = await this.nodes.play(scenarios);
+    if (scenarios.length === 0) return 0;
+    const onPlayed = ({ outcomes, ofNode, agent, trouble }: BatchResult): void => {
       if (trouble === undefined) this.agent = agent;
       this.tally.replayed -= outcomes.length;
       for (const outcome of outcomes) if (!outcome.isLost) this.learn(outcome);
       for (const violation of ofNode) this.triage.add(violation, { scenarios, ofNode: true });
     };
-    if (scenarios.length > 0) this.start(play());
+    const changes = scenarios.every(({ faults }) => faults.length === 0) ? this.changes : undefined;
+    this.start(changes?.play(scenarios, onPlayed) ?? this.nodes.play(scenarios).then(onPlayed));
     return scenarios.length;
   }
 

@@ -49,13 +49,3 @@ export function controlOf(scenario: Scenario): Scenario | undefined {
   if (scenario.script.length > 0) return { ...scenario, script: [] };
   return scenario.shape.length > 0 ? { ...scenario, shape: [] } : undefined;
 }
-
-/** Whether the larger has every feature, action and kind of fault of the smaller. */
-export function contains(larger: Scenario, smaller: Scenario): boolean {
-  const partsOf = ({ shape, script, faults }: Scenario): string[] => [
-    ...shape,
-    ...script,
-    ...faults.map(({ fault }) => `${fault}!`),
-  ];
-  return partsOf(smaller).every((part) => partsOf(larger).includes(part));
-}

@@ -12,13 +12,13 @@ import {
 import type { Violation } from '../../judge/invariants/invariants.ts';
 import { otherBugBehind } from '../../judge/verdict/causes.ts';
 import type { BatchResult, Symptom } from './batch.ts';
-import { contains, sizeOf } from './shrinking.ts';
+import { sizeOf } from './shrinking.ts';
 import type { Reproduced, Suspect } from './reproduction.ts';
 import { FINDINGS_FOLDER } from '../../report/store/files.ts';
 
 /** For one symptom: the suspects that wait, and how many may be played again. The simplest are kept. */
 const MAX_WAITING = 4;
-const MAX_ATTEMPTS = 8;
+const MAX_ATTEMPTS = 3;
 const UNTRIED = 'The budget ran out. Go on with the search by adding --resume.';
 
 export const casesSchema = z.array(
@@ -27,6 +27,8 @@ export const casesSchema = z.array(
     waiting: z.array(z.object({ scenarios: z.array(scenarioSchema).min(1), ofNode: z.boolean() })),
     /** The first recording of a broken safety rule. It is the finding, unless a shrunk scenario takes its place. */
     first: confirmedSchema.optional(),
+    /** The first recording of a missed deadline that looks like a bug of the catalogue's. It is the finding if that spec fails. */
+    lookalike: confirmedSchema.optional(),
     confirmed: z.array(confirmedSchema),
     unconfirmed: z.array(unconfirmedSchema),
   }),
@@ -39,6 +41,8 @@ interface Turn {
   suspect: Suspect;
   /** Another suspect with this symptom has been dismissed. */
   mustRecur: boolean;
+  /** A recording in which it has the cause of a spec's bug. */
+  lookalike?: Confirmed;
   conclude: (result?: Reproduced) => void;
 }
 
@@ -78,12 +82,13 @@ export class Triage {
     return this.underWay.size;
   }
 
-  /** Whether a violation is a finding by itself, and has no recording yet. */
+  /** Whether a recording of a violation can be a finding, and there is none yet. */
   lacksRecording(violation: Violation & Symptom): boolean {
-    return !violation.late && !this.caseOf(violation).first;
+    const { first, lookalike } = this.caseOf(violation);
+    return (!violation.late || violation.resembles !== undefined) && !first && !lookalike;
   }
 
-  /** Takes a finding for each safety rule that a saved recording breaks. That proves it, so none waits to be played again. */
+  /** Takes a finding for each safety rule that a saved recording breaks, which proves it, and for each known bug that it shows. */
   addFirsts({ outcomes, ofNode, round: { recording, logs }, causes = [] }: BatchResult): void {
     for (const { scenario, violations } of [...outcomes, { ...outcomes[0]!, violations: ofNode }])
       for (const violation of violations) {
@@ -91,7 +96,17 @@ export class Triage {
         const { invariant, how, seen, pod } = violation;
         const cause = otherBugBehind(causes, violation);
         const bug = cause && { knownSpec: cause.spec, upstream: cause.upstream, ...(!cause.known && { counts: true }) };
-        this.caseOf(violation).first = { invariant, how, seen, scenario, once: { pod }, ...bug, recording, logs };
+        const isFinding = !violation.late || this.isKnown(violation.resembles);
+        this.caseOf(violation)[isFinding ? 'first' : 'lookalike'] = {
+          invariant,
+          how,
+          seen,
+          scenario,
+          once: { pod },
+          ...bug,
+          recording,
+          logs,
+        };
       }
   }
 
@@ -104,14 +119,15 @@ export class Triage {
   }
 
   add(symptom: Symptom, suspect: Suspect): void {
+    if (this.isKnown(symptom.resembles)) return;
     const found = this.caseOf(symptom);
     const weight = ({ scenarios }: Suspect): number => (scenarios.length > 1 ? 100 + scenarios.length : sizeOf(scenarios[0]!));
-    const open = [...found.waiting, suspect].filter((each) => !isExplained(found, each));
+    const open = [...found.waiting, suspect];
     // The one under way stays, so that a search which is cut off tries it again.
     found.waiting = sort(open, (each) => (each === this.underWay.get(found) ? -1 : weight(each))).slice(0, MAX_WAITING);
   }
 
-  /** With `onlyNew`, a symptom that has a finding is not tried in another form. */
+  /** A symptom that has been confirmed is not tried again, and with `onlyNew` neither is one that was dismissed twice. */
   private isDue(each: Case, onlyNew: boolean): boolean {
     // One finding is enough for a bug of the catalogue's.
     const found = [
@@ -122,15 +138,14 @@ export class Triage {
       each.waiting.length > 0 &&
       !(each.symptom.resembles && found.includes(each.symptom.resembles)) &&
       !this.underWay.has(each) &&
-      triesOf(each) < MAX_ATTEMPTS &&
-      !(onlyNew && (each.confirmed.length > 0 || triesOf(each) > 1))
+      each.confirmed.length === 0 &&
+      each.unconfirmed.length < (onlyNew ? 2 : MAX_ATTEMPTS)
     );
   }
 
-  /** A symptom with no finding comes first, and one that looks like a known bug last. */
+  /** A symptom with no finding comes first, and of those the one that was tried least. */
   next(onlyNew: boolean): Turn | undefined {
-    const rank = (each: Case): number =>
-      2 * each.confirmed.length + triesOf(each) + (this.isKnown(each.symptom.resembles) ? MAX_ATTEMPTS : 0);
+    const rank = ({ first, unconfirmed }: Case): number => (first ? MAX_ATTEMPTS : 0) + unconfirmed.length;
     const found = least(
       this.cases.filter((each) => this.isDue(each, onlyNew)),
       rank,
@@ -143,18 +158,11 @@ export class Triage {
       if (!result) return;
       if ('confirmed' in result) found.confirmed.push(result.confirmed);
       else found.unconfirmed.push(result.unconfirmed);
-      found.waiting = found.waiting.filter((each) => each !== suspect && !isExplained(found, each));
+      found.waiting = found.waiting.filter((each) => each !== suspect);
     };
-    return { symptom: found.symptom, suspect, mustRecur: found.unconfirmed.length > 0, conclude };
+    const lookalike = found.symptom.resembles ? (found.first ?? found.lookalike) : undefined;
+    return { symptom: found.symptom, suspect, mustRecur: found.unconfirmed.length > 0, lookalike, conclude };
   }
-}
-
-function triesOf({ confirmed, unconfirmed }: Case): number {
-  return confirmed.length + unconfirmed.length;
-}
-
-function isExplained({ confirmed }: Case, { scenarios }: Suspect): boolean {
-  return confirmed.some((form) => scenarios.some((scenario) => contains(scenario, form.scenario)));
 }
 
 function idOf({ knownSpec, invariant, how }: Confirmed): string {

@@ -1,6 +1,7 @@
 // Fits users' pods onto nodes that may have no more than two cores.
 import type { V1PodSpec, V1ResourceRequirements } from '@kubernetes/client-node';
 import { max, sum } from 'd3-array';
+import { amountOf } from '../../quantity.ts';
 import type { Say } from './confine.ts';
 
 /** What the pods of one node may request in all, in cores and bytes. It is the same on every machine, so that runs are alike. */
@@ -11,12 +12,6 @@ const LEAST_LIMITS = { cpu: 0.05, memory: 16 * 2 ** 20 };
 
 type Resource = keyof typeof ROOM;
 const RESOURCES = Object.keys(ROOM) as Resource[];
-
-/** Of a quantity such as `1.5Gi` or `100m`. The client library's own reader takes no fraction. */
-export function amountOf(quantity = '0'): number {
-  const [, number, prefix, isBinary] = /^(.*?)(?:([numkKMGTPE])(i)?)?$/.exec(quantity)!;
-  return Number(number) * (isBinary ? 1024 : 1000) ** ('num KMGTPE'.indexOf(prefix?.replace('k', 'K') ?? ' ') - 3);
-}
 
 const textOf = (resource: Resource, amount: number): string =>
   resource === 'cpu' ? `${Math.ceil(amount * 1000)}m` : String(Math.ceil(amount));

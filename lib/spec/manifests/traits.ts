@@ -30,6 +30,10 @@ const TRAITS = {
   'readiness-probe': ['a readiness probe', any(({ readinessProbe }) => readinessProbe)],
   'liveness-probe': ['a liveness probe', any(({ livenessProbe }) => livenessProbe)],
   'exec-probe': ['an exec probe', any((each) => probesOf(each).some(({ exec }) => exec))],
+  'http-probes': ['an HTTP probe', any((each) => probesOf(each).some(({ httpGet }) => httpGet))],
+  'tcp-probes': ['a TCP probe', any((each) => probesOf(each).some(({ tcpSocket }) => tcpSocket))],
+  'grpc-probes': ['a gRPC probe', any((each) => probesOf(each).some(({ grpc }) => grpc))],
+  'host-port': ['a hostPort', any(({ ports }) => ports?.some(({ hostPort }) => hostPort))],
   'probe-grace': [
     "a probe's own grace period",
     any((each) => probesOf(each).some((probe) => probe.terminationGracePeriodSeconds)),

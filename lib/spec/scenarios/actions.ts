@@ -34,7 +34,9 @@ const anyOf =
   (shape: Shape): boolean =>
     features.some((feature) => shape.includes(feature));
 const isApiPod = (shape: Shape): boolean => !shape.includes('static');
-const isProbed = anyOf('readiness-probe', 'liveness-probe');
+/** The TCP and gRPC servers take no orders. */
+const isProbed = (shape: Shape): boolean =>
+  anyOf('readiness-probe', 'liveness-probe')(shape) && !anyOf('tcp-probes', 'grpc-probes')(shape);
 
 const hasEnded =
   (container: string) =>

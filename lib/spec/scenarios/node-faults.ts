@@ -1,11 +1,13 @@
-import { apiDown, apiPaused, failingRequests } from '../../faults/api.ts';
+import { apiDown, apiPaused, failingRequests, heldRequests } from '../../faults/api.ts';
 import { stalledNetworkPlugin, stalledOciRuntime } from '../../faults/below-cri.ts';
-import { diskPressure } from '../../faults/disk.ts';
+import { diskPressure, fullDisk } from '../../faults/disk.ts';
 import type { Fault } from '../../faults/fault.ts';
+import { prunedImage, refusedImage, troubledRegistry } from '../../faults/images.ts';
+import { imageName } from '../../node/names.ts';
 import { failingNetworkPlugin } from '../../faults/network.ts';
 import { announcedShutdown, GRACEFUL_SHUTDOWN, powerOff } from '../../faults/power.ts';
 import { removedSandbox } from '../../faults/sandbox.ts';
-import { killed, restarted, stopped, stoppedPlugin } from '../../faults/services.ts';
+import { killed, reconfiguredKubelet, restarted, stopped, stoppedPlugin } from '../../faults/services.ts';
 import type { AgentService } from '../../node/node.ts';
 import type { Setup } from '../../node/provider.ts';
 import { canBeHeld, type FaultTerms } from './pod-faults.ts';
@@ -97,6 +99,48 @@ export const NODE_FAULTS = {
     fits: at('StartContainer', 'StopContainer'),
     before: () => [failingRequests('pods/status', 'patch')],
   },
+  'status-held': {
+    says: "the kubelet's status updates wait",
+    needs: ['api-faults'],
+    fits: at('StartContainer', 'StopContainer'),
+    before: () => [heldRequests('pods/status', 'patch')],
+  },
+  'deletion-errors': {
+    says: "the kubelet's requests to remove pods from the API fail",
+    needs: ['api-faults'],
+    fits: (step, shape) => step.event === 'StopPodSandbox' && !shape.includes('finalizer'),
+    before: () => [failingRequests('pods', 'delete')],
+  },
+  'watch-held': {
+    says: 'the kubelet hears of no change to its pods',
+    needs: ['api-faults'],
+    fits: canBeHeld,
+    before: () => [heldRequests('pods', 'watch')],
+  },
+  'new-settings': {
+    says: 'the kubelet restarts with other settings, and then with its own',
+    needs: ['services'],
+    fits: canBeHeld,
+    before: () => [reconfiguredKubelet({ syncFrequency: '2s', maxPods: 100 })],
+  },
+  'image-pruned': {
+    says: 'its image is removed',
+    needs: ['image-pruning', 'registry'],
+    fits: at('CreateContainer', 'StartContainer', 'settled'),
+    before: () => [prunedImage('workload')],
+  },
+  'registry-refuses': {
+    says: 'the registry refuses its image',
+    needs: ['registry'],
+    fits: at('PullImage'),
+    before: () => [refusedImage(imageName('workload'))],
+  },
+  'registry-silent': {
+    says: 'the registry does not answer',
+    needs: ['registry'],
+    fits: at('PullImage'),
+    before: () => [troubledRegistry(imageName('workload'), 'silence')],
+  },
   'network-errors': {
     says: 'the network plugin fails',
     needs: ['runtime-stalls'],
@@ -116,6 +160,12 @@ export const NODE_FAULTS = {
     needs: ['plugins'],
     fits: (step, shape) => shape.includes('csi-volume') && isAmong(step, [...START_CALLS, ...STOP_CALLS]),
     before: () => [stoppedPlugin('csi-driver')],
+  },
+  'device-plugin-down': {
+    says: 'the device plugin is down',
+    needs: ['plugins'],
+    fits: (step, shape) => shape.includes('device') && canBeHeld(step),
+    before: () => [stoppedPlugin('device-plugin')],
   },
   'lose-sandbox': {
     says: 'the runtime loses its sandbox while the kubelet is down',
@@ -140,5 +190,12 @@ export const NODE_FAULTS = {
     fits: (step, shape) => step.event === 'settled' && !shape.includes('static'),
     before: () => [diskPressure()],
     pods: 2,
+  },
+  'full-disk': {
+    says: 'the image filesystem is full to its last byte',
+    needs: ['disk-pressure'],
+    fits: (step, shape) => isAmong(step, ['RunPodSandbox', 'CreateContainer', ...STOP_CALLS]) && !shape.includes('static'),
+    before: () => [fullDisk()],
+    pods: 4,
   },
 } as const satisfies Record<string, NodeFault>;

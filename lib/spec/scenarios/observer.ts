@@ -8,7 +8,7 @@ import { remainsOf, untilCleanOf } from '../../judge/invariants/nothing-left-beh
 import { untruth, UNTIL_TRUE } from '../../judge/invariants/status-is-true.ts';
 import { conditionOf, isTerminal } from '../../recording/moments/pod-moments.ts';
 
-const LOOK_EVERY_MS = 1500;
+const LOOK_EVERY_MS = 2500;
 
 export interface Snapshot {
   history: History;

@@ -3,9 +3,9 @@ import { frozenShim, killedShim } from '../../faults/below-cri.ts';
 import { CALL_ACTIONS } from '../../faults/caught-calls.ts';
 import { prunedContainer, stoppedSandbox } from '../../faults/sandbox.ts';
 import type { Fault } from '../../faults/fault.ts';
-import { fullVolume } from '../../faults/files.ts';
+import { fullVolume, lostFile } from '../../faults/files.ts';
 import type { Need } from '../needs.ts';
-import { type Shape, VOLUME } from './shapes.ts';
+import { claimsOf, CONTENT, type Shape, VOLUME } from './shapes.ts';
 import { isAmong, STATUS_CALLS, type Step, STOP_CALLS, VOLUME_CALLS } from './steps.ts';
 import type { ScenarioPod } from './scenario-pod.ts';
 
@@ -127,6 +127,26 @@ export const POD_FAULTS = {
     fits: (step, shape) => canBeHeld(step) && !shape.includes('static'),
     lasts: true,
     make: (scenarioPod) => scenarioPod.delete(0),
+  },
+  replacement: {
+    says: 'it is deleted by force, and a new pod takes its name',
+    fits: (step, shape) => canBeHeld(step) && !shape.includes('static') && !shape.includes('finalizer'),
+    lasts: true,
+    make: (scenarioPod) => scenarioPod.delete(0).then(() => scenarioPod.create()),
+  },
+  rival: {
+    says: 'a second pod asks for the same port, device or volume',
+    fits: (step, shape) => canBeHeld(step) && claimsOf(shape).length > 0,
+    lasts: true,
+    make: (scenarioPod) => scenarioPod.createRival(),
+  },
+  'lost-file': {
+    says: "its volume's file is lost",
+    fits: (step, shape) => hasSandbox(step, shape) && (shape.includes('config-volume') || shape.includes('secret-volume')),
+    make: injecting(({ name, view, shape }) => ({
+      ...lostFile(`${view.volumeFolder(shape.includes('secret-volume') ? 'secret' : 'configmap', VOLUME)}/${CONTENT}`),
+      pod: name,
+    })),
   },
   'manifest-returns': {
     says: 'its manifest is put back',

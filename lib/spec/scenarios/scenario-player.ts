@@ -55,6 +55,7 @@ export class ScenarioPlayer {
       for (const step of this.ahead.values()) if (step.event !== 'settled') await this.watchFor(step);
       await scenarioPod.create();
       await this.followScript();
+      if (scenarioPod.rival && !this.stuck) await this.seeOff(scenarioPod.rival);
     } catch (error) {
       this.missed ??= messageOf(error);
     }
@@ -86,6 +87,12 @@ export class ScenarioPlayer {
     }
   }
 
+  private async seeOff(rival: ScenarioPod): Promise<void> {
+    if (!(await this.settle(undefined, rival))) return;
+    await rival.delete();
+    await this.settle(undefined, rival);
+  }
+
   private async rest(action?: Action, since = 0): Promise<boolean> {
     const { scenarioPod, settledAt } = this;
     if (!(await this.settle((pod, { history }) => action?.hasShown?.(pod, since, history.end) ?? true))) return false;
@@ -98,8 +105,10 @@ export class ScenarioPlayer {
   }
 
   /** Whether the pod settled before it was overdue. */
-  private async settle(hasShown: (pod: PodTrace, snapshot: Snapshot) => boolean = () => true): Promise<boolean> {
-    const { scenarioPod } = this;
+  private async settle(
+    hasShown: (pod: PodTrace, snapshot: Snapshot) => boolean = () => true,
+    scenarioPod = this.scenarioPod,
+  ): Promise<boolean> {
     const since = scenarioPod.tools.now();
     let settled = false;
     await this.observer.until((snapshot) => {

@@ -5,8 +5,12 @@ import type { PodView } from '../pod-view.ts';
 import type { Pod } from '../pods.ts';
 import type { StaticPod } from '../static-pods.ts';
 import type { Tools } from '../tools.ts';
-import { CONTENT, manifestOf, objectName, type Shape, VOLUME } from './shapes.ts';
+import { claimsOf, CONTENT, manifestOf, objectName, type Shape, VOLUME } from './shapes.ts';
 import { type Order, orderFile, ORDERS } from './workload.ts';
+
+export function rivalName(pod: string): string {
+  return `rival-of-${pod}`;
+}
 
 /** The pod of one scenario, with the object that it mounts. */
 export class ScenarioPod {
@@ -18,15 +22,18 @@ export class ScenarioPod {
   apiPod?: Pod;
   staticPod?: StaticPod;
   isWanted = true;
+  /** A second pod that asks for the same port, device or volume. */
+  rival?: ScenarioPod;
 
   constructor(
     readonly tools: Tools,
     base: string,
     readonly shape: Shape,
     limits?: Record<string, string>,
+    owner?: string,
   ) {
     this.name = shape.includes('static') ? `${base}-${tools.node.name}` : base;
-    this.manifest = manifestOf(base, shape, limits);
+    this.manifest = manifestOf(base, shape, limits, owner);
   }
 
   get view(): PodView {
@@ -61,6 +68,12 @@ export class ScenarioPod {
   async delete(graceSeconds?: number): Promise<void> {
     this.isWanted = false;
     await (this.staticPod?.remove() ?? this.apiPod!.delete(graceSeconds));
+  }
+
+  async createRival(): Promise<void> {
+    const rival = new ScenarioPod(this.tools, rivalName(this.name), claimsOf(this.shape), {}, this.name);
+    await rival.create();
+    this.rival = rival;
   }
 
   order(container: string, order: Order): Promise<void> {

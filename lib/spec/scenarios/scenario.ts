@@ -5,7 +5,7 @@ import { type Action, type ActionName, ACTIONS, OTHER_IMAGE } from './actions.ts
 import { NODE_FAULTS, type NodeFault } from './node-faults.ts';
 import { type FaultTerms, POD_FAULTS, type PodFault } from './pod-faults.ts';
 import { containersOf, type Feature, type FeatureName, FEATURES, isSoundShape } from './shapes.ts';
-import { type Step, stepName, stepSchema } from './steps.ts';
+import { isAmong, type Step, stepName, stepSchema, VOLUME_CALLS } from './steps.ts';
 
 export type NodeFaultName = keyof typeof NODE_FAULTS;
 export type FaultName = keyof typeof POD_FAULTS | NodeFaultName;
@@ -50,6 +50,11 @@ export function flawOf(scenario: Scenario): string | undefined {
   });
   if (misfit >= 0) return `The action ${script[misfit]} does not fit this pod, or the action before it.`;
   if (faults.filter(({ fault }) => isNodeFault(fault)).length > 1) return 'It has more than one fault of the whole node.';
+  const rivals = faults.filter(({ fault }) => fault === 'rival').length;
+  const troublesVolume = faults.some(
+    ({ fault, at }) => fault !== 'rival' && (fault === 'object-deleted' || isAmong(at, VOLUME_CALLS)),
+  );
+  if (rivals > 1 || (rivals > 0 && troublesVolume)) return 'A rival goes with no second rival, and with no fault of the volume.';
   const containers = containersOf(shape);
   const misplaced = faults.find(
     ({ fault, at }) => !FAULTS[fault].fits(at, shape) || !containers.includes(at.container ?? 'app') || clashAt(scenario, at),

@@ -1,13 +1,17 @@
 import type { V1Container, V1Pod, V1Probe } from '@kubernetes/client-node';
 import { DEVICE } from '../../node/names.ts';
+import type { Protocol } from '../../recording/entry.ts';
+import type { ProbeName } from '../../recording/history/handlers.ts';
+import { asking } from '../servers.ts';
 import type { Need } from '../needs.ts';
 import { container, exec, FINALIZER, podOf, sidecar, withVolume } from '../workloads.ts';
-import { COMMANDS, initScript, type Behaviour, serverScript } from './workload.ts';
+import { COMMANDS, initScript, type Behaviour, probeAction, serverScript } from './workload.ts';
 
 /** Long enough to tell a container that was never signalled from one that was signalled late. */
 const GRACE_SECONDS = 45;
 /** For a container that has to be killed. */
 const SHORT_GRACE_SECONDS = 8;
+const FIRST_HOST_PORT = 18_000;
 
 /** One way in which a pod differs from the plainest: one container that runs until SIGTERM. */
 export interface Feature {
@@ -17,11 +21,20 @@ export interface Feature {
   group?: string;
   /** It makes sense only beside this one. */
   requires?: string;
+  /** It cannot go with this one. */
+  excludes?: string;
   /** It takes an API object, which a static pod cannot have. */
   apiOnly?: true;
 }
 
 const probing = (says: string): Feature => ({ says: `the app has ${says}` });
+/** On the node's network, the servers of several pods would want one port. */
+const over = (protocol: string): Feature => ({
+  says: `the app's probes are over ${protocol}`,
+  group: 'protocol',
+  requires: 'readiness-probe',
+  excludes: 'host-network',
+});
 
 export const FEATURES = {
   init: { says: 'it has an init container' },
@@ -37,10 +50,14 @@ export const FEATURES = {
   'startup-probe': { ...probing('a startup probe'), needs: ['startup-probes'] },
   'readiness-probe': probing('a readiness probe'),
   'liveness-probe': probing('a liveness probe'),
+  'http-probes': over('HTTP'),
+  'tcp-probes': over('TCP'),
+  'grpc-probes': { ...over('gRPC'), needs: ['grpc-probes'] },
   'post-start': { ...probing('a postStart command'), group: 'postStart' },
   'post-start-sleep': { ...probing('a postStart sleep'), group: 'postStart', needs: ['sleep-hooks'] },
   'pre-stop': { ...probing('a preStop command'), group: 'preStop' },
   'pre-stop-sleep': { ...probing('a preStop sleep'), group: 'preStop', needs: ['sleep-hooks'] },
+  'http-hook': { ...probing('a preStop request'), group: 'preStop', requires: 'http-probes' },
   'on-failure': { says: 'its restartPolicy is OnFailure', group: 'policy' },
   never: { says: 'its restartPolicy is Never', group: 'policy' },
   'slow-exit': { says: 'the app takes 3 s to exit', group: 'exit' },
@@ -51,6 +68,8 @@ export const FEATURES = {
   'missing-volume': { says: 'it mounts a ConfigMap that does not exist', group: 'volume', apiOnly: true },
   'csi-volume': { says: 'it mounts a CSI volume', group: 'volume', apiOnly: true, needs: ['plugins'] },
   device: { says: 'each container but a sidecar asks for a device', apiOnly: true, needs: ['plugins'] },
+  'host-port': { says: 'the app has a hostPort', apiOnly: true, needs: ['host-ports'] },
+  'memory-limit': { says: 'the app has a memory limit' },
   'pulled-image': { says: "the app's image is pulled at each start", needs: ['registry'] },
   'host-network': { says: "it is on the node's network" },
   finalizer: { says: 'a finalizer keeps it in the API', apiOnly: true },
@@ -75,38 +94,58 @@ export function isSoundShape(shape: Shape): boolean {
     new Set(shape).size === shape.length &&
     new Set(groups).size === groups.length &&
     features.every(
-      ({ requires, apiOnly }) => (!requires || shape.includes(requires as FeatureName)) && !(apiOnly && shape.includes('static')),
+      ({ requires, excludes, apiOnly }) =>
+        (!requires || shape.includes(requires as FeatureName)) &&
+        !shape.includes(excludes as FeatureName) &&
+        !(apiOnly && shape.includes('static')),
     )
   );
 }
 
-function probe(script: string, failureThreshold: number): V1Probe {
-  return { ...exec(script), periodSeconds: 2, timeoutSeconds: 3, failureThreshold };
+const PROTOCOLS: Partial<Record<FeatureName, Protocol>> = {
+  'http-probes': 'httpGet',
+  'tcp-probes': 'tcpSocket',
+  'grpc-probes': 'grpc',
+};
+
+/** Of the app's probes. Undefined if they are commands. */
+export function protocolOf(shape: Shape): Protocol | undefined {
+  return shape.map((name) => PROTOCOLS[name]).find(Boolean);
 }
 
-/** `limits` are the app's. */
-export function manifestOf(name: string, shape: Shape, limits: Record<string, string> = {}): V1Pod {
+function probe(name: ProbeName, failureThreshold: number, protocol?: Protocol): V1Probe {
+  return { ...probeAction(name, protocol), periodSeconds: 2, timeoutSeconds: 3, failureThreshold };
+}
+
+/** `limits` are the app's. `owner` is the pod whose hostPort and volume it asks for. */
+export function manifestOf(name: string, shape: Shape, limits: Record<string, string> = {}, owner = name): V1Pod {
   const has = (feature: FeatureName): boolean => shape.includes(feature);
   const only = <T>(feature: FeatureName, part: T): T | undefined => (has(feature) ? part : undefined);
   const device = only('device', { [DEVICE]: '1' });
   const init = (own: string, behaviour?: Behaviour): V1Container =>
     container(own, initScript(own, behaviour), { resources: { limits: device } });
   const onTerm = only('ignores-sigterm', ':') ?? only('slow-exit', 'sleep 3; exit 0');
-  const app = container('app', serverScript('app', { onTerm }), {
+  const serves = protocolOf(shape);
+  const hostPort = FIRST_HOST_PORT + Number(owner.replace(/\D/g, ''));
+  const app = container('app', serverScript('app', { onTerm, serves }), {
+    ports: only('host-port', [{ containerPort: hostPort, hostPort }]),
     ...only('pulled-image', { imagePullPolicy: 'Always' }),
-    resources: { limits: { ...device, ...limits } },
-    startupProbe: only('startup-probe', probe(COMMANDS.startupProbe, 10)),
-    readinessProbe: only('readiness-probe', probe(COMMANDS.readinessProbe, 2)),
-    livenessProbe: only('liveness-probe', probe(COMMANDS.livenessProbe, 2)),
+    resources: { limits: { ...device, ...only('memory-limit', { memory: '64Mi' }), ...limits } },
+    startupProbe: only('startup-probe', probe('startupProbe', 10, serves)),
+    readinessProbe: only('readiness-probe', probe('readinessProbe', 2, serves)),
+    livenessProbe: only('liveness-probe', probe('livenessProbe', 2, serves)),
     lifecycle: {
       postStart: only('post-start', exec(COMMANDS.postStart)) ?? only('post-start-sleep', { sleep: { seconds: 2 } }),
-      preStop: only('pre-stop', exec(COMMANDS.preStop)) ?? only('pre-stop-sleep', { sleep: { seconds: 2 } }),
+      preStop:
+        only('pre-stop', exec(COMMANDS.preStop)) ??
+        only('pre-stop-sleep', { sleep: { seconds: 2 } }) ??
+        only('http-hook', asking('preStop')),
     },
   });
   const firstSidecar = sidecar('sidecar', serverScript('sidecar', { firstRun: only('flaky-sidecar', 'stalls') }), {
-    startupProbe: only('probed-sidecar', probe(COMMANDS.startupProbe, 4)),
-    readinessProbe: only('watched-sidecar', probe(COMMANDS.readinessProbe, 2)),
-    livenessProbe: only('watched-sidecar', probe(COMMANDS.livenessProbe, 2)),
+    startupProbe: only('probed-sidecar', probe('startupProbe', 4)),
+    readinessProbe: only('watched-sidecar', probe('readinessProbe', 2)),
+    livenessProbe: only('watched-sidecar', probe('livenessProbe', 2)),
     lifecycle: only('hooked-sidecar', { postStart: exec(COMMANDS.postStart), preStop: exec(COMMANDS.preStop) }),
   });
   const initContainers = [
@@ -126,7 +165,7 @@ export function manifestOf(name: string, shape: Shape, limits: Record<string, st
     },
     only('finalizer', FINALIZER),
   );
-  const source = objectName(name);
+  const source = objectName(owner);
   if (has('csi-volume')) return withVolume(pod, { name: VOLUME, persistentVolumeClaim: { claimName: source } });
   if (has('secret-volume')) return withVolume(pod, { name: VOLUME, secret: { secretName: source } });
   if (!has('config-volume') && !has('sub-path') && !has('missing-volume')) return pod;
@@ -136,4 +175,9 @@ export function manifestOf(name: string, shape: Shape, limits: Record<string, st
 export function containersOf(shape: Shape): string[] {
   const { initContainers = [], containers } = manifestOf('any', shape).spec!;
   return [...initContainers, ...containers].map(({ name }) => name);
+}
+
+/** What a second pod can contend for. */
+export function claimsOf(shape: Shape): Shape {
+  return shape.filter((name) => name === 'host-port' || name === 'device' || name === 'csi-volume');
 }

@@ -1,8 +1,10 @@
+import type { V1Container } from '@kubernetes/client-node';
 import { z } from 'zod';
 import type { CriRule } from '../../recording/cri.ts';
 import { type Call, named, succeeded } from '../../recording/history/calls.ts';
 import type { PodTrace } from '../../recording/history/pod-trace.ts';
 import type { ScenarioPod } from './scenario-pod.ts';
+import { manifestOf, type Shape } from './shapes.ts';
 import { type Command, COMMANDS } from './workload.ts';
 
 export const START_CALLS = ['RunPodSandbox', 'PullImage', 'CreateContainer', 'StartContainer'] as const;
@@ -82,4 +84,37 @@ export function stepsOf(pod: PodTrace, settledAt: number[]): { step: Step; at: n
       ];
     });
   return [...calls, ...settledAt.flatMap((at) => numbered({ event: 'settled' }, at))].sort((a, b) => a.at - b.at);
+}
+
+/** The steps that a pod is sure to go through, in order, so that a fault can be placed before the pod has ever been played. */
+export function sureSteps({ shape, script }: { shape: Shape; script: string[] }): Step[] {
+  if (shape.includes('missing-volume')) return [];
+  const { initContainers = [], containers } = manifestOf('any', shape).spec!;
+  const of = ({ name }: V1Container, ...events: (Step['event'] | false | undefined)[]): Step[] =>
+    events.flatMap((event) => (event ? { event, container: name } : []));
+  const ofVolume = (...events: Step['event'][]): Step[] =>
+    shape.includes('csi-volume') ? events.map((event) => ({ event })) : [];
+  const start: Step[] = [
+    ...ofVolume('NodeStageVolume', 'NodePublishVolume'),
+    { event: 'RunPodSandbox' },
+    ...(shape.includes('pulled-image') ? [{ event: 'PullImage' } as const] : []),
+    ...[...initContainers, ...containers].flatMap((each) =>
+      of(
+        each,
+        'CreateContainer',
+        'StartContainer',
+        each.lifecycle?.postStart?.exec && 'postStart',
+        each.startupProbe?.exec && 'startupProbe',
+      ),
+    ),
+    { event: 'settled' },
+  ];
+  if (script.length > 0) return start;
+  const lasting = [...containers, ...initContainers.filter(({ restartPolicy }) => restartPolicy).toReversed()];
+  return [
+    ...start,
+    ...lasting.flatMap((each) => of(each, each.lifecycle?.preStop?.exec && 'preStop', 'StopContainer')),
+    { event: 'StopPodSandbox' },
+    ...ofVolume('NodeUnpublishVolume', 'NodeUnstageVolume'),
+  ];
 }

@@ -8,6 +8,7 @@ import { junitXml } from '../../../lib/report/formats/junit.ts';
 import { headlineOf } from '../../../lib/report/headline.ts';
 import { joinShards } from '../../../lib/report/store/shards.ts';
 import { causesIn } from '../../../lib/runner/causes.ts';
+import { BLANK_RESULT } from '../../../lib/judge/verdict/account.ts';
 import { exitCodeOf } from '../../../lib/judge/verdict/policy.ts';
 import { Reproduction } from '../../../lib/runner/search/reproduction.ts';
 import { scenarioName } from '../../../lib/spec/scenarios/scenario.ts';
@@ -147,18 +148,45 @@ const confirmedOf = (scenario, more = {}) => ({ ...SYMPTOM, scenario, seen: 'See
 describe('triage', () => {
   const suspectOf = (scenario) => ({ scenarios: [scenario], ofNode: false });
 
-  it('tries the simplest suspect first, and none that a finding explains', () => {
+  it('tries the simplest suspect first, and no other like it once that is confirmed', () => {
     const triage = new Triage();
     for (const shape of [['init', 'never'], ['never'], ['sidecar', 'pre-stop']])
       triage.add(SYMPTOM, suspectOf({ ...PLAIN, shape }));
     const first = triage.next(false);
+    expect(first.suspect.scenarios[0].shape).to.eql(['never']);
     expect(triage.next(false), 'one trial of a symptom at a time').to.equal(undefined);
-    first.conclude({ confirmed: confirmedOf(first.suspect.scenarios[0]) });
-    expect(triage.next(true)).to.equal(undefined);
-    expect([first, triage.next(false)].map(({ suspect }) => suspect.scenarios[0].shape)).to.eql([
-      ['never'],
-      ['sidecar', 'pre-stop'],
-    ]);
+    first.conclude({ unconfirmed: { ...SYMPTOM, scenario: PLAIN, failures: 0 } });
+    triage.next(false).conclude({ confirmed: confirmedOf(PLAIN) });
+    expect(triage.next(false)).to.equal(undefined);
+  });
+
+  it("takes a late pod for a known bug at once, and for another of the catalogue's only when that spec has failed", async () => {
+    const triage = new Triage([], (spec) => spec === 'known-bug');
+    for (const [spec, known] of [
+      ['known-bug', true],
+      ['fixed-bug', false],
+    ]) {
+      const violation = { ...SYMPTOM, resembles: spec, pod: 'web', seen: 'Seen', late: true };
+      const causes = [{ spec, known, breaks: ['converges'], sightings: [{ pod: 'web' }] }];
+      triage.addFirsts({
+        outcomes: [{ scenario: SUSPECT, violations: [violation] }],
+        ofNode: [],
+        round: { recording: 'a', logs: [] },
+        causes,
+      });
+      triage.add(violation, suspectOf(SUSPECT));
+    }
+    expect(triage.confirmed.map(({ knownSpec }) => knownSpec)).to.eql(['known-bug']);
+    const turn = triage.next(false);
+    expect(triage.next(false), 'a trial of the known one').to.equal(undefined);
+    const tried = (verdict) =>
+      new Reproduction(
+        { verdictOn: async () => verdict, playShared: async (scenario) => ({ scenario, violations: [], undecided: [] }) },
+        SYMPTOM,
+        turn.suspect,
+      ).reproduce(turn);
+    expect((await tried('fail')).confirmed).to.include({ knownSpec: 'fixed-bug', counts: true });
+    for (const verdict of ['pass', 'inconclusive']) expect(await tried(verdict)).to.have.keys('unconfirmed');
   });
 
   it("tries a bug of the catalogue's once, and does not let it explain a suspect without its signature", () => {
@@ -173,7 +201,7 @@ describe('triage', () => {
     expect(triage.next(true).suspect.scenarios).to.eql([SUSPECT]);
   });
 
-  it('tries last what looks like a known bug, and owes a trial to all else that is left', () => {
+  it('spends nothing on what looks like a known bug, and owes a trial to all else that is left', () => {
     const triage = new Triage([], (spec) => spec === 'known-bug');
     for (const resembles of ['known-bug', 'fixed-bug']) triage.add({ ...SYMPTOM, how: resembles, resembles }, suspectOf(PLAIN));
     const first = triage.next(true);
@@ -226,6 +254,9 @@ describe('the outcome of a search', () => {
     findings: findingsOf([confirmedOf(PLAIN)]),
     accepting: { today: '2026-06-01', accepted: [{ spec: id, check: 'converges', ...entry }] },
   });
+  const example = { spec: 'search', agent: { pod: 'p1' }, reference: { pod: 'p1' } };
+  const CHANGE = { field: 'status.phase', agent: 'Failed', reference: 'Running', pods: ['plain'], example };
+  const differences = (changes) => ({ changes, compared: { pods: 9, outOf: 10, varied: [], unsure: [] } });
   const flaky = { ...SYMPTOM, scenario: PLAIN, failures: 1 };
 
   for (const [what, exploration, code] of [
@@ -242,6 +273,16 @@ describe('the outcome of a search', () => {
     ['a finding whose entry has expired', under({ expires: '2026-05-31' }), 1],
     ['a suspect that did not fail each time', { unconfirmed: [flaky] }, 0],
     ['a suspect that could not be played again', { unconfirmed: [{ ...flaky, untried: 'Lost.' }] }, 3],
+    [
+      'a case that failed',
+      { opening: { cases: 10, unjudged: 0, failures: [{ ...BLANK_RESULT, spec: 'a-case', verdict: 'fail' }] } },
+      1,
+    ],
+    ['many cases that could not be judged', { opening: { cases: 10, unjudged: 3, failures: [] } }, 3],
+    ['a change', { differences: differences([CHANGE]) }, 0],
+    ['a change under --fail-on change', { differences: differences([CHANGE]), gatesChanges: true }, 1],
+    ['no change under --fail-on change', { differences: differences([]), gatesChanges: true }, 0],
+    ['nothing compared under --fail-on change', { gatesChanges: true }, 3],
     ['an interruption', { interrupted: true }, 3],
     ['no fault played', { tally: { cells: [] } }, 3],
     ['most scenarios missing a step', { tally: { missed: 101 } }, 3],

@@ -3,7 +3,7 @@ import { range } from 'd3-array';
 import fc from 'fast-check';
 import { Planner, planSchema } from '../../../lib/runner/search/planner.ts';
 import { canJoin } from '../../../lib/runner/search/batch.ts';
-import { contains, controlOf, simplerThan, sizeOf, without } from '../../../lib/runner/search/shrinking.ts';
+import { controlOf, simplerThan, sizeOf, without } from '../../../lib/runner/search/shrinking.ts';
 import { flawOf, needsOf, scenarioName, scenarioSchema } from '../../../lib/spec/scenarios/scenario.ts';
 
 const STEPS = [
@@ -32,7 +32,7 @@ describe('the planner', function () {
   this.timeout(60_000);
 
   it('begins with no fault, and goes on to one and to two', () => {
-    expect(batches[0].map(({ faults }) => faults.length)).to.deep.equal(Array(20).fill(0));
+    expect(batches[0].map(({ faults }) => faults.length)).to.deep.equal(Array(30).fill(0));
     expect([...new Set(batches.flat().map(({ faults }) => faults.length))]).to.have.members([0, 1, 2]);
   });
 
@@ -70,8 +70,15 @@ describe('the planner', function () {
 
   it('adds no fault to a pod that was stuck without one', () => {
     const planner = plannerOf(6);
-    planner.learn({ scenario: { shape: [], script: [], faults: [] }, stuck: true, steps: STEPS, violations: [], orders: [] });
-    expect(planner.nextBatch().flatMap(({ faults }) => faults)).to.be.empty;
+    const scenario = { shape: [], script: [], faults: [] };
+    for (const stuck of [true, false]) planner.learn({ scenario, stuck, steps: STEPS, violations: [], orders: [] });
+    expect(planner.save().parents[0]).to.have.length(1);
+  });
+
+  it('places faults before any pod has been played', () => {
+    const planner = plannerOf(7);
+    const faults = range(5).flatMap(() => planner.nextBatch().flatMap((scenario) => scenario.faults));
+    expect(faults).to.have.length.above(60);
   });
 
   it('repeats nothing when it is resumed', () => {
@@ -90,7 +97,8 @@ describe('shrinking', () => {
         for (const simpler of [...simplerThan(scenario).map((each) => each.scenario), controlOf(scenario) ?? []].flat()) {
           expect(flawOf(simpler)).to.equal(undefined);
           expect(sizeOf(simpler)).to.be.below(sizeOf(scenario));
-          expect(contains(scenario, simpler)).to.be.true;
+          expect(scenario.shape).to.include.members(simpler.shape);
+          expect(scenario.script).to.include.members(simpler.script);
         }
       }),
       { seed: 17, numRuns: 200 },

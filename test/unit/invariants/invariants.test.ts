@@ -26,6 +26,20 @@ const served = (life: Life, stage: string, more = {}) =>
 const serving = (fields: object, more = {}) => served(new Life(app(fields)).start('app1'), 'listening', more);
 const expired = () => new Life().running().add({ kind: 'event', object: 'web', reason: 'DeadlineExceeded', message: '' });
 
+const restarted = () => new Life().running().exit('app1', 3).start('app2');
+const PORTED = app({ ports: [{ hostPort: 80 }] });
+/** The life of web, in which a second pod begins once web runs. */
+function withRival(life: Life, spec: object, steps: (rival: Life) => unknown): Life {
+  const rival = new Life(spec).with((each) => (each.uid = 'uid-2')).with(steps);
+  const copies = JSON.parse(
+    JSON.stringify(rival.entries).replaceAll('"web"', '"rival"').replaceAll('uid-1', 'uid-2').replaceAll('app1', 'app7'),
+  );
+  const from = life.t;
+  for (const entry of copies)
+    life.entries.push({ ...entry, t: (life.t = from + entry.t), call: entry.call && { ...entry.call, id: 100 + entry.call.id } });
+  return life;
+}
+
 /** Each writes a life that breaks one invariant in this way, and with `false` the nearest life that breaks none. */
 const CASES: [broken: string, write: (bug: boolean) => Life][] = [
   [
@@ -37,6 +51,109 @@ const CASES: [broken: string, write: (bug: boolean) => Life][] = [
         .with(newSandbox)
         .with((life) => bug || life.start('init2').exit('init2'))
         .start('app1'),
+  ],
+  [
+    "status-remembers: a pod's startTime changed",
+    (bug) =>
+      new Life()
+        .start('app1')
+        .show('Running', { startTime: 'one' })
+        .show('Running', { startTime: bug ? 'two' : 'one' }),
+  ],
+  [
+    'status-remembers: a container ran on, and its restartCount changed',
+    (bug) =>
+      restarted()
+        .show()
+        .show('Running', { app: { restartCount: bug ? 0 : 1 } }),
+  ],
+  [
+    'status-remembers: a container ran again, and its restartCount did not rise',
+    (bug) =>
+      restarted()
+        .with((life) => bug || life.fault('prune-container: pod web'))
+        .show('Running', { app: { restartCount: 0 } }),
+  ],
+  [
+    'status-remembers: a container ran again, and had no lastState',
+    (bug) =>
+      restarted()
+        .with((life) => bug || life.call('RemoveContainer', 'app1'))
+        .show('Running', { app: { lastState: {} } }),
+  ],
+  [
+    'status-remembers: a container had another exit code in its lastState than the runtime gave',
+    (bug) =>
+      restarted().show('Running', {
+        app: { lastState: { terminated: { containerID: 'containerd://app1', exitCode: bug ? 0 : 3 } } },
+      }),
+  ],
+  [
+    'conditions-agree: an app container was shown as ready and as not running',
+    (bug) => new Life().show('Pending', { app: { ready: bug } }),
+  ],
+  [
+    'conditions-agree: ContainersReady was True and an app container was not ready',
+    (bug) => new Life().show('Pending', { ContainersReady: bug ? 'True' : 'False' }),
+  ],
+  [
+    'conditions-agree: Ready was True and ContainersReady was not',
+    (bug) => new Life().show('Pending', { ContainersReady: 'False', Ready: bug ? 'True' : 'False' }),
+  ],
+  [
+    'conditions-agree: every container was ready and ContainersReady was False',
+    (bug) =>
+      new Life().start('app1').show('Running', { Ready: 'False', ContainersReady: 'False', reason: bug ? undefined : 'Evicted' }),
+  ],
+  [
+    'conditions-agree: Initialized was True before an init container had run',
+    (bug) => new Life(INIT).with((life) => bug || life.start('init1').exit('init1')).show('Pending', { Initialized: 'True' }),
+  ],
+  [
+    'spec-is-delivered: a container was made without one of its volumes',
+    (bug) =>
+      new Life(app({ volumeMounts: [{ mountPath: '/data' }] })).start('app1', {
+        config: { mounts: [{ containerPath: bug ? '/other' : '/data' }] },
+      }),
+  ],
+  [
+    'spec-is-delivered: a container was made without the readOnly of one of its volumes',
+    (bug) =>
+      new Life(app({ volumeMounts: [{ mountPath: '/data', readOnly: bug }] })).start('app1', {
+        config: { mounts: [{ containerPath: '/data' }] },
+      }),
+  ],
+  [
+    'spec-is-delivered: a container was made without one of its variables',
+    (bug) => new Life(app({ env: [{ name: 'A', ...(bug ? { value: '' } : { valueFrom: {} }) }] })).start('app1', { config: {} }),
+  ],
+  [
+    'spec-is-delivered: a container was made without its memory limit',
+    (bug) =>
+      new Life(app({ resources: { limits: { memory: '1Mi' } } })).start('app1', {
+        config: {},
+        resources: { memoryLimit: bug ? 0 : 2 ** 20 },
+      }),
+  ],
+  [
+    'claims-are-exclusive: two pods ran with one hostPort',
+    (bug) => withRival(new Life(PORTED).running(), bug ? PORTED : {}, (rival) => rival.start('app1')).pass(2),
+  ],
+  [
+    'claims-are-exclusive: two pods ran with one device',
+    (bug) => {
+      const device = (number) => ({ config: { devices: [{ containerPath: `/dev/podproof${number}` }] } });
+      return withRival(new Life().start('app1', device(0)).show(), {}, (rival) => rival.start('app1', device(+!bug))).pass(2);
+    },
+  ],
+  [
+    'claims-are-exclusive: a pod was rejected for a hostPort that was free',
+    (bug) =>
+      withRival(
+        new Life(PORTED).running().with((life) => bug && life.delete().stop('app1').gone()),
+        PORTED,
+        (rival) => rival.show('Failed', { reason: 'NodePorts' }),
+      ),
   ],
   [
     'init-order: an app container started though an init container before it had failed',
