@@ -31,6 +31,11 @@ unreported:
     foundBy: reading the source
     where: "`doProbe`, in `pkg/kubelet/prober/worker.go`, keeps `resultRun` when it sees a new container id."
     nearest: kubernetes/kubernetes#53530, whose fix resets the count only after the probe itself has failed the container.
+  restart-loses-exit-code:
+    foundBy: a search
+    where: "`loadShim`, in containerd's `core/runtime/v2/shim_load.go`, deletes a task for which `Pids` gives nothing. That is so of one
+      that has exited, too."
+    nearest: containerd/containerd#6866, which added that clean-up for the shims that a crash leaks.
   restart-loses-last-run:
     foundBy: the lifecycle suite
     where: "`evictableContainers`, in `kuberuntime_gc.go`, spares only running containers. So a created one takes the one place that is
@@ -265,16 +270,9 @@ notes:
 
 # Bugs with no spec, which searches confirm.
 confirmed:
-  - agent: 1.34.3
-    scenario: A static pod with a probe, whose manifest is removed
-    happens: The kubelet forgets the pod's status at once, so its probes stop. The mirror pod stays Ready while the pod stops
-    upstream: kubernetes/kubernetes#114994
   - agent: 1.36.3
     scenario: A kubelet restart while a sidecar's startup probe fails
     happens: "`restart-readies-unprobed` shows the sidecar as started. The probe's new worker takes that for a pass, so the app starts"
-  - agent: containerd 1.7.24
-    scenario: A container that exits while containerd is down
-    happens: Its exit code is lost, and the pod shows 255
 
 # Bugs with no spec, which nothing can make certain.
 races:
@@ -288,4 +286,5 @@ races:
   - A restarted kubelet kills a pod that was force-deleted meanwhile by removing its cgroup, so the sandbox and its container die
     together, as in `joint-exit-leaks-shim`. Once, containerd 2.3.4 then never answered `StopContainer`. That was with the systemd
     driver on cgroup v1.
+  - Once, on 1.34.3, `kubectl logs --follow` ended at once with an error. It came as the kubelet was rotating that log.
   - Once, 1.18.8 leaked a pod's address when the kubelet was stopped during `StopPodSandbox`.

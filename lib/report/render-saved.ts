@@ -1,6 +1,7 @@
 import { createReadStream, createWriteStream } from 'node:fs';
 import { join, posix } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import pLimit from 'p-limit';
 import { messageOf, UsageError } from '../errors.ts';
 import { ALLURE_FOLDER, MATRIX_FILE, REPORT_FILES, RUNS_FOLDER } from './store/files.ts';
 import type { NamedRun } from './store/grid.ts';
@@ -14,6 +15,7 @@ import { allureOf, type Inputs } from './store/saved-inputs.ts';
 import type { SavedRun } from './store/saved-run.ts';
 import { matrixJson } from './write-matrix.ts';
 
+const COPIES_AT_ONCE = 8;
 const PAGES = [REPORT_FILES.html, REPORT_FILES.junit];
 
 /** Why recordings could not be drawn, which shows only as they are read, or an Allure report not be made. Each way to render gives this. */
@@ -129,11 +131,16 @@ async function writeWhole(folder: OutputFolder, under: string, saved: SavedRun, 
 }
 
 async function copyFiles(folder: OutputFolder, under: string, files: Map<string, string>): Promise<void> {
-  for (const [path, source] of files) {
+  const copy = async ([path, source]: [string, string]): Promise<void> => {
     // Streamed, since copyFile would carry over the source's mode.
     const target = await folder.claim(posix.join(under, path));
     await pipeline(createReadStream(source), createWriteStream(target));
-  }
+  };
+  const inTurn = pLimit(COPIES_AT_ONCE);
+  const copies = [...files].map((file) => inTurn(copy, file));
+  // None may still be writing when another's failure is told.
+  await Promise.allSettled(copies);
+  await Promise.all(copies);
 }
 
 /** `made` are files that the folder has besides the saved run's. */

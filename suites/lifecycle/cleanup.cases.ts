@@ -168,8 +168,12 @@ export default [
         needs: ['kubelet-api'],
         async steps(t) {
           const pod = await t.use(chatty);
+          const nextRotation = (): Promise<number> =>
+            t.until(pod.answered('ReopenContainerLog', { since: t.now() }), after(10, "the kubelet's look at the logs"));
+          // A request that comes during a rotation finds no file, and fails.
+          await nextRotation();
           const lines = (await t.answer('kubectl logs --follow', t.kubeletApi.follow(pod)))[Symbol.asyncIterator]();
-          await t.until(pod.answered('ReopenContainerLog', { since: t.now() }), after(10, "the kubelet's look at the logs"));
+          await nextRotation();
           await pod.writeScratch('word', 'rotated\n');
           const awaitWord = async (): Promise<unknown> => {
             for (let next = await lines.next(); !next.done; next = await lines.next())

@@ -93,6 +93,13 @@ orphan-crashes-runtime:
     run: "journalctl -u containerd | grep -A 12 '^.*panic: runtime error'"
     means: The stack begins in containerd's NRI code.
 
+restart-loses-exit-code:
+  impact: wrong-status
+  heals: false
+  trigger: A container finishes while containerd is down
+  has: {containerd: '>=1.7.0'}
+  shape: [[never, on-failure]]
+
 run-once-loses-sandbox:
   impact: pod-stuck
   heals: false

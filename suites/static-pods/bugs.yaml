@@ -47,6 +47,12 @@ static-pod-readd:
     run: crictl pods --name POD
     means: The static pod has no ready sandbox, though its manifest is there.
 
+static-pod-stays-ready:
+  impact: wrong-status
+  heals: true
+  trigger: The manifest of a static pod with a readiness probe is removed or changed
+  has: {kubelet: '*'}
+
 static-pod-stuck-init:
   impact: wrong-status
   heals: false

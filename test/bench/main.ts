@@ -1,13 +1,15 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { availableParallelism, cpus, loadavg, totalmem } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
 import type { Terminal } from '../../lib/cli/choose-provider.ts';
 import { withTerminal } from '../../lib/cli/environment.ts';
 import { messageOf } from '../../lib/errors.ts';
 import { StateFolder } from '../../lib/providers/state.ts';
 import type { Measure, Measurement } from './measure.ts';
-import { catalogue } from './measures/catalogue.ts';
+import { catalogue, everything, kind } from './measures/catalogue.ts';
+import { commands } from './measures/commands.ts';
 import { clusterStart } from './measures/cluster-start.ts';
 import { explore } from './measures/explore.ts';
 import { lifecycle } from './measures/lifecycle.ts';
@@ -20,6 +22,9 @@ import { diagnose } from './measures/diagnose.ts';
 const MEASURES: Record<string, Measure> = {
   catalogue,
   lifecycle,
+  everything,
+  kind,
+  commands,
   'cluster-start': clusterStart,
   'proxy-call': proxyCall,
   'proxy-deletion': proxyDeletion,
@@ -33,12 +38,12 @@ const OUT = fileURLToPath(new URL('../../reports/bench', import.meta.url));
 type Outcome = Measurement | { error: string };
 
 /** A failure is saved too, or the figures of an earlier run would stand for this one. */
-async function take(name: string, terminal: Terminal): Promise<Outcome> {
+async function take(name: string, terminal: Terminal, beside?: string): Promise<Outcome> {
   const machine = { processor: cpus()[0]?.model, cores: availableParallelism(), memoryBytes: totalmem(), load: loadavg()[0] };
   const startedAt = new Date();
   const scratch = await StateFolder.create('bench');
   terminal.progress.update(name, `Measuring ${name}`);
-  const outcome = await MEASURES[name]!({ ...terminal, scratch: scratch.dir }).catch((error: unknown) => ({
+  const outcome = await MEASURES[name]!({ ...terminal, beside, scratch: scratch.dir }).catch((error: unknown) => ({
     error: messageOf(error),
   }));
   terminal.progress.finish(name);
@@ -59,7 +64,7 @@ function linesOf(name: string, outcome: Outcome): string[] {
   ];
 }
 
-async function main(asked: string[], terminal: Terminal): Promise<number> {
+async function main(asked: string[], terminal: Terminal, beside?: string): Promise<number> {
   const known = Object.keys(MEASURES);
   const unknown = asked.find((name) => !known.includes(name));
   if (unknown !== undefined) {
@@ -69,7 +74,7 @@ async function main(asked: string[], terminal: Terminal): Promise<number> {
   const outcomes: Outcome[] = [];
   for (const name of asked.length > 0 ? asked : known) {
     if (terminal.signal.aborted) return 3;
-    const outcome = await take(name, terminal);
+    const outcome = await take(name, terminal, beside);
     console.log(linesOf(name, outcome).join('\n'));
     outcomes.push(outcome);
   }
@@ -78,4 +83,5 @@ async function main(asked: string[], terminal: Terminal): Promise<number> {
   return outcomes.some((outcome) => 'error' in outcome) ? 3 : 0;
 }
 
-process.exitCode = await withTerminal((terminal) => main(process.argv.slice(2), terminal));
+const { positionals, values } = parseArgs({ options: { beside: { type: 'string' } }, allowPositionals: true });
+process.exitCode = await withTerminal((terminal) => main(positionals, terminal, values.beside && resolve(values.beside)));

@@ -1,8 +1,14 @@
+import { mkdtemp } from 'node:fs/promises';
+import { join } from 'node:path';
 import type { Terminal } from '../../lib/cli/choose-provider.ts';
 
 export interface Bench extends Terminal {
   /** An empty folder, which is removed after the measure. */
   scratch: string;
+  /** The root of the podproof to start, if it is not this one. */
+  checkout?: string;
+  /** The root of an earlier podproof, whose figures are to stand beside this one's. */
+  beside?: string;
 }
 
 export interface Figure {
@@ -25,8 +31,19 @@ export function atMost(name: string, value: number, limit: number, unit = ''): F
   return { name, value: `${value.toFixed(2)}${unit}`, target: `at most ${limit}${unit}`, met: value <= limit };
 }
 
+export function atLeast(name: string, value: number, least: number): Figure {
+  return { name, value: value.toFixed(2), target: `at least ${least}`, met: value >= least };
+}
+
 export const MIB = 1024 ** 2;
 
 export function mebibytes(bytes: number): string {
   return `${(bytes / MIB).toFixed(1)} MiB`;
+}
+
+/** For this podproof, and then for the one beside it, if there is one. */
+export async function onBoth<T>(bench: Bench, take: (bench: Bench) => Promise<T>): Promise<[ours: T, theirs?: T]> {
+  const ours = await take(bench);
+  if (!bench.beside) return [ours];
+  return [ours, await take({ ...bench, checkout: bench.beside, scratch: await mkdtemp(join(bench.scratch, 'beside-')) })];
 }

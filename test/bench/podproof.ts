@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execaNode, type ResultPromise } from 'execa';
@@ -6,7 +8,12 @@ import type { Run } from '../../lib/judge/results.ts';
 import { onAgents } from './clusters.ts';
 import type { Bench } from './measure.ts';
 
-const BIN = fileURLToPath(new URL('../../bin/podproof.js', import.meta.url));
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+
+/** The words that choose the catalogue alone. */
+export function catalogueOf({ checkout = ROOT }: Bench): string[] {
+  return existsSync(join(checkout, 'suites/lifecycle')) ? ['--skip', 'lifecycle'] : [];
+}
 
 /** `podproof run` as a user starts it, without this process's loader. */
 export function startRun(
@@ -19,8 +26,14 @@ export function startRun(
   return startPodproof(bench, args, nodeOptions);
 }
 
-export function startPodproof({ signal }: Bench, args: string[], nodeOptions: string[]): ResultPromise {
-  return execaNode(BIN, args, { nodeOptions, ipc: false, cancelSignal: signal, forceKillAfterDelay: false, reject: false });
+export function startPodproof({ signal, checkout = ROOT }: Bench, args: string[], nodeOptions: string[]): ResultPromise {
+  return execaNode(join(checkout, 'bin/podproof.js'), args, {
+    nodeOptions,
+    ipc: false,
+    cancelSignal: signal,
+    forceKillAfterDelay: false,
+    reject: false,
+  });
 }
 
 /** Its verdicts do not matter here, but a run that was cut short measures nothing. */
@@ -35,7 +48,7 @@ export async function finishedRun(child: ResultPromise, out: string): Promise<Ru
 export async function timedRun(bench: Bench, selection: string[], provider: 'native' | 'kind') {
   // Warms the cache.
   await onAgents(bench, provider, [{}], () => Promise.resolve());
-  const out = join(bench.scratch, provider);
+  const out = await mkdtemp(join(bench.scratch, provider));
   const began = performance.now();
   const run = await finishedRun(startRun(bench, selection, out, { provider }), out);
   return { run, seconds: (performance.now() - began) / 1000 };

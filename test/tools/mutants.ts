@@ -31,17 +31,20 @@ async function entries(from?: string): Promise<Entry[]> {
   });
 }
 
-async function play(mutant: Entry, names: string[], out: string, mayCrash: boolean): Promise<[Outcome, string[]]> {
+/** `words` are the command, with what it is to play. */
+async function play(mutant: Entry, words: string[], out: string, mayCrash: boolean): Promise<[Outcome, string[]]> {
   const scratch = mkdtempSync(join(tmpdir(), 'mutant-'));
   try {
     await plantMutant(openPrograms(), mutant, scratch);
     const agent = [mutant.program === 'kubelet' ? '--kubelet' : '--runtime', join(scratch, mutant.program)];
-    const args = ['run', ...names, '--provider', 'native', ...agent, '--reference', 'none', '--out', out];
+    const args = [...words, '--provider', 'native', ...agent, '--reference', 'none', '--out', out];
     const { exitCode, stderr } = await execaNode(BIN, args, { nodeOptions: [], reject: false });
     if (exitCode === undefined || exitCode === 2) throw new Error(stderr);
-    const { results } = (await readSavedRun(out)).run;
+    const { results, search } = (await readSavedRun(out)).run;
     const died = results.some(({ checks }) => failedIds(checks).includes('kubelet-stays-up'));
-    const ranNoPod = results.every(({ rounds }) => rounds.every(({ firstPodMs }) => firstPodMs === undefined));
+    const ranNoPod = search
+      ? search.played === 0
+      : results.every(({ rounds }) => rounds.every(({ firstPodMs }) => firstPodMs === undefined));
     const failed = results.filter(({ verdict }) => verdict === 'fail').map(({ spec }) => spec);
     return [mayCrash && (died || ranNoPod) ? 'crashed' : exitCode === 1 ? 'caught' : 'SURVIVED', failed];
   } finally {
@@ -49,7 +52,7 @@ async function play(mutant: Entry, names: string[], out: string, mayCrash: boole
   }
 }
 
-async function score(names: string[], { from, whole, jobs, out }) {
+async function score(names: string[], { from, whole, search, jobs, out }) {
   const all = await entries(from);
   const unknown = names.find((name) => all.every(({ id }) => id !== name));
   if (unknown) throw new Error(`There is no harmful mutant ${unknown}.`);
@@ -59,7 +62,12 @@ async function score(names: string[], { from, whole, jobs, out }) {
 
   const attempt = async (mutant: Entry, cases: string[], isLast: boolean): Promise<void> => {
     const dir = join(out, mutant.id);
-    const [outcome, failed] = await play(mutant, cases, dir, Boolean(from));
+    const [outcome, failed] = await play(
+      mutant,
+      search ? ['explore', '--budget', search] : ['run', ...cases],
+      dir,
+      Boolean(from),
+    );
     if (outcome === 'SURVIVED' && !isLast) return;
     outcomes.set(mutant.id, outcome);
     const detail =
@@ -68,7 +76,7 @@ async function score(names: string[], { from, whole, jobs, out }) {
     if (outcome === 'caught') rmSync(dir, { recursive: true });
   };
   const inTurn = pLimit(jobs);
-  const quick = mutants.filter(({ first }) => !whole && first.length > 0);
+  const quick = mutants.filter(({ first }) => !whole && !search && first.length > 0);
   await Promise.all(quick.map((mutant) => inTurn(attempt, mutant, from ? [PLAIN, ...mutant.first] : mutant.first, false)));
   // One at a time, since the whole suite fills two cores.
   for (const mutant of mutants) if (!outcomes.has(mutant.id)) await attempt(mutant, ['lifecycle'], true);
@@ -83,6 +91,7 @@ await new Command('mutants')
   .argument('[mutant...]', 'default: all')
   .option('--from <file>', 'a draw, in place of suites/lifecycle/mutants.yaml')
   .option('--whole', 'run the whole suite at once, and not first the cases that name the mutant')
+  .option('--search <budget>', 'give each to podproof explore for this long, in place of the suite')
   .option('--jobs <n>', 'mutants at once, while they run only those cases', Number, 4)
   .option('--out <dir>', "where each survivor's run stays", 'reports/mutants')
   .action(score)

@@ -35,6 +35,8 @@ function cutEntries(entries: Traces['entries'], pods: string[]) {
   return entries.filter((entry) => {
     const pod = podNameOf(entry);
     if (UNREAD_KINDS.includes(entry.kind) || (pod && !pods.includes(pod) && entry.kind !== 'cri')) return false;
+    // What is asked again after a restart is no repeat.
+    if (entry.kind === 'start') seen.clear();
     if (ends.has(entry)) return true;
     if (entry.kind === 'inventory' || (pod && !pods.includes(pod))) return false;
     const isPoll =

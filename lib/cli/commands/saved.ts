@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { sum } from 'd3-array';
 import QuickLRU from 'quick-lru';
 import type { Entry } from '../../recording/entry.ts';
-import { UsageError } from '../../errors.ts';
+import { messageOf, UsageError } from '../../errors.ts';
+import { printableLine } from '../../report/printable.ts';
 import { runOfSearch } from '../../report/search/results.ts';
 import { readExploration } from '../../runner/search/saved.ts';
 import { FINDINGS_FILE } from '../../report/store/files.ts';
@@ -74,10 +75,13 @@ async function outcomeOf(
 
 const read = new QuickLRU<string, { entries: Entry[]; violations: Violation[] }>({ maxSize: 4 });
 
-/** Dozens of cases have one recording. The report tells of one that cannot be read. */
+/** Dozens of cases have one recording. */
 async function lastRead(file: string): Promise<{ entries: Entry[]; violations: Violation[] }> {
   if (!read.has(file)) {
-    const entries = await readRecording(file).catch(() => []);
+    const entries = await readRecording(file).catch((error: unknown) => {
+      if (file) console.error(`podproof: The invariants were not checked again. ${printableLine(messageOf(error))}`);
+      return [];
+    });
     read.set(file, { entries, violations: violationsIn(historyOf(entries)) });
   }
   return read.get(file)!;

@@ -1,3 +1,6 @@
+import { pairs } from 'd3-array';
+import { named } from '../../recording/history/calls.ts';
+import { RELIST } from '../../recording/periods.ts';
 import type { History } from '../../recording/history/history.ts';
 import type { PodTrace } from '../../recording/history/pod-trace.ts';
 import { FINAL_POD } from '../../recording/end-checks.ts';
@@ -10,7 +13,7 @@ export interface PodAccount {
   /** The same on both sides. */
   key: string;
   name: string;
-  /** Absent where a fault makes them a matter of chance. */
+  /** Absent where a fault or a race makes them a matter of chance. */
   facts?: Facts;
   times: Times;
   /** From its creation, and from its deletion. */
@@ -30,7 +33,7 @@ export function accountsOf(history: History, until: number, faultsArePlain: bool
       // A mirror pod has its node's name, and the two sides' nodes may differ in that.
       key: pod.isStatic ? pod.name.slice(0, -`-${pod.spec.nodeName}`.length) : pod.name,
       name: pod.name,
-      facts: isPlain(pod) ? factsOf(pod, history, until) : undefined,
+      facts: isPlain(pod) && !metCollection(pod) ? factsOf(pod, history, until) : undefined,
       times: timesOf(pod, history, until),
       readyMs: between(
         pod.requests[0]!.t,
@@ -38,6 +41,17 @@ export function accountsOf(history: History, until: number, faultsArePlain: bool
       ),
       goneMs: between(pod.deletedAt, pod.goneAt),
     }));
+}
+
+/** Whether a container's last run was collected while the next was starting, which is the race of restart-loses-last-run. */
+function metCollection(pod: PodTrace): boolean {
+  return pod.containers.some(({ name }) =>
+    pairs(pod.instancesOf(name)).some(([last, next]) =>
+      named(last.calls, 'RemoveContainer').some(
+        ({ began }) => began > (next.calls[0]?.began ?? Infinity) && began < next.startedAt + RELIST && next.startedAt < Infinity,
+      ),
+    ),
+  );
 }
 
 function between(from: number, to: number): number | undefined {

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { sum } from 'd3-array';
+import { sort, sum } from 'd3-array';
 import QuickLRU from 'quick-lru';
 import { BLANK_RESULT } from '../../judge/verdict/account.ts';
 import { podNameOf, uidOnNode } from '../../recording/moments/pod-moments.ts';
@@ -23,6 +23,8 @@ import { firstStep, landmarksOf, focusOf } from './focus.ts';
 /** A node full of pods makes about 3,000. */
 export const MAX_MARKS = 5000;
 const MAX_DRAWN_CHANGES = 50;
+/** Of the results that passed or are known. A whole run has about half as many, and a page with more is slow to open. */
+export const MAX_DRAWN_CLEAN = 200;
 const LOGS = ['kubelet', 'runtime'];
 
 export interface DrawnRound {
@@ -66,11 +68,15 @@ export async function gatherEvidence(
   const evidence: Evidence = new Map();
   const recordings = new QuickLRU<string, Promise<Entry[]>>({ maxSize: 2 });
   const read = (path: string): Promise<Entry[]> => recordings.get(path) ?? recordings.set(path, readRecording(path)).get(path)!;
+  const clean = results.filter(
+    ({ verdict, rounds }) => verdict === 'known' || (verdict === 'pass' && rounds.some(({ pods }) => !pods)),
+  );
+  const undrawn = new Set(sort(clean, ({ verdict }) => verdict === 'pass').slice(MAX_DRAWN_CLEAN));
   for (const subject of [...results, ...changes.slice(0, MAX_DRAWN_CHANGES)]) {
     const result = 'example' in subject ? exampleOf(subject) : subject;
     const found: SpecEvidence = { agent: { deletions: [] }, reference: { deletions: [] }, problems: [] };
     const drawn = [worstRound(result, 'agent'), worstRound(result, 'reference')];
-    for (const round of result.rounds) {
+    for (const round of undrawn.has(result) ? [] : result.rounds) {
       const path = round.recording && locate(round.recording);
       // Dozens of cases have one recording, so it is drawn only for those that did not pass.
       if (!path || (round.pods && result.rounds.every(({ verdict }) => verdict === 'pass'))) continue;

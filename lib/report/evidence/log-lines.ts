@@ -81,7 +81,8 @@ export async function linesAround(path: string, source: string, query: LogQuery)
     if (before) Object.assign(before, { count: before.count + 1, lastT: t, pods: [...new Set([...before.pods, ...pods])] });
     else if (kept[level].size >= (weight > 0 ? 2 : 1) * MAX_LINES) leftOut++;
     else {
-      const quoted = { source, number, t, level, text: shortened(text, MAX_LINE_LENGTH) };
+      // A copy, since a part of a string keeps the whole chunk that was read.
+      const quoted = { source, number, t, level, text: structuredClone(shortened(text, MAX_LINE_LENGTH)) };
       kept[level].set(likeness, { ...quoted, count: 1, usual: usual.has(likeness), pods, isOfFocus, weight });
     }
   }

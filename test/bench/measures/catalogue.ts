@@ -1,24 +1,52 @@
+import type { Run } from '../../../lib/judge/results.ts';
 import { headlineOf } from '../../../lib/report/headline.ts';
-import { atMost, type Bench, type Measurement } from '../measure.ts';
-import { timedRun } from '../podproof.ts';
+import { atLeast, atMost, type Bench, type Measurement, onBoth } from '../measure.ts';
+import { catalogueOf, timedRun } from '../podproof.ts';
 
-const CATALOGUE = ['--skip', 'lifecycle'];
-const LIMIT_SECONDS = 240;
-const KIND_LIMIT = 2.5;
+const LIMIT_SECONDS = 180;
+const SPEED_UP = 1.5;
+const KIND_LIMIT = 2;
+
+function differing(one: Run, other: Run): string {
+  const verdicts = new Map(other.results.map(({ spec, verdict }) => [spec, verdict]));
+  const specs = one.results.flatMap(({ spec, verdict }) => ((verdicts.get(spec) ?? verdict) === verdict ? [] : spec));
+  return `verdicts that differ: ${specs.join(', ') || 'none'}`;
+}
 
 export async function catalogue(bench: Bench): Promise<Measurement> {
-  const [native, kind] = [await timedRun(bench, CATALOGUE, 'native'), await timedRun(bench, CATALOGUE, 'kind')];
-  const differing = native.run.results.filter(({ verdict }, index) => verdict !== kind.run.results[index]!.verdict);
+  const [ours, theirs] = await onBoth(bench, (each) => timedRun(each, catalogueOf(each), 'native'));
   return {
     figures: [
-      atMost('Wall time of the whole catalogue, natively', native.seconds, LIMIT_SECONDS, ' s'),
-      atMost('The same on kind, against natively', kind.seconds / native.seconds, KIND_LIMIT),
+      atMost('Wall time of the whole catalogue, natively', ours.seconds, LIMIT_SECONDS, ' s'),
+      ...(theirs ? [atLeast('Its speed, against the commit beside it', theirs.seconds / ours.seconds, SPEED_UP)] : []),
     ],
     details: [
-      `native: ${headlineOf(native.run)}`,
-      `kind, in ${Math.round(kind.seconds)} s: ${headlineOf(kind.run)}`,
-      `verdicts that differ: ${differing.map(({ spec }) => spec).join(', ') || 'none'}`,
+      headlineOf(ours.run),
+      ...(theirs
+        ? [`beside it, in ${Math.round(theirs.seconds)} s: ${headlineOf(theirs.run)}`, differing(ours.run, theirs.run)]
+        : []),
     ],
-    samples: { nativeSeconds: native.seconds, kindSeconds: kind.seconds },
+    samples: { seconds: ours.seconds, besideSeconds: theirs?.seconds },
+  };
+}
+
+export async function kind(bench: Bench): Promise<Measurement> {
+  const [native, onKind] = [
+    await timedRun(bench, catalogueOf(bench), 'native'),
+    await timedRun(bench, catalogueOf(bench), 'kind'),
+  ];
+  return {
+    figures: [atMost('Wall time of the catalogue on kind, against natively', onKind.seconds / native.seconds, KIND_LIMIT)],
+    details: [`in ${Math.round(onKind.seconds)} s: ${headlineOf(onKind.run)}`, differing(native.run, onKind.run)],
+    samples: { nativeSeconds: native.seconds, kindSeconds: onKind.seconds },
+  };
+}
+
+export async function everything(bench: Bench): Promise<Measurement> {
+  const { run, seconds } = await timedRun(bench, [], 'native');
+  return {
+    figures: [atMost('Wall time of all that podproof run plays, natively', seconds, LIMIT_SECONDS, ' s')],
+    details: [headlineOf(run)],
+    samples: { seconds },
   };
 }

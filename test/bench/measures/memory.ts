@@ -5,7 +5,7 @@ import { execa } from 'execa';
 import { headlineOf } from '../../../lib/report/headline.ts';
 import { type Bench, type Measurement, mebibytes, MIB } from '../measure.ts';
 import { peakRssIn, REPORT_PEAK_RSS } from '../peak-rss.ts';
-import { finishedRun, startRun } from '../podproof.ts';
+import { catalogueOf, finishedRun, startRun } from '../podproof.ts';
 
 const LIMIT_MIB = 400;
 const SAMPLE_EVERY_MS = 500;
@@ -31,7 +31,7 @@ async function descendantsOf(root: number): Promise<Process[]> {
 
 export async function memory(bench: Bench): Promise<Measurement> {
   const out = join(bench.scratch, 'run');
-  const child = startRun(bench, ['--skip', 'lifecycle'], out, { nodeOptions: REPORT_PEAK_RSS });
+  const child = startRun(bench, catalogueOf(bench), out, { nodeOptions: REPORT_PEAK_RSS });
   const snapshots: Process[][] = [];
   do snapshots.push(await descendantsOf(child.pid!));
   while (!(await Promise.race([child, sleep(SAMPLE_EVERY_MS)])));
