@@ -258,7 +258,10 @@ export default [
           const pod = await t.use(never);
           const [failed, good] = [await exitOf(t, pod), await exitOf(t, pod, 'quiet')];
           expect([failed.exitCode, failed.reason, good.exitCode, good.reason]).to.eql([7, 'Error', 0, 'Completed']);
-          const times = [pod.latest()!.metadata!.creationTimestamp, failed.startedAt, failed.finishedAt].map((time) =>
+          // containerd notes a start once it has made it, which for a container that ends at once may be after its end.
+          const { pod: lasting } = await t.use(halfEnded);
+          const { startedAt, finishedAt } = await exitOf(t, lasting, 'slow');
+          const times = [lasting.latest()!.metadata!.creationTimestamp, startedAt, finishedAt].map((time) =>
             Number(new Date(time!)),
           );
           expect(times, 'its creation, start and end').to.eql(times.toSorted());
