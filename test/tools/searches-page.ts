@@ -30,7 +30,7 @@ export function searchesPage(specs: Spec[], grid: Grid, searches: Searches): str
     '<!-- npm run docs writes this page from suites/, docs/grid.json and docs/searches.json. -->',
     'Each search is one run of [`podproof explore`](explore.md) with `--provider native --budget 10m --reference none`, on two cores. ' +
       `The runtime is ${USUAL_RUNTIME.replace('@', ' ')} unless another is named. The specs take no part in choosing scenarios. They ` +
-      'serve only to sort and name what was found. The last suspects are tried to the end, which can take it past its budget.',
+      'serve only to sort and name what was found. These searches were made with commit 3057c2b, which had fewer faults and invariants, and did not keep its budget.',
     table([
       ['Kubelet', 'Seed', 'Took', 'Scenarios', "Of the catalogue's", 'Other findings'],
       ...Object.entries(searches).map(([agent, { seed, durationMs, played, known, others }]) =>
