@@ -62,7 +62,7 @@ export class ChangeSearch {
       }
       if (outcome && isLast(suspect)) {
         const last = suspectsIn(again).find(({ field }) => field === suspect.field)!;
-        changes.push({ ...changeOf(last), pods: [...new Set(suspect.sightings.map(({ pod }) => pod.agent.key))] });
+        changes.push({ ...changeOf(last), pods: [...new Set(suspect.sightings.map(({ pod }) => `"${pod.agent.key}"`))] });
       }
       return outcome && !isLast(suspect);
     });

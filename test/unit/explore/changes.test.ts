@@ -28,7 +28,7 @@ describe('a search for changes', () => {
     const { search, found, asked } = ofInit(() => 'Pending');
     for (let batch = 0; batch < 2; batch++) await search.play(SCENARIOS, () => {});
     expect(found.changes).to.have.length(1);
-    expect(found.changes[0]).to.deep.include({ field: 'status.phase', pods: ['init'] });
+    expect(found.changes[0]).to.deep.include({ field: 'status.phase', pods: ['"init"'] });
     expect(found.changes[0].example.agent.recording).to.equal('saved');
     expect(asked).to.eql([3, 1, 1, 1, 1, 3]);
   });

@@ -501,6 +501,17 @@ const CASES: [broken: string, write: (bug: boolean) => Life][] = [
         .pass(3),
   ],
   [
+    'volumes-outlive-containers: a csi volume was not mounted while a container ran',
+    (bug) =>
+      new Life({}, true)
+        .with((life) => life.mounts.push(VOLUME))
+        .running()
+        .delete()
+        .with((life) => bug || life.restart('kubelet'))
+        .with((life) => life.mounts.pop())
+        .pass(3),
+  ],
+  [
     'volumes-outlive-containers: a csi volume lacked its content while a container ran',
     (bug) =>
       new Life()
