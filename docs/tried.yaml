@@ -94,6 +94,8 @@ areas:
       result: They played 2,819 scenarios. Each new finding was read against the source, and four were false. The invariants now excuse those, but a longer search may meet more
     - what: A search of 28 minutes on a busy machine
       result: podproof's peak memory was 280 MiB after 10 minutes, and 312 MiB at the end
+    - what: Three searches of 5 to 9 minutes with today's faults and invariants, on the reference and on 1.33.4
+      result: They played 915 scenarios, and each had one finding that named no spec. Two were behaviour that the invariants now excuse, and one was the bug of `second-init-skipped`. A longer search may meet more
     - what: The benchmark's measure of a search's memory with today's code. Its target is at most 15% more for 40 minutes than for 10
     - what: A search of 4 minutes on kind
       result: It played 39 scenarios, and had no suspect

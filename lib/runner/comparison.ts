@@ -1,5 +1,5 @@
 // Holds the pods of one run against their twins on the reference, and plays again what differs.
-import { greatest, max, sum } from 'd3-array';
+import { greatest, max, range, sum } from 'd3-array';
 import { isSuspect, type Lag, lagIn, paceCheck, paceOf } from '../judge/changes/pace.ts';
 import { distinct, type PairedPod, pairPods } from '../judge/changes/pairing.ts';
 import { changeOf, recurs, type Suspect, suspectsIn, witnessesOf } from '../judge/changes/suspects.ts';
@@ -35,17 +35,21 @@ export class Comparison {
   async changes(replay: Replay): Promise<Required<Pick<Run, 'changes' | 'compared'>>> {
     const all = suspectsIn(this.pods);
     const [varied, unsure]: [Suspect[], Suspect[]] = [[], []];
-    for (let round = 1; round <= (max(all, ({ replays }) => replays) ?? 0); round++) {
-      const open = all.filter((each) => each.replays >= round && !varied.includes(each) && !unsure.includes(each));
+    const playAgain = async (round: number, suspects: Suspect[]): Promise<[Suspect, boolean | undefined][]> => {
+      const open = suspects.filter(({ replays }) => replays >= round);
       const specs = witnessesOf(open, (id) => this.specs.get(id)!.seconds).map((id) => this.specs.get(id)!.spec);
       const again = (await Promise.all(specs.map(async (spec) => pairsIn(spec, await replay(spec, `again-${round}`))))).flat();
-      for (const suspect of open) {
-        const outcome = recurs(suspect, again);
-        if (outcome !== true) (outcome === false ? varied : unsure).push(suspect);
-      }
+      return open.map((suspect) => [suspect, recurs(suspect, again)]);
+    };
+    const isOpen = (suspect: Suspect): boolean => !varied.includes(suspect) && !unsure.includes(suspect);
+    // The first replay dismisses most races. What is left is mostly real and needs all the others, so those are played at once.
+    for (const rounds of [[1], range(2, 1 + (max(all, ({ replays }) => replays) ?? 0))]) {
+      const outcomes = await Promise.all(rounds.map((round) => playAgain(round, all.filter(isOpen))));
+      for (const [suspect, outcome] of outcomes.flat())
+        if (outcome !== true && isOpen(suspect)) (outcome === false ? varied : unsure).push(suspect);
     }
     const fields = (suspects: Suspect[]): string[] => suspects.map(({ field }) => field).sort();
-    const changes = all.filter((each) => !varied.includes(each) && !unsure.includes(each)).map(changeOf);
+    const changes = all.filter(isOpen).map(changeOf);
     const pods = distinct(this.pods).filter(({ differences }) => differences).length;
     return {
       changes: changes.sort((a, b) => b.pods.length - a.pods.length || a.field.localeCompare(b.field)),
