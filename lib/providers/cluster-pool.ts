@@ -1,3 +1,5 @@
+import { allEnded } from '../all-ended.ts';
+
 interface Removable {
   remove(): Promise<void>;
 }
@@ -88,8 +90,6 @@ export class ClusterPool<Cluster extends Removable> {
   /** A failure is thrown only once every removal is over, since it may end the process. */
   private async remove(gone: Member<Cluster>[]): Promise<void> {
     this.forget(gone);
-    const removals = gone.map(async ({ cluster }) => (await cluster).remove());
-    await Promise.allSettled(removals);
-    await Promise.all(removals);
+    await allEnded(gone.map(async ({ cluster }) => (await cluster).remove()));
   }
 }

@@ -2,6 +2,7 @@ import { createReadStream, createWriteStream } from 'node:fs';
 import { join, posix } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import pLimit from 'p-limit';
+import { allEnded } from '../all-ended.ts';
 import { messageOf, UsageError } from '../errors.ts';
 import { ALLURE_FOLDER, MATRIX_FILE, REPORT_FILES, RUNS_FOLDER } from './store/files.ts';
 import type { NamedRun } from './store/grid.ts';
@@ -137,10 +138,7 @@ async function copyFiles(folder: OutputFolder, under: string, files: Map<string,
     await pipeline(createReadStream(source), createWriteStream(target));
   };
   const inTurn = pLimit(COPIES_AT_ONCE);
-  const copies = [...files].map((file) => inTurn(copy, file));
-  // None may still be writing when another's failure is told.
-  await Promise.allSettled(copies);
-  await Promise.all(copies);
+  await allEnded([...files].map((file) => inTurn(copy, file)));
 }
 
 /** `made` are files that the folder has besides the saved run's. */

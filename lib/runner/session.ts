@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { allEnded } from '../all-ended.ts';
 import { messageOf, UsageError } from '../errors.ts';
 import { FAULT_KINDS, type FaultKind } from '../faults/fault.ts';
 import { type PendingTest, runAsMochaTests } from '../report/formats/allure-tests.ts';
@@ -205,10 +206,8 @@ export class Session {
       this.environment.progress.close();
       try {
         await present(await outcome);
-        // Allure works in a process of its own. Neither may still be writing when the other's failure is told.
-        const writing = [writeAllure(folder, allureResultsDir), this.writePages()];
-        await Promise.allSettled(writing);
-        await Promise.all(writing);
+        // Allure works in a process of its own.
+        await allEnded([writeAllure(folder, allureResultsDir), this.writePages()]);
       } catch (error) {
         throw new UsageError(`The reports could not all be written to ${folder.dir}: ${messageOf(error)}`);
       }

@@ -1,4 +1,5 @@
 import type { KubeConfig } from '@kubernetes/client-node';
+import { allEnded } from '../../all-ended.ts';
 import type { Ability, Node } from '../../node/node.ts';
 import type { Cluster, ClusterAccess, Setup } from '../../node/provider.ts';
 import type { Recording } from '../../recording/recording.ts';
@@ -77,8 +78,7 @@ export class NativeCluster implements Cluster {
       .then(async (kubeConfig) => ({ kubeConfig, namespace: await resetApi(kubeConfig, name, recording.signal) }));
     const preparing = this.setUp(controlPlane, name, port);
     // Neither may still be making something when the other's failure brings the removal.
-    await Promise.allSettled([serving, preparing]);
-    const [api, { node, outpost, report }] = await Promise.all([serving, preparing]);
+    const [api, { node, outpost, report }] = await allEnded([serving, preparing]);
     await controlPlane.reachKubelet(outpost, port);
     await node.start('kubelet');
     // A new API server makes its priority classes a second after it first answers. Pods need them, and the kubelet does not.
