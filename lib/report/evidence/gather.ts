@@ -24,7 +24,7 @@ import { firstStep, landmarksOf, focusOf } from './focus.ts';
 export const MAX_MARKS = 5000;
 const MAX_DRAWN_CHANGES = 50;
 /** Of the results that passed or are known. A whole run has about half as many, and a page with more is slow to open. */
-export const MAX_DRAWN_CLEAN = 200;
+const MAX_DRAWN_CLEAN = 200;
 const LOGS = ['kubelet', 'runtime'];
 
 export interface DrawnRound {

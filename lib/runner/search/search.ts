@@ -149,7 +149,9 @@ export class Search {
     const results = await this.nodes.resultsOf(cases, commandFor);
     const failures = results.filter(({ verdict }) => verdict === 'fail');
     const unjudged = results.filter(({ verdict }) => verdict === 'inconclusive').length;
-    if (results.length > 0) this.opening = { cases: results.length, unjudged, failures };
+    // A search that is resumed may play them again, and that must not turn a failure into a pass.
+    const earlier = this.opening?.failures.filter(({ spec }) => failures.every((each) => each.spec !== spec)) ?? [];
+    if (results.length > 0) this.opening = { cases: results.length, unjudged, failures: [...earlier, ...failures] };
     for (const { spec, title } of failures) this.terms.onFailure(`${spec}: ${title}`);
   }
 
