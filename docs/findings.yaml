@@ -41,6 +41,21 @@ unreported:
     where: "`evictableContainers`, in `kuberuntime_gc.go`, spares only running containers. So a created one takes the one place that is
       kept for each name."
     nearest: kubernetes/kubernetes#106714, which says that the last exited container is kept for its log.
+  restart-skips-sidecar-probe:
+    foundBy: a search
+    where: "`doProbe`, in `pkg/kubelet/prober/worker.go`, notes a pass for a sidecar whose status says `started`. A restarted kubelet
+      has made that status with no worker, as in `restart-readies-unprobed`."
+    nearest: kubernetes/kubernetes#137146, which added those lines. The first release with them is inferred from the date of its backport, kubernetes/kubernetes#137885.
+  deadline-readies-unready:
+    foundBy: a search
+    where: "`doProbe` ends its worker once the phase is Failed. `UpdatePodStatus`, in `prober_manager.go`, then finds no worker, and
+      takes the container to be ready."
+    nearest: kubernetes/kubernetes#124648, which is open. There the same early end leaves a ready pod ready.
+  removal-rewrites-phase:
+    foundBy: a search
+    where: "`SyncTerminatedPod` makes the status anew from what is left of the pod. `generateAPIPodStatus`, in `kubelet_pods.go`, keeps
+      the last terminal phase only if the new one is not terminal."
+    nearest: kubernetes/kubernetes#58711, where the only container was removed too early.
 
 # What explains a spec's cells in grid.json.
 notes:
@@ -268,16 +283,8 @@ notes:
     label: Passes before the fix
     says: Some releases before upstream's fix pass, since the spec replays only one way into the bug.
 
-# Bugs with no spec, which searches confirm.
-confirmed:
-  - agent: 1.36.3
-    scenario: A kubelet restart while a sidecar's startup probe fails
-    happens: "`restart-readies-unprobed` shows the sidecar as started. The probe's new worker takes that for a pass, so the app starts"
-
 # Bugs with no spec, which nothing can make certain.
 races:
-  - Once, under load, 1.34.3 changed a deleted pod from Succeeded to Failed. While removing the pod's containers, it reported an
-    older instance of one, which had exited with 137.
   - Under load, 1.34.3 sometimes shows an evicted pod whose container exits with 0 as Succeeded, at once or after Failed.
   - After a reboot, 1.33.4 and 1.34.3 report a pod as Running between the exit of an init container and the start of the sidecar
     that follows it. `reinit-with-sidecar` does not check that interval.

@@ -1,12 +1,13 @@
 import type { Agent } from '../agent/agent.ts';
 import { checkRoom, openPrograms } from '../agent/programs/index.ts';
 import type { Plan, Provider, PreparedAgent } from '../node/provider.ts';
-import { chooseProvider, type ProviderNeeds, type Terminal } from './choose-provider.ts';
+import { chooseProvider, orRefusal, type ProviderNeeds, type Terminal } from './choose-provider.ts';
 import { interruptionSignal } from './interruption.ts';
 import { commandLine, type ProviderOptions, type RunOptions } from './options.ts';
 import type { AgentPair } from '../runner/agent-pair.ts';
 import type { Environment } from '../runner/session.ts';
 import { openProgress } from '../runner/progress.ts';
+import { isPatchUpgrade, upgradableFrom } from '../runner/in-place.ts';
 
 export async function withTerminal<T>(work: (terminal: Terminal) => Promise<T>): Promise<T> {
   const progress = openProgress(process.stderr);
@@ -70,4 +71,11 @@ export async function preparePair({ name }: Provider, plans: Plan[], options: Pa
   const [agent, reference] = (await prepareAll(plans)) as [PreparedAgent, PreparedAgent?];
   const trusted = options.reference === undefined || options.reference === 'reference';
   return { agent, reference, trusted, provider: name, commandFor: (words) => commandLine(words, name, options) };
+}
+
+/** The same pair, whose agent has the ability `upgrade` if Kubernetes promises that pods live through that upgrade. */
+export async function withUpgrade(provider: Provider, [plan, ofReference]: Plan[], pair: AgentPair): Promise<AgentPair> {
+  if (!provider.prepareInPlace || !isPatchUpgrade(pair)) return pair;
+  const old = await orRefusal(provider.prepareInPlace(ofReference!, plan!));
+  return typeof old === 'string' ? pair : { ...pair, agent: upgradableFrom(old, pair.agent) };
 }

@@ -9,6 +9,8 @@ export interface CallSelector {
   container?: string;
   /** Catch only calls that follow one of this method for the pod, such as `StopPodSandbox`. */
   after?: string;
+  /** Let this many calls pass first. */
+  skip?: number;
   /** Catch this many calls at most. */
   times?: number;
 }
@@ -54,7 +56,7 @@ export function vanishedContainer(pod: NamedPod, after: string): Fault {
   };
 }
 
-function proxyFault({ method, pod, container, after, times }: CallSelector, action: CriAction): Fault {
+function proxyFault({ method, pod, container, after, skip, times }: CallSelector, action: CriAction): Fault {
   const target = [method, container && `of container ${container}`, pod && `of pod ${pod.name}`].filter(Boolean).join(' ');
-  return caughtCalls(target, pod, { methods: [method], pod: pod?.name, container, after, times, action });
+  return caughtCalls(target, pod, { methods: [method], pod: pod?.name, container, after, skip, times, action });
 }

@@ -24,6 +24,9 @@ export const ABILITIES = {
   'host-ports': "forward a hostPort, which leaves chains in the node's firewall",
   shutdown: 'announce a shutdown to the kubelet',
   'runtime-settings': "change the runtime's settings (this takes containerd)",
+  upgrade:
+    'upgrade a node in place from the reference (this takes the native provider, and a reference with other programs, ' +
+    'whose kubelet is of the same minor and whose runtime is not newer)',
 } as const;
 
 export type Ability = keyof typeof ABILITIES;

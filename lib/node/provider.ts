@@ -15,6 +15,8 @@ export interface Setup {
   containerd?: Record<string, Record<string, unknown>>;
   /** Roles of images to load, besides the workload and the pause image. */
   images?: string[];
+  /** The node begins with the reference's programs and settings. It needs the ability `upgrade`. */
+  fromReference?: true;
 }
 
 export interface ClusterAccess {
@@ -75,7 +77,7 @@ export interface Provider {
   /** The reference for an agent that was given none, where that is not simply the agent that names nothing. */
   planReference?(agent: Agent): Promise<Plan>;
   /** The old agent, on nodes that can `upgrade` to the new one's programs. Throws a UsageError if these two cannot. */
-  prepareInPlace?(from: Agent, to: Agent): Promise<PreparedAgent>;
+  prepareInPlace?(from: Plan, to: Plan): Promise<PreparedAgent>;
   /** Removes what the provider holds between clusters. */
   close(): Promise<void>;
 }

@@ -1,3 +1,4 @@
+import semver from 'semver';
 import { failedIds } from '../judge/result-queries.ts';
 import type { SpecResult } from '../judge/results.ts';
 import { emptyResult } from '../judge/verdict/account.ts';
@@ -26,4 +27,23 @@ export function inPlaceJobs(specs: Spec[], node: PreparedAgent | string, pair: A
     const job = jobFor(spec, { ...pair, agent: node, reference: undefined });
     return { ...job, run: async (play) => asUpgrade(await job.run(play)) };
   });
+}
+
+/** Whether the agent has other programs than the reference, to which a node may change with its pods on it. */
+export function isPatchUpgrade({ agent, reference }: Pick<AgentPair, 'agent' | 'reference'>): boolean {
+  if (!reference || featureMinorOf(agent) !== featureMinorOf(reference)) return false;
+  const [old, next] = [reference.agent, agent.agent];
+  const [from, to] = [old, next].map(({ runtime }) => semver.valid(runtime.asked));
+  const isOlder = from && to && semver.lt(to, from);
+  return !isOlder && (old.kubelet.sha256 !== next.kubelet.sha256 || old.runtime.sha256 !== next.runtime.sha256);
+}
+
+/** The agent, with nodes that begin as `old` where a setup asks for that. */
+export function upgradableFrom(old: PreparedAgent, agent: PreparedAgent): PreparedAgent {
+  return {
+    ...agent,
+    abilities: new Set([...agent.abilities, 'upgrade']),
+    secrets: [...(agent.secrets ?? []), ...(old.secrets ?? [])],
+    cluster: (setup, recording) => (setup.fromReference ? old : agent).cluster(setup, recording),
+  };
 }

@@ -11,7 +11,7 @@ import { entriesOf, type Recording } from '../recording/recording.ts';
 import type { RunFolder } from '../report/store/output-folder.ts';
 import { failedIds } from '../judge/result-queries.ts';
 import type { AgentReport, Round } from '../judge/results.ts';
-import { ServiceTrouble } from './bring-up.ts';
+import { reportedAgent, ServiceTrouble } from './bring-up.ts';
 import { causesIn, readTraces } from './causes.ts';
 import { accountOfExit, lastWords } from './logs.ts';
 import { SpecExecution } from './execution.ts';
@@ -88,6 +88,7 @@ class LiveRound {
     // A call to a cluster that has died may never return.
     await Promise.race([this.execution.play(), once(recording.signal, 'abort')]);
     recording.signal.throwIfAborted();
+    if (spec.setup?.fromReference) this.agent = await reportedAgent(access, prepared.agent, recording.signal);
   }
 
   private async record(recording: Recording): Promise<void> {

@@ -16,6 +16,7 @@ export const FEATURES = {
   sidecars: 29,
   'sandbox-condition': 29,
   'sleep-hooks': 30,
+  'sidecar-updates': 32,
   'pod-resize': 33,
   'observed-generation': 34,
   'pod-resources': 34,
@@ -24,6 +25,8 @@ export const FEATURES = {
   'prompt-resize-retry': 34,
   /** With its gate, which is on by default from 1.35. */
   'restart-rules': 34,
+  'container-policies': 35,
+  'restart-all': 36,
 } as const;
 
 type Feature = keyof typeof FEATURES;
@@ -36,6 +39,8 @@ const GATES: Partial<Record<Feature, string>> = {
   'graceful-shutdown': 'GracefulNodeShutdown',
   'pod-resize': 'InPlacePodVerticalScaling',
   'pod-resources': 'PodLevelResources',
+  'container-policies': 'ContainerRestartRules',
+  'restart-all': 'RestartAllContainersOnContainerExits',
 };
 
 export type Need = Ability | Feature;

@@ -178,3 +178,10 @@ sidecar-retry-blocks-app:
   trigger: A sidecar with a startup probe crashes, in a pod with restartPolicy Never
   has: {kubelet: '>=1.29'}
   shape: [[probed-sidecar]]
+
+restart-skips-sidecar-probe:
+  impact: workload-down
+  heals: false
+  trigger: The kubelet restarts while a sidecar has yet to pass its startup probe
+  has: {kubelet: '>=1.35.4'}
+  shape: [[probed-sidecar]]

@@ -16,8 +16,7 @@ import {
 
 const IN_ORDER = ['first', 'second', 'app'];
 
-// The reboot kills the app's first run. If its second exited 0, kubelet 1.34.3 could turn the deleted pod from Succeeded
-// to Failed while it removes the two, which is another bug.
+// The reboot kills the app's first run. If its second exited 0, the deleted pod could meet removal-rewrites-phase.
 const FAILS_ON_SIGTERM = "trap 'exit 1' TERM; sleep 86400 & wait";
 
 export default spec(
@@ -86,7 +85,7 @@ export default spec(
 
 function signature(): Signature {
   return inPod(
-    'With a container of the old sandbox left over, the kubelet started the app in the new one before its initialisation was over',
+    'With a container of the old sandbox left over, the kubelet started a container in the new one before its turn',
     (pod) => pod.calls('RunPodSandbox').some(({ t }, index) => index > 0 && skippedInit(pod, t)),
   );
 }
@@ -94,18 +93,20 @@ function signature(): Signature {
 /** `anew` is when the kubelet asked for a new sandbox. */
 function skippedInit(pod: PodTrace, anew: number): boolean {
   const startOf = (name?: string): number => pod.calls('StartContainer', name).find(({ t }) => t > anew)?.t ?? Infinity;
-  const [app, lastInit] = [pod.spec.containers[0]?.name, pod.inits.at(-1)?.name];
-  const unremoved = pod.answers('RemoveContainer', lastInit).some(({ outcome }) => outcome.code !== 'OK');
+  const inits = pod.spec.initContainers ?? [];
+  const unremoved = inits.some(({ name }) => pod.answers('RemoveContainer', name).some(({ outcome }) => outcome.code !== 'OK'));
   const started = pod.answers('StartContainer').flatMap(({ call, outcome }) => (outcome.code === 'OK' ? call.containerId : []));
   const unstarted = pod.spec.containers
     .flatMap(({ name }) => pod.answers('ContainerStatus', name))
     .some(({ t, call, outcome }) => t < anew && outcome.state === 'CONTAINER_CREATED' && !started.includes(call.containerId));
-  const madeWay = ({ name, restartPolicy, startupProbe }: V1Container): boolean => {
-    const isBetween = ({ t }: { t: number }): boolean => t > startOf(name) && t < startOf(app);
+  const madeWay = ({ name, restartPolicy, startupProbe }: V1Container, next: string): boolean => {
+    const isBetween = ({ t }: { t: number }): boolean => t > startOf(name) && t < startOf(next);
     if (restartPolicy !== 'Always')
       return pod.answers('ContainerStatus', name).some((each) => isBetween(each) && each.outcome.exitCode === 0);
     const passes = pod.execAnswers(startupProbe, name).filter(({ outcome }) => outcome.code === 'OK' && !outcome.exitCode);
-    return startupProbe?.exec ? passes.some(isBetween) : startOf(name) < startOf(app);
+    return startupProbe?.exec ? passes.some(isBetween) : startOf(name) < startOf(next);
   };
-  return (unremoved || unstarted) && startOf(app) < Infinity && !(pod.spec.initContainers ?? []).every(madeWay);
+  const isEarly = ({ name }: V1Container, place: number): boolean =>
+    startOf(name) < Infinity && !inits.slice(0, place).every((earlier) => madeWay(earlier, name));
+  return (unremoved || unstarted) && pod.containers.some(isEarly);
 }

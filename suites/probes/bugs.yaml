@@ -199,3 +199,10 @@ startup-probe-after-restart:
   trigger: A container with a startup and a liveness probe restarts
   has: {kubelet: '>=1.18.18 <1.18.19 || >=1.19.10 <1.19.11 || >=1.20.6 <1.20.7 || >=1.21'}
   shape: [[startup-probe]]
+
+deadline-readies-unready:
+  impact: wrong-status
+  heals: true
+  trigger: A pod that is not ready outlasts its activeDeadlineSeconds
+  has: {kubelet: '>=1.22'}
+  shape: [[readiness-probe]]

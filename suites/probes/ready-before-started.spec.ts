@@ -103,8 +103,14 @@ function signature(): Signature {
       .filter((each) => each.startupProbe && !each.readinessProbe)
       .some(({ name }) => {
         const isTorn = (shown: V1Pod): boolean => statusOf(shown, name)?.ready === true && !statusOf(shown, name)?.started;
-        // After a restart, any kubelet may report that: see restart-readies-unprobed.
-        return pod.shownAt(isTorn) < pod.kubeletRestartedAt;
+        // Once it has been shown as started, or after a restart, that has other causes, such as restart-readies-unprobed.
+        return (
+          pod.shownAt(isTorn) <
+          Math.min(
+            pod.kubeletRestartedAt,
+            pod.shownAt((shown) => statusOf(shown, name)?.started === true),
+          )
+        );
       }),
   );
 }

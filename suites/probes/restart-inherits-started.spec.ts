@@ -63,17 +63,18 @@ export default spec(
 
 function signature(): Signature {
   return inPod(
-    "The kubelet showed a new container as started, and took that back when its startup probe's worker saw it",
+    "The kubelet showed a new container as started from the first, until its startup probe's worker saw it or it was stopped",
     (pod) =>
-      pod.containers.some(({ name, startupProbe }) => {
-        const started = pod.states.find((state) => isShownAgain(state.pod, name, true));
-        const isSameRun = (shown: V1Pod): boolean =>
-          statusOf(shown, name)?.containerID === statusOf(started?.pod, name)?.containerID;
+      pod.instances.some((instance) => {
+        const { name, startupProbe } = pod.container(instance.name) ?? {};
+        const isOwn = (shown: V1Pod): boolean => pod.instanceWithId(statusOf(shown, name!)?.containerID) === instance;
+        const [first, ...later] = pod.states.filter(
+          (state) => startupProbe && isOwn(state.pod) && statusOf(state.pod, name!)?.state?.running,
+        );
+        if (!first || !isShownAgain(first.pod, name!, true)) return false;
+        const seenBy = first.t + 2000 * (startupProbe!.periodSeconds ?? 10);
         return (
-          startupProbe &&
-          started &&
-          pod.kubeletRestartedAt === Infinity &&
-          pod.showed((shown) => isSameRun(shown) && isShownAgain(shown, name, false), started.t)
+          later.some((state) => isShownAgain(state.pod, name!, false)) || Math.min(pod.unwantedAt, instance.endedAt) < seenBy
         );
       }),
   );

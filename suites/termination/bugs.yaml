@@ -188,3 +188,9 @@ unstarted-pod-succeeds:
   check:
     run: kubectl logs POD
     means: It is empty, since the command never ran.
+
+removal-rewrites-phase:
+  impact: wrong-status
+  heals: false
+  trigger: A pod whose container has been made more than once is deleted on a busy node
+  has: {kubelet: '>=1.27'}

@@ -95,7 +95,11 @@ function signature(): Signature {
         const timeoutAt = (asked.find((each) => each.call.id === call.id)?.t ?? 0) + (call.timeoutSeconds ?? 0) * 1000;
         const teardownAt = pod.answers('StopPodSandbox').find((each) => each.t > t && each.outcome.code === 'OK')?.t ?? Infinity;
         const hasFailed = outcome.code !== 'OK' && outcome.code !== 'NotFound';
-        return hasFailed && teardownAt < timeoutAt && asked.every((each) => each.t < t || each.t > teardownAt);
+        return (
+          hasFailed &&
+          teardownAt < timeoutAt &&
+          asked.every((each) => each.t < t || each.call.id === call.id || each.t > teardownAt)
+        );
       }),
   );
 }

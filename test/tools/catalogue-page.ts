@@ -20,7 +20,6 @@ const MARKS = { ...SYMBOLS, [OTHER_CAUSE]: '(✗)' };
 export interface Findings {
   unreported: Record<string, { foundBy: string; where: string; nearest: string }>;
   notes: { specs: string[]; label: string; says: string }[];
-  confirmed: { agent: string; scenario: string; happens: string; upstream?: string }[];
   races: string[];
 }
 
@@ -78,7 +77,7 @@ export function cataloguePage(specs: Spec[], grid: Grid, findings: Findings): st
   ].join('\n\n')}\n`;
 }
 
-function beyondUpstream(specs: Spec[], { unreported, confirmed, races }: Findings): string[] {
+function beyondUpstream(specs: Spec[], { unreported, races }: Findings): string[] {
   return [
     '## Bugs with no report',
     "A search of upstream's issues and pull requests found no report of these. Kubernetes 1.36.3 and containerd 2.3.4 still have them. " +
@@ -89,12 +88,7 @@ function beyondUpstream(specs: Spec[], { unreported, confirmed, races }: Finding
       .map((spec) => `- ${link(spec)}, found by ${unreported[spec.id].foundBy}`)
       .join('\n'),
     '## Seen with no spec',
-    '[Searches](explore.md) confirm these, so a search of such an agent may exit 1. Each was read against the source.',
-    table([
-      ['Agent', 'Scenario', 'What happens', 'Upstream'],
-      ...confirmed.map(({ agent, scenario, happens, upstream = '' }) => [agent, scenario, happens, upstream]),
-    ]),
-    'These are races, which no spec or search can make certain:',
+    'These are races, which no spec can make certain. A [search](explore.md) that meets one exits 1.',
     races.map((race) => `- ${race}`).join('\n'),
   ];
 }

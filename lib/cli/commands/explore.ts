@@ -6,7 +6,7 @@ import { readProgress } from '../../runner/search/saved.ts';
 import { appendSummary } from '../../report/formats/summary.ts';
 import { printVerdicts } from '../../report/formats/terminal.ts';
 import { REPORT_FILES } from '../../report/store/files.ts';
-import { planAgents, preparePair, withEnvironment } from '../environment.ts';
+import { planAgents, preparePair, withEnvironment, withUpgrade } from '../environment.ts';
 import { type AgentOptions, agentsFrom, type WorkloadOptions } from '../options.ts';
 import { exitCodeOf } from '../../judge/verdict/policy.ts';
 import { manifestsFrom } from '../workloads.ts';
@@ -26,10 +26,9 @@ export async function explore(options: ExploreOptions): Promise<number> {
   const shapes = (await manifestsFrom(options))?.workloads.map(({ spec }) => shapeOf(spec));
   const asked = agentsFrom(options);
   return withEnvironment(options, { agents: asked, rounds: Infinity }, async (environment) => {
-    const pair = await preparePair(environment.provider, await planAgents(environment, asked), {
-      ...options,
-      workload: undefined,
-    });
+    const { provider } = environment;
+    const plans = await planAgents(environment, asked);
+    const pair = await withUpgrade(provider, plans, await preparePair(provider, plans, { ...options, workload: undefined }));
     const run = await runSearch(environment, pair, { ...options, earlier, accepting, shapes }, printVerdicts);
     console.log(`Report: ${resolve(options.out, REPORT_FILES.html)}`);
     if (options.summary !== undefined) await appendSummary(options.summary, [run]);

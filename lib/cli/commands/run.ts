@@ -10,7 +10,7 @@ import { planRun } from '../../runner/run-plan.ts';
 import { liveNodeFrom } from '../provider-options.ts';
 import { agentsFrom, commandLine, type RunOptions } from '../options.ts';
 import { inSession } from '../../runner/session.ts';
-import { withEnvironment, planAgents, prepareAll, preparePair } from '../environment.ts';
+import { planAgents, prepareAll, preparePair, withEnvironment, withUpgrade } from '../environment.ts';
 import { runOnNodes } from './columns.ts';
 import { concealingBoth, manifestsFrom } from '../workloads.ts';
 import { workloadSpecs } from '../../spec/manifests/workload-specs.ts';
@@ -53,11 +53,11 @@ export async function run(names: string[], given: RunOptions): Promise<number> {
       if (earlier && restsOnReference(earlier)) requireReference(earlier, plans[1], given.reference);
       return inSession(environment, options, async (session) => {
         await session.reportUnbegun('run', specs, (words) => commandLine(words, provider.name, options));
-        const plan = planRun(
-          specs,
-          concealingBoth(await preparePair(provider, plans, options), manifests, options),
-          options.failOn,
-        );
+        const prepared = await preparePair(provider, plans, options);
+        const pair = specs.some(({ needs }) => needs.includes('upgrade'))
+          ? await withUpgrade(provider, plans, prepared)
+          : prepared;
+        const plan = planRun(specs, concealingBoth(pair, manifests, options), options.failOn);
         return exitCodeOf(await session.conclude(session.play({ ...plan, required, owed, shard }), printVerdicts));
       });
     },

@@ -53,7 +53,7 @@ export async function upgrade(names: string[], given: UpgradeOptions): Promise<n
       const required = specs.filter((spec) => skipReason(spec, reference, provider.name) === undefined).map(({ id }) => id);
       const upgradable =
         inPlace.length > 0 && provider.prepareInPlace
-          ? await orRefusal(provider.prepareInPlace(agents[1], agents[0]))
+          ? await orRefusal(provider.prepareInPlace(plans[1]!, plans[0]!))
           : undefined;
       const node =
         typeof upgradable === 'object'

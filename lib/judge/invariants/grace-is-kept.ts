@@ -87,7 +87,10 @@ function haste(pod: PodTrace, instance: Instance, { at, graceMs }: Deletion): Fo
     if (stop.began < graceEnd && awaitedBy(pod, instance).some((other) => ranPast(other, stop.began)))
       found.push(['was stopped while a container that it serves still ran', stop.began]);
   }
-  const teardown = named(pod.criCalls, 'StopPodSandbox').find((call) => call.sandboxId === instance.sandboxId && call.began > at);
+  // A call that failed may have killed nothing.
+  const teardown = named(pod.criCalls, 'StopPodSandbox').find(
+    (call) => call.sandboxId === instance.sandboxId && call.began > at && (succeeded(call) || instance.endedAt < graceEnd),
+  );
   if (teardown && teardown.ended < graceEnd && isUp(instance, teardown.began) && instance.exitCode === 137)
     found.push(['was killed with its sandbox before its grace period was over', teardown.began]);
   return found;

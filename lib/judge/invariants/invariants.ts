@@ -21,6 +21,7 @@ import { volumesOutliveContainers } from './volumes-outlive-containers.ts';
 import { checkResult } from '../checks/outcome.ts';
 import { END_CHECKS } from '../../recording/end-checks.ts';
 import type { CheckResult } from '../results.ts';
+import { entriesOf } from '../../recording/recording.ts';
 
 /** The rules that every recording must keep. */
 export const INVARIANTS = {
@@ -51,14 +52,21 @@ export function isInvariant(id: string): id is InvariantId {
   return Object.hasOwn(INVARIANTS, id);
 }
 
+/** The invariant that a check which is no spec's own stands for, where another spec's bug can be why it fails. */
+export function invariantOf(check: string): InvariantId | undefined {
+  if (check === 'terminal-phase-stays') return 'phase-moves-forward';
+  return isInvariant(check) ? check : undefined;
+}
+
 export type Violation = AnyViolation<InvariantId>;
 
-/** For each pod, the first time that it broke an invariant in each way. The earliest comes first. */
+/** For each pod, the first time that it broke an invariant in each way. The earliest comes first. What came before an upgrade is not the agent's. */
 export function violationsIn(history: History): Violation[] {
   const all = INVARIANT_IDS.flatMap((invariant) => INVARIANTS[invariant].find(history).map((found) => ({ invariant, ...found })));
+  const upgradedAt = entriesOf(history.entries, 'fault').find(({ fault }) => fault === 'upgrade')?.t ?? -Infinity;
   const first = new Map<string, Violation>();
   for (const violation of all.sort((a, b) => a.at - b.at))
-    if (!first.has(keyOf(violation))) first.set(keyOf(violation), violation);
+    if (violation.at >= upgradedAt && !first.has(keyOf(violation))) first.set(keyOf(violation), violation);
   return [...first.values()];
 }
 
@@ -82,6 +90,7 @@ export const STANDING_CHECKS = {
 const HELD = { 'kubelet-stays-up': 'The kubelet never exited on its own', 'terminal-phase-stays': 'No pod left such a phase' };
 
 export function standingCheck(id: keyof typeof HELD, violations: Violation[]): CheckResult {
-  const seen = violations.find(({ check }) => check === id)?.seen;
-  return checkResult(id, STANDING_CHECKS[id], { verdict: seen ? 'fail' : 'pass', seen: seen ?? HELD[id] });
+  const own = violations.filter(({ check }) => check === id);
+  const pods = own.flatMap(({ pod }) => pod ?? []);
+  return checkResult(id, STANDING_CHECKS[id], { verdict: own[0] ? 'fail' : 'pass', seen: own[0]?.seen ?? HELD[id], pods });
 }

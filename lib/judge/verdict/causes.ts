@@ -1,7 +1,7 @@
 // Why each check failed. An excuse of any kind covers one cause, so all of them compare these.
 import { groups } from 'd3-array';
 import { checkResult } from '../checks/outcome.ts';
-import { type InvariantId, INVARIANTS, isInvariant, type Violation } from '../invariants/invariants.ts';
+import { invariantOf, INVARIANTS, type Violation } from '../invariants/invariants.ts';
 import type { CheckResult, SpecResult } from '../results.ts';
 import type { Cause, RoundOutcome, SpecTerms } from './inputs.ts';
 
@@ -20,12 +20,11 @@ function showsOwnBug({ id, signature }: Bug, { causes = [], blind }: Evidence): 
 export function withCause(spec: Bug, evidence: Evidence, check: CheckResult): CheckResult {
   if (check.verdict !== 'fail') return check;
   const { checks, known = [] } = spec;
-  // The check at the end that bears an invariant's name has that invariant's causes.
-  const pods = isInvariant(check.id) && !Object.hasOwn(checks, check.id) ? (check.pods ?? []) : [];
-  const others = pods.map(
-    (pod) => otherBugBehind(evidence.causes ?? [], { invariant: check.id as InvariantId, pod })?.spec ?? spec.id,
-  );
-  if (others.length > 0 && !others.includes(spec.id)) return { ...check, causes: [...new Set(others)] };
+  // A standing check that stands for an invariant has that invariant's causes.
+  const invariant = Object.hasOwn(checks, check.id) ? undefined : invariantOf(check.id);
+  const pods = invariant ? (check.pods ?? []) : [];
+  const others = pods.map((pod) => otherBugBehind(evidence.causes ?? [], { invariant: invariant!, pod })?.spec);
+  if (others.length > 0 && others.every((id) => id !== undefined)) return { ...check, causes: [...new Set(others)] };
   const fits = Object.hasOwn(checks, check.id) || known.length === 0 || known.includes(check.id);
   return { ...check, causes: [fits && showsOwnBug(spec, evidence) ? spec.id : OTHER_CAUSE] };
 }

@@ -1,7 +1,7 @@
 // When a failed check is excused as a bug that upstream has. The excuse covers that one bug.
 import semver from 'semver';
 import type { AgentReport } from '../results.ts';
-import { isInvariant } from '../invariants/invariants.ts';
+import { invariantOf } from '../invariants/invariants.ts';
 import { failedChecks, failedIds } from '../result-queries.ts';
 import type { RoundOutcome, SpecTerms } from './inputs.ts';
 import { hasFix, versionOf } from './remedy.ts';
@@ -27,7 +27,8 @@ export function isKnownOn(spec: Terms, agent: AgentReport): boolean {
 export function knownChecks(spec: Terms, outcome: RoundOutcome): string[] {
   const isKnown = (id: string, cause: string): boolean =>
     cause === spec.id
-      ? isKnownOn(spec, outcome.agent) && (spec.known!.includes(id) || (isInvariant(id) && !Object.hasOwn(spec.checks, id)))
+      ? isKnownOn(spec, outcome.agent) &&
+        (spec.known!.includes(id) || (invariantOf(id) !== undefined && !Object.hasOwn(spec.checks, id)))
       : Boolean(outcome.causes?.some((each) => each.spec === cause && each.known));
   const failed = failedChecks(assess(spec, outcome).checks);
   const unknown = failedIds(failed.filter(({ id, causes = [] }) => !causes.every((cause) => isKnown(id, cause))));

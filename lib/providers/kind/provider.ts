@@ -58,7 +58,7 @@ export function kindProvider(host: KindHost, owner?: EngineOwner, demand: Demand
     SPARE_CLUSTERS,
   );
   const failures = new Map<string, Error | null>();
-  const abilities = new Set(Object.keys(ABILITIES) as Ability[]);
+  const abilities = new Set((Object.keys(ABILITIES) as Ability[]).filter((ability) => ability !== 'upgrade'));
   const obtained = new Set<string>();
   const preparedAgents = new Map<string, Promise<PreparedAgent>>();
   // Pulling, building and copying all wait on the same disk.

@@ -7,7 +7,7 @@ import { CGROUP_V1_NOTE } from '../../agent/notes.ts';
 import { resolveAgent, type ResolvedAgent } from '../../agent/resolve.ts';
 import { minorOf, requireSupportedSkew } from '../../agent/versions.ts';
 import { UsageError } from '../../errors.ts';
-import type { Provider, PreparedAgent } from '../../node/provider.ts';
+import type { Plan, Provider, PreparedAgent } from '../../node/provider.ts';
 import { mayUseSystemd } from '../config/cgroup-driver.ts';
 import { requireUsable } from '../config/containerd-limits.ts';
 import { gatesOff } from '../config/kubelet-config.ts';
@@ -37,7 +37,19 @@ function jobsAt(perCore: number): number {
 export function nativeProvider(programs: Programs, { keep, rounds }: Demand = {}): Provider {
   const perCore = keep || rounds === undefined ? CLUSTERS_PER_CORE : NODES_PER_CORE;
   const controlPlanes = new ClusterPool<ControlPlane>(keep ? 1 : MAX_NODES, SPARE_CONTROL_PLANES);
-  const provider: Provider = {
+  const planned = new WeakMap<Plan, ResolvedAgent>();
+  const planFor = async (asked: Agent, marks?: Partial<PreparedAgent>): Promise<Plan> => {
+    const agent = await resolveNative(asked, programs);
+    const releases = await releasesFor(agent, programs);
+    const prepare = async (): Promise<PreparedAgent> => ({
+      ...(await prepareColumn(agent, await installAgent(agent, releases, programs), controlPlanes)),
+      ...marks,
+    });
+    const plan = { label: agent.label, releases, prepare };
+    planned.set(plan, agent);
+    return plan;
+  };
+  return {
     name: 'native',
     defaultJobs: jobsAt(perCore),
     mostJobs: jobsAt(WHILE_IDLE * perCore),
@@ -50,27 +62,15 @@ export function nativeProvider(programs: Programs, { keep, rounds }: Demand = {}
       await requireRoom();
     },
 
-    async plan(asked) {
-      const agent = await resolveNative(asked, programs);
-      const releases = await releasesFor(agent, programs);
-      return {
-        label: agent.label,
-        releases,
-        prepare: async () => prepareColumn(agent, await installAgent(agent, releases, programs), controlPlanes),
-      };
-    },
+    plan: (asked) => planFor(asked),
 
     async planReference(asked) {
       const stock = await stockFor(asked, programs);
-      const plan = await provider.plan(stock ?? {});
-      return stock ? { ...plan, prepare: async () => ({ ...(await plan.prepare()), matchesAgent: true }) } : plan;
+      return planFor(stock ?? {}, stock && { matchesAgent: true });
     },
 
     async prepareInPlace(from, to) {
-      const [old, next] = (await Promise.all([from, to].map((each) => resolveNative(each, programs)))) as [
-        ResolvedAgent,
-        ResolvedAgent,
-      ];
+      const [old, next] = [planned.get(from)!, planned.get(to)!];
       if (old.runtime.name !== next.runtime.name)
         throw new UsageError(`${old.runtime.name} cannot hand its pods to ${next.runtime.name}.`);
       // The control plane is upgraded first.
@@ -90,7 +90,6 @@ export function nativeProvider(programs: Programs, { keep, rounds }: Demand = {}
 
     close: () => controlPlanes.close(),
   };
-  return provider;
 }
 
 async function resolveNative(asked: Agent, programs: Programs): Promise<ResolvedAgent> {

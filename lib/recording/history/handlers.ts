@@ -44,7 +44,8 @@ export function runsOf(pod: PodTrace, instance: Instance, what: HandlerName): Ca
   const askers = pod.containers.flatMap((each) => HANDLERS.filter((name) => isTarget(targetOf(each, name))));
   if (!servers.some(isHeard) || askers.length > 1) return undefined;
 
-  const next = pod.instancesOf(instance.name).find(({ askedAt }) => askedAt > instance.askedAt)?.askedAt ?? Infinity;
+  const isLater = ({ podUid, askedAt }: Instance): boolean => podUid === instance.podUid && askedAt > instance.askedAt;
+  const next = pod.instancesOf(instance.name).find(isLater)?.askedAt ?? Infinity;
   const timeoutMs = what.endsWith('Probe') ? 1000 * (handlerOf(container, what)!.timeoutSeconds ?? 1) : Infinity;
   // The kernel answers a TCP probe, and the server may hear of it much later. So the start of its listening stands for the first.
   return served

@@ -67,7 +67,7 @@ export class Nodes {
   }
 
   /** The agent's results of cases, which share nodes as they do in a run. */
-  resultsOf(cases: Spec[], commandFor: (words: string[]) => string): Promise<SpecResult[]> {
+  resultsOf(cases: Spec[], commandFor: (words: string[]) => string): Promise<SpecResult>[] {
     const { agent, pool } = this.terms;
     const { folder, path } = this.placeFor('cases');
     const play = async (spec: Spec): Promise<SpecResult> => {
@@ -75,7 +75,7 @@ export class Nodes {
       const outcome = await pool.play({ spec, prepared: agent, side: 'agent', ...place });
       return judgeSpec(spec, commandFor(['run', spec.id]), { use: { kind: 'none' }, agent: [outcome], reference: [] });
     };
-    return Promise.all(cases.filter((spec) => spec.needs.every((need) => meets(agent, need, spec.setup))).map(play));
+    return cases.filter((spec) => spec.needs.every((need) => meets(agent, need, spec.setup))).map(play);
   }
 
   private async playBatch(batch: Batch, choices: Choices = {}): Promise<BatchResult> {

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
-import { greatest, range, sum } from 'd3-array';
+import { greatest, groups, least, range, sum } from 'd3-array';
 import { randomLcg } from 'd3-random';
 import QuickLRU from 'quick-lru';
 import { z } from 'zod';
-import { ACTIONS } from '../../spec/scenarios/actions.ts';
+import { type ActionName, ACTIONS } from '../../spec/scenarios/actions.ts';
 import {
   type FaultName,
   FAULTS,
@@ -17,7 +17,7 @@ import {
   scenarioName,
   scenarioSchema,
 } from '../../spec/scenarios/scenario.ts';
-import { type Feature, type FeatureName, FEATURES, manifestOf, type Shape } from '../../spec/scenarios/shapes.ts';
+import { type Feature, type FeatureName, FEATURES, manifestOf, neverStarts, type Shape } from '../../spec/scenarios/shapes.ts';
 import { stepName, stepSchema, sureSteps } from '../../spec/scenarios/steps.ts';
 import type { Need } from '../../spec/needs.ts';
 import { canJoin, type Outcome, PODS_PER_NODE } from './batch.ts';
@@ -38,8 +38,10 @@ const MAX_FEATURES = 4;
 const SHARES = { unplayed: 0.5, overHttp: 0.4, pairs: 0.4, sameStep: 0.5, static: 0.15, settled: 0.3 };
 /** What the scenarios of a node have in common: no fault, only faults of their own, or one of the node. */
 type Turn = 'plain' | 'none' | NodeFaultName;
-/** A fault of the node that fits every step has many times the scenarios of one that fits two, so these get more turns. */
-const TURNS: Partial<Record<Turn, number>> = { plain: 5, none: 24, 'kill-kubelet': 8, reboot: 4, 'kill-runtime': 3 };
+/** How the pods are shared out. The faults of the node that are not named here take the share of `others` in turn. */
+const TURNS = { plain: 5, none: 24, 'kill-kubelet': 8, reboot: 4, 'kill-runtime': 3, upgrade: 3, others: 20 };
+/** The first node of one of the others is small, so that a short search comes to many of them. */
+const FIRST_PODS = 10;
 
 const parent = z.object({ scenario: scenarioSchema, steps: z.array(stepSchema), novelty: z.number() });
 type Parent = z.infer<typeof parent>;
@@ -120,14 +122,16 @@ export class Planner {
   /** Scenarios that one node can play. */
   nextBatch(): Scenario[] {
     const turn = this.nextTurn();
+    const size = turn in TURNS || this.turns[turn] ? PODS_PER_NODE : FIRST_PODS;
     const batch: Scenario[] = [];
-    for (let place = 0; place < PODS_PER_NODE; place++) {
+    for (let place = 0; place < size; place++) {
       const best = greatest(this.candidates(batch, turn), ({ score }) => score)?.scenario;
       if (!best) continue;
       batch.push(best);
       this.tried.set(this.keyOf(best), true);
       for (const [key] of combinationsOf(best)) this.combinations.add(key);
     }
+    this.turns[turn] = (this.turns[turn] ?? 0) + Math.max(batch.length, FIRST_PODS) / PODS_PER_NODE;
     return batch;
   }
 
@@ -136,15 +140,12 @@ export class Planner {
     const usable = namesOf(FAULTS)
       .filter((name) => (FAULTS[name].needs ?? []).every(this.terms.has))
       .filter(isNodeFault);
-    const name = greatest(
-      (['plain', 'none', ...usable] as const).map((each) => ({
-        each,
-        claim: (TURNS[each] ?? 1) / ((this.turns[each] ?? 0) + 0.5 + this.random()),
-      })),
-      ({ claim }) => claim,
-    )!.each;
-    this.turns[name] = (this.turns[name] ?? 0) + 1;
-    return name;
+    const had = (turn: Turn): number => this.turns[turn] ?? 0;
+    const shares = groups(['plain', 'none', ...usable] as const, (turn) =>
+      turn in TURNS ? (turn as keyof typeof TURNS) : 'others',
+    );
+    const [, turns] = greatest(shares, ([name, all]) => TURNS[name] / (sum(all, had) + 0.5 + this.random()))!;
+    return least(turns, (turn) => had(turn) + this.random() / PODS_PER_NODE)!;
   }
 
   private candidates(batch: Scenario[], turn: Turn): { scenario: Scenario; score: number }[] {
@@ -187,9 +188,12 @@ export class Planner {
     if (features.includes('readiness-probe') && this.random() < SHARES.overHttp) features.push('http-probes');
     const { shapes } = this.terms;
     const shape = shapes ? [...this.pick(shapes)] : [...new Set(isStatic ? [...features, 'static' as const] : features)];
-    const script = some(namesOf(ACTIONS), 2).flatMap((name) => (name === 'put-back' ? (['delete', name] as const) : [name]));
+    const first = shape.flatMap((name) => ((FEATURES[name] as Feature).shownBy ?? []) as ActionName[]);
+    const script = [...first, ...some(namesOf(ACTIONS), 2 - first.length)].flatMap((name) =>
+      name === 'put-back' ? (['delete', name] as const) : [name],
+    );
     // A pod that never starts can only be deleted, and any other is deleted at the end.
-    const playable = shape.includes('missing-volume') ? [] : script;
+    const playable = neverStarts(shape) ? [] : script;
     return { shape, script: playable.at(-1) === 'delete' ? playable.slice(0, -1) : playable, faults: [] };
   }
 

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import type { PreparedAgent } from '../../node/provider.ts';
 import type { RunFolder } from '../../report/store/output-folder.ts';
-import type { AgentReport } from '../../judge/results.ts';
+import type { AgentReport, SpecResult } from '../../judge/results.ts';
 import { Pool } from '../pool.ts';
 import { meets } from '../../spec/needs.ts';
 import { NodeLimit } from '../node-limit.ts';
@@ -146,13 +146,17 @@ export class Search {
 
   private async playCases(): Promise<void> {
     const { cases, commandFor } = this.terms;
-    const results = await this.nodes.resultsOf(cases, commandFor);
+    const announce = async (coming: Promise<SpecResult>): Promise<SpecResult> => {
+      const result = await coming;
+      if (result.verdict === 'fail') this.terms.onFailure(`${result.spec}: ${result.title}`);
+      return result;
+    };
+    const results = await Promise.all(this.nodes.resultsOf(cases, commandFor).map(announce));
     const failures = results.filter(({ verdict }) => verdict === 'fail');
     const unjudged = results.filter(({ verdict }) => verdict === 'inconclusive').length;
     // A search that is resumed may play them again, and that must not turn a failure into a pass.
     const earlier = this.opening?.failures.filter(({ spec }) => failures.every((each) => each.spec !== spec)) ?? [];
     if (results.length > 0) this.opening = { cases: results.length, unjudged, failures: [...earlier, ...failures] };
-    for (const { spec, title } of failures) this.terms.onFailure(`${spec}: ${title}`);
   }
 
   /** Gives the number of its scenarios. */

@@ -22,7 +22,13 @@ const checkIds = z.array(z.string()).optional();
 const flag = z.boolean().optional();
 const fields = z.record(z.string(), z.unknown());
 const setup = z
-  .strictObject({ kubelet: fields, featureGates, containerd: z.record(z.string(), fields), images: z.array(z.string()) })
+  .strictObject({
+    kubelet: fields,
+    featureGates,
+    containerd: z.record(z.string(), fields),
+    images: z.array(z.string()),
+    fromReference: z.literal(true),
+  })
   .partial();
 
 /** Nothing checks the types of a user's file before it runs. */

@@ -1,3 +1,4 @@
+import type { V1Pod } from '@kubernetes/client-node';
 import type { PodTrace } from '../../recording/history/pod-trace.ts';
 import { isUp } from '../../recording/history/instances.ts';
 import { WORK } from '../../recording/periods.ts';
@@ -7,8 +8,10 @@ import type { Need } from '../needs.ts';
 import { CONTENT, type FeatureName, type Shape } from './shapes.ts';
 import type { ScenarioPod } from './scenario-pod.ts';
 import type { Order } from './workload.ts';
+import { container, POLITE } from '../workloads.ts';
 
-export const OTHER_IMAGE = 'other';
+const OTHER_IMAGE = 'other';
+const DEBUGGER = 'debugger';
 
 /** Something that a pod's owner or its app does. */
 export interface Action {
@@ -17,6 +20,8 @@ export interface Action {
   fits?: (shape: Shape) => boolean;
   /** Limits that the app must have from the start. */
   limits?: Record<string, string>;
+  /** The role of an image that the node must have. */
+  image?: string;
   /** It deletes the pod, or is done to a deleted one. */
   deletes?: true;
   revives?: true;
@@ -50,6 +55,15 @@ const isShownEnded = (pod: PodTrace, _since: number, now: number): boolean => is
 
 function ordering(container: string, order: Order): Pick<Action, 'perform' | 'hasShown'> {
   return { perform: (scenarioPod) => scenarioPod.order(container, order), hasShown: hasEnded(container) };
+}
+
+/** The other image or, for a container that has that, its first. */
+function nextImage(shown: V1Pod | undefined, manifest: V1Pod, container: string): string | undefined {
+  const [now, first] = [shown, manifest].map(
+    (pod) =>
+      [...(pod?.spec?.initContainers ?? []), ...(pod?.spec?.containers ?? [])].find(({ name }) => name === container)?.image,
+  );
+  return now === imageName(OTHER_IMAGE) ? first : imageName(OTHER_IMAGE);
 }
 
 export const ACTIONS = {
@@ -89,14 +103,33 @@ export const ACTIONS = {
     needs: ['images'],
     fits: (shape) => !shape.includes('pulled-image'),
     harms: true,
+    image: OTHER_IMAGE,
     perform({ apiPod, staticPod, manifest, view }) {
-      const [first, other] = [manifest.spec!.containers[0]!.image, imageName(OTHER_IMAGE)];
-      const image = view.latest()?.spec?.containers[0]?.image === other ? first : other;
+      const image = nextImage(view.latest(), manifest, 'app');
       if (apiPod) return apiPod.patchAt('', { spec: { containers: [{ name: 'app', image }] } });
       const containers = manifest.spec!.containers.map((each) => (each.name === 'app' ? { ...each, image } : each));
       return staticPod!.replace({ ...manifest, spec: { ...manifest.spec, containers } });
     },
     hasShown: hasEnded('app'),
+  },
+  'new-sidecar-image': {
+    says: "the sidecar's image is changed, or changed back",
+    needs: ['images', 'sidecar-updates'],
+    fits: (shape) => isApiPod(shape) && shape.includes('sidecar'),
+    image: OTHER_IMAGE,
+    perform({ apiPod, manifest, view }) {
+      const image = nextImage(view.latest(), manifest, 'sidecar');
+      return apiPod!.patchAt('', { spec: { initContainers: [{ name: 'sidecar', image }] } });
+    },
+    hasShown: hasEnded('sidecar'),
+  },
+  debug: {
+    says: 'an ephemeral container is added',
+    needs: ['ephemeral-containers'],
+    fits: isApiPod,
+    perform: ({ apiPod }) =>
+      apiPod!.patchAt('ephemeralcontainers', { spec: { ephemeralContainers: [container(DEBUGGER, POLITE)] } }),
+    hasShown: (pod, _since, now) => pod.instancesOf(DEBUGGER).some(({ startedAt }) => startedAt < now),
   },
   'new-content': {
     says: 'its ConfigMap is updated',

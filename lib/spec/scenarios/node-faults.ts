@@ -7,11 +7,11 @@ import { imageName } from '../../node/names.ts';
 import { failingNetworkPlugin } from '../../faults/network.ts';
 import { announcedShutdown, GRACEFUL_SHUTDOWN, powerOff } from '../../faults/power.ts';
 import { removedSandbox } from '../../faults/sandbox.ts';
-import { killed, reconfiguredKubelet, restarted, stopped, stoppedPlugin } from '../../faults/services.ts';
+import { killed, reconfiguredKubelet, restarted, stopped, stoppedPlugin, upgradedInPlace } from '../../faults/services.ts';
 import type { AgentService } from '../../node/node.ts';
 import type { Setup } from '../../node/provider.ts';
 import { canBeHeld, type FaultTerms } from './pod-faults.ts';
-import type { Shape } from './shapes.ts';
+import { PULLED_IMAGE, type Shape } from './shapes.ts';
 import { isAmong, START_CALLS, type Step, STOP_CALLS } from './steps.ts';
 import type { ScenarioPod } from './scenario-pod.ts';
 
@@ -123,6 +123,25 @@ export const NODE_FAULTS = {
     fits: canBeHeld,
     before: () => [reconfiguredKubelet({ syncFrequency: '2s', maxPods: 100 })],
   },
+  upgrade: {
+    says: "the node, which began with the reference's programs, restarts with the agent's",
+    needs: ['services', 'upgrade'],
+    fits: canBeHeld,
+    before: () => [upgradedInPlace()],
+    setup: { fromReference: true },
+  },
+  'restart-without-claims': {
+    says: 'the kubelet restarts while its requests for claims fail',
+    needs: ['services', 'api-faults'],
+    fits: (step, shape) => shape.includes('csi-volume') && isAmong(step, ['settled', ...STOP_CALLS]),
+    before: () => [failingRequests('persistentvolumeclaims', 'get'), restarted('kubelet')],
+  },
+  'restart-before-plugin': {
+    says: 'the kubelet restarts, and the device plugin comes back later',
+    needs: ['services', 'plugins'],
+    fits: (step, shape) => shape.includes('device') && step.event === 'settled',
+    before: () => [stoppedPlugin('device-plugin'), restarted('kubelet')],
+  },
   'image-pruned': {
     says: 'its image is removed',
     needs: ['image-pruning', 'registry'],
@@ -133,13 +152,13 @@ export const NODE_FAULTS = {
     says: 'the registry refuses its image',
     needs: ['registry'],
     fits: at('PullImage'),
-    before: () => [refusedImage(imageName('workload'))],
+    before: () => [refusedImage(imageName(PULLED_IMAGE))],
   },
   'registry-silent': {
     says: 'the registry does not answer',
     needs: ['registry'],
     fits: at('PullImage'),
-    before: () => [troubledRegistry(imageName('workload'), 'silence')],
+    before: () => [troubledRegistry(imageName(PULLED_IMAGE), 'silence')],
   },
   'network-errors': {
     says: 'the network plugin fails',

@@ -7,6 +7,8 @@ import { lacksVolume, patienceFor, progressOf } from '../../judge/invariants/con
 import { remainsOf, untilCleanOf } from '../../judge/invariants/nothing-left-behind.ts';
 import { untruth, UNTIL_TRUE } from '../../judge/invariants/status-is-true.ts';
 import { conditionOf, isTerminal } from '../../recording/moments/pod-moments.ts';
+import { type Instance, isUp } from '../../recording/history/instances.ts';
+import { ENDLESS_HOOK, ENDLESS_INIT } from './workload.ts';
 
 const LOOK_EVERY_MS = 2500;
 
@@ -48,9 +50,16 @@ export function isSettled(pod: PodTrace, { history, inventory }: Snapshot, mustB
   const { t } = inventory;
   const shown = pod.stateAt(t);
   if (!pod.isWanted(t)) return progressOf(pod, t).arrived && remainsOf(pod, inventory.inventory, history).length === 0;
-  if (lacksVolume(pod, Infinity) && pod.instances.length === 0) return true;
+  if ((lacksVolume(pod, Infinity) && pod.instances.length === 0) || waitsForEver(pod, t)) return true;
   const isReady = !mustBeReady || isTerminal(shown ?? {}) || conditionOf(shown, 'Ready') === 'True';
   return progressOf(pod, t).arrived && isReady && untruth(pod, inventory) === undefined;
+}
+
+function waitsForEver(pod: PodTrace, at: number): boolean {
+  const isEndless = (instance: Instance): boolean =>
+    pod.containerOf(instance)?.command?.at(-1) === ENDLESS_INIT ||
+    instance.calls.some(({ command, ended }) => command?.at(-1) === ENDLESS_HOOK && ended > at);
+  return pod.instances.some((instance) => isUp(instance, at) && isEndless(instance));
 }
 
 /** Whether the pod has been quiet for so long that every invariant's deadline has passed. */

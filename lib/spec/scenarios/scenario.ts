@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import type { Setup } from '../../node/provider.ts';
 import type { Need } from '../needs.ts';
-import { type Action, type ActionName, ACTIONS, OTHER_IMAGE } from './actions.ts';
+import { type Action, type ActionName, ACTIONS } from './actions.ts';
 import { NODE_FAULTS, type NodeFault } from './node-faults.ts';
 import { type FaultTerms, POD_FAULTS, type PodFault } from './pod-faults.ts';
-import { containersOf, type Feature, type FeatureName, FEATURES, isSoundShape } from './shapes.ts';
+import { containersOf, type Feature, type FeatureName, FEATURES, isSoundShape, neverStarts } from './shapes.ts';
 import { isAmong, type Step, stepName, stepSchema, VOLUME_CALLS } from './steps.ts';
 
 export type NodeFaultName = keyof typeof NODE_FAULTS;
@@ -50,6 +50,10 @@ export function flawOf(scenario: Scenario): string | undefined {
   });
   if (misfit >= 0) return `The action ${script[misfit]} does not fit this pod, or the action before it.`;
   if (faults.filter(({ fault }) => isNodeFault(fault)).length > 1) return 'It has more than one fault of the whole node.';
+  if (faults.length > 1 && faults.some(({ fault }) => fault === 'upgrade'))
+    return 'An upgrade goes with no other fault, since the reference might be the one to meet that.';
+  if (script.length > 0 && neverStarts(shape) && !actionsOf(scenario)[0]!.deletes)
+    return 'A pod that never starts can only be deleted.';
   const rivals = faults.filter(({ fault }) => fault === 'rival').length;
   const troublesVolume = faults.some(
     ({ fault, at }) => fault !== 'rival' && (fault === 'object-deleted' || isAmong(at, VOLUME_CALLS)),
@@ -92,7 +96,12 @@ export function needsOf(scenario: Scenario): Need[] {
 export function setupOf(scenarios: Scenario[]): Setup {
   const name = scenarios.map(nodeFaultOf).find(Boolean);
   const fault: NodeFault | undefined = name && NODE_FAULTS[name];
-  return { ...fault?.setup, ...(scenarios.some(({ script }) => script.includes('new-image')) && { images: [OTHER_IMAGE] }) };
+  const parts = scenarios.flatMap((each): (Feature | Action)[] => [
+    ...each.shape.map((name) => FEATURES[name]),
+    ...actionsOf(each),
+  ]);
+  const images = [...new Set(parts.flatMap(({ image }) => image ?? []))];
+  return { ...fault?.setup, ...(images.length > 0 && { images }) };
 }
 
 /** One line, which is the same for two scenarios only if they are. */

@@ -4,7 +4,7 @@ import type { CriRule } from '../../recording/cri.ts';
 import { type Call, named, succeeded } from '../../recording/history/calls.ts';
 import type { PodTrace } from '../../recording/history/pod-trace.ts';
 import type { ScenarioPod } from './scenario-pod.ts';
-import { manifestOf, type Shape } from './shapes.ts';
+import { manifestOf, neverStarts, type Shape } from './shapes.ts';
 import { type Command, COMMANDS } from './workload.ts';
 
 export const START_CALLS = ['RunPodSandbox', 'PullImage', 'CreateContainer', 'StartContainer'] as const;
@@ -88,7 +88,7 @@ export function stepsOf(pod: PodTrace, settledAt: number[]): { step: Step; at: n
 
 /** The steps that a pod is sure to go through, in order, so that a fault can be placed before the pod has ever been played. */
 export function sureSteps({ shape, script }: { shape: Shape; script: string[] }): Step[] {
-  if (shape.includes('missing-volume')) return [];
+  if (neverStarts(shape)) return shape.includes('missing-volume') ? [] : [{ event: 'settled' }];
   const { initContainers = [], containers } = manifestOf('any', shape).spec!;
   const of = ({ name }: V1Container, ...events: (Step['event'] | false | undefined)[]): Step[] =>
     events.flatMap((event) => (event ? { event, container: name } : []));

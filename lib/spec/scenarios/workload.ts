@@ -20,6 +20,9 @@ export const COMMANDS = {
   preStop: 'sleep 3',
 };
 
+export const ENDLESS_HOOK = 'sleep 3600';
+export const ENDLESS_INIT = "trap 'exit 143' TERM; sleep 3600 & wait";
+
 export type Command = keyof typeof COMMANDS;
 
 /** What a container can be told. The first is to exit. */

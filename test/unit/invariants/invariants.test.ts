@@ -645,6 +645,27 @@ describe('the invariants', () => {
     expect(stoppedAfter(2)).to.be.empty;
   });
 
+  it('blame no kill on a StopPodSandbox that never reached the runtime', () => {
+    const refused = { outcome: { code: 'Unavailable' } };
+    const life = new Life()
+      .running()
+      .delete(8)
+      .call('StopContainer', 'app1', { timeoutSeconds: 8, ...refused })
+      .call('StopPodSandbox', undefined, refused);
+    expect(life.pass(10).exit('app1', 137).call('StopPodSandbox').broken).to.be.empty;
+  });
+
+  it("keep a pod's probes apart from the containers of another pod of its name", () => {
+    const life = serving({ readinessProbe: HTTP }).call('StartContainer', 'app9', { pod: { name: 'web', uid: 'uid-0' } });
+    expect(served(life.pass(1), 'passed').show().broken).to.be.empty;
+  });
+
+  it('hold nothing against the agent that came before an upgrade in place', () => {
+    const moved = (life: Life) => life.show('Running', { startTime: 'one' }).show('Running', { startTime: 'two' });
+    expect(moved(new Life().start('app1')).fault('upgrade: the node').broken).to.be.empty;
+    expect(moved(new Life().start('app1').fault('upgrade: the node')).broken).to.have.length(1);
+  });
+
   it('look at a deadline that passed in a stall only when podproof has caught up', () => {
     const stalled = () => new Life().pass(45).add({ kind: 'load', stalledMs: 12_000, slowdown: 1 });
     expect(stalled().running().pass(5).broken).to.be.empty;
