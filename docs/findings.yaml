@@ -248,7 +248,7 @@ notes:
   - specs: [failed-stop-kills-container]
     label: On CRI-O 1.35.6 (pass)
     says: CRI-O's `StopPodSandbox` sends SIGTERM, and waits for as long as the call may last. The kubelet's bug would cut short only a
-      longer drain.
+      longer drain. A container that ignores SIGTERM runs on past its grace period, which a search finds under this name.
   - specs: [run-once-loses-sandbox]
     label: On CRI-O 1.35.6 (pass)
     says: A container that CRI-O has created has a process already. Stopping the sandbox ends it, so the kubelet sees an exit, and

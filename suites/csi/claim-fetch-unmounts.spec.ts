@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { failingRequests, inPod, type Signature, spec, STALL, stopped } from '../../lib/index.ts';
+import { entriesOf, failingRequests, inPod, type Signature, spec, STALL, stopped } from '../../lib/index.ts';
 import { podOn, startMarker, unpublishedInUse } from './common.ts';
 
 export default spec(
@@ -44,6 +44,10 @@ export default spec(
 function signature(): Signature {
   return inPod(
     "A restarted kubelet unpublished a running pod's volume, because it could not fetch its claim",
-    (pod) => unpublishedInUse(pod) && pod.hadEvent('FailedMount', /failed to fetch PVC/),
+    // A pod that is being deleted gets no such Event.
+    (pod, { entries }) =>
+      unpublishedInUse(pod) &&
+      (pod.hadEvent('FailedMount', /failed to fetch PVC/) ||
+        entriesOf(entries, 'fault').some(({ name }) => name.includes('persistentvolumeclaims'))),
   );
 }

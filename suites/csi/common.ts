@@ -54,5 +54,5 @@ export function publishedUnstaged(pod: PodTrace, { entries }: Traces, since: num
 /** Whether a restarted kubelet unpublished the pod's volume before it had stopped the pod's container. */
 export function unpublishedInUse(pod: PodTrace): boolean {
   const at = pod.calls('NodeUnpublishVolume')[0]?.t ?? Infinity;
-  return pod.succeededAt('StartContainer') < at && pod.kubeletRestartedAt < at && at < pod.succeededAt('StopContainer');
+  return pod.kubeletRestartedAt < at && pod.instances.some(({ startedAt, endedAt }) => startedAt < at && at < endedAt);
 }

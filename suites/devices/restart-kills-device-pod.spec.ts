@@ -25,7 +25,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#138446',
     remedy: 'Ask for devices only in app containers and sidecars.',
     signature: signature(),
-    breaks: ['healthy-pods-undisturbed'],
+    breaks: ['healthy-pods-undisturbed', 'converges'],
     tags: ['devices', 'restart', 'open'],
     needs: ['plugins', 'services'],
     checks: { 'runs-on': 'The pod is neither rejected nor stopped' },

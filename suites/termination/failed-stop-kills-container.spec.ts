@@ -11,6 +11,7 @@ import {
   restarted,
   type Signature,
   spec,
+  STALL,
   statusOf,
   UNREPORTED,
   WORK,
@@ -95,11 +96,9 @@ function signature(): Signature {
         const timeoutAt = (asked.find((each) => each.call.id === call.id)?.t ?? 0) + (call.timeoutSeconds ?? 0) * 1000;
         const teardownAt = pod.answers('StopPodSandbox').find((each) => each.t > t && each.outcome.code === 'OK')?.t ?? Infinity;
         const hasFailed = outcome.code !== 'OK' && outcome.code !== 'NotFound';
-        return (
-          hasFailed &&
-          teardownAt < timeoutAt &&
-          asked.every((each) => each.t < t || each.call.id === call.id || each.t > teardownAt)
-        );
+        // CRI-O takes its time over the sandbox, and so lets the container run on past its grace period.
+        const isHarmful = teardownAt < timeoutAt || pod.pending('StopPodSandbox', t + STALL, timeoutAt + STALL).length > 0;
+        return hasFailed && isHarmful && asked.every((each) => each.t < t || each.call.id === call.id || each.t > teardownAt);
       }),
   );
 }

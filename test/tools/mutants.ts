@@ -2,6 +2,7 @@
 import { mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { Command } from 'commander';
 import { execaNode } from 'execa';
@@ -16,6 +17,9 @@ import { loadCases } from '../../lib/spec/catalogue/catalogue.ts';
 const BIN = fileURLToPath(new URL('../../bin/podproof.js', import.meta.url));
 /** It runs a plain pod, so it shows whether a node works at all. */
 const PLAIN = 'deletion-ends-early';
+
+/** A search is ended at its first failure. */
+const NEWS = /^(A case failed|Found (?!the known bug))/;
 
 /** `first` has the cases to try before the whole suite, which takes much longer. */
 type Entry = Mutant & { id: string; first: string[] };
@@ -38,13 +42,14 @@ async function play(mutant: Entry, words: string[], out: string, mayCrash: boole
     await plantMutant(openPrograms(), mutant, scratch);
     const agent = [mutant.program === 'kubelet' ? '--kubelet' : '--runtime', join(scratch, mutant.program)];
     const args = [...words, '--provider', 'native', ...agent, '--reference', 'none', '--out', out];
-    const { exitCode, stderr } = await execaNode(BIN, args, { nodeOptions: [], reject: false });
+    const child = execaNode(BIN, args, { nodeOptions: [], reject: false });
+    if (words[0] === 'explore')
+      createInterface({ input: child.stderr }).on('line', (line) => NEWS.test(line) && !child.killed && child.kill('SIGINT'));
+    const { exitCode, stderr } = await child;
     if (exitCode === undefined || exitCode === 2) throw new Error(stderr);
-    const { results, search } = (await readSavedRun(out)).run;
+    const { results } = (await readSavedRun(out)).run;
     const died = results.some(({ checks }) => failedIds(checks).includes('kubelet-stays-up'));
-    const ranNoPod = search
-      ? search.played === 0
-      : results.every(({ rounds }) => rounds.every(({ firstPodMs }) => firstPodMs === undefined));
+    const ranNoPod = results.every(({ rounds }) => rounds.every(({ firstPodMs }) => firstPodMs === undefined));
     const failed = results.filter(({ verdict }) => verdict === 'fail').map(({ spec }) => spec);
     return [mayCrash && (died || ranNoPod) ? 'crashed' : exitCode === 1 ? 'caught' : 'SURVIVED', failed];
   } finally {
@@ -62,18 +67,15 @@ async function score(names: string[], { from, whole, search, jobs, out }) {
 
   const attempt = async (mutant: Entry, cases: string[], isLast: boolean): Promise<void> => {
     const dir = join(out, mutant.id);
-    const [outcome, failed] = await play(
-      mutant,
-      search ? ['explore', '--budget', search] : ['run', ...cases],
-      dir,
-      Boolean(from),
-    );
+    let [outcome, failed] = await play(mutant, ['run', ...(search ? [PLAIN] : cases)], dir, Boolean(from));
+    if (search && outcome !== 'crashed') [outcome, failed] = await play(mutant, ['explore', '--budget', search], dir, false);
     if (outcome === 'SURVIVED' && !isLast) return;
     outcomes.set(mutant.id, outcome);
     const detail =
       outcome === 'caught' ? `, by ${failed.length}: ${failed.slice(0, 3).join(', ')}` : `: ${mutant.harm}. See ${dir}`;
     console.log(`${outcome.padEnd(10)}${mutant.id}${detail}`);
-    if (outcome === 'caught') rmSync(dir, { recursive: true });
+    // A search may have met a bug of the reference's own, which only its recording tells.
+    if (outcome === 'caught' && !search) rmSync(dir, { recursive: true });
   };
   const inTurn = pLimit(jobs);
   const quick = mutants.filter(({ first }) => !whole && !search && first.length > 0);

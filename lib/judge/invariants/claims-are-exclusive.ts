@@ -39,13 +39,18 @@ function shared({ pods }: History): Found[] {
       ]),
     );
   return groups(claims, ({ name }) => name).flatMap(([name, holders]) =>
-    holders.flatMap(({ kind, pod, instance: { startedAt } }) => {
+    holders.flatMap((holder) => {
+      const { kind, pod } = holder;
+      const { startedAt } = holder.instance;
+      const isInApi = ({ pod, instance }: typeof holder): boolean =>
+        pod.stateAt(startedAt + SKEW)?.metadata?.uid === instance.podUid;
       const other = holders.find(
         (each) =>
           each.pod !== pod &&
           each.instance.startedAt < startedAt &&
           each.instance.runningAt > startedAt &&
-          each.pod.goneAt > startedAt + SKEW,
+          isInApi(each) &&
+          isInApi(holder),
       );
       const seen = `Pod ${pod.name} ran with the ${kind} ${name.replace(/^:/, '')} while pod ${other?.pod.name} had it`;
       return other ? { how: `two pods ran with one ${kind}`, pod: pod.name, at: startedAt, seen } : [];

@@ -76,12 +76,15 @@ function unstarted(pod: PodTrace, shown: V1Pod | undefined, at: number): string 
   if (isTerminal(shown) && !pod.isStatic) {
     const asksForDevice = pod.containers.some(({ resources }) => Object.keys(resources?.limits ?? {}).some(isExtended));
     const lacksDevice = asksForDevice && shown.status!.reason === 'UnexpectedAdmissionError' && pod.suffered(['power-off'], at);
-    const mayEnd = canFinish(pod) || lacksDevice || wasEvicted(pod, at) || pod.instances.length === 0;
+    const mayEnd =
+      canFinish(pod) || lacksDevice || wasEvicted(pod, at) || pod.instances.every(({ podUid }) => podUid !== uidOnNode(shown));
     return mayEnd ? undefined : `it had ${shown.status!.phase} though its restartPolicy was Always`;
   }
   if (isTerminal(shown) && canFinish(pod)) return undefined;
-  if (pod.events.some(({ t, reason }) => t <= at && reason === 'DeadlineExceeded') && !pod.isStatic)
-    return 'its activeDeadlineSeconds had run out and its phase was not terminal';
+  // The Event may be of an earlier pod of that name.
+  const hasExpired =
+    shown.spec?.activeDeadlineSeconds && pod.events.some(({ t, reason }) => t <= at && reason === 'DeadlineExceeded');
+  if (hasExpired && !pod.isStatic) return 'its activeDeadlineSeconds had run out and its phase was not terminal';
 
   const instancesOf = (name: string): PodTrace['instances'] =>
     pod.instancesOf(name).filter(({ podUid }) => podUid === uidOnNode(shown));

@@ -81,7 +81,10 @@ function haste(pod: PodTrace, instance: Instance, { at, graceMs }: Deletion): Fo
     // A request may still be on its way to a busy server when the kubelet has waited the whole grace period for it.
     const mayBeUnheard = !pod.containerOf(instance)?.lifecycle?.preStop?.exec && stop.began >= graceEnd;
     if (hooks && !hook && !mayBeUnheard) found.push(['was stopped before its preStop hook had run', stop.began]);
-    if (stop.began + timeoutMs < graceEnd) found.push(['was given less than its grace period', stop.began]);
+    // A restart that was under way has a grace period of its own, which began with its hook.
+    const sleepMs = 1000 * (pod.containerOf(instance)?.lifecycle?.preStop?.sleep?.seconds ?? 0);
+    const headStart = Math.max(0, at - (hook?.began ?? stop.began - sleepMs));
+    if (stop.began + timeoutMs < graceEnd - headStart) found.push(['was given less than its grace period', stop.began]);
     if (hook && timeoutMs > EXTENSION && Math.min(hook.ended, stop.began) - hook.began + timeoutMs > graceMs + EXTENSION)
       found.push(['was given its whole grace period again after its preStop hook', stop.began]);
     if (stop.began < graceEnd && awaitedBy(pod, instance).some((other) => ranPast(other, stop.began)))

@@ -3,6 +3,7 @@ import type { PodTrace } from '../../recording/history/pod-trace.ts';
 import { isUp, type Instance } from '../../recording/history/instances.ts';
 import { statusOf } from '../../recording/moments/pod-moments.ts';
 import { type PodViolation, capitalised, inEachPod, type Invariant, inWords, LIFECYCLE, roleIn, SKEW } from './invariant.ts';
+import { RELIST } from '../../recording/periods.ts';
 
 export const oneInstance: Invariant = {
   holds: 'No container runs twice at once, and none that must not restart runs again',
@@ -83,8 +84,13 @@ function needlessSandboxes(pod: PodTrace): PodViolation[] {
     pod
       .instancesOf(name)
       .some((instance) => instance.podUid === uid && pod.endsFor(name, instance.exitCode) && isKnownEnded(pod, instance, by));
+  // The kubelet decides on a new sandbox before it stops the old one, which a fault may hold up.
+  const decidedAt = (began: number): number =>
+    named(pod.criCalls, 'StopPodSandbox').find(
+      ({ rule, ended }) => rule !== undefined && ended <= began && ended > began - RELIST,
+    )?.began ?? began - SKEW;
   return named(pod.criCalls, 'RunPodSandbox')
-    .filter(({ began, pod: owner }) => pod.spec.containers.every(({ name }) => hasFinished(name, owner!.uid, began - SKEW)))
+    .filter(({ began, pod: owner }) => pod.spec.containers.every(({ name }) => hasFinished(name, owner!.uid, decidedAt(began))))
     .map(({ began }) => ({
       how: 'a pod that had finished got a new sandbox',
       at: began,

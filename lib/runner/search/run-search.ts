@@ -87,6 +87,11 @@ function filesOf({ cases }: Resumable): string[] {
   ];
 }
 
+function newsOf({ knownSpec, counts, invariant, how, scenario }: Finding): string {
+  const bug = knownSpec ? `the ${counts ? '' : 'known '}bug of ${knownSpec}, which broke ` : '';
+  return `Found ${bug}${invariant}: ${how}, in "${scenarioName(scenario)}"`;
+}
+
 async function search(
   { provider, progress, signal }: Environment,
   { agent, reference, ...pair }: AgentPair,
@@ -107,10 +112,6 @@ async function search(
       cases: opens ? await loadCases() : [],
       commandFor: pair.commandFor,
       onFailure: (words) => progress.line(`A case failed. ${words}`),
-      onFinding: (found) =>
-        progress.line(
-          `Found ${found.knownSpec ? `the bug of ${found.knownSpec}, which broke ` : ''}${found.invariant}: ${found.how}, in "${scenarioName(found.scenario)}"`,
-        ),
     },
     earlier,
   );
@@ -147,7 +148,12 @@ async function search(
     return run;
   };
   let savedAt = 0;
+  const told = new Set(findingsOf(triage.confirmed).map(({ id }) => id));
   await running.run(budget, async () => {
+    for (const finding of findingsOf(triage.confirmed).filter(({ id }) => !told.has(id))) {
+      told.add(finding.id);
+      progress.line(newsOf(finding));
+    }
     progress.update(
       'search',
       `${duration(Date.now() - began)} of ${duration(budget)}: ${tally.played} scenarios, ${tally.cells.length} pairs of step and fault, ` +

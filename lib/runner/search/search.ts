@@ -12,14 +12,7 @@ import type { BatchResult, Outcome } from './batch.ts';
 import { ChangeSearch, dismissedSchema } from './changes.ts';
 import type { Spec } from '../../spec/spec.ts';
 import { cellsOf } from './coverage.ts';
-import {
-  type Confirmed,
-  differencesSchema,
-  type Opening,
-  openingSchema,
-  type Tally,
-  tallySchema,
-} from '../../report/search/findings.ts';
+import { differencesSchema, type Opening, openingSchema, type Tally, tallySchema } from '../../report/search/findings.ts';
 import { Nodes } from './nodes.ts';
 import { Planner, planSchema, type PlanTerms } from './planner.ts';
 import { casesSchema, Triage } from './triage.ts';
@@ -56,7 +49,6 @@ export interface SearchTerms extends Omit<PlanTerms, 'has'> {
   cases: Spec[];
   commandFor: (words: string[]) => string;
   isKnown: (spec?: string) => boolean;
-  onFinding: (confirmed: Confirmed) => void;
   /** Of a case. */
   onFailure: (words: string) => void;
 }
@@ -200,7 +192,6 @@ export class Search {
       const result = await new Reproduction(this.nodes, next.symptom, next.suspect, other).reproduce(next);
       // A trial that was cut short proves nothing, and its suspect waits for the next search.
       next.conclude(this.signal.aborted ? undefined : result);
-      if ('confirmed' in result && !this.signal.aborted) this.terms.onFinding(result.confirmed);
     };
     this.start(reproduce());
     return true;

@@ -77,6 +77,12 @@ export const FEATURES = {
     needs: ['container-policies'],
     shownBy: 'crash',
   },
+  'own-always': {
+    says: 'the app has a restartPolicy of its own, Always',
+    group: 'rule',
+    requires: 'never',
+    needs: ['container-policies'],
+  },
   'restart-all': {
     says: 'all containers start over if the app exits with 1',
     group: 'rule',
@@ -170,6 +176,7 @@ export function manifestOf(name: string, shape: Shape, limits: Record<string, st
   const app = container('app', serverScript('app', { onTerm, serves }), {
     ports: only('host-port', [{ containerPort: hostPort, hostPort }]),
     ...only('pulled-image', { image: imageName(PULLED_IMAGE), imagePullPolicy: 'Always' }),
+    restartPolicy: only('own-always', 'Always'),
     ...(action && { restartPolicy: 'Never', restartPolicyRules: [{ action, exitCodes: { operator: 'In', values: [1] } }] }),
     resizePolicy: only('restart-to-resize', [{ resourceName: 'cpu', restartPolicy: 'RestartContainer' }]),
     resources: { limits: { ...device, ...only('memory-limit', { memory: '64Mi' }), ...limits } },

@@ -24,7 +24,8 @@ const served = (life: Life, stage: string, more = {}) =>
     ...{ stage, path: stage === 'listening' ? undefined : HTTP.httpGet.path, ...more },
   });
 const serving = (fields: object, more = {}) => served(new Life(app(fields)).start('app1'), 'listening', more);
-const expired = () => new Life().running().add({ kind: 'event', object: 'web', reason: 'DeadlineExceeded', message: '' });
+const expired = (spec: object = { activeDeadlineSeconds: 1 }) =>
+  new Life(spec).running().add({ kind: 'event', object: 'web', reason: 'DeadlineExceeded', message: '' });
 
 const restarted = () => new Life().running().exit('app1', 3).start('app2');
 const PORTED = app({ ports: [{ hostPort: 80 }] });
@@ -665,6 +666,39 @@ describe('the invariants', () => {
     expect(moved(new Life().start('app1')).fault('upgrade: the node').broken).to.be.empty;
     expect(moved(new Life().start('app1').fault('upgrade: the node')).broken).to.have.length(1);
   });
+
+  it('allow a sandbox on which the kubelet had decided before it heard of the last exit', () => {
+    const life = new Life(NEVER)
+      .running()
+      .fault('kill-shim: pod web')
+      .call('StopPodSandbox', undefined, { rule: 'held', tookMs: Infinity });
+    const { call } = life.entries.at(-1);
+    expect(
+      life
+        .exit('app1', 255)
+        .pass(3)
+        .add({ kind: 'cri', call, outcome: { code: 'OK' } })
+        .with(newSandbox).broken,
+    ).to.eql([]);
+  });
+
+  it('allow a pod to be rejected that took the name of one that ran', () => {
+    const life = new Life().running().request('delete').exit('app1').gone();
+    life.uid = 'uid-2';
+    expect(
+      life
+        .request('create')
+        .show('Failed', { app: { containerID: undefined } })
+        .pass(45).broken,
+    ).to.be.empty;
+  });
+
+  it('count the grace period of a restart that a deletion overtook from its own hook', () => {
+    const life = new Life(HOOK).running().request('update').exec('app1', 'hook').pass(3).delete();
+    expect(life.stop('app1', 27).broken).to.eql([]);
+  });
+
+  it('hold no pod to the deadline of an earlier one of its name', () => expect(expired({}).pass(120).broken).to.eql([]));
 
   it('look at a deadline that passed in a stall only when podproof has caught up', () => {
     const stalled = () => new Life().pass(45).add({ kind: 'load', stalledMs: 12_000, slowdown: 1 });
