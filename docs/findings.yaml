@@ -56,6 +56,11 @@ unreported:
     where: "`SyncTerminatedPod` makes the status anew from what is left of the pod. `generateAPIPodStatus`, in `kubelet_pods.go`, keeps
       the last terminal phase only if the new one is not terminal."
     nearest: kubernetes/kubernetes#58711, where the only container was removed too early.
+  new-sandbox-ignores-policy:
+    foundBy: reading the source
+    where: "`computePodActions`, in `kuberuntime_manager.go`, has a branch of its own for a new sandbox. That branch does not call
+      `ShouldContainerBeRestarted`."
+    nearest: kubernetes/kubernetes#141948, which is open. It changes that branch for a container that was made and never started.
 
 # What explains a spec's cells in grid.json.
 notes:

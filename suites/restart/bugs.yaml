@@ -92,3 +92,9 @@ restart-silences-status:
   heals: false
   trigger: The kubelet restarts on a node whose status does not change
   has: {kubelet: '>=1.32'}
+
+new-sandbox-ignores-policy:
+  impact: workload-down
+  heals: false
+  trigger: A pod loses its sandbox, as in a reboot, and one of its containers has a restartPolicy of its own
+  has: {kubelet: '>=1.34'}

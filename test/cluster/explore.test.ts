@@ -4,6 +4,8 @@ import { expect } from 'chai';
 import { explorationSchema } from '../../lib/report/search/findings.ts';
 import { specFileOf } from '../../lib/report/search/drafts.ts';
 import { describeNative, podproof, resultsIn, scratchFolder } from './support.ts';
+import { plantMutant } from '../../lib/agent/mutants/mutants.ts';
+import { openPrograms } from '../../lib/agent/programs/index.ts';
 
 const AGENT = { kubelet: { asked: '1.34.3' }, runtime: { name: 'containerd', asked: '1.7.24' } };
 
@@ -22,6 +24,23 @@ describeNative('explore', () => {
     const { results } = resultsIn(join(scratch.dir, 'reports/latest'));
     expect(results.map(({ verdict }) => verdict)).to.eql(['fail', 'pass', 'inconclusive']);
     expect(results[0].checks[0].seen).to.include('was killed with its sandbox before its grace period was over');
+  });
+
+  it('catches, by an upgrade in place alone, a kubelet that hashes containers in a way of its own @nightly', async function () {
+    this.timeout(5 * 60_000);
+    await plantMutant(openPrograms(), { program: 'kubelet', plant: ['kubelet/container.HashContainer=0'], harm: '' }, scratch.dir);
+    const files = ['upgrade', 'restart-both'].map((id) => {
+      const scenario = { shape: [], script: [], faults: [{ fault: id, at: { event: 'settled' } }] };
+      writeFileSync(join(scratch.dir, `${id}.ts`), specFileOf({ id, invariant: 'healthy-pods-undisturbed', how: 'any', scenario }, AGENT));
+      return `${id}.ts`;
+    });
+    const verdictsOn = async (...agent) => {
+      await podproof(scratch.dir, ['run', ...files, '--provider', 'native', ...agent]);
+      return resultsIn(join(scratch.dir, 'reports/latest')).results.flatMap(({ spec, verdict }) => (files.includes(`${spec}.ts`) ? verdict : []));
+    };
+    expect(await verdictsOn('--kubelet', './kubelet')).to.eql(['fail', 'pass']);
+    expect(await verdictsOn('--kubelet', '1.34.3', '--reference', '1.34.0')).to.eql(['pass', 'pass']);
+    expect(await verdictsOn('--kubelet', '1.34.3', '--reference', '1.33.4')).to.eql(['skipped', 'pass']);
   });
 
   it('is not green when it is interrupted, and goes on from there @nightly', async function () {

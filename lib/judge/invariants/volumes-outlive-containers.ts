@@ -11,7 +11,7 @@ export const volumesOutliveContainers: Invariant = {
   source: `${DOCS}/concepts/storage/volumes/#how-volumes-work`,
   excuses:
     "The files of an emptyDir, which are the containers' to remove. A file that a fault took, or an update may have. " +
-    'A static pod whose manifest a new kubelet never read, which is torn down at once',
+    'A pod that went, or whose manifest went, before a new kubelet could read it. That is torn down at once',
   find: inEachPod((pod, history) => [...unmounted(pod, history), ...emptied(pod, history)]),
 };
 
@@ -20,7 +20,9 @@ function missed(pod: PodTrace, path: string, from: number, at: number, words: st
   const [, uid, plugin, volume] = VOLUME.exec(path) ?? [];
   const instance = pod.instances.find(({ podUid, startedAt, runningAt }) => podUid === uid && startedAt < from && runningAt > at);
   const seen = `Volume ${volume} of pod ${pod.name} ${words} while container ${instance?.name} ran`;
-  return instance && !pod.wasOrphaned(at) ? [{ how: `a ${plugin} volume ${words} while a container ran`, at, seen }] : [];
+  return instance && !pod.wasOrphaned(at) && !pod.wentBeforeKubelet(instance.podUid, at)
+    ? [{ how: `a ${plugin} volume ${words} while a container ran`, at, seen }]
+    : [];
 }
 
 function unmounted(pod: PodTrace, { inventories }: History): PodViolation[] {

@@ -14,6 +14,7 @@ import { MachineCluster } from './cluster.ts';
 import { openMachine, OWN_FOLDER } from './connection.ts';
 import { Machine } from './machine.ts';
 import { type Survey, surveyMachine } from './survey.ts';
+import { allEnded } from '../../all-ended.ts';
 
 export interface MachineHost {
   /** The user has said that the machines may be changed. */
@@ -111,9 +112,7 @@ export function machineProvider(host: MachineHost): Provider {
       // One machine's failure must not leave another half taken over.
       await Promise.allSettled(preparing);
       const machines = (await Promise.allSettled(opened)).flatMap((each) => (each.status === 'fulfilled' ? [each.value] : []));
-      const releases = machines.map((machine) => machine.release());
-      await Promise.allSettled(releases);
-      for (const warning of await Promise.all(releases)) if (warning) host.say(warning);
+      for (const warning of await allEnded(machines.map((machine) => machine.release()))) if (warning) host.say(warning);
     },
   };
 }

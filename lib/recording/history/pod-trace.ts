@@ -159,10 +159,15 @@ export class PodTrace {
     return this.isStatic && this.node.kubeletStarts.some((at) => at > removedAt && at < by);
   }
 
+  /** Whether the pod of this UID left the API, and a kubelet started between then and this time. */
+  wentBeforeKubelet(uid: string | undefined, by: number): boolean {
+    const goneAt = this.states.find(({ event, pod }) => event === 'DELETED' && pod.metadata?.uid === uid)?.t ?? Infinity;
+    return this.node.kubeletStarts.some((at) => at > goneAt && at < by);
+  }
+
   /** Whether a kubelet started after the pod had left the API, or after its manifest had gone. */
   get wentUnread(): boolean {
-    const { t: goneAt, event } = this.states.at(-1)!;
-    return (event === 'DELETED' && this.node.kubeletStarts.some((at) => at > goneAt)) || this.wasOrphaned(Infinity);
+    return this.states.some(({ pod }) => this.wentBeforeKubelet(pod.metadata?.uid, Infinity)) || this.wasOrphaned(Infinity);
   }
 
   /** The container's own, which it may have from 1.35, or else the pod's. */

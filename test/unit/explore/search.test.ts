@@ -4,7 +4,8 @@ import fc from 'fast-check';
 import { Planner, planSchema } from '../../../lib/runner/search/planner.ts';
 import { canJoin } from '../../../lib/runner/search/batch.ts';
 import { controlOf, simplerThan, sizeOf, without } from '../../../lib/runner/search/shrinking.ts';
-import { flawOf, needsOf, scenarioName, scenarioSchema } from '../../../lib/spec/scenarios/scenario.ts';
+import { flawOf, needsOf, nodeFaultOf, scenarioName, scenarioSchema, setupOf } from '../../../lib/spec/scenarios/scenario.ts';
+import { isPatchUpgrade, upgradableFrom } from '../../../lib/runner/in-place.ts';
 
 const STEPS = [
   { event: 'RunPodSandbox' },
@@ -81,6 +82,13 @@ describe('the planner', function () {
     expect(faults).to.have.length.above(60);
   });
 
+  it('comes to a dozen of the rarer faults of the node within the pods of a short search', () => {
+    const planner = new Planner({ seed: 1, has: () => true });
+    const played: Scenario[] = [];
+    while (played.length < 550) played.push(...planner.nextBatch());
+    expect(new Set(played.flatMap((each) => nodeFaultOf(each) ?? [])).size).to.be.at.least(16);
+  });
+
   it('repeats nothing when it is resumed', () => {
     const first = plannerOf(5);
     const before = names(plan(first, 3));
@@ -114,6 +122,31 @@ describe('shrinking', () => {
       script: ['finish'],
       faults: [{ fault: 'reboot', at: { event: 'settled', nth: 2 } }],
     });
+  });
+});
+
+describe('an upgrade in place in a search', () => {
+  const side = (kubelet: string, runtime: string, build = ''): any => ({
+    kubelet: { version: kubelet },
+    agent: { kubelet: { sha256: kubelet + build }, runtime: { asked: runtime, sha256: runtime } },
+  });
+  const reference = side('1.34.3', '1.7.24');
+
+  for (const [what, agent, isPlayed] of [
+    ['a patched kubelet', side('1.34.3', '1.7.24', 'patched'), true],
+    ['a newer runtime', side('1.34.3', '2.1.9'), true],
+    ['the same programs', side('1.34.3', '1.7.24'), false],
+    ['another minor, for which a node is drained', side('1.35.6', '1.7.24'), false],
+    ['an older runtime', side('1.34.3', '1.6.20'), false],
+  ] as const)
+    it(`is ${isPlayed ? '' : 'not '}made to ${what}`, () => expect(isPatchUpgrade({ agent, reference })).to.equal(isPlayed));
+
+  it("begins only that scenario's node as the reference", () => {
+    const prepared = (name: string): any => ({ abilities: new Set(), cluster: () => name });
+    const agent = upgradableFrom(prepared('reference'), prepared('agent'));
+    const nodeFor = (fault) =>
+      agent.cluster(setupOf([{ shape: [], script: [], faults: [{ fault, at: { event: 'settled' } }] }]), undefined!);
+    expect(['upgrade', 'reboot'].map(nodeFor)).to.eql(['reference', 'agent']);
   });
 });
 

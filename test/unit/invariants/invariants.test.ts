@@ -513,6 +513,18 @@ const CASES: [broken: string, write: (bug: boolean) => Life][] = [
         .pass(3),
   ],
   [
+    'volumes-outlive-containers: a csi volume was not mounted while a container ran',
+    (bug) =>
+      new Life()
+        .with((life) => life.mounts.push(VOLUME))
+        .running()
+        .delete(0)
+        .show('Running', {}, 'DELETED')
+        .with((life) => bug || life.restart('kubelet'))
+        .with((life) => life.mounts.pop())
+        .pass(3),
+  ],
+  [
     'volumes-outlive-containers: a csi volume lacked its content while a container ran',
     (bug) =>
       new Life()
