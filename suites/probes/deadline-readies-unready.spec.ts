@@ -1,4 +1,3 @@
-import type { V1Pod } from '@kubernetes/client-node';
 import { expect } from 'chai';
 import {
   container,
@@ -6,6 +5,7 @@ import {
   heldCalls,
   inPod,
   isTerminal,
+  lacksPass,
   podOf,
   POLITE,
   type Signature,
@@ -61,13 +61,17 @@ export default spec(
 );
 
 function signature(): Signature {
-  return inPod('The kubelet reported an unready container as ready after the deadline of its pod had passed', (pod) =>
-    pod.containers.some(({ name, startupProbe, readinessProbe }) => {
-      const isReady = (shown: V1Pod): boolean => Boolean(statusOf(shown, name)?.ready);
-      const limitedAt = pod.shownAt(({ spec }) => Boolean(spec?.activeDeadlineSeconds));
-      const unreadyAt = pod.shownAt((shown) => !isReady(shown), limitedAt);
-      const isClaimed = (shown: V1Pod): boolean => !isTerminal(shown) && isReady(shown);
-      return (readinessProbe ?? startupProbe) && pod.hadEvent('DeadlineExceeded') && pod.showed(isClaimed, unreadyAt);
-    }),
-  );
+  return inPod('The kubelet reported an unready container as ready after the deadline of its pod had passed', (pod) => {
+    const limitedAt = pod.shownAt(({ spec }) => Boolean(spec?.activeDeadlineSeconds));
+    return pod.instances.some((instance) => {
+      const claimedAt = pod.shownAt((shown) => {
+        const status = statusOf(shown, instance.name);
+        return !isTerminal(shown) && Boolean(status?.ready) && pod.instanceWithId(status!.containerID) === instance;
+      });
+      const isUnproven = (['startupProbe', 'readinessProbe'] as const).some((probe) =>
+        lacksPass(pod, instance, probe, claimedAt),
+      );
+      return limitedAt < claimedAt && claimedAt < Infinity && pod.hadEvent('DeadlineExceeded') && isUnproven;
+    });
+  });
 }

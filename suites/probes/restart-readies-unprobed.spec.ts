@@ -1,10 +1,11 @@
-import type { V1Container, V1Pod, V1Probe } from '@kubernetes/client-node';
+import type { V1Container, V1Pod } from '@kubernetes/client-node';
 import { expect } from 'chai';
 import {
   AWAIT_GO,
   container,
   exec,
   inPod,
+  lacksPass,
   podOf,
   type PodTrace,
   POLITE,
@@ -79,24 +80,21 @@ export default spec(
 function signature(): Signature {
   return inPod(
     'With no worker for a probe, after a restart or in a deletion, the kubelet reported the container as if it had no such probe',
-    (pod) =>
-      pod.containers.some(
-        ({ name, startupProbe, readinessProbe }) =>
-          claimsUnproven(pod, name, 'started', startupProbe) || claimsUnproven(pod, name, 'ready', readinessProbe),
-      ),
+    (pod) => claimsUnproven(pod, 'started', 'startupProbe') || claimsUnproven(pod, 'ready', 'readinessProbe'),
   );
 }
 
-function claimsUnproven(pod: PodTrace, name: string, field: 'started' | 'ready', probe?: V1Probe): boolean {
-  const isClaimed = (shown?: V1Pod): boolean => Boolean(statusOf(shown, name)?.state?.running && statusOf(shown, name)?.[field]);
-  const since = Math.min(pod.kubeletRestartedAt, pod.deletedAt);
-  const claimedAt = pod.shownAt(isClaimed, since);
-  const id = statusOf(pod.states.find(({ t }) => t === claimedAt)?.pod, name)?.containerID;
-  const isOwn = ({ call }: { call: { containerId?: string } }): boolean => Boolean(id?.endsWith(`/${call.containerId}`));
-  const isOld = pod.calls('StartContainer').some((start) => isOwn(start) && start.t < since + STALL);
-  const isUnproven = pod
-    .execAnswers(probe, name)
-    .filter(isOwn)
-    .every(({ t, outcome }) => t >= claimedAt || outcome.code !== 'OK' || outcome.exitCode);
-  return probe?.exec !== undefined && isOld && isUnproven && !isClaimed(pod.states.findLast(({ t }) => t < since)?.pod);
+function claimsUnproven(pod: PodTrace, field: 'started' | 'ready', probe: 'startupProbe' | 'readinessProbe'): boolean {
+  return pod.instances.some((instance) => {
+    const claimedAt = pod.shownAt((shown) => {
+      const status = statusOf(shown, instance.name);
+      return Boolean(status?.state?.running && status[field]) && pod.instanceWithId(status!.containerID) === instance;
+    });
+    const isSince = (at: number): boolean => at < claimedAt && instance.askedAt < at + STALL;
+    return (
+      claimedAt < Infinity &&
+      [pod.kubeletRestartedAt, ...pod.deletions].some(isSince) &&
+      lacksPass(pod, instance, probe, claimedAt)
+    );
+  });
 }

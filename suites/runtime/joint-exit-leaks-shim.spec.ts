@@ -57,7 +57,8 @@ export default spec(
 function signature(): Signature {
   return inPod('A container was killed with its sandbox, whose shim ran on after StopPodSandbox', (pod, { entries }) =>
     pod.answers('StopPodSandbox').some(({ t, call: { sandboxId }, outcome }) => {
-      const wasKilled = pod.instances.some((each) => each.sandboxId === sandboxId && each.exitCode === 137);
+      // A new kubelet kills a pod that it does not know by its cgroup, and may never read the exit code.
+      const wasKilled = pod.wentUnread || pod.instances.some((each) => each.sandboxId === sandboxId && each.exitCode === 137);
       const stays = entriesOf(entries, 'inventory').some((later) => later.t > t + STALL && hasShim(later.inventory, sandboxId));
       return outcome.code === 'OK' && wasKilled && stays;
     }),

@@ -1,6 +1,6 @@
 import type { V1Container } from '@kubernetes/client-node';
 import type { PodTrace } from '../../recording/history/pod-trace.ts';
-import { passed, runsOf } from '../../recording/history/handlers.ts';
+import { lacksPass } from '../../recording/history/handlers.ts';
 import type { Instance } from '../../recording/history/instances.ts';
 import { capitalised, DOCS, inEachPod, type Invariant, inWords, roleIn } from './invariant.ts';
 
@@ -34,9 +34,9 @@ export const initOrder: Invariant = {
 function lackOf(pod: PodTrace, container: V1Container, instances: Instance[], at: number): string | undefined {
   if (instances.length === 0) return 'had not run in that sandbox';
   if (pod.roleOf(container.name) === 'sidecar') {
-    const isUnproven = (instance: Instance): boolean =>
-      runsOf(pod, instance, 'startupProbe')?.every((probe) => !passed(probe) || probe.ended > at) ?? false;
-    return instances.every(isUnproven) ? 'had not passed its startup probe' : undefined;
+    return instances.every((instance) => lacksPass(pod, instance, 'startupProbe', at))
+      ? 'had not passed its startup probe'
+      : undefined;
   }
   if (instances.some(({ exitCode = 0, runningAt }) => exitCode === 0 && runningAt <= at)) return undefined;
   return instances.some(({ runningAt }) => runningAt > at) ? 'was still running' : 'had failed';

@@ -3,7 +3,7 @@ import { pairs } from 'd3-array';
 import { named } from '../../recording/history/calls.ts';
 import type { History } from '../../recording/history/history.ts';
 import type { PodTrace } from '../../recording/history/pod-trace.ts';
-import { execsOf, passed, type ProbeName, runsOf } from '../../recording/history/handlers.ts';
+import { execsOf, lacksPass, passed, type ProbeName } from '../../recording/history/handlers.ts';
 import { RELIST, STATUS_SYNC } from '../../recording/periods.ts';
 import { conditionOf, isTerminal, statusOf } from '../../recording/moments/pod-moments.ts';
 import { entriesOf } from '../../recording/recording.ts';
@@ -40,9 +40,8 @@ function unearned(pod: PodTrace): PodViolation[] {
       const status = statusOf(shown, container.name);
       const instance = status?.state?.running && pod.instanceWithId(status.containerID);
       if (!instance || instance.askedAt === Infinity) return [];
-      const lacks = (probe: ProbeName): boolean | undefined =>
-        runsOf(pod, instance, probe)?.every((call) => !passed(call) || call.ended > t + SKEW);
-      const [field, probe] = CLAIMS.find(([field, probe]) => status[field] === true && lacks(probe)) ?? [];
+      const [field, probe] =
+        CLAIMS.find(([field, probe]) => status[field] === true && lacksPass(pod, instance, probe, t + SKEW)) ?? [];
       const words = `was shown as ${field} before its ${probe} had passed`;
       return field ? { how: `a container ${words}`, at: t, seen: `${capitalised(inWords(pod, instance.name))} ${words}` } : [];
     }),

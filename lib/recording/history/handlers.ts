@@ -57,6 +57,11 @@ export function runsOf(pod: PodTrace, instance: Instance, what: HandlerName): Ca
     });
 }
 
+/** Whether the recording proves that this probe of the run had not passed by this time. */
+export function lacksPass(pod: PodTrace, instance: Instance, probe: ProbeName, by: number): boolean {
+  return runsOf(pod, instance, probe)?.every((call) => !passed(call) || call.ended > by) ?? false;
+}
+
 type Target = Pick<EntryOf<'served'>, 'protocol' | 'port' | 'path'>;
 
 function targetOf(container: V1Container | undefined, what: HandlerName): Target | undefined {

@@ -46,12 +46,13 @@ function sorted(entries: readonly Entry[]): History {
   const runtimeEndedAt = entriesOf(entries, 'exit').findLast(({ service }) => service === 'runtime')?.t ?? -Infinity;
   const pods = [...states].map(([name, shown]) => {
     const isOwn = ({ pod = name }: { pod?: string }): boolean => pod === name;
+    const mayLackLines = shown[0]!.t < runtimeEndedAt || faults.some((fault) => fault.kind === 'kill-shim' && fault.pod === name);
     const records = {
       states: shown,
       requests: requests.get(name) ?? [],
       events: events.get(name) ?? [],
       criCalls: callsByPod.get(name) ?? [],
-      served: shown[0]!.t > runtimeEndedAt ? (served.get(name) ?? []) : [],
+      served: mayLackLines ? [] : (served.get(name) ?? []),
       callEntries: callEntries.get(name) ?? [],
       faults: faults.filter(isOwn),
       others: [...down, ...objects.filter(isOwn)],

@@ -44,7 +44,7 @@ export class PodTrace {
   readonly requests: (EntryOf<'request'> & { byFault?: true })[];
   readonly events: EntryOf<'event'>[];
   readonly criCalls: Call[];
-  /** Empty if the runtime has ended since, as it may have lost lines of the log. */
+  /** Empty if the runtime or its shim has ended since, as that may have lost lines of the log. */
   readonly served: EntryOf<'served'>[];
   /** Those aimed at it, and at the whole node. */
   readonly faults: FaultSpan[];

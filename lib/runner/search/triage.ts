@@ -138,6 +138,7 @@ export class Triage {
       each.waiting.length > 0 &&
       !(each.symptom.resembles && found.includes(each.symptom.resembles)) &&
       !this.underWay.has(each) &&
+      !this.isKnown(each.first?.knownSpec) &&
       each.confirmed.length === 0 &&
       each.unconfirmed.length < (onlyNew ? 2 : MAX_ATTEMPTS)
     );

@@ -712,6 +712,9 @@ describe('the invariants', () => {
 
   it('hold no pod to the deadline of an earlier one of its name', () => expect(expired({}).pass(120).broken).to.eql([]));
 
+  it('miss no probe in the log of a server whose shim was killed', () =>
+    expect(serving({ readinessProbe: HTTP }).fault('kill-shim: pod web').show().broken).to.eql([]));
+
   it('look at a deadline that passed in a stall only when podproof has caught up', () => {
     const stalled = () => new Life().pass(45).add({ kind: 'load', stalledMs: 12_000, slowdown: 1 });
     expect(stalled().running().pass(5).broken).to.be.empty;
