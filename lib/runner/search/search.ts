@@ -53,6 +53,15 @@ export interface SearchTerms extends Omit<PlanTerms, 'has'> {
   onFailure: (words: string) => void;
 }
 
+/** A search that is resumed may play its cases again, and that must not turn a failure into a pass. */
+export function openingAfter(earlier: Opening | undefined, results: SpecResult[]): Opening | undefined {
+  if (results.length === 0) return earlier;
+  const failures = results.filter(({ verdict }) => verdict === 'fail');
+  const standing = earlier?.failures.filter(({ spec }) => failures.every((each) => each.spec !== spec)) ?? [];
+  const unjudged = results.filter(({ verdict }) => verdict === 'inconclusive').length;
+  return { cases: results.length, unjudged, failures: [...standing, ...failures] };
+}
+
 /** Plays new scenarios for as long as its budget lasts, and tries each suspect. */
 export class Search {
   readonly planner: Planner;
@@ -144,11 +153,7 @@ export class Search {
       return result;
     };
     const results = await Promise.all(this.nodes.resultsOf(cases, commandFor).map(announce));
-    const failures = results.filter(({ verdict }) => verdict === 'fail');
-    const unjudged = results.filter(({ verdict }) => verdict === 'inconclusive').length;
-    // A search that is resumed may play them again, and that must not turn a failure into a pass.
-    const earlier = this.opening?.failures.filter(({ spec }) => failures.every((each) => each.spec !== spec)) ?? [];
-    if (results.length > 0) this.opening = { cases: results.length, unjudged, failures: [...earlier, ...failures] };
+    this.opening = openingAfter(this.opening, results);
   }
 
   /** Gives the number of its scenarios. */

@@ -212,6 +212,23 @@ describe('triage', () => {
     ]);
   });
 
+  it('does not try a crash again whose log shows a known bug, and tries any other', () => {
+    const isTried = (spec) => {
+      const triage = new Triage([], (id) => id === 'known-bug');
+      const crash = { invariant: 'agent-stays-up', how: 'the runtime exited unasked', seen: 'Seen' };
+      const causes = [{ spec, known: spec === 'known-bug', breaks: ['agent-stays-up'], sightings: [{ where: 'runtime.log' }] }];
+      triage.addFirsts({
+        outcomes: [{ scenario: SUSPECT, violations: [] }],
+        ofNode: [crash],
+        round: { recording: 'a', logs: [] },
+        causes,
+      });
+      triage.add(crash, suspectOf(SUSPECT));
+      return triage.next(false) !== undefined;
+    };
+    expect(['known-bug', 'fixed-bug'].map(isTried)).to.eql([false, true]);
+  });
+
   it('keeps a suspect whose trial was cut off, and only a few of a thousand', () => {
     const triage = new Triage();
     triage.add(SYMPTOM, suspectOf(SUSPECT));

@@ -6,6 +6,7 @@ import { canJoin } from '../../../lib/runner/search/batch.ts';
 import { controlOf, simplerThan, sizeOf, without } from '../../../lib/runner/search/shrinking.ts';
 import { flawOf, needsOf, nodeFaultOf, scenarioName, scenarioSchema, setupOf } from '../../../lib/spec/scenarios/scenario.ts';
 import { isPatchUpgrade, upgradableFrom } from '../../../lib/runner/in-place.ts';
+import { openingAfter } from '../../../lib/runner/search/search.ts';
 
 const STEPS = [
   { event: 'RunPodSandbox' },
@@ -147,6 +148,15 @@ describe('an upgrade in place in a search', () => {
     const nodeFor = (fault) =>
       agent.cluster(setupOf([{ shape: [], script: [], faults: [{ fault, at: { event: 'settled' } }] }]), undefined!);
     expect(['upgrade', 'reboot'].map(nodeFor)).to.eql(['reference', 'agent']);
+  });
+});
+
+describe('the cases with which a search begins', () => {
+  it('stay failed when a resumed search sees them pass, and each counts once', () => {
+    const results = (...verdicts): any[] => verdicts.map((verdict, index) => ({ spec: `case-${index}`, verdict }));
+    const first = openingAfter(undefined, results('fail', 'fail', 'inconclusive'));
+    const { failures, unjudged } = openingAfter(first, results('pass', 'fail', 'pass'))!;
+    expect([unjudged, ...failures.map(({ spec }) => spec)]).to.eql([0, 'case-0', 'case-1']);
   });
 });
 
