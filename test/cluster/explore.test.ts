@@ -28,15 +28,24 @@ describeNative('explore', () => {
 
   it('catches, by an upgrade in place alone, a kubelet that hashes containers in a way of its own @nightly', async function () {
     this.timeout(5 * 60_000);
-    await plantMutant(openPrograms(), { program: 'kubelet', plant: ['kubelet/container.HashContainer=0'], harm: '' }, scratch.dir);
+    await plantMutant(
+      openPrograms(),
+      { program: 'kubelet', plant: ['kubelet/container.HashContainer=0'], harm: '' },
+      scratch.dir,
+    );
     const files = ['upgrade', 'restart-both'].map((id) => {
       const scenario = { shape: [], script: [], faults: [{ fault: id, at: { event: 'settled' } }] };
-      writeFileSync(join(scratch.dir, `${id}.ts`), specFileOf({ id, invariant: 'healthy-pods-undisturbed', how: 'any', scenario }, AGENT));
+      writeFileSync(
+        join(scratch.dir, `${id}.ts`),
+        specFileOf({ id, invariant: 'healthy-pods-undisturbed', how: 'any', scenario }, AGENT),
+      );
       return `${id}.ts`;
     });
     const verdictsOn = async (...agent) => {
       await podproof(scratch.dir, ['run', ...files, '--provider', 'native', ...agent]);
-      return resultsIn(join(scratch.dir, 'reports/latest')).results.flatMap(({ spec, verdict }) => (files.includes(`${spec}.ts`) ? verdict : []));
+      return resultsIn(join(scratch.dir, 'reports/latest')).results.flatMap(({ spec, verdict }) =>
+        files.includes(`${spec}.ts`) ? verdict : [],
+      );
     };
     expect(await verdictsOn('--kubelet', './kubelet')).to.eql(['fail', 'pass']);
     expect(await verdictsOn('--kubelet', '1.34.3', '--reference', '1.34.0')).to.eql(['pass', 'pass']);
