@@ -37,3 +37,20 @@ restart-kills-device-pod:
   check:
     run: kubectl get pod POD -o jsonpath='{.spec.initContainers[*].resources.limits}'
     means: It has the device, and the node did not reboot.
+
+restart-kills-restarted-pod:
+  impact: workload-down
+  heals: false
+  trigger: The kubelet restarts under a pod with a device, whose container has restarted before
+  has: {kubelet: '>=1.25.10'}
+  shape: [[device]]
+  clues:
+    - says: Allocate failed due to no healthy devices present
+      weight: 1
+    - says: Container not present in the initial running set
+      weight: 2
+      kind: verbose
+  also: A reboot, and an init container with a device, as in restart-kills-device-pod.
+  check:
+    run: kubectl get pod POD -o jsonpath='{.status.containerStatuses[*].restartCount}'
+    means: It is above 0, and the node did not reboot.

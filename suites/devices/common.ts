@@ -4,6 +4,9 @@ import { container, DEVICE, podOf, type PodTrace, POLITE } from '../../lib/index
 /** For a container that uses one of the plugin's devices. */
 export const WITH_DEVICE = { resources: { limits: { [DEVICE]: '1' } } };
 
+/** What follows when a restarted kubelet rejects a pod that runs. */
+export const REJECTION_BREAKS = ['healthy-pods-undisturbed', 'converges', 'ready-is-earned', 'conditions-agree'] as const;
+
 export function devicePod(name: string, more: Partial<V1PodSpec> = {}): V1Pod {
   return podOf(name, { containers: [container('app', POLITE, WITH_DEVICE)], ...more });
 }

@@ -10,7 +10,7 @@ import {
   stopped,
   stoppedPlugin,
 } from '../../lib/index.ts';
-import { devicePod, lackedDevices, WITH_DEVICE } from './common.ts';
+import { devicePod, lackedDevices, REJECTION_BREAKS, WITH_DEVICE } from './common.ts';
 
 export default spec(
   {
@@ -25,7 +25,7 @@ export default spec(
     upstream: 'kubernetes/kubernetes#138446',
     remedy: 'Ask for devices only in app containers and sidecars.',
     signature: signature(),
-    breaks: ['healthy-pods-undisturbed', 'converges'],
+    breaks: [...REJECTION_BREAKS],
     tags: ['devices', 'restart', 'open'],
     needs: ['plugins', 'services'],
     checks: { 'runs-on': 'The pod is neither rejected nor stopped' },

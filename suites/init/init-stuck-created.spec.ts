@@ -65,7 +65,7 @@ function signature(): Signature {
       const failedAt = answers.find(({ outcome }) => outcome.code !== 'OK')?.t ?? Infinity;
       const acts = ['CreateContainer', 'StartContainer', 'StopPodSandbox'];
       const ms = 2 * SYNC_BACKOFF;
-      const stillWanted = pod.deletedAt > failedAt + ms;
+      const stillWanted = pod.isWanted(failedAt) && pod.isWanted(failedAt + ms);
       return stillWanted && pod.reportedAt('CONTAINER_CREATED', name) < Infinity && pod.withheld(acts, failedAt, { ms });
     }),
   );
