@@ -25,6 +25,7 @@ export default spec(
     remedy: 'Drain a node before you shut it down.',
     upgrades: [{ program: 'kubelet', to: '1.23.1', backports: ['1.22.5'] }],
     signature: signature(),
+    breaks: ['converges'],
     tags: ['shutdown'],
     needs: ['shutdown', 'graceful-shutdown'],
     setup: GRACEFUL_SHUTDOWN,

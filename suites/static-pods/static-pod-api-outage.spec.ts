@@ -13,6 +13,7 @@ import {
   RUNTIME_CACHE,
   type Signature,
   spec,
+  STALL,
   STATUS_SYNC,
   stopped,
   SYNC_BACKOFF,
@@ -87,7 +88,7 @@ export default spec(
 
 function signature(): Signature {
   return inPod(
-    'A kubelet that had started without the API server passed over the removal of a manifest, and acted on a later one',
+    'A kubelet that had started without the API server passed over the removal of a manifest, even once it was back',
     (pod, traces) => {
       const outage = entriesOf(traces.entries, 'fault').filter(({ fault }) => fault === 'cut-api');
       const [cutAt, backAt] = ['applied', 'undone'].map((stage) => outage.find((each) => each.stage === stage)?.t ?? Infinity);
@@ -95,7 +96,11 @@ function signature(): Signature {
       const laterGoneAt = podsIn(traces).find(
         (other) => other.isStatic && other.deletedAt > backAt! && other.goneAt < Infinity,
       )?.goneAt;
-      return unheard && laterGoneAt !== undefined && pod.calls('StopContainer').every(({ t }) => t > laterGoneAt);
+      // Another removal shows sooner than the clock that the kubelet is at work again.
+      const ranOn = laterGoneAt
+        ? pod.calls('StopContainer').every(({ t }) => t > laterGoneAt)
+        : pod.withheld(['StopContainer'], pod.deletedAt, { ms: backAt! + 6 * STALL - pod.deletedAt });
+      return pod.isStatic && unheard && ranOn;
     },
   );
 }

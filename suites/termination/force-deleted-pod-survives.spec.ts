@@ -35,7 +35,7 @@ export default spec(
     remedy: 'Restart the kubelet, which then stops the containers.',
     upgrades: [{ program: 'kubelet', to: '1.27.0' }],
     signature: signature(),
-    breaks: ['grace-is-kept'],
+    breaks: ['grace-is-kept', 'nothing-left-behind', 'converges'],
     tags: ['termination'],
     needs: ['cri-faults'],
     sharesCluster: true,
@@ -74,11 +74,13 @@ export default spec(
 
 function signature(): Signature {
   return inPod(
-    'StopContainer failed for a pod that the kubelet no longer had in its configuration, and the kubelet did not call it again',
+    'A call to stop a pod that the kubelet no longer had in its configuration failed, and the kubelet did not call it again',
     (pod) =>
       (pod.isStatic ? pod.deletedAt : pod.goneAt) < Infinity &&
-      pod
-        .answers('StopContainer')
-        .some(({ t, outcome }) => outcome.code !== 'OK' && pod.withheld(['StopContainer'], t, { ms: 2 * SYNC_BACKOFF })),
+      ['StopContainer', 'StopPodSandbox'].some((method) =>
+        pod
+          .answers(method)
+          .some(({ t, outcome }) => outcome.code !== 'OK' && pod.withheld([method], t, { ms: 2 * SYNC_BACKOFF })),
+      ),
   );
 }

@@ -37,7 +37,7 @@ export default spec(
     remedy: 'Distrust an exit code of 0 that comes with no start time.',
     upgrades: [{ program: 'kubelet', to: '1.23.6', backports: ['1.22.10'] }],
     signature: signature(),
-    breaks: ['status-is-true'],
+    breaks: ['status-is-true', 'phase-moves-forward', 'conditions-agree'],
     tags: ['termination'],
     needs: ['cri-faults'],
     sharesCluster: true,
@@ -101,17 +101,14 @@ function signature(): Signature {
   return inPod(
     'The runtime reported a container as created, and the kubelet reported that very container as exited with code 0',
     (pod) =>
-      pod.containers.some(({ name }) => {
-        const onlyCreated =
-          pod.reportedAt('CONTAINER_CREATED', name) < Infinity && pod.succeededAt('StartContainer', name) === Infinity;
-        // A status that the kubelet makes up for a container in an unknown state has no id. That is another bug.
-        return (
-          onlyCreated &&
-          pod.showed((shown) => {
-            const ended = statusOf(shown, name)?.state?.terminated;
-            return ended?.exitCode === 0 && Boolean(ended.containerID);
-          })
-        );
-      }),
+      pod.containers.some(({ name }) =>
+        pod.states.some(({ t, pod: shown }) => {
+          // A status that the kubelet makes up for a container in an unknown state has no id. That is another bug.
+          const { exitCode, containerID } = statusOf(shown, name)?.state?.terminated ?? {};
+          if (exitCode !== 0 || !containerID) return false;
+          const told = pod.answers('ContainerStatus', name).filter(({ call }) => containerID.endsWith(call.containerId ?? ''));
+          return told.findLast((answer) => answer.t <= t)?.outcome.state === 'CONTAINER_CREATED';
+        }),
+      ),
   );
 }

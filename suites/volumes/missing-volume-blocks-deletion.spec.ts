@@ -15,7 +15,7 @@ export default spec(
     remedy: 'Create the missing object, or mark the volume as optional.',
     upgrades: [{ program: 'kubelet', to: '1.28.0' }],
     signature: signature(),
-    breaks: ['converges'],
+    breaks: ['converges', 'nothing-left-behind'],
     tags: ['volumes'],
     needs: [],
     sharesCluster: true,
@@ -43,12 +43,11 @@ export default spec(
 );
 
 function signature(): Signature {
-  return inPod(
-    "The kubelet went on waiting for a deleted pod's volume",
-    (pod) =>
-      pod.eventAt('FailedMount') <= pod.deletedAt &&
-      pod.calls('RunPodSandbox').length === 0 &&
-      pod.goneAt > pod.deletedAt + 3 * STALL &&
-      pod.withheld(['RunPodSandbox'], pod.deletedAt, { ms: 3 * STALL }),
-  );
+  return inPod("The kubelet went on waiting for a deleted pod's volume", (pod) => {
+    const lateAt = pod.deletedAt + 3 * STALL;
+    const failures = pod.events.filter(({ reason }) => reason === 'FailedMount');
+    // A pod that is deleted by force leaves the API at once, and only its mounts tell that its worker still waits.
+    const waited = failures.some(({ t }) => (t <= pod.deletedAt && pod.goneAt > lateAt) || t > lateAt);
+    return waited && pod.calls('RunPodSandbox').length === 0 && pod.withheld(['RunPodSandbox'], pod.deletedAt, { ms: 3 * STALL });
+  });
 }
