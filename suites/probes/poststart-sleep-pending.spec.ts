@@ -42,7 +42,7 @@ export default spec(
     remedy: 'Use an exec hook that runs sleep. The bug is in the API server.',
     upgrades: [{ program: 'control plane', to: '1.32.3' }],
     signature: signature(),
-    breaks: ['status-is-true'],
+    breaks: ['status-is-true', 'converges'],
     tags: ['probes'],
     needs: ['sleep-hooks', 'sidecars'],
     sharesCluster: true,

@@ -80,7 +80,10 @@ export default spec(
 function signature(): Signature {
   return inPod(
     'With no worker for a probe, after a restart or in a deletion, the kubelet reported the container as if it had no such probe',
-    (pod) => claimsUnproven(pod, 'started', 'startupProbe') || claimsUnproven(pod, 'ready', 'readinessProbe'),
+    (pod) =>
+      claimsUnproven(pod, 'started', 'startupProbe') ||
+      claimsUnproven(pod, 'ready', 'readinessProbe') ||
+      claimsUnproven(pod, 'ready', 'startupProbe'),
   );
 }
 

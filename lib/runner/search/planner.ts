@@ -1,9 +1,8 @@
 import { createHash } from 'node:crypto';
-import { greatest, groups, least, range, sum } from 'd3-array';
+import { greatest, groups, least, sum } from 'd3-array';
 import { randomLcg } from 'd3-random';
 import QuickLRU from 'quick-lru';
 import { z } from 'zod';
-import { type ActionName, ACTIONS } from '../../spec/scenarios/actions.ts';
 import {
   type FaultName,
   FAULTS,
@@ -17,11 +16,12 @@ import {
   scenarioName,
   scenarioSchema,
 } from '../../spec/scenarios/scenario.ts';
-import { type Feature, type FeatureName, FEATURES, manifestOf, neverStarts, type Shape } from '../../spec/scenarios/shapes.ts';
+import { manifestOf, type Shape } from '../../spec/scenarios/shapes.ts';
 import { stepName, stepSchema, sureSteps } from '../../spec/scenarios/steps.ts';
 import type { Need } from '../../spec/needs.ts';
 import { canJoin, type Outcome, PODS_PER_NODE } from './batch.ts';
 import { combinationsOf } from './coverage.ts';
+import { drawScript, drawShape, pick, type Random } from './drawing.ts';
 
 /** Of each number of faults. The oldest makes way. */
 const MAX_PARENTS = 300;
@@ -30,12 +30,11 @@ const MAX_REMEMBERED = 100_000;
 /** How many scenarios are drawn for each that is played. */
 const CANDIDATES = 12;
 const DRAWS = 150;
-const MAX_FEATURES = 4;
 /**
  * Static pods take paths of their own through the kubelet, and can have too few features to win a place by their score. Most pods
  * have settled when something befalls their node.
  */
-const SHARES = { unplayed: 0.5, overHttp: 0.4, pairs: 0.4, sameStep: 0.5, static: 0.15, settled: 0.3 };
+const SHARES = { unplayed: 0.5, pairs: 0.4, sameStep: 0.5, static: 0.15, settled: 0.3 };
 /** What the scenarios of a node have in common: no fault, only faults of their own, or one of the node. */
 type Turn = 'plain' | 'none' | NodeFaultName;
 /** How the pods are shared out. The faults of the node that are not named here take the share of `others` in turn. */
@@ -77,7 +76,7 @@ function costOf({ shape, script }: Scenario): number {
   const commands = all.flatMap(({ readinessProbe, livenessProbe }) =>
     [readinessProbe?.exec ?? [], livenessProbe?.exec ?? []].flat(),
   );
-  return 3 + all.length + 2 * commands.length + script.length + shape.length / 2;
+  return 3 + all.length + 2 * commands.length + script.length + shape.length / 4;
 }
 
 /** Chooses what to play next: pods with no fault, a fault at one of a pod's steps, or a second where the first led to something new. */
@@ -87,7 +86,7 @@ export class Planner {
   private readonly combinations: Set<string>;
   private readonly orders: Set<string>;
   private readonly tried = new QuickLRU<string, true>({ maxSize: MAX_REMEMBERED });
-  private readonly random: () => number;
+  private readonly random: Random;
 
   constructor(
     private readonly terms: PlanTerms,
@@ -160,7 +159,7 @@ export class Planner {
     for (let draw = 0; draw < DRAWS && found.length < CANDIDATES; draw++) {
       const played = isPair && draw < DRAWS / 2 ? faulted : plain;
       const isFresh = played.length === 0 || (played === plain && this.random() < SHARES.unplayed);
-      const from = turn === 'plain' ? undefined : isFresh ? this.unplayed(isStatic) : this.pick(played);
+      const from = turn === 'plain' ? undefined : isFresh ? this.unplayed(isStatic) : pick(this.random, played);
       if (from?.steps.length === 0) continue;
       const scenario = from ? this.withFault(from, nodeFault) : this.withoutFault(isStatic);
       if (!this.isOpen(scenario) || nodeFaultOf(scenario) !== nodeFault || !canJoin(batch, scenario)) continue;
@@ -179,22 +178,9 @@ export class Planner {
   }
 
   private withoutFault(isStatic: boolean): Scenario {
-    const withRequired = (name: FeatureName): FeatureName[] => {
-      const { requires }: Feature = FEATURES[name];
-      return requires ? [...withRequired(requires as FeatureName), name] : [name];
-    };
-    const some = <T>(from: T[], most: number): T[] => range(Math.floor(this.random() * (most + 1))).map(() => this.pick(from));
-    const features = some(namesOf(FEATURES), MAX_FEATURES).flatMap(withRequired);
-    if (features.includes('readiness-probe') && this.random() < SHARES.overHttp) features.push('http-probes');
     const { shapes } = this.terms;
-    const shape = shapes ? [...this.pick(shapes)] : [...new Set(isStatic ? [...features, 'static' as const] : features)];
-    const first = shape.flatMap((name) => ((FEATURES[name] as Feature).shownBy ?? []) as ActionName[]);
-    const script = [...first, ...some(namesOf(ACTIONS), 2 - first.length)].flatMap((name) =>
-      name === 'put-back' ? (['delete', name] as const) : [name],
-    );
-    // A pod that never starts can only be deleted, and any other is deleted at the end.
-    const playable = neverStarts(shape) ? [] : script;
-    return { shape, script: playable.at(-1) === 'delete' ? playable.slice(0, -1) : playable, faults: [] };
+    const shape = [...(shapes ? pick(this.random, shapes) : drawShape(this.random, isStatic))];
+    return { shape, script: drawScript(this.random, shape), faults: [] };
   }
 
   private unplayed(isStatic: boolean): Parent {
@@ -207,14 +193,10 @@ export class Planner {
     const later = steps.slice(steps.findIndex((step) => first && stepName(step) === stepName(first.at)) + 1);
     const rests = later.filter(({ event }) => event === 'settled');
     const choice = nodeFault && rests.length > 0 && this.random() < SHARES.settled ? rests : later;
-    const at = first && (later.length === 0 || this.random() < SHARES.sameStep) ? first.at : this.pick(choice);
+    const at = first && (later.length === 0 || this.random() < SHARES.sameStep) ? first.at : pick(this.random, choice);
     const ofPod: FaultName[] = namesOf(FAULTS).filter((name) => !isNodeFault(name));
-    const fault = nodeFault && !nodeFaultOf(scenario) ? nodeFault : this.pick(ofPod);
+    const fault = nodeFault && !nodeFaultOf(scenario) ? nodeFault : pick(this.random, ofPod);
     return { ...scenario, faults: [...scenario.faults, { fault, at }] };
-  }
-
-  private pick<T>(from: readonly T[]): T {
-    return from[Math.floor(this.random() * from.length)]!;
   }
 
   private keyOf(scenario: Scenario): string {

@@ -2,6 +2,7 @@ import { expect } from 'chai';
 import { range } from 'd3-array';
 import fc from 'fast-check';
 import { Planner, planSchema } from '../../../lib/runner/search/planner.ts';
+import { ACTIONS } from '../../../lib/spec/scenarios/actions.ts';
 import { canJoin } from '../../../lib/runner/search/batch.ts';
 import { controlOf, simplerThan, sizeOf, without } from '../../../lib/runner/search/shrinking.ts';
 import { flawOf, needsOf, nodeFaultOf, scenarioName, scenarioSchema, setupOf } from '../../../lib/spec/scenarios/scenario.ts';
@@ -88,6 +89,13 @@ describe('the planner', function () {
     const played: Scenario[] = [];
     while (played.length < 550) played.push(...planner.nextBatch());
     expect(new Set(played.flatMap((each) => nodeFaultOf(each) ?? [])).size).to.be.at.least(16);
+  });
+
+  it('gives each restartPolicy its share, and comes to nearly every action within the pods of a short search', () => {
+    const played = batches.flat();
+    for (const policy of ['never', 'on-failure'])
+      expect(played.filter(({ shape }) => shape.includes(policy)).length / played.length, policy).to.be.within(0.12, 0.4);
+    expect(new Set(played.flatMap(({ script }) => script)).size).to.be.at.least(Object.keys(ACTIONS).length - 1);
   });
 
   it('repeats nothing when it is resumed', () => {
