@@ -31,7 +31,7 @@ ${table(['Id', 'Holds when', 'It excuses'], rows)}
 
 An invariant reports only what the recording proves. With Docker or on an existing cluster there are no CRI calls, so most say little.
 
-Where one needs a deadline, that runs only while the pod is *quiet*: no fault is in effect, nothing is asked of the pod, and none of its
+Where one needs a deadline, that runs only while the pod is *quiet*: no fault is in effect, nothing is asked of the pod, no pull fails, and none of its
 containers starts or ends. The deadline allows for one failed sync and 10 s of work, and comes to between 11 and 38 s besides any grace
 period or back-off. It does not allow for the kubelet's periodic sync, so a pod that waits a minute for that counts as stuck. A missed
 deadline is excused when [the canary](verdicts.md#deadlines) saw work run six times slower than usual.

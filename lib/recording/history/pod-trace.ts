@@ -4,7 +4,7 @@ import { uidOnNode } from '../moments/pod-moments.ts';
 import { WORK } from '../periods.ts';
 import type { Entry, EntryOf } from '../entry.ts';
 import { entriesOf } from '../recording.ts';
-import { type Call, type Handler, isCallOf } from './calls.ts';
+import { type Call, type Handler, isCallOf, named, succeeded } from './calls.ts';
 import { type Instance, instancesOf } from './instances.ts';
 import { type FaultSpan, gapsBetween, instant, type Span } from './spans.ts';
 
@@ -49,7 +49,7 @@ export class PodTrace {
   /** Those aimed at it, and at the whole node. */
   readonly faults: FaultSpan[];
   readonly instances: Instance[];
-  /** The times in which no fault was in effect, nothing was asked of the pod, and none of its containers started or ended. */
+  /** The times in which no fault was in effect, nothing was asked of the pod, no pull failed, and none of its containers started or ended. */
   readonly quiet: Span[];
   /** When the spec deleted the pod, or removed its manifest. */
   readonly deletions: number[];
@@ -74,6 +74,8 @@ export class PodTrace {
       this.unwantedAt,
       ...requests.map(({ t }) => t),
       ...this.instances.flatMap(({ startedAt, endedAt }) => [startedAt, endedAt]),
+      // Each begins a longer back-off.
+      ...named(criCalls, 'PullImage').flatMap((call) => (succeeded(call) ? [] : call.ended)),
     ];
     const caught = criCalls.filter(({ rule }) => rule !== undefined).map(({ began, ended }) => ({ from: began, to: ended }));
     const busy = [...changes.map(instant), ...caught, ...faults, ...others];

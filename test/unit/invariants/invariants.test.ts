@@ -546,6 +546,17 @@ const CASES: [broken: string, write: (bug: boolean) => Life][] = [
         .pass(45),
   ],
   [
+    'converges: it was Pending and an app container had not been made',
+    (bug) => {
+      const failedPull = (life) => life.call('PullImage', undefined, { outcome: { code: 'NotFound' } });
+      return new Life()
+        .with(failedPull)
+        .pass(12)
+        .with((life) => bug || failedPull(life))
+        .pass(45);
+    },
+  ],
+  [
     'converges: it was Running and an app container was not started again',
     (bug) =>
       new Life()
