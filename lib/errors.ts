@@ -9,5 +9,6 @@ export class Stalled extends Inconclusive {}
 
 /** The text of whatever was thrown. */
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  // A WebSocket fails with an event that has a message, and is no Error.
+  return String((error as { message?: unknown } | undefined)?.message ?? error);
 }
