@@ -76,6 +76,18 @@ notes:
   - specs: [restart-inherits-started]
     label: Known for another bug on 1.22 and 1.23
     says: The restarted kubelet shows the bug of `restart-readies-unprobed`, which breaks `ready-is-earned`.
+  - specs: [restart-skips-sidecar-probe]
+    label: Known for another bug up to 1.34
+    says: The app waits. But the restarted kubelet shows the bug of `restart-readies-unprobed`, which breaks `ready-is-earned`.
+  - specs: [deadline-readies-unready]
+    label: Fails for another bug up to 1.22
+    says: The kubelet shows the pod as Failed before it stops its container, which breaks `phase-moves-forward`.
+  - specs: [static-pod-stays-ready]
+    label: Also breaks an invariant on 1.18
+    says: The mirror pod leaves the API while its container runs, as in `mirror-pod-vanishes-early`.
+  - specs: [restart-loses-last-run]
+    label: Passes for another reason on 1.20
+    says: That kubelet removes a deleted pod's sandbox at once, which the spec takes for a garbage collection.
   - specs: [restart-readies-unprobed]
     label: Also breaks an invariant on 1.24 and 1.25
     says: A restarted kubelet never probes a pod that is being deleted, and goes on showing it as ready. That breaks `probes-are-heeded`.

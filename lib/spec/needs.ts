@@ -12,6 +12,8 @@ export const FEATURES = {
   'probe-grace': 25,
   'single-pod-volumes': 27,
   'fast-api-client': 27,
+  /** A deleted pod ends as Succeeded or Failed. */
+  'last-phase': 27,
   'pull-secret-events': 28,
   sidecars: 29,
   'sandbox-condition': 29,

@@ -29,7 +29,7 @@ export default spec(
     signature: signature(),
     breaks: ['phase-moves-forward'],
     tags: ['termination', 'open'],
-    needs: ['cri-faults'],
+    needs: ['cri-faults', 'last-phase'],
     checks: { 'keeps-outcome': 'The pod stays in its first terminal phase' },
     known: ['keeps-outcome'],
     proof: { affected: { kubelet: '1.34.3', runtime: 'containerd@1.7.24' }, fixed: null, fails: 'keeps-outcome' },
