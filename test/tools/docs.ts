@@ -46,7 +46,7 @@ function takeInMatrix(dir: string) {
     const column = columnOf(agent);
     for (const { spec, verdict, blame, checks, durationMs } of results) {
       const hasBug = blame?.cause !== 'other' || checks.some(({ causes }) => causes?.includes(spec));
-      (grid[spec] ??= {})[column] = verdict === 'fail' && !hasBug ? OTHER_CAUSE : verdict;
+      (grid[spec] ??= {})[column] = ['fail', 'known'].includes(verdict) && !hasBug ? OTHER_CAUSE : verdict;
       if (column === reference) durations[spec] = Math.round(durationMs / 1000);
     }
   }

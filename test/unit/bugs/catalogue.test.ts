@@ -14,9 +14,8 @@ const EXCEPTIONS = [
   // The spec replays only one way into the bug.
   'reboot-leaks-csi-folder 1.25.3 containerd@1.7.24',
   'failed-pod-stays-ready 1.23.6 containerd@1.7.24',
-  // They are known for another spec's bug.
-  'restart-inherits-started 1.22.4 containerd@1.7.24',
-  'restart-inherits-started 1.23.6 containerd@1.7.24',
+  // It passes for another reason.
+  'restart-loses-last-run 1.20.1 containerd@1.7.24',
 ];
 
 describe('what is known of each bug', () => {

@@ -113,7 +113,11 @@ describe('a diagnosis', () => {
   it('serves a search box with a whole error, or a part of one', () => {
     expect(bugsFor('PLEG is not healthy', BUGS).map(({ id }) => id)).to.eql(['one-pod-stalls-relist']);
     const ofDevice = 'Allocate failed due to no healthy devices present; cannot allocate unhealthy devices example.test/gpu';
-    expect(bugsFor(ofDevice, BUGS).map(({ id }) => id)).to.have.members(['restart-kills-device-pod', 'old-plugin-cuts-off-new']);
+    expect(bugsFor(ofDevice, BUGS).map(({ id }) => id)).to.have.members([
+      'restart-kills-device-pod',
+      'restart-kills-restarted-pod',
+      'old-plugin-cuts-off-new',
+    ]);
   });
 });
 
