@@ -29,8 +29,9 @@ export function searchesPage(specs: Spec[], grid: Grid, searches: Searches): str
     "# The catalogue's bugs that a search finds again",
     '<!-- npm run docs writes this page from suites/, docs/grid.json and docs/searches.json. -->',
     'Each search is one run of [`podproof explore`](explore.md) with `--provider native --budget 10m --reference none`, on two cores. ' +
-      `The runtime is ${USUAL_RUNTIME.replace('@', ' ')} unless another is named. The specs take no part in choosing scenarios. They ` +
-      'serve only to sort and name what was found. These searches were made with commit 3057c2b, which had fewer faults and invariants, and did not keep its budget.',
+      `The runtime is ${USUAL_RUNTIME.replace('@', ' ')} unless another is named. No spec takes part in choosing scenarios, but ` +
+      'how often each kind of pod is drawn was set with the triggers of these bugs in view. Each search shared the machine with the last ' +
+      'minute or so of another. Those of 1.18.4, 1.20.1, 1.30.3 and 1.32.2 drew pods with fewer features than a search does today.',
     table([
       ['Kubelet', 'Seed', 'Took', 'Scenarios', "Of the catalogue's", 'Other findings'],
       ...Object.entries(searches).map(([agent, { seed, durationMs, played, known, others }]) =>
