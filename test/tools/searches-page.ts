@@ -39,8 +39,8 @@ export function searchesPage(specs: Spec[], grid: Grid, searches: Searches): str
       ),
     ]),
     `They found **${count(({ found }) => found.length)}** of the ${count(({ found, missed }) => found.length + missed.length)} bugs ` +
-      `that these releases have and that break an [invariant](invariants.md). ${count(({ wrong }) => wrong.length) || 'None'} were reported on a ` +
-      `release that passes their spec. The catalogue's other ${specs.length - rows.length} bugs break no invariant, so no search can find them.`,
+      `that these releases have and that break an [invariant](invariants.md). Findings that bore the name of a bug on a ` +
+      `release that passes its spec: ${count(({ wrong }) => wrong.length)}. The catalogue's other ${specs.length - rows.length} bugs break no invariant, so no search can find them.`,
     table([
       ['Spec', 'Found on', 'Missed on', 'Rightly not found on'],
       ...rows
