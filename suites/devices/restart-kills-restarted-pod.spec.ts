@@ -6,9 +6,9 @@ import {
   inPod,
   POLITE,
   politePod,
+  runsAgain,
   type Signature,
   spec,
-  statusOf,
   stopped,
   stoppedPlugin,
 } from '../../lib/index.ts';
@@ -41,13 +41,7 @@ export default spec(
     await plugins.startDevicePlugin();
     const app = container('app', control ? POLITE : `mkdir /scratch/crashed && exit 1; ${POLITE}`, WITH_DEVICE);
     const all = await Promise.all(NAMES.map((name) => pods.create(devicePod(name, { containers: [app] }))));
-    for (const pod of all)
-      await given(
-        pod.shows('runs for good', (shown) => {
-          const { state, restartCount } = statusOf(shown, 'app') ?? {};
-          return state?.running !== undefined && restartCount === (control ? 0 : 1);
-        }),
-      );
+    for (const pod of all) await given(control ? pod.running() : pod.shows('runs again', runsAgain));
 
     const harm = (): string[] => all.flatMap((pod) => pod.harm());
     for (let round = 1; round <= RESTARTS && harm().length === 0; round++) {

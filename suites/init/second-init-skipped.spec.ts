@@ -41,7 +41,7 @@ export default spec(
       },
     ],
     signature: signature(),
-    breaks: ['init-order', 'status-is-true', 'conditions-agree'],
+    breaks: ['init-order', 'status-is-true'],
     tags: ['init', 'open'],
     needs: ['services', 'runtime-edits', 'cri-faults'],
     checks: {
