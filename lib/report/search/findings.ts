@@ -21,6 +21,8 @@ export const confirmedSchema = suspect.extend({
   upstream: z.string().optional(),
   /** Set if that spec's verdict on the agent is not `known`, as for a bug that has come back. */
   counts: z.boolean().optional(),
+  /** The spec whose signature shows in it, though that spec has not failed on the agent. */
+  resembles: z.string().optional(),
   /** Absent with no reference. */
   reference: z.enum(['has it', 'does not have it', 'undetermined']).optional(),
   /** Paths within the folder. */

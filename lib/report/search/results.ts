@@ -53,6 +53,7 @@ function resultOf(finding: Finding, reproduce = ''): SpecResult {
     checks: [{ ...check, causes: [isKnown ? knownSpec : id] }],
     notes: [
       ...(knownSpec ? [`It has the cause of ${knownSpec}.`] : []),
+      ...(finding.resembles ? [`It has the signs of ${finding.resembles}, but that spec has not failed here.`] : []),
       ...(once ? [SEEN_ONCE] : []),
       ...(control ? [`Its control passed: ${scenarioName(control)}.`] : []),
       ...(finding.reference ? [`The reference: ${finding.reference}.`] : []),

@@ -57,7 +57,13 @@ export class Triage {
   ) {}
 
   get confirmed(): Confirmed[] {
-    return this.cases.flatMap(({ confirmed, first }) => (confirmed.length > 0 ? confirmed : (first ?? [])));
+    const proven = this.cases.flatMap(({ confirmed }) => confirmed.map(({ knownSpec }) => knownSpec));
+    // A bug that the agent should not have gives its name only once its spec has been played.
+    const named = ({ knownSpec, upstream, counts, ...first }: Confirmed): Confirmed =>
+      counts && !proven.includes(knownSpec)
+        ? { ...first, resembles: knownSpec }
+        : { ...first, ...(knownSpec && { knownSpec, upstream }), ...(counts && { counts }) };
+    return this.cases.flatMap(({ confirmed, first }) => (confirmed.length > 0 || !first ? confirmed : named(first)));
   }
 
   /** Of the symptoms that have no finding. */

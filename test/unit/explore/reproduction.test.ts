@@ -363,6 +363,33 @@ describe('a safety rule that was seen broken once', () => {
     expect([exitCodeOf(runOf({ findings })), unconfirmed]).to.eql([1, []]);
   });
 
+  it("bears a fixed bug's name only once that spec has failed, for each way in which it shows", () => {
+    const idsAfter = (conclusion) => {
+      const triage = new Triage();
+      const causes = [{ spec: 'fixed-bug', upstream: 'a/b#1', breaks: ['one-instance'], sightings: [{ pod: 'p2' }] }];
+      const violations = [twice.how, 'it ran again'].map((how) => ({ ...twice, how, resembles: 'fixed-bug' }));
+      triage.addFirsts({
+        outcomes: [{ scenario: SUSPECT, violations }],
+        ofNode: [],
+        round: { recording: 'a', logs: [] },
+        causes,
+      });
+      triage.add(violations[0], { scenarios: [SUSPECT], ofNode: false });
+      const turn = triage.next(false);
+      turn.conclude(conclusion(turn));
+      const findings = findingsOf(triage.confirmed);
+      expect(exitCodeOf(runOf({ findings }))).to.equal(1);
+      return findings.map(({ id, upstream, resembles }) => [id.replace(/-\w{6}$/, ''), upstream, resembles]);
+    };
+    const unnamed = ['found-one-instance', undefined, 'fixed-bug'];
+    expect(
+      idsAfter(() => undefined),
+      'cut off',
+    ).to.eql([unnamed, unnamed]);
+    expect(idsAfter(() => ({ unconfirmed: { ...twice, scenario: SUSPECT, failures: 0 } }))).to.eql([unnamed, unnamed]);
+    expect(idsAfter(({ lookalike }) => ({ confirmed: lookalike }))).to.eql([['found-fixed-bug', 'a/b#1', undefined]]);
+  });
+
   it('is unlike a missed deadline, which stays unconfirmed', async () => {
     const { findings, unconfirmed } = await afterDismissal({ ...twice, ...SYMPTOM, late: true });
     expect([findings.length, unconfirmed.length]).to.eql([0, 1]);
