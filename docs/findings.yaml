@@ -61,6 +61,11 @@ unreported:
     where: "`computePodActions`, in `kuberuntime_manager.go`, has a branch of its own for a new sandbox. That branch does not call
       `ShouldContainerBeRestarted`."
     nearest: kubernetes/kubernetes#141948, which is open. It changes that branch for a container that was made and never started.
+  lost-sandbox-reruns-pod:
+    foundBy: a search
+    where: "`computePodActions`, in `kuberuntime_manager.go`, refuses such a pod a new sandbox only if `attempt != 0`.
+      `PodSandboxChanged` gives attempt 0 when it finds no sandbox, whatever containers there are."
+    nearest: kubernetes/kubernetes#83705, which saw such a pod run again after its node went down, and gives another cause.
 
 # What explains a spec's cells in grid.json.
 notes:
@@ -311,4 +316,6 @@ races:
     together, as in `joint-exit-leaks-shim`. Once, containerd 2.3.4 then never answered `StopContainer`. That was with the systemd
     driver on cgroup v1.
   - Once, on 1.34.3, `kubectl logs --follow` ended at once with an error. It came as the kubelet was rotating that log.
+  - Once, containerd 1.7.24 panicked on a full disk, in `getIPs`. If `RunPodSandbox` fails before it has made the network
+    namespace, and cannot clean up, it keeps a sandbox whose `NetNS` is nil. No report of that was found.
   - Once, 1.18.8 leaked a pod's address when the kubelet was stopped during `StopPodSandbox`.

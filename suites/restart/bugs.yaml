@@ -98,3 +98,10 @@ new-sandbox-ignores-policy:
   heals: false
   trigger: A pod loses its sandbox, as in a reboot, and one of its containers has a restartPolicy of its own
   has: {kubelet: '>=1.34'}
+
+lost-sandbox-reruns-pod:
+  impact: data-lost
+  heals: false
+  trigger: The runtime loses the sandbox of a pod with restartPolicy Never, and keeps its container
+  has: {kubelet: '*'}
+  shape: [[never]]

@@ -1,13 +1,12 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { availableParallelism, cpus, loadavg, totalmem } from 'node:os';
 import { join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import type { Terminal } from '../../lib/cli/choose-provider.ts';
 import { withTerminal } from '../../lib/cli/environment.ts';
 import { messageOf } from '../../lib/errors.ts';
 import { StateFolder } from '../../lib/providers/state.ts';
-import type { Measure, Measurement } from './measure.ts';
+import { type Measure, type Measurement, OUT } from './measure.ts';
 import { catalogue, everything, kind } from './measures/catalogue.ts';
 import { commands } from './measures/commands.ts';
 import { clusterStart } from './measures/cluster-start.ts';
@@ -33,7 +32,6 @@ const MEASURES: Record<string, Measure> = {
   render,
   diagnose,
 };
-const OUT = fileURLToPath(new URL('../../reports/bench', import.meta.url));
 
 type Outcome = Measurement | { error: string };
 

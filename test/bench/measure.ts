@@ -1,6 +1,9 @@
 import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import type { Terminal } from '../../lib/cli/choose-provider.ts';
+
+export const OUT = fileURLToPath(new URL('../../reports/bench', import.meta.url));
 
 export interface Bench extends Terminal {
   /** An empty folder, which is removed after the measure. */

@@ -4,6 +4,8 @@ import { dirname, join } from 'node:path';
 import { range } from 'd3-array';
 import { execa } from 'execa';
 import { readSavedRun } from '../../../lib/report/store/saved-run.ts';
+import { KUBELET_HEAD, layOut } from '../../fixtures/root.ts';
+import { BINARY } from '../../unit/capture/support.ts';
 import { onAgents } from '../clusters.ts';
 import { atMost, type Bench, type Measurement, mebibytes, MIB, onBoth } from '../measure.ts';
 import { peakRssIn, REPORT_PEAK_RSS } from '../peak-rss.ts';
@@ -35,6 +37,17 @@ async function linkAt(file: string, path: string): Promise<void> {
   await link(file, path);
 }
 
+/** A node's files, with three programs of this size and so many drop-ins. */
+function imageOf(programBytes: number, dropIns: number) {
+  const program = Buffer.concat([BINARY], programBytes);
+  return {
+    'etc/systemd/system/kubelet.service': '[Service]\nExecStart=/usr/bin/kubelet --config-dir=/etc/kubelet.d',
+    'etc/systemd/system/containerd.service': '[Service]\nExecStart=/usr/bin/containerd',
+    ...Object.fromEntries(['kubelet', 'containerd', 'runc'].map((name) => [`usr/bin/${name}`, program])),
+    ...Object.fromEntries(range(dropIns).map((index) => [`etc/kubelet.d/${index}.conf`, `${KUBELET_HEAD}maxPods: ${index + 1}`])),
+  };
+}
+
 async function timeEach({ scratch, signal, checkout = ROOT }: Bench) {
   const times = new Map<string, { seconds: number; bytes: number }>();
   const at = (name: string): string => join(scratch, name);
@@ -61,6 +74,10 @@ async function timeEach({ scratch, signal, checkout = ROOT }: Bench) {
   for (const [size, dir] of Object.entries({ 'one spec': 'one', '1,010 specs': 'large' }))
     for (const command of ['judge', 'report'])
       await time(`${command} of ${size}`, podproof(command, at(dir), '--out', at(`${command}-${dir}`)));
+  for (const [name, image] of Object.entries({ small: imageOf(MIB, 1), large: imageOf(200 * MIB, 500) })) {
+    layOut(at(`${name}-image`), image);
+    await time(`capture of a ${name} image`, podproof('capture', '--root', at(`${name}-image`), '--out', at(`${name}-profile`)));
+  }
   return times;
 }
 
