@@ -5,7 +5,7 @@ import { register } from 'tsx/esm/api';
 
 // On a machine with much memory, V8 lets the heap grow to four times what is alive before it collects. Until then each dead
 // TLS connection and buffer also keeps its memory outside the heap.
-setFlagsFromString('--heap-growing-percent=60');
+setFlagsFromString('--heap-growing-percent=30');
 
 // The Kubernetes client is some 800 files, which take three times as long to load once they pass through tsx.
 if (['run', 'prove', 'matrix', 'bisect', 'latency', 'upgrade', 'explore'].includes(argv[2]) && !argv.includes('--help'))

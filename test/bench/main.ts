@@ -12,7 +12,6 @@ import { commands } from './measures/commands.ts';
 import { clusterStart } from './measures/cluster-start.ts';
 import { explore } from './measures/explore.ts';
 import { lifecycle } from './measures/lifecycle.ts';
-import { memory } from './measures/memory.ts';
 import { proxyCall } from './measures/proxy-call.ts';
 import { proxyDeletion } from './measures/proxy-deletion.ts';
 import { render } from './measures/render.ts';
@@ -27,7 +26,6 @@ const MEASURES: Record<string, Measure> = {
   'cluster-start': clusterStart,
   'proxy-call': proxyCall,
   'proxy-deletion': proxyDeletion,
-  memory,
   explore,
   render,
   diagnose,

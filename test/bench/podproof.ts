@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execaNode, type ResultPromise } from 'execa';
 import { readSavedRun } from '../../lib/report/store/saved-run.ts';
-import type { Run } from '../../lib/judge/results.ts';
 import { onAgents } from './clusters.ts';
 import type { Bench } from './measure.ts';
+import { peakRssIn, REPORT_PEAK_RSS } from './peak-rss.ts';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 
@@ -15,20 +15,10 @@ export function catalogueOf({ checkout = ROOT }: Bench): string[] {
   return existsSync(join(checkout, 'suites/lifecycle')) ? ['--skip', 'lifecycle'] : [];
 }
 
-/** `podproof run` as a user starts it, without this process's loader. */
-export function startRun(
-  bench: Bench,
-  specs: string[],
-  out: string,
-  { nodeOptions = [] as string[], provider = 'native' } = {},
-): ResultPromise {
-  const args = ['run', ...specs, '--provider', provider, ...(provider === 'kind' ? ['--private-engine'] : []), '--out', out];
-  return startPodproof(bench, args, nodeOptions);
-}
-
-export function startPodproof({ signal, checkout = ROOT }: Bench, args: string[], nodeOptions: string[]): ResultPromise {
+/** As a user starts it, without this process's loader. */
+export function startPodproof({ signal, checkout = ROOT }: Bench, args: string[]): ResultPromise {
   return execaNode(join(checkout, 'bin/podproof.js'), args, {
-    nodeOptions,
+    nodeOptions: REPORT_PEAK_RSS,
     ipc: false,
     cancelSignal: signal,
     forceKillAfterDelay: false,
@@ -37,19 +27,14 @@ export function startPodproof({ signal, checkout = ROOT }: Bench, args: string[]
 }
 
 /** Its verdicts do not matter here, but a run that was cut short measures nothing. */
-export async function finishedRun(child: ResultPromise, out: string): Promise<Run> {
-  const { exitCode, message } = await child;
-  if (exitCode === undefined || exitCode === 2) throw new Error(message);
-  const { run } = await readSavedRun(out);
-  if (run.interrupted) throw new Error(message);
-  return run;
-}
-
 export async function timedRun(bench: Bench, selection: string[], provider: 'native' | 'kind') {
   // Warms the cache.
   await onAgents(bench, provider, [{}], () => Promise.resolve());
   const out = await mkdtemp(join(bench.scratch, provider));
-  const began = performance.now();
-  const run = await finishedRun(startRun(bench, selection, out, { provider }), out);
-  return { run, seconds: (performance.now() - began) / 1000 };
+  const args = ['run', ...selection, '--provider', provider, ...(provider === 'kind' ? ['--private-engine'] : []), '--out', out];
+  const { exitCode, message, stderr, durationMs } = await startPodproof(bench, args);
+  if (exitCode === undefined || exitCode === 2) throw new Error(message);
+  const { run } = await readSavedRun(out);
+  if (run.interrupted) throw new Error(message);
+  return { run, out, seconds: durationMs / 1000, peakBytes: peakRssIn(stderr) };
 }

@@ -1,11 +1,14 @@
 import type { Run } from '../../../lib/judge/results.ts';
 import { headlineOf } from '../../../lib/report/headline.ts';
-import { atLeast, atMost, type Bench, type Measurement, onBoth } from '../measure.ts';
+import { atLeast, atMost, type Bench, type Figure, type Measurement, mebibytes, MIB, onBoth } from '../measure.ts';
 import { catalogueOf, timedRun } from '../podproof.ts';
 
 const LIMIT_SECONDS = 180;
 const SPEED_UP = 1.5;
 const KIND_LIMIT = 2;
+const LIMIT_MIB = 400;
+
+const memoryOf = (peakBytes: number): Figure => atMost("podproof's own peak memory", peakBytes / MIB, LIMIT_MIB, ' MiB');
 
 function differing(one: Run, other: Run): string {
   const verdicts = new Map(other.results.map(({ spec, verdict }) => [spec, verdict]));
@@ -19,14 +22,18 @@ export async function catalogue(bench: Bench): Promise<Measurement> {
     figures: [
       atMost('Wall time of the whole catalogue, natively', ours.seconds, LIMIT_SECONDS, ' s'),
       ...(theirs ? [atLeast('Its speed, against the commit beside it', theirs.seconds / ours.seconds, SPEED_UP)] : []),
+      memoryOf(ours.peakBytes),
     ],
     details: [
       headlineOf(ours.run),
       ...(theirs
-        ? [`beside it, in ${Math.round(theirs.seconds)} s: ${headlineOf(theirs.run)}`, differing(ours.run, theirs.run)]
+        ? [
+            `beside it, in ${Math.round(theirs.seconds)} s and ${mebibytes(theirs.peakBytes)}: ${headlineOf(theirs.run)}`,
+            differing(ours.run, theirs.run),
+          ]
         : []),
     ],
-    samples: { seconds: ours.seconds, besideSeconds: theirs?.seconds },
+    samples: { seconds: ours.seconds, peakBytes: ours.peakBytes, besideSeconds: theirs?.seconds },
   };
 }
 
@@ -43,10 +50,10 @@ export async function kind(bench: Bench): Promise<Measurement> {
 }
 
 export async function everything(bench: Bench): Promise<Measurement> {
-  const { run, seconds } = await timedRun(bench, [], 'native');
+  const { run, seconds, peakBytes } = await timedRun(bench, [], 'native');
   return {
-    figures: [atMost('Wall time of all that podproof run plays, natively', seconds, LIMIT_SECONDS, ' s')],
+    figures: [atMost('Wall time of all that podproof run plays, natively', seconds, LIMIT_SECONDS, ' s'), memoryOf(peakBytes)],
     details: [headlineOf(run)],
-    samples: { seconds },
+    samples: { seconds, peakBytes },
   };
 }

@@ -3,7 +3,7 @@ import { readExploration } from '../../../lib/runner/search/saved.ts';
 import { runOfSearch } from '../../../lib/report/search/results.ts';
 import { onAgents } from '../clusters.ts';
 import { atLeast, atMost, type Bench, type Measurement, mebibytes, onBoth, OUT } from '../measure.ts';
-import { peakRssIn, REPORT_PEAK_RSS } from '../peak-rss.ts';
+import { peakRssIn } from '../peak-rss.ts';
 import { startPodproof } from '../podproof.ts';
 
 const LEAST_PER_HOUR = 6000;
@@ -15,7 +15,7 @@ async function search(bench: Bench, minutes: number) {
   // Its findings are for reading.
   const out = join(bench.checkout ? bench.scratch : OUT, `search-${budget}`);
   const args = ['explore', '--provider', 'native', '--seed', `${minutes}`, '--budget', budget, '--out', out];
-  const { stderr, message, durationMs } = await startPodproof(bench, args, REPORT_PEAK_RSS);
+  const { stderr, message, durationMs } = await startPodproof(bench, args);
   const exploration = await readExploration(out);
   if (exploration.interrupted) throw new Error(message);
   return { exploration, peakBytes: peakRssIn(stderr), seconds: durationMs / 1000, minutes };

@@ -5,7 +5,7 @@ import { execaNode } from 'execa';
 import type { Cost } from '../children/time-report.ts';
 import { atMost, type Bench, type Measurement, mebibytes } from '../measure.ts';
 import { peakRssIn, REPORT_PEAK_RSS } from '../peak-rss.ts';
-import { finishedRun, startRun } from '../podproof.ts';
+import { timedRun } from '../podproof.ts';
 import { repeatRun } from '../repeated-run.ts';
 
 /** Ten deletions, and a check that the reference is known to fail, so that the page has a violation to explain. */
@@ -24,8 +24,7 @@ async function renderOnce({ scratch, signal }: Bench, size: string, number: numb
 }
 
 export async function render(bench: Bench): Promise<Measurement> {
-  const real = join(bench.scratch, 'run');
-  const run = await finishedRun(startRun(bench, SPECS, real), real);
+  const { run, out: real } = await timedRun(bench, SPECS, 'native');
   const unjudged = run.results.find(({ verdict }) => verdict === 'inconclusive' || verdict === 'skipped');
   if (unjudged) throw new Error(`${unjudged.spec} gave no usual recording. ${unjudged.reason}`);
   for (const [size, times] of Object.entries(TIMES)) await repeatRun(run, real, join(bench.scratch, size), times);
