@@ -66,6 +66,12 @@ unreported:
     where: "`computePodActions`, in `kuberuntime_manager.go`, refuses such a pod a new sandbox only if `attempt != 0`.
       `PodSandboxChanged` gives attempt 0 when it finds no sandbox, whatever containers there are."
     nearest: kubernetes/kubernetes#83705, which saw such a pod run again after its node went down, and gives another cause.
+  evicted-pod-changes-phase:
+    foundBy: a search
+    where: "`syncPod`, in `status_manager.go`, asks whether containers may still run only after it has read the pod from the API. By
+      then the status that it sends can be older than that answer."
+    nearest: kubernetes/kubernetes#141483 and kubernetes/kubernetes#137992, which are open. There an evicted pod is Succeeded or
+      Failed, and not one after the other.
 
 # What explains a spec's cells in grid.json.
 notes:
@@ -307,7 +313,6 @@ notes:
 
 # Bugs with no spec, which nothing can make certain.
 races:
-  - Under load, 1.34.3 sometimes shows an evicted pod whose container exits with 0 as Succeeded, at once or after Failed.
   - After a reboot, 1.33.4 and 1.34.3 report a pod as Running between the exit of an init container and the start of the sidecar
     that follows it. `reinit-with-sidecar` does not check that interval.
   - Once, 1.32.2 reported a deleted pod's end without its address, because it had removed the pod's sandbox first. The fix for

@@ -56,6 +56,8 @@ export type RegistryTrouble = 'refuse' | 'trickle' | 'silence' | 'broken-redirec
 
 /** The container runtime, reached past the kubelet and the CRI proxy. */
 export interface Runtime {
+  /** The longest until the kubelet knows the size of a file that a container has written. */
+  readonly untilMeasuredMs: number;
   inventory(): Promise<Inventory>;
   /** Loads podproof's image for a role, such as `decoy`, under `imageName(role)`. */
   loadImage(role: string): Promise<void>;

@@ -115,6 +115,7 @@ function nodeOver(parts: NodeParts): Node {
         outpost.inventory().catch((cause: unknown) => {
           throw new Inconclusive(`podproof could not list what is on the node: ${messageOf(cause)}`, { cause });
         }),
+      untilMeasuredMs: tools.untilMeasuredMs,
       async loadImage(role) {
         await serve(parts, role, imageName(role));
         await tools.importImage(outpost, imageName(role));

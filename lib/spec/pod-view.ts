@@ -51,6 +51,8 @@ export interface PodView {
   latest(): V1Pod | undefined;
   /** A sentence for each sign that the kubelet has rejected, ended or stopped it. */
   harm(): string[];
+  /** Which of Succeeded and Failed the API has shown, in order. */
+  terminalPhases(): string[];
   /** Its folder on the node. These need `pod-files`. */
   folder(): string;
   /** The folder of a volume, whose `plugin` is such as `configmap` or `downward-api`. */
@@ -135,6 +137,7 @@ export function podView(testbed: Testbed, name: string, createdAt: number): PodV
         ...(callsOf(entries, name, 'StopContainer', {}).length > 0 ? [`The kubelet stopped a container of pod ${name}`] : []),
       ];
     },
+    terminalPhases: () => [...new Set(history().flatMap(({ pod }) => (isTerminal(pod) ? pod.status!.phase! : [])))],
     folder,
     volumeFolder,
     logFolder,

@@ -54,3 +54,10 @@ restart-kills-restarted-pod:
   check:
     run: kubectl get pod POD -o jsonpath='{.status.containerStatuses[*].restartCount}'
     means: It is above 0, and the node did not reboot.
+
+restart-kills-starting-pod:
+  impact: workload-down
+  heals: false
+  trigger: The kubelet restarts while a pod's container with a device does not run, as during its init containers
+  has: {kubelet: '>=1.25.10'}
+  shape: [[device]]

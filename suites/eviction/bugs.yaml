@@ -71,3 +71,9 @@ soft-eviction-lengthens-grace:
   heals: true
   trigger: A soft eviction of a pod whose grace period is under evictionMaxPodGracePeriod
   has: {kubelet: '*'}
+
+evicted-pod-changes-phase:
+  impact: wrong-status
+  heals: false
+  trigger: A pod whose containers exit with 0 is evicted while the API server is slow
+  has: {kubelet: '>=1.27'}

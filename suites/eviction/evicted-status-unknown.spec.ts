@@ -1,6 +1,5 @@
 import { expect } from 'chai';
 import {
-  AWAIT_GO,
   container,
   delayedCalls,
   EVICTION_CHECK,
@@ -12,9 +11,9 @@ import {
   statusOf,
   UNTIL_SHOWN,
 } from '../../lib/index.ts';
+import { floodsWhenTold, WITHIN_ONE_MEBIBYTE } from './common.ts';
 
 const EXIT_CODE = 5;
-const SCRIPT = `trap 'exit ${EXIT_CODE}' TERM; ${AWAIT_GO}; busybox yes ${'x'.repeat(99)} | head -n 20000; sleep 86400 & wait`;
 /** Several relists, in one of which the kubelet sees the exit. */
 const SLOW_TEARDOWN = 4000;
 
@@ -39,8 +38,7 @@ export default spec(
     proof: { affected: { kubelet: '1.34.3', runtime: 'containerd@1.7.24' }, fixed: null, fails: 'exit-is-known' },
   },
   async ({ pods, faults, control, given, check }) => {
-    // Logs count towards the limit wherever the image store lies.
-    const app = container('app', SCRIPT, { resources: { limits: { 'ephemeral-storage': '1Mi' } } });
+    const app = container('app', floodsWhenTold(EXIT_CODE), WITHIN_ONE_MEBIBYTE);
     const pod = await pods.start(podOf('app', { restartPolicy: 'Never', containers: [app] }));
     const slow = await faults.apply(delayedCalls({ method: 'StopPodSandbox', pod, times: 1 }, SLOW_TEARDOWN));
     await (control ? pod.patch({ spec: { activeDeadlineSeconds: 1 } }) : pod.writeScratch('go'));

@@ -18,9 +18,6 @@ import { FAILS_WHEN_TOLD } from './scripts.ts';
 import { EVICTION } from './sources.ts';
 import { admitted, after, calledAt, conditionIn, ended, priorityClass, ready } from './steps.ts';
 
-/** containerd measures its containers' files every 10 s. Until then the kubelet would rank them as empty. */
-const UNTIL_MEASURED_MS = 12_000;
-
 /** `inOrder` is as they are to be evicted. A kubelet with no order would get that of five right once in 120 times. */
 const victims: Fixture<{ inOrder: Pod[]; critical: Pod }> = async (t) => {
   const start = async (name: string, kibibytes: number, priorityClassName?: string, requests = {}): Promise<Pod> => {
@@ -39,7 +36,8 @@ const victims: Fixture<{ inOrder: Pod[]; critical: Pod }> = async (t) => {
     start('middling', 100, middle),
     start('critical', 100, 'system-node-critical'),
   ]);
-  await t.letPass(UNTIL_MEASURED_MS);
+  // Until then the kubelet would rank them as empty.
+  await t.letPass(t.node.runtime.untilMeasuredMs);
   return { critical, inOrder: [large, small, middling, important, within] };
 };
 

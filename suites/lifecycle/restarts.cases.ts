@@ -269,13 +269,16 @@ export default [
         },
       },
       'bad-command-is-reported': {
-        promise: 'A container whose command does not exist ends with an error that names it',
+        promise: 'A container whose command does not exist shows an error that names it',
         async steps(t) {
           const containers = [container('app', '', { command: ['/no-such-program'] })];
-          const { exitCode, message } = await exitOf(
-            t,
-            await t.create(podOf('bad-command', { restartPolicy: 'Never', containers })),
-          );
+          const pod = await t.create(podOf('bad-command', { restartPolicy: 'Never', containers }));
+          // containerd finds out as it starts the container, and CRI-O as it makes it.
+          const errorIn = (shown: V1Pod): { message?: string; exitCode?: number } | undefined => {
+            const { terminated, waiting } = statusOf(shown, 'app')?.state ?? {};
+            return waiting?.reason === 'CreateContainerError' ? waiting : terminated;
+          };
+          const { exitCode, message } = errorIn(await t.shows(pod, 'shows an error for container app', errorIn))!;
           expect(exitCode).to.not.equal(0);
           expect(message).to.include('/no-such-program');
         },

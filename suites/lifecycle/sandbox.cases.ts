@@ -8,14 +8,13 @@ import {
   type Fixture,
   type Pod,
   podOf,
-  POLITE,
   politePod,
   prunedContainer,
   statusOf,
   stoppedSandbox,
 } from '../../lib/index.ts';
 import { HURRIED } from './nodes.ts';
-import { counting, exiting } from './scripts.ts';
+import { counting, exiting, FAILS_WHEN_TOLD } from './scripts.ts';
 import { DOCS, LIFECYCLE } from './sources.ts';
 import { after, ended, expectOneSandbox, isReady, ready, restartedTo, runs, synced } from './steps.ts';
 
@@ -23,7 +22,7 @@ const REBUILT = after(10, 'a new sandbox');
 const DONE = container('done', 'true');
 
 async function bereft(t: CaseContext, name: string, spec: Partial<V1PodSpec>, others = [DONE]): Promise<Pod> {
-  const pod = await t.create(podOf(name, { containers: [container('app', POLITE), ...others], ...spec }));
+  const pod = await t.create(podOf(name, { containers: [container('app', FAILS_WHEN_TOLD), ...others], ...spec }));
   await t.shows(
     pod,
     'runs its app alone',

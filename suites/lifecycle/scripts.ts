@@ -18,7 +18,7 @@ export function server(name: string, answers: Record<string, string>, more: Part
 /** A timeout that a busy machine does not reach. */
 export const EVERY_SECOND = { periodSeconds: 1, timeoutSeconds: 10 };
 
-/** For a pod that the kubelet ends itself. With the code 0, a race in the kubelet may show it as Succeeded. */
+/** For a pod that the kubelet or the runtime ends. With the code 0 it may be shown as Succeeded. */
 export const FAILS_WHEN_TOLD = "trap 'exit 143' TERM; sleep 86400 & wait";
 
 /** The first file is that of cgroup v2. */

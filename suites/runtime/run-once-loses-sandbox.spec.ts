@@ -100,7 +100,7 @@ function signature(): Signature {
       const isHalfMade =
         pod.answers('ContainerStatus').length > 0 &&
         !pod.inits.some(({ name }) => pod.showed((shown) => statusOf(shown, name)?.state?.terminated?.reason === 'OOMKilled')) &&
-        pod.spec.containers.some(({ name }) => pod.succeededAt('StartContainer', name) === Infinity);
+        pod.spec.containers.some(({ name }) => (pod.instancesOf(name).at(-1)?.startedAt ?? Infinity) === Infinity);
       const wanted = pod.spec.restartPolicy === 'Never' && Math.min(pod.deletedAt, pod.shownAt(isTerminal)) > stoppedAt + STALL;
       return isHalfMade && wanted && pod.withheld(['RunPodSandbox'], stoppedAt);
     },

@@ -54,7 +54,7 @@ export default spec(
     await given(pod.gone(at));
     await removal?.undo();
 
-    const phases = [...new Set(pod.history().flatMap((state) => (isTerminal(state.pod) ? state.pod.status!.phase : [])))];
+    const phases = pod.terminalPhases();
     await check('keeps-outcome', () => expect(phases).to.have.length(1), {
       pass: `The pod stayed ${phases[0]}`,
       fail: `Pod ${name} was shown as ${phases.join(', and then as ')}`,

@@ -5,6 +5,7 @@ import {
   FINALIZER,
   inPod,
   type Moment,
+  RELIST,
   type Signature,
   spec,
   STALL,
@@ -82,8 +83,12 @@ function signature(): Signature {
           pod.shownAt(appsHaveExited) > againAt + STOP.ms &&
           pod.kubeletSpokeAfter(againAt + STOP.ms)
         );
-      const open = pod.pending('StopContainer', againAt, againAt + STALL);
-      return open.some(({ call }) => (call.timeoutSeconds ?? 0) * 1000 > STALL) && pod.withheld(['StopContainer'], againAt);
+      // The stops that the first deletion led to may reach the runtime after the second.
+      const heardAt = againAt + RELIST;
+      const open = pod.pending('StopContainer', heardAt, heardAt + STALL);
+      const isLong = ({ call }: (typeof open)[number]): boolean => (call.timeoutSeconds ?? 0) * 1000 > STALL;
+      const shorter = pod.calls('StopContainer').filter((stop) => stop.t > againAt && !isLong(stop));
+      return open.some(isLong) && shorter.every(({ t }) => t > heardAt) && pod.withheld(['StopContainer'], heardAt);
     },
   );
 }

@@ -19,6 +19,8 @@ export const containerdTools: RuntimeTools = {
   proxySocket: PROXY_SOCKET,
   criSocket: '/run/containerd/containerd.sock',
   imageStore: '/var/lib/containerd',
+  // It measures its snapshots every 10 s.
+  untilMeasuredMs: 12_000,
   volatile: ['/run/containerd', '/run/netns', '/run/nri'],
 
   async importImage(outpost, name) {

@@ -1,6 +1,6 @@
 import { stringify } from 'smol-toml';
 import { REGISTRY_PORT } from '../names.ts';
-import { BEHIND_PROXY, type RuntimeTools, THROUGH_CRI } from './tools.ts';
+import { BEHIND_PROXY, type RuntimeTools, THROUGH_CRI, UNTIL_CADVISOR_MEASURES_MS } from './tools.ts';
 
 /** The provider gives each round its own. */
 export const CRI_O_DROP_INS = '/etc/crio/crio.conf.d';
@@ -13,6 +13,7 @@ export const criOTools: RuntimeTools = {
   // The kubelet knows CRI-O by the end of this path, and then takes its statistics in another way.
   proxySocket: '/run/podproof/run/crio/crio.sock',
   imageStore: '/var/lib/containers/storage',
+  untilMeasuredMs: UNTIL_CADVISOR_MEASURES_MS,
   containerRoots: '/var/lib/containers/storage/overlay',
   // It has no client but the CRI.
   importImage: async (outpost, name) => void (await outpost.pullImage(name)),

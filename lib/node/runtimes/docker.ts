@@ -1,4 +1,4 @@
-import { ON_ANY_RUNTIME, PROXY_SOCKET, type RuntimeTools } from './tools.ts';
+import { ON_ANY_RUNTIME, PROXY_SOCKET, type RuntimeTools, UNTIL_CADVISOR_MEASURES_MS } from './tools.ts';
 
 export const dockerTools: RuntimeTools = {
   abilities: [...ON_ANY_RUNTIME, 'image-pruning'],
@@ -6,6 +6,7 @@ export const dockerTools: RuntimeTools = {
   // The kubelet serves this socket itself.
   criSocket: '/var/run/dockershim.sock',
   imageStore: '/var/lib/docker',
+  untilMeasuredMs: UNTIL_CADVISOR_MEASURES_MS,
 
   async ping(outpost) {
     await outpost.run(['docker', 'version']);

@@ -1,7 +1,10 @@
-import type { Ability } from '../node.ts';
+import type { Ability, Runtime } from '../node.ts';
 import type { Inventory } from '../../recording/entry.ts';
 
 export const PROXY_SOCKET = '/run/podproof/cri.sock';
+
+/** It measures containers' files once a minute, and publishes that at its next housekeeping, up to 15 s later. */
+export const UNTIL_CADVISOR_MEASURES_MS = 80_000;
 
 export const ON_ANY_RUNTIME: Ability[] = [
   'static-pods',
@@ -39,6 +42,7 @@ export interface RuntimeTools {
   readonly proxySocket: string;
   /** The folder that holds its images, which the provider puts on a small filesystem. */
   readonly imageStore: string;
+  readonly untilMeasuredMs: Runtime['untilMeasuredMs'];
   /** The folders that a reboot empties, for the ability `reboot`. */
   readonly volatile?: readonly string[];
   /** The folder under which containers' roots are mounted, if that is none of those. */

@@ -94,6 +94,7 @@ function outOfReach(name: string): Node {
     sandboxImage: { name: '', load: '' },
     ...{ run: refuse, readFile: refuse, look: refuse, writeFile: refuse, removeFile: refuse },
     runtime: {
+      untilMeasuredMs: Infinity,
       ...{ inventory: refuse, loadImage: refuse, pullImage: refuse, pinImage: refuse, removeImage: refuse },
       ...{ removeSandboxAlone: refuse, stopSandbox: refuse, killContainer: refuse, removeContainer: refuse },
     },
