@@ -5,7 +5,6 @@ import {
   FINALIZER,
   inPod,
   type Moment,
-  RELIST,
   type Signature,
   spec,
   STALL,
@@ -83,12 +82,14 @@ function signature(): Signature {
           pod.shownAt(appsHaveExited) > againAt + STOP.ms &&
           pod.kubeletSpokeAfter(againAt + STOP.ms)
         );
-      // The stops that the first deletion led to may reach the runtime after the second.
-      const heardAt = againAt + RELIST;
-      const open = pod.pending('StopContainer', heardAt, heardAt + STALL);
-      const isLong = ({ call }: (typeof open)[number]): boolean => (call.timeoutSeconds ?? 0) * 1000 > STALL;
-      const shorter = pod.calls('StopContainer').filter((stop) => stop.t > againAt && !isLong(stop));
-      return open.some(isLong) && shorter.every(({ t }) => t > heardAt) && pod.withheld(['StopContainer'], heardAt);
+      const stops = pod.calls('StopContainer');
+      const isLong = ({ call }: (typeof stops)[number]): boolean => (call.timeoutSeconds ?? 0) * 1000 > STALL;
+      // A stop that the first deletion led to may reach the runtime after the second, as when a hook comes first.
+      return stops.filter(isLong).some((stop) => {
+        const from = Math.max(stop.t, againAt);
+        const isCutShort = stops.some((other) => !isLong(other) && other.t > againAt && other.t <= from + STALL);
+        return !isCutShort && pod.pending('StopContainer', from, from + STALL).includes(stop) && pod.withheld([], from);
+      });
     },
   );
 }
