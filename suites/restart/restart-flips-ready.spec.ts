@@ -109,8 +109,12 @@ function signature(): Signature {
         (shown) => Boolean(statusOf(shown, name)?.state?.running) && !statusOf(shown, name)?.ready,
         since,
       );
-      const probedAt = pod.answers('ExecSync', name).find(({ t, outcome }) => t > since && outcome.code === 'OK')?.t ?? Infinity;
-      return before?.ready && unreadyAt < probedAt;
+      const probes = pod
+        .answers('ExecSync', name)
+        .filter(({ t, outcome }) => t > since && t <= unreadyAt && outcome.code === 'OK');
+      // A status can wait for its turn, and so come after probes that have passed since it was made.
+      const isNews = probes.some(({ t, outcome }) => outcome.exitCode !== 0 || t + STATUS_SYNC < unreadyAt);
+      return before?.ready && unreadyAt < Infinity && !isNews;
     }),
   );
 }

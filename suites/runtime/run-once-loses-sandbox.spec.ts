@@ -96,7 +96,9 @@ function signature(): Signature {
   return inPod(
     'The kubelet stopped the sandbox of a run-once pod with a container that had yet to start, and asked for no other',
     (pod) => {
-      const stoppedAt = pod.succeededAt('StopPodSandbox');
+      const madeAt = pod.calls('RunPodSandbox').at(-1)?.t ?? 0;
+      const stoppedAt =
+        pod.answers('StopPodSandbox').find(({ t, outcome }) => t > madeAt && outcome.code === 'OK')?.t ?? Infinity;
       const isHalfMade =
         pod.answers('ContainerStatus').length > 0 &&
         !pod.inits.some(({ name }) => pod.showed((shown) => statusOf(shown, name)?.state?.terminated?.reason === 'OOMKilled')) &&
