@@ -103,8 +103,8 @@ function signature(): Signature {
         pod.answers('ContainerStatus').length > 0 &&
         !pod.inits.some(({ name }) => pod.showed((shown) => statusOf(shown, name)?.state?.terminated?.reason === 'OOMKilled')) &&
         pod.spec.containers.some(({ name }) => (pod.instancesOf(name).at(-1)?.startedAt ?? Infinity) === Infinity);
-      const wanted = pod.spec.restartPolicy === 'Never' && Math.min(pod.deletedAt, pod.shownAt(isTerminal)) > stoppedAt + STALL;
-      return isHalfMade && wanted && pod.withheld(['RunPodSandbox'], stoppedAt);
+      const wanted = pod.isWanted(stoppedAt + STALL) && pod.shownAt(isTerminal, madeAt) > stoppedAt + STALL;
+      return pod.spec.restartPolicy === 'Never' && isHalfMade && wanted && pod.withheld(['RunPodSandbox'], stoppedAt);
     },
   );
 }
