@@ -75,6 +75,10 @@ unreported:
 
 # What explains a spec's cells in grid.json.
 notes:
+  - specs: [reinit-runs-early]
+    label: The upstream report
+    says: It is closed. Its fix mended the phase beside a sidecar that runs, which `reinit-with-sidecar` checks. `getPhase`, in
+      `kubelet_pods.go`, still passes over one that has exited.
   - specs: [readiness-while-terminating, mirror-pod-vanishes-early]
     label: Fails for another bug on 1.22 to 1.25
     says: A pod with a long preStop hook can show the bug of `prestop-doubles-grace`, which breaks `grace-is-kept`.
@@ -311,10 +315,8 @@ notes:
     label: Passes before the fix
     says: Some releases before upstream's fix pass, since the spec replays only one way into the bug.
 
-# Bugs with no spec, which nothing can make certain.
+# Bugs with no spec, for want of a way to make them certain.
 races:
-  - After a reboot, 1.33.4 and 1.34.3 report a pod as Running between the exit of an init container and the start of the sidecar
-    that follows it. `reinit-with-sidecar` does not check that interval.
   - Once, 1.32.2 reported a deleted pod's end without its address, because it had removed the pod's sandbox first. The fix for
     `pod-ip-flickers` does not cover that.
   - A restarted kubelet kills a pod that was force-deleted meanwhile by removing its cgroup, so the sandbox and its container die

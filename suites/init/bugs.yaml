@@ -137,6 +137,13 @@ reinit-with-sidecar:
   has: {kubelet: '>=1.29'}
   shape: [[sidecar]]
 
+reinit-runs-early:
+  impact: wrong-status
+  heals: true
+  trigger: A node reboots under a pod with an init container and then a sidecar
+  has: {kubelet: '>=1.29'}
+  shape: [[init], [sidecar]]
+
 second-init-skipped:
   impact: workload-down
   heals: false

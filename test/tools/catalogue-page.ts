@@ -87,7 +87,7 @@ function beyondUpstream(specs: Spec[], { unreported, races }: Findings): string[
       .map((spec) => `- ${link(spec)}, found by ${unreported[spec.id].foundBy}`)
       .join('\n'),
     '## Seen with no spec',
-    'These are races, which no spec can make certain. A [search](explore.md) that meets one exits 1.',
+    'These are races, with no known way to make them certain. A [search](explore.md) that meets one exits 1.',
     races.map((race) => `- ${race}`).join('\n'),
   ];
 }
