@@ -72,6 +72,17 @@ unreported:
       then the status that it sends can be older than that answer."
     nearest: kubernetes/kubernetes#141483 and kubernetes/kubernetes#137992, which are open. There an evicted pod is Succeeded or
       Failed, and not one after the other.
+  late-probe-readies-dead:
+    foundBy: a search
+    where: "`SetContainerReadiness`, in `status_manager.go`, finds the container's status by its id, and sets `ready` whatever its state is."
+    nearest: kubernetes/kubernetes#135248, which is open. There a container with no readiness probe is Ready for a moment, as its
+      startup probe kills it.
+  left-cgroups-stall-start:
+    foundBy: a search
+    where: "cAdvisor's `newContainerdContainerHandler` waits 3.1 s for the task of each such cgroup, in turn, and then again. The kubelet's
+      `updateRuntimeUp` starts cAdvisor before it lets any pod sync. The search left those cgroups by killing the kubelet during
+      `runc create`, which is a race, so the spec makes them itself."
+    nearest: google/cadvisor#1894, which added the wait. containerd/containerd#11087, which is open, has another way to leave a cgroup.
 
 # What explains a spec's cells in grid.json.
 notes:

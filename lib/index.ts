@@ -6,7 +6,7 @@ export { FINAL_POD } from './recording/end-checks.ts';
 export * from './recording/moments/node-moments.ts';
 export * from './recording/periods.ts';
 export { type PodTrace, STALL } from './recording/history/pod-trace.ts';
-export { lacksPass } from './recording/history/handlers.ts';
+export { lacksPass, runsOf } from './recording/history/handlers.ts';
 export * from './recording/signature.ts';
 export { appsHaveExited, conditionOf, isTerminal, runsAgain, statusOf } from './recording/moments/pod-moments.ts';
 export * from './faults/api.ts';

@@ -1,5 +1,6 @@
 // Faults in what the runtime stands on: its shims, the OCI runtime and the network plugin.
 import { randomUUID } from 'node:crypto';
+import { basename, join } from 'node:path/posix';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SYNC_BACKOFF, WORK } from '../recording/periods.ts';
 import type { Node, Stall } from '../node/node.ts';
@@ -55,6 +56,26 @@ function signalledShim(kind: FaultKind, pod: NamedPod, signal: 'KILL' | 'STOP', 
     async undo(testbed) {
       if (signal === 'STOP' && (await stateNow(testbed.node)) === 'T') await send(testbed, 'CONT');
     },
+  };
+}
+
+/** Gives each exited container of a pod the empty cgroup that stays when runc is killed in its `create`. They go with the pod's. */
+export function leftCgroups(pod: NamedPod): Fault {
+  let paths: string[] = [];
+  return {
+    kind: 'leave-cgroups',
+    target: `pod ${pod.name}`,
+    pod: pod.name,
+    async apply(testbed) {
+      const { containers, cgroups } = await recordInventory(testbed);
+      const exited = containers.filter((each) => each.pod.name === pod.name && each.state === 'exited');
+      paths = exited.flatMap(({ id, pod: { uid } }) =>
+        cgroups.filter((path) => basename(path).replaceAll('_', '-').includes(uid)).map((path) => join(path, id)),
+      );
+      if (paths.length > 0) await testbed.node.run(['mkdir', ...paths]);
+    },
+    evidence: () => Promise.resolve(paths.length > 0 ? 'its exited containers have cgroups' : undefined),
+    undo: () => Promise.resolve(),
   };
 }
 

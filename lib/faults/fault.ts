@@ -33,6 +33,7 @@ export const FAULT_KINDS = [
   'memory-pressure',
   'kill-container',
   'upgrade',
+  'leave-cgroups',
 ] as const;
 
 export type FaultKind = (typeof FAULT_KINDS)[number];

@@ -41,6 +41,11 @@ export function inPod(shows: string, fits: (pod: PodTrace, traces: Traces) => bo
   };
 }
 
+/** The same, for a cause that follows any one of the kubelet's restarts. */
+export function atRestart(shows: string, fits: (pod: PodTrace, restartedAt: number) => boolean): Signature {
+  return inPod(shows, (pod) => pod.kubeletRestarts.some((at) => fits(pod, at)));
+}
+
 /** A cause that shows as a line in any of these logs. */
 export function inLog(shows: string, patterns: Partial<Record<Service, RegExp>>): Signature {
   const sightings = (traces: Traces, service: Service, pattern: RegExp): Sighting[] =>

@@ -54,10 +54,7 @@ export class SpecExecution {
   }
 
   async play(): Promise<void> {
-    await withoutExit(
-      () => this.spec.body(this.context()),
-      (error) => this.testbed.recording.end(error),
-    );
+    await withoutExit(() => this.spec.body(this.context()), this.testbed.recording);
     if (this.spec.ofSearch) {
       if (this.conditions.accounts) this.settledAt = this.testbed.recording.now();
       return;

@@ -1,28 +1,30 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { syncBuiltinESMExports } from 'node:module';
 import { Inconclusive } from '../errors.ts';
+import type { Recording } from '../recording/recording.ts';
 import { callerLocation } from '../spec/location.ts';
 
-type OnExit = (error: Error) => void;
+type Ending = Pick<Recording, 'end'>;
 
-const running = new AsyncLocalStorage<OnExit>();
+/** A connection that a spec's code opened keeps this, and may then wait in a pool long after the round. */
+const running = new AsyncLocalStorage<WeakRef<Ending>>();
 let guarded = false;
 
-/** Runs a spec's code, in which `process.exit` throws: the run, and the other specs in it, go on. */
-export function withoutExit<T>(code: () => T, onExit: OnExit): T {
+/** Runs a spec's code, in which `process.exit` throws and ends the recording: the run, and the other specs in it, go on. */
+export function withoutExit<T>(code: () => T, recording: Ending): T {
   if (!guarded) guardExit();
-  return running.run(onExit, code);
+  return running.run(new WeakRef(recording), code);
 }
 
 function guardExit(): void {
   guarded = true;
   const exit = process.exit.bind(process);
   process.exit = (status): never => {
-    const onExit = running.getStore();
-    if (!onExit) return exit(status);
+    const recording = running.getStore();
+    if (!recording) return exit(status);
     const location = callerLocation();
     const error = new Inconclusive(`The spec called process.exit(${status ?? ''})${location ? ` at ${location}` : ''}.`);
-    onExit(error);
+    recording.deref()?.end(error);
     throw error;
   };
   syncBuiltinESMExports();

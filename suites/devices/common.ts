@@ -11,6 +11,15 @@ export function devicePod(name: string, more: Partial<V1PodSpec> = {}): V1Pod {
   return podOf(name, { containers: [container('app', POLITE, WITH_DEVICE)], ...more });
 }
 
+function rejectedAt(pod: PodTrace): number {
+  return pod.eventAt('UnexpectedAdmissionError', /no healthy devices|devices unavailable.*Available: 0/);
+}
+
 export function lackedDevices(pod: PodTrace): boolean {
-  return pod.hadEvent('UnexpectedAdmissionError', /no healthy devices|devices unavailable.*Available: 0/);
+  return rejectedAt(pod) < Infinity;
+}
+
+/** Whether the kubelet that started at this time rejected the pod for its devices. */
+export function rejectedAfter(pod: PodTrace, restartedAt: number): boolean {
+  return lackedDevices(pod) && pod.kubeletRestarts.findLast((at) => at < rejectedAt(pod)) === restartedAt;
 }

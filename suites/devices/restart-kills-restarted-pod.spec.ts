@@ -1,9 +1,9 @@
 import { expect } from 'chai';
 import {
+  atRestart,
   container,
   DEVICE,
   HOUSEKEEPING,
-  inPod,
   POLITE,
   politePod,
   runsAgain,
@@ -12,7 +12,7 @@ import {
   stopped,
   stoppedPlugin,
 } from '../../lib/index.ts';
-import { devicePod, lackedDevices, REJECTION_BREAKS, WITH_DEVICE } from './common.ts';
+import { devicePod, rejectedAfter, REJECTION_BREAKS, WITH_DEVICE } from './common.ts';
 
 /** At each restart, an affected kubelet rejects about every second pod. */
 const RESTARTS = 4;
@@ -57,12 +57,12 @@ export default spec(
 );
 
 function signature(): Signature {
-  return inPod('A restarted kubelet rejected a pod for the device of a running container that had run before', (pod) => {
+  return atRestart('A restarted kubelet rejected a pod for the device of a running container that had run before', (pod, at) => {
     const ranBefore = (name: string): boolean => {
-      const runs = pod.instancesOf(name).filter(({ startedAt }) => startedAt < pod.kubeletRestartedAt);
-      return runs.length > 1 && runs.at(-1)!.endedAt > pod.kubeletRestartedAt;
+      const runs = pod.instancesOf(name).filter(({ startedAt }) => startedAt < at);
+      return runs.length > 1 && runs.at(-1)!.endedAt > at;
     };
     const hadDevice = pod.containers.filter(({ resources }) => resources?.limits?.[DEVICE]);
-    return pod.kubeletRestartedAt < Infinity && lackedDevices(pod) && hadDevice.some(({ name }) => ranBefore(name));
+    return rejectedAfter(pod, at) && hadDevice.some(({ name }) => ranBefore(name));
   });
 }

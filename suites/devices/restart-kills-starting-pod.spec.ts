@@ -1,9 +1,9 @@
 import { expect } from 'chai';
 import {
+  atRestart,
   container,
   DEVICE,
   HOUSEKEEPING,
-  inPod,
   POLITE,
   politePod,
   type Signature,
@@ -12,7 +12,7 @@ import {
   stopped,
   stoppedPlugin,
 } from '../../lib/index.ts';
-import { devicePod, lackedDevices, REJECTION_BREAKS } from './common.ts';
+import { devicePod, rejectedAfter, REJECTION_BREAKS } from './common.ts';
 
 export default spec(
   {
@@ -52,13 +52,10 @@ export default spec(
 );
 
 function signature(): Signature {
-  return inPod('A restarted kubelet rejected a pod for the device of a container that did not run at the time', (pod) => {
-    const at = pod.kubeletRestartedAt;
+  return atRestart('A restarted kubelet rejected a pod for the device of a container that did not run at the time', (pod, at) => {
     const wasDown = (name: string): boolean =>
       pod.instancesOf(name).every(({ startedAt, endedAt }) => startedAt > at || endedAt <= at);
     const apps = pod.spec.containers.filter(({ resources }) => resources?.limits?.[DEVICE]);
-    return (
-      at < Infinity && lackedDevices(pod) && !pod.suffered(['power-off'], Infinity) && apps.some(({ name }) => wasDown(name))
-    );
+    return rejectedAfter(pod, at) && !pod.suffered(['power-off'], Infinity) && apps.some(({ name }) => wasDown(name));
   });
 }

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import type { V1Pod } from '@kubernetes/client-node';
+import type { V1Container, V1Pod } from '@kubernetes/client-node';
 import {
   appsHaveExited,
   container,
@@ -62,10 +62,10 @@ function signature(): Signature {
     "In a new sandbox, a status with phase Running showed an init container's end beside the old sandbox's exited sidecar",
     (pod) =>
       pod.showed((shown) => {
-        const sandboxOf = (name: string) => pod.instanceWithId(statusOf(shown, name)?.containerID)?.sandboxId;
+        const sandboxOf = (name: string): string | undefined => pod.instanceWithId(statusOf(shown, name)?.containerID)?.sandboxId;
         const [init] = pod.spec.initContainers ?? [];
         const current = init && statusOf(shown, init.name)?.state?.terminated && sandboxOf(init.name);
-        const isOld = ({ name }): boolean => !statusOf(shown, name)?.state?.running && sandboxOf(name) !== current;
+        const isOld = ({ name }: V1Container): boolean => !statusOf(shown, name)?.state?.running && sandboxOf(name) !== current;
         return Boolean(current) && shown.status?.phase === 'Running' && pod.sidecars.some(isOld) && appsHaveExited(shown);
       }),
   );

@@ -1,8 +1,8 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { expect } from 'chai';
 import {
+  atRestart,
   exec,
-  inPod,
   POLITE,
   politePod,
   RELIST,
@@ -61,9 +61,9 @@ export default spec(
 );
 
 function signature(): Signature {
-  return inPod(
+  return atRestart(
     'A restarted kubelet showed a sidecar as started with no pass of its startup probe, and went on to the next container',
-    (pod) =>
+    (pod, at) =>
       pod.sidecars.some(({ name, startupProbe }) => {
         const next = pod.containers[pod.containers.findIndex((each) => each.name === name) + 1]!.name;
         const isStarted = (shown: V1Pod): boolean => statusOf(shown, name)?.started === true;
@@ -71,11 +71,8 @@ function signature(): Signature {
         const hadPassed = pod
           .execAnswers(startupProbe, name)
           .some(({ t, outcome }) => t < madeAt && outcome.code === 'OK' && !outcome.exitCode);
-        const isAfterRestart =
-          pod.succeededAt('StartContainer', name) < pod.kubeletRestartedAt && pod.kubeletRestartedAt < madeAt;
-        return (
-          startupProbe?.exec && !hadPassed && isAfterRestart && madeAt < Infinity && pod.showed(isStarted, pod.kubeletRestartedAt)
-        );
+        const isAfterRestart = pod.succeededAt('StartContainer', name) < at && at < madeAt;
+        return startupProbe?.exec && !hadPassed && isAfterRestart && madeAt < Infinity && pod.showed(isStarted, at);
       }),
   );
 }

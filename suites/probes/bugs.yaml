@@ -206,3 +206,10 @@ deadline-readies-unready:
   trigger: A pod that is not ready outlasts its activeDeadlineSeconds
   has: {kubelet: '>=1.22'}
   shape: [[readiness-probe]]
+
+late-probe-readies-dead:
+  impact: wrong-status
+  heals: true
+  trigger: A container exits while its readiness probe waits for an answer, and the probe then passes
+  has: {kubelet: '*'}
+  shape: [[readiness-probe]]

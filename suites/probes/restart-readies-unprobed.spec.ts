@@ -96,7 +96,7 @@ function claimsUnproven(pod: PodTrace, field: 'started' | 'ready', probe: 'start
     const isSince = (at: number): boolean => at < claimedAt && instance.askedAt < at + STALL;
     return (
       claimedAt < Infinity &&
-      [pod.kubeletRestartedAt, ...pod.deletions].some(isSince) &&
+      [...pod.kubeletRestarts, ...pod.deletions].some(isSince) &&
       lacksPass(pod, instance, probe, claimedAt)
     );
   });

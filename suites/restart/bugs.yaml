@@ -105,3 +105,19 @@ lost-sandbox-reruns-pod:
   trigger: The runtime loses the sandbox of a pod with restartPolicy Never, and keeps its container
   has: {kubelet: '*'}
   shape: [[never]]
+
+left-cgroups-stall-start:
+  impact: slow
+  heals: true
+  trigger: The kubelet starts on a node where containers that failed to start have left their cgroups
+  has: {kubelet: '*', containerd: '*'}
+  clues:
+    - says: 'Failed to create existing container: … task … not found'
+      weight: 2
+    - says: container runtime status check may not have completed yet
+      weight: 1
+      kind: context
+  also: A container that was starting or ending as the kubelet started.
+  check:
+    run: journalctl -u kubelet | grep 'Failed to create existing container'
+    means: The lines come 3 s apart, from the kubelet's start on, and each names another container.

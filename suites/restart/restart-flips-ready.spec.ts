@@ -1,11 +1,11 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { expect } from 'chai';
 import {
+  atRestart,
   conditionOf,
   container,
   exec,
   heldCalls,
-  inPod,
   podOf,
   POLITE,
   politePod,
@@ -101,20 +101,21 @@ export default spec(
 );
 
 function signature(): Signature {
-  return inPod('A restarted kubelet reported a running container as unready before any of its probes had answered', (pod) =>
-    pod.containers.some(({ name }) => {
-      const since = pod.kubeletRestartedAt;
-      const before = statusOf(pod.states.findLast(({ t }) => t < since)?.pod, name);
-      const unreadyAt = pod.shownAt(
-        (shown) => Boolean(statusOf(shown, name)?.state?.running) && !statusOf(shown, name)?.ready,
-        since,
-      );
-      const probes = pod
-        .answers('ExecSync', name)
-        .filter(({ t, outcome }) => t > since && t <= unreadyAt && outcome.code === 'OK');
-      // A status can wait for its turn, and so come after probes that have passed since it was made.
-      const isNews = probes.some(({ t, outcome }) => outcome.exitCode !== 0 || t + STATUS_SYNC < unreadyAt);
-      return before?.ready && unreadyAt < Infinity && !isNews;
-    }),
+  return atRestart(
+    'A restarted kubelet reported a running container as unready before any of its probes had answered',
+    (pod, since) =>
+      pod.containers.some(({ name }) => {
+        const before = statusOf(pod.states.findLast(({ t }) => t < since)?.pod, name);
+        const unreadyAt = pod.shownAt(
+          (shown) => Boolean(statusOf(shown, name)?.state?.running) && !statusOf(shown, name)?.ready,
+          since,
+        );
+        const probes = pod
+          .answers('ExecSync', name)
+          .filter(({ t, outcome }) => t > since && t <= unreadyAt && outcome.code === 'OK');
+        // A status can wait for its turn, and so come after probes that have passed since it was made.
+        const isNews = probes.some(({ t, outcome }) => outcome.exitCode !== 0 || t + STATUS_SYNC < unreadyAt);
+        return before?.ready && unreadyAt < Infinity && !isNews;
+      }),
   );
 }

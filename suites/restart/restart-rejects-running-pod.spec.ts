@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { HOUSEKEEPING, inPod, isTerminal, politePod, type Signature, spec, stopped } from '../../lib/index.ts';
+import { atRestart, HOUSEKEEPING, isTerminal, politePod, type Signature, spec, stopped } from '../../lib/index.ts';
 
 const RETIRED = 'podproof.test/retired';
 
@@ -39,11 +39,8 @@ export default spec(
 );
 
 function signature(): Signature {
-  return inPod(
+  return atRestart(
     'A restarted kubelet put a running pod through admission, and rejected it for its node affinity',
-    (pod) =>
-      pod.shownAt(isTerminal) > pod.kubeletRestartedAt &&
-      pod.succeededAt('StartContainer') < pod.kubeletRestartedAt &&
-      pod.mismatchedAt < Infinity,
+    (pod, at) => pod.shownAt(isTerminal) > at && pod.succeededAt('StartContainer') < at && pod.mismatchedAt < Infinity,
   );
 }

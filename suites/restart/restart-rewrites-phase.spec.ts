@@ -1,9 +1,9 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { expect } from 'chai';
 import {
+  atRestart,
   container,
   failingCalls,
-  inPod,
   inventoryShows,
   isTerminal,
   type Pod,
@@ -97,13 +97,8 @@ export default spec(
 );
 
 function signature(): Signature {
-  return inPod(
-    'A restarted kubelet put a finished pod through admission, and rejected it',
-    (pod) =>
-      pod.shownAt(isTerminal) < pod.kubeletRestartedAt &&
-      pod.showed(
-        ({ status }) => /^(NodeAffinity|OutOf|UnexpectedAdmissionError)/.test(status?.reason ?? ''),
-        pod.kubeletRestartedAt,
-      ),
-  );
+  return atRestart('A restarted kubelet put a finished pod through admission, and rejected it', (pod, at) => {
+    const rejectedAt = pod.shownAt(({ status }) => /^(NodeAffinity|OutOf|UnexpectedAdmissionError)/.test(status?.reason ?? ''));
+    return pod.shownAt(isTerminal) < at && at < rejectedAt && rejectedAt < Infinity;
+  });
 }

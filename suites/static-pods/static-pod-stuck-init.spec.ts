@@ -1,10 +1,10 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { expect } from 'chai';
 import {
+  atRestart,
   conditionOf,
   container,
   exec,
-  inPod,
   type Moment,
   podOf,
   type PodView,
@@ -76,13 +76,12 @@ export default spec(
 );
 
 function signature(): Signature {
-  return inPod(
+  return atRestart(
     "A restarted kubelet reported a static pod's init container as yet to run, beside the running app, and did not run it",
-    (pod) => {
+    (pod, since) => {
       const forgotten = (shown: V1Pod): boolean =>
         pod.inits.some(({ name }) => statusOf(shown, name)?.state?.waiting) &&
         pod.spec.containers.some(({ name }) => statusOf(shown, name)?.state?.running);
-      const since = pod.kubeletRestartedAt;
       return pod.isStatic && pod.withheld(['CreateContainer'], since, { ms: pod.shownAt(forgotten, since) - since + STALL });
     },
   );

@@ -1,7 +1,7 @@
 // npm run traces -- PROVE_FOLDER: cuts the recordings of a run of prove down to test/fixtures/traces, for each proof that held.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { group } from 'd3-array';
+import { bisector, group, range } from 'd3-array';
 import { loadCatalogue } from '../../lib/spec/catalogue/catalogue.ts';
 import { FINAL_POD } from '../../lib/recording/end-checks.ts';
 import { podNameOf } from '../../lib/recording/moments/pod-moments.ts';
@@ -49,12 +49,19 @@ function cutEntries(entries: Traces['entries'], pods: string[]) {
   });
 }
 
-/** The first line of each log that the signature cannot do without. */
+/** The first lines of each log that the signature cannot do without. */
 function neededLines(signature, { entries, logs }: Traces) {
   if (signature.find({ entries, logs: {} }).length > 0) return [];
   return Object.entries(logs).flatMap(([service, text = '']) => {
-    const line = text.split('\n').find((each) => signature.find({ entries, logs: { [service]: each } }).length > 0);
-    return line ? [{ service, line }] : [];
+    const [all, kept] = [text.split('\n'), []];
+    const showsWith = (count: number) =>
+      signature.find({ entries, logs: { [service]: [...all.slice(0, count), ...kept].join('\n') } }).length > 0;
+    if (!showsWith(all.length)) return [];
+    while (!showsWith(0)) {
+      const fewest = bisector((count: number) => Number(showsWith(count))).left(range(all.length + 1), 1);
+      kept.unshift(all.splice(fewest - 1)[0]);
+    }
+    return kept.map((line) => ({ service, line }));
   });
 }
 

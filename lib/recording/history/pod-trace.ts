@@ -221,9 +221,13 @@ export class PodTrace {
     return this.states.find(({ event }) => event === 'DELETED')?.t ?? Infinity;
   }
 
-  /** The first start of a kubelet after the API had shown the pod. */
+  /** Each start of a kubelet after the API had shown the pod. */
+  get kubeletRestarts(): number[] {
+    return this.node.kubeletStarts.filter((t) => t > this.states[0]!.t);
+  }
+
   get kubeletRestartedAt(): number {
-    return this.node.kubeletStarts.find((t) => t > this.states[0]!.t) ?? Infinity;
+    return this.kubeletRestarts[0] ?? Infinity;
   }
 
   shownAt(isSo: (pod: V1Pod) => boolean, since = 0): number {

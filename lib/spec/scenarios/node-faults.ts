@@ -171,7 +171,8 @@ export const NODE_FAULTS = {
   'runtime-dies-in-kill': inOci('runtime', 'kill', 'StopContainer', 'StopPodSandbox'),
   'runtime-dies-in-delete': inOci('runtime', 'delete', 'StopContainer', 'StopPodSandbox'),
   'runtime-dies-in-network': inNetwork('runtime'),
-  'kubelet-dies-in-create': inOci('kubelet', 'create', 'RunPodSandbox', 'StartContainer'),
+  // Each pod can leave a cgroup that delays the next kubelet by up to 6 s, as in left-cgroups-stall-start.
+  'kubelet-dies-in-create': { ...inOci('kubelet', 'create', 'RunPodSandbox', 'StartContainer'), pods: 5 },
   'kubelet-dies-in-start': inOci('kubelet', 'start', 'RunPodSandbox', 'StartContainer'),
   'kubelet-dies-in-network': inNetwork('kubelet'),
   'csi-driver-down': {

@@ -51,6 +51,33 @@ describe("the catalogue's signatures", () => {
     });
   }
 
+  const restartedAt = ({ entries }, t) => ({
+    entries: [...entries, { t, kind: 'start', service: 'kubelet' }].sort((a, b) => a.t - b.t),
+    logs: {},
+  });
+
+  for (const id of [
+    'restart-flips-ready',
+    'restart-kills-restarted-pod',
+    'restart-kills-starting-pod',
+    'restart-readies-unprobed',
+    'restart-rejects-running-pod',
+    'restart-rewrites-phase',
+    'restart-skips-sidecar-probe',
+  ])
+    it(`of ${id} shows at a second restart of the kubelet`, () => {
+      const traces = tracesOf(id, 'affected');
+      const { find } = named(id).signature;
+      const { t } = traces.entries.find((entry) => entry.kind === 'pod' && entry.pod.metadata.name === find(traces)[0].pod);
+      expect(find(restartedAt(traces, t + 1))).to.deep.include(find(traces)[0]);
+    });
+
+  it('do not blame a rejection on a restart that came after it', () => {
+    const traces = tracesOf('restart-kills-restarted-pod', 'affected');
+    const { find } = named('restart-kills-starting-pod').signature;
+    expect(find(restartedAt(traces, traces.entries.at(-1).t + 1))).to.deep.equal([]);
+  });
+
   it('include the timeout of an exec probe that a newer kubelet drops, with its feature gate off', () => {
     const message = 'Liveness probe errored and resulted in unknown state: command timed out: "sh" timed out after 2s';
     const { entries } = tracesOf('exec-probe-timeout', 'affected');
