@@ -86,6 +86,13 @@ unreported:
 
 # What explains a spec's cells in grid.json.
 notes:
+  - specs: [cancelled-start-leaks-shim]
+    label: The upstream report
+    says: It is open, and older than containerd 2.0. There the making of a task times out, where here it is cancelled. Both end in
+      the same clean-up, in `task_manager.go`. 1.6.20 and 1.7.24 pass, and why they do has not been traced.
+  - specs: [late-probe-readies-dead, left-cgroups-stall-start]
+    label: On 1.35 and 1.36
+    says: The spec has not run there. The source of 1.36 has the same lines.
   - specs: [reinit-runs-early]
     label: The upstream report
     says: It is closed. Its fix mended the phase beside a sidecar that runs, which `reinit-with-sidecar` checks. `getPhase`, in

@@ -90,13 +90,9 @@ areas:
   Searches:
     - what: Searches of 10 minutes on six kubelets, with slightly different builds of podproof
       result: '[One page](found-again.md) lists the bugs that they found and missed. Eleven of those found have a fixed release, on which ten scenarios keep the invariant. That of `ready-before-started` cannot be judged on 1.18.8, where another bug keeps its pod unready'
-    - what: Four searches of 8 to 46 minutes, on the reference and on unofficial 1.36.3 with containerd 2.3.4, the newest agent searched
-      result: They played 2,819 scenarios. Each new finding was read against the source, and four were false. The invariants now excuse those, but a longer search may meet more
-    - what: A search of 28 minutes on a busy machine
-      result: podproof's peak memory was 280 MiB after 10 minutes, and 312 MiB at the end
-    - what: Three searches of 5 to 9 minutes with today's faults and invariants, on the reference and on 1.33.4
-      result: They played 915 scenarios, and each had one finding that named no spec. Two were behaviour that the invariants now excuse, and one was the bug of `second-init-skipped`. A longer search may meet more
-    - what: The benchmark's measure of a search's memory with today's code. Its target is at most 15% more for 40 minutes than for 10
+    - what: Searches of up to 32 minutes with today's invariants, on the reference and with containerd 2.1.9. On a busy machine, unofficial 1.36.3 with containerd 2.1.9 and with CRI-O
+      result: They played 7,320 scenarios. Each finding that named no spec was read, and none was false. Most were a known bug in a new form, so a longer search may exit 1 for another
+    - what: A search of over an hour with today's code
     - what: A search of 4 minutes on kind
       result: It played 39 scenarios, and had no suspect
     - what: A search on a machine
@@ -107,7 +103,7 @@ areas:
       result: The signatures show. Those of `dead-sandbox-keeps-shm`, `down-sidecar-breaks-order`, `run-once-ignores-probe-grace` and `crash-keeps-probe-count` have been tried only natively
     - what: The recordings of the grid's 22 kubelets on containerd 1.7.24
       result: Each failure names its spec's bug, except in the cells marked (✗). Two show on a release that passes, `reboot-leaks-csi-folder` on 1.21 and `failed-pod-stays-ready` on 1.23.6, where a pod that a shutdown ends is still Failed and Ready at once
-    - what: The grid's recordings with today's signatures of `second-init-skipped`, `init-stuck-created`, `run-once-loses-sandbox`, `restart-flips-ready`, `mirror-pod-vanishes-early`, `ready-before-started`, `restart-readies-unprobed`, `readiness-while-terminating`, `volume-links-lost`, `poststart-blocks-deletion` and `driver-registration-not-retried`. Those have run only in proofs and searches
+    - what: The grid's recordings with today's signatures of `second-init-skipped`, `init-stuck-created`, `run-once-loses-sandbox`, `restart-flips-ready`, `mirror-pod-vanishes-early`, `ready-before-started`, `restart-readies-unprobed`, `readiness-while-terminating`, `volume-links-lost`, `poststart-blocks-deletion`, `shortened-grace-ignored`, `driver-registration-not-retried` and the other `restart-` specs. Those have run only in proofs and searches
     - what: An existing cluster, or a release after 1.36. There a spec's own bug may be reported as another cause
   Invariants as checks:
     - what: Every proof, the catalogue on the reference, and the saved recordings of 1.35.6, 1.36.3 and CRI-O
@@ -118,7 +114,9 @@ areas:
   Lifecycle suite:
     - what: The reference, natively, on kind and on a machine. Natively one kubelet of each minor version from 1.29, and unofficial 1.35.6 and 1.36.3 with containerd 2
       result: Each case that the release can run passes. On containerd 2, one is `known` for the bug of `joint-exit-leaks-shim`
-    - what: Other kubelets, CRI-O and cgroup v2
+    - what: Unofficial 1.36.3 with CRI-O, on an API server of 1.34
+      result: Each case that CRI-O can run passes but `infeasible-resize-waits`, which needs an API server as new as that kubelet
+    - what: Other kubelets, and cgroup v2
   Comparison and workloads:
     - what: Natively, each pair of neighbouring minor versions from 1.29
       result: '[One table](comparison.md#what-each-release-changed) has the changes'

@@ -53,6 +53,11 @@ export function publishedUnstaged(pod: PodTrace, { entries }: Traces, since: num
 
 /** Whether a restarted kubelet unpublished the pod's volume before it had stopped the pod's container. */
 export function unpublishedInUse(pod: PodTrace): boolean {
-  const at = pod.calls('NodeUnpublishVolume')[0]?.t ?? Infinity;
-  return pod.kubeletRestartedAt < at && pod.instances.some(({ startedAt, endedAt }) => startedAt < at && at < endedAt);
+  return pod
+    .calls('NodeUnpublishVolume')
+    .some(
+      ({ t, call }) =>
+        pod.kubeletRestartedAt < t &&
+        pod.instances.some(({ podUid, startedAt, endedAt }) => podUid === call.pod?.uid && startedAt < t && t < endedAt),
+    );
 }

@@ -18,7 +18,7 @@ export default spec(
     remedy: "Restart the driver's registrar, so that it makes its socket again.",
     upgrades: [{ program: 'kubelet', to: '1.36.0' }],
     signature: signature(),
-    breaks: ['converges'],
+    breaks: ['converges', 'nothing-left-behind'],
     tags: ['csi', 'open'],
     needs: ['plugins'],
     checks: { registered: 'The kubelet registers the driver' },

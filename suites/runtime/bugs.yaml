@@ -26,6 +26,12 @@ crash-leaks-address:
   trigger: containerd dies while it sets a sandbox's network up
   has: {containerd: '>=1.7.23'}
 
+cancelled-start-leaks-shim:
+  impact: leak
+  heals: false
+  trigger: The kubelet dies or restarts while runc makes a container
+  has: {containerd: '>=2.0.0'}
+
 crash-leaks-shim:
   impact: leak
   heals: false

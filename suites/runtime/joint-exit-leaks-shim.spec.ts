@@ -1,21 +1,9 @@
 import { expect } from 'chai';
-import {
-  AT_ONCE,
-  entriesOf,
-  inPod,
-  type Inventory,
-  inventoryShows,
-  killedProcesses,
-  politePod,
-  type Signature,
-  spec,
-  STALL,
-} from '../../lib/index.ts';
+import { AT_ONCE, inPod, inventoryShows, killedProcesses, politePod, type Signature, spec } from '../../lib/index.ts';
+import { hasShim, shimOutlivedStop } from './shims.ts';
 
 /** The race is lost in only some pods. */
 const PODS = 10;
-
-const hasShim = ({ shims = [] }: Inventory, id: string | undefined): boolean => shims.some(({ sandboxId }) => sandboxId === id);
 
 export default spec(
   {
@@ -55,12 +43,11 @@ export default spec(
 );
 
 function signature(): Signature {
-  return inPod('A container was killed with its sandbox, whose shim ran on after StopPodSandbox', (pod, { entries }) =>
-    pod.answers('StopPodSandbox').some(({ t, call: { sandboxId }, outcome }) => {
+  return inPod('A container was killed with its sandbox, whose shim ran on after StopPodSandbox', (pod, traces) =>
+    pod.answers('StopPodSandbox').some(({ call: { sandboxId } }) => {
       // A new kubelet kills a pod that it does not know by its cgroup, and may never read the exit code.
       const wasKilled = pod.wentUnread || pod.instances.some((each) => each.sandboxId === sandboxId && each.exitCode === 137);
-      const stays = entriesOf(entries, 'inventory').some((later) => later.t > t + STALL && hasShim(later.inventory, sandboxId));
-      return outcome.code === 'OK' && wasKilled && stays;
+      return wasKilled && shimOutlivedStop(pod, traces, sandboxId);
     }),
   );
 }

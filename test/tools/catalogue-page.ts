@@ -81,7 +81,7 @@ function beyondUpstream(specs: Spec[], { unreported, races }: Findings): string[
   return [
     '## Bugs with no report',
     "A search of upstream's issues and pull requests found no report of these. Kubernetes 1.36.3 and containerd 2.3.4 still have them. " +
-      "Their entries name files in Kubernetes' `pkg/kubelet/kuberuntime`, unless they name another folder.",
+      "Their entries name files under Kubernetes' `pkg/kubelet`, unless they name another project.",
     specs
       .filter(({ id }) => id in unreported)
       .map((spec) => `- ${link(spec)}, found by ${unreported[spec.id].foundBy}`)

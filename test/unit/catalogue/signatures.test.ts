@@ -72,6 +72,13 @@ describe("the catalogue's signatures", () => {
       expect(find(restartedAt(traces, t + 1))).to.deep.include(find(traces)[0]);
     });
 
+  it('of claim-fetch-unmounts shows in a pod that replaced one of its name', () => {
+    const { entries } = tracesOf('claim-fetch-unmounts', 'affected');
+    const unpublish = entries.find((entry) => entry.kind === 'cri-begin' && entry.call.method === 'NodeUnpublishVolume');
+    const former = { ...unpublish, t: 0, call: { ...unpublish.call, id: -1, pod: { ...unpublish.call.pod, uid: 'former' } } };
+    expect(named('claim-fetch-unmounts').signature.find({ entries: [former, ...entries], logs: {} })).not.to.be.empty;
+  });
+
   it('do not blame a rejection on a restart that came after it', () => {
     const traces = tracesOf('restart-kills-restarted-pod', 'affected');
     const { find } = named('restart-kills-starting-pod').signature;
