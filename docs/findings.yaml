@@ -83,9 +83,22 @@ unreported:
       `updateRuntimeUp` starts cAdvisor before it lets any pod sync. The search left those cgroups by killing the kubelet during
       `runc create`, which is a race, so the spec makes them itself."
     nearest: google/cadvisor#1894, which added the wait. containerd/containerd#11087, which is open, has another way to leave a cgroup.
+  pruned-init-waits-again:
+    foundBy: a search
+    where: "`convertToAPIContainerStatuses`, in `kubelet_pods.go`, keeps an init container's last status only if none of that name is
+      left. `pruneInitContainersBeforeStart` passes over one that was never started."
+    nearest: kubernetes/kubernetes#29972, where the only such container was removed. kubernetes/kubernetes#51644 fixed that.
 
 # What explains a spec's cells in grid.json.
 notes:
+  - specs: [pruned-init-waits-again]
+    label: Regression
+    says: It passes on 1.23.5, and fails on 1.23.6. The bug came with the fix for `unstarted-pod-succeeds`, which shows a created
+      container as waiting. The spec has not run on 1.35 or 1.36.
+  - specs: [pruned-init-waits-again]
+    label: Fails for another bug on 1.18, 1.20, 1.29, 1.30
+    says: Up to 1.20 the pruned container runs again, as in `init-reruns-after-prune`. On 1.29.4 and 1.30.3 the pod never starts, as
+      in `init-stuck-created`.
   - specs: [cancelled-start-leaks-shim]
     label: The upstream report
     says: It is open, and older than containerd 2.0. There the making of a task times out, where here it is cancelled. Both end in

@@ -123,6 +123,20 @@ oom-init-stays-pending:
         - {name: app, command: ['true']}
     then: On cgroup v1, the pod stays Pending.
 
+pruned-init-waits-again:
+  impact: wrong-status
+  heals: false
+  trigger: A prune job removes a completed init container, within a minute of an earlier try at it that never started
+  has: {kubelet: '>=1.22.10 <1.23.0 || >=1.23.6'}
+  shape: [[init]]
+  clues:
+    - says: terminated init container … attempted illegal transition to non-terminated state
+      weight: 2
+  also: An init container that runs again in a new sandbox.
+  check:
+    run: crictl ps -a --state created
+    means: It lists the init container, while the pod's app containers run.
+
 reinit-reports-running:
   impact: wrong-status
   heals: true
