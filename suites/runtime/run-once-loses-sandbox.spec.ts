@@ -102,7 +102,9 @@ function signature(): Signature {
       const isHalfMade =
         pod.answers('ContainerStatus').length > 0 &&
         !pod.inits.some(({ name }) => pod.showed((shown) => statusOf(shown, name)?.state?.terminated?.reason === 'OOMKilled')) &&
-        pod.spec.containers.some(({ name }) => (pod.instancesOf(name).at(-1)?.startedAt ?? Infinity) === Infinity);
+        [...pod.sidecars, ...pod.spec.containers].some(
+          ({ name }) => (pod.instancesOf(name).at(-1)?.startedAt ?? Infinity) === Infinity,
+        );
       const wanted = pod.isWanted(stoppedAt + STALL) && pod.shownAt(isTerminal, madeAt) > stoppedAt + STALL;
       return pod.spec.restartPolicy === 'Never' && isHalfMade && wanted && pod.withheld(['RunPodSandbox'], stoppedAt);
     },

@@ -79,6 +79,13 @@ describe("the catalogue's signatures", () => {
     expect(named('claim-fetch-unmounts').signature.find({ entries: [former, ...entries], logs: {} })).not.to.be.empty;
   });
 
+  it('of run-once-loses-sandbox shows where only a sidecar had yet to start', () => {
+    const { entries } = structuredClone(tracesOf('run-once-loses-sandbox', 'affected'));
+    for (const { spec } of entries.flatMap((entry) => (entry.kind === 'pod' ? entry.pod : [])))
+      spec.initContainers = spec.containers.splice(0).map((app) => ({ ...app, restartPolicy: 'Always' }));
+    expect(named('run-once-loses-sandbox').signature.find({ entries, logs: {} })).not.to.be.empty;
+  });
+
   it('do not blame a rejection on a restart that came after it', () => {
     const traces = tracesOf('restart-kills-restarted-pod', 'affected');
     const { find } = named('restart-kills-starting-pod').signature;
