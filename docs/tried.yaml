@@ -90,9 +90,9 @@ areas:
   Searches:
     - what: Searches of 10 minutes on six kubelets, with slightly different builds of podproof
       result: '[One page](found-again.md) lists the bugs that they found and missed. Eleven of those found have a fixed release, on which ten scenarios keep the invariant. That of `ready-before-started` cannot be judged on 1.18.8, where another bug keeps its pod unready'
-    - what: Searches of up to 32 minutes with today's invariants, on the reference and with containerd 2.1.9. On a busy machine, unofficial 1.36.3 with containerd 2.1.9 and with CRI-O
-      result: They played 7,320 scenarios. Each finding that named no spec was read, and none was false. Most were a known bug in a new form, so a longer search may exit 1 for another
-    - what: A search of over an hour with today's code
+    - what: Searches of up to 62 minutes with today's invariants, on the reference and with containerd 2.1.9. On a busy machine, unofficial 1.36.3 with containerd 2.1.9 and with CRI-O
+      result: They played 12,884 scenarios. Each finding that named no spec was read, and none was false. Most were a known bug in a new form, so a longer search may exit 1 for another
+    - what: A search of several hours with today's code
     - what: A search of 4 minutes on kind
       result: It played 39 scenarios, and had no suspect
     - what: A search on a machine

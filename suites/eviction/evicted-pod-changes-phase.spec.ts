@@ -64,11 +64,11 @@ export default spec(
 
 function signature(): Signature {
   return inPod(
-    'The kubelet sent the status that it had made before it stopped an evicted pod, and then one of success',
+    'The kubelet sent the status that it had made before it stopped a pod for an eviction or a shutdown, and then one of success',
     (pod) => {
       const first = pod.states.find((state) => isTerminal(state.pod));
       const { reason, containerStatuses = [] } = first?.pod.status ?? {};
-      const isOld = reason === 'Evicted' && containerStatuses.some(({ state }) => state?.running);
+      const isOld = (reason === 'Evicted' || reason === 'Terminated') && containerStatuses.some(({ state }) => state?.running);
       return isOld && pod.showed(({ status }) => status?.phase === 'Succeeded', first!.t);
     },
   );

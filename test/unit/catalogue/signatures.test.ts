@@ -86,6 +86,11 @@ describe("the catalogue's signatures", () => {
     expect(named('run-once-loses-sandbox').signature.find({ entries, logs: {} })).not.to.be.empty;
   });
 
+  it('of evicted-pod-changes-phase shows in a pod that a shutdown ended', () => {
+    const traces = JSON.stringify(tracesOf('evicted-pod-changes-phase', 'affected')).replaceAll('"Evicted"', '"Terminated"');
+    expect(named('evicted-pod-changes-phase').signature.find(JSON.parse(traces))).not.to.be.empty;
+  });
+
   it('do not blame a rejection on a restart that came after it', () => {
     const traces = tracesOf('restart-kills-restarted-pod', 'affected');
     const { find } = named('restart-kills-starting-pod').signature;
