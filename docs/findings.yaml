@@ -97,8 +97,8 @@ notes:
       container as waiting. The spec has not run on 1.35 or 1.36.
   - specs: [pruned-init-waits-again]
     label: Fails for another bug on 1.18, 1.20, 1.29, 1.30
-    says: Up to 1.20 the pruned container runs again, as in `init-reruns-after-prune`. On 1.29.4 and 1.30.3 the pod never starts, as
-      in `init-stuck-created`.
+    says: On 1.18.8 and 1.20.3 the pruned container runs again, as in `init-reruns-after-prune`, and the deleted pod stays past the
+      deadline of `converges`. On 1.29.4 and 1.30.3 the pod never starts, as in `init-stuck-created`.
   - specs: [cancelled-start-leaks-shim]
     label: The upstream report
     says: It is open, and older than containerd 2.0. There the making of a task times out, where here it is cancelled. Both end in

@@ -126,7 +126,7 @@ oom-init-stays-pending:
 pruned-init-waits-again:
   impact: wrong-status
   heals: false
-  trigger: A prune job removes a completed init container, within a minute of an earlier try at it that never started
+  trigger: A prune job removes a completed init container, before the kubelet has collected an earlier try that never started
   has: {kubelet: '>=1.22.10 <1.23.0 || >=1.23.6'}
   shape: [[init]]
   clues:
